@@ -1,0 +1,23 @@
+"""Set-up shared by the doctests, the tests and the compat suite."""
+
+import os
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+import pyboot as pb
+
+os.environ.setdefault("MPLBACKEND", "Agg")
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def fresh_state(doctest_namespace):
+    """Give examples their usual imports, and undo each test's changes to global state."""
+    doctest_namespace.update(pb=pb, np=np, pd=pd)
+    old_options = pb.options()
+    yield
+    pb.options(**old_options)

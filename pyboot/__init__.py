@@ -1,0 +1,34 @@
+"""R's bootstrap and maximum likelihood in Python: same seed, same digits, no R needed.
+
+``__init__.pyi`` lists every public name and its home. Editors read that file as it stands; here it
+is the table from which each name is imported on first use, which keeps ``import pyboot`` quick.
+"""
+
+import ast as _ast
+import importlib as _importlib
+import os as _os
+
+__version__ = "0.1.0"
+
+with open(_os.path.join(__path__[0], "__init__.pyi"), encoding="utf-8") as _stub:
+    _HOMES = {
+        alias.name: statement.module
+        for statement in _ast.parse(_stub.read()).body
+        if isinstance(statement, _ast.ImportFrom)
+        for alias in statement.names
+    }
+
+__all__ = sorted(name for name, home in _HOMES.items() if home)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'pyboot' has no attribute {name!r}")
+    home = _HOMES[name]
+    module = _importlib.import_module(f"pyboot.{home or name}")
+    globals()[name] = getattr(module, name) if home else module
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -1,0 +1,23 @@
+"""What every layer shares: errors, argument checks, named vectors, R's formatting, generics."""
+
+from pyboot.core.errors import PybootError, PybootWarning, RDifferenceWarning
+from pyboot.core.generics import coef, confint, nobs, tidy, vcov
+from pyboot.core.likelihood import AIC, BIC, logLik
+from pyboot.core.named_array import NamedArray
+from pyboot.core.settings import options
+
+__all__ = [
+    "AIC",
+    "BIC",
+    "NamedArray",
+    "PybootError",
+    "PybootWarning",
+    "RDifferenceWarning",
+    "coef",
+    "confint",
+    "logLik",
+    "nobs",
+    "options",
+    "tidy",
+    "vcov",
+]

@@ -1,0 +1,87 @@
+"""The maximised log-likelihood of a fit, and the criteria built on it."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from pyboot.core.checks import as_number
+from pyboot.core.errors import warn
+from pyboot.core.generics import no_method
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class LogLik(float):
+    """A log-likelihood that knows its number of parameters, `df`, and of observations, `nobs`."""
+
+    df: int
+    nobs: int
+
+    def __new__(cls, value: float, df: int, nobs: int) -> LogLik:
+        self = super().__new__(cls, value)
+        self.df, self.nobs = df, nobs
+        return self
+
+    def __reduce__(self) -> Any:
+        return LogLik, (float(self), self.df, self.nobs)
+
+    def __repr__(self) -> str:
+        from pyboot.core.printing import format_number
+
+        return f"'log Lik.' {format_number(float(self))} (df={self.df})"
+
+
+@functools.singledispatch
+def logLik(object: Any, /) -> LogLik:
+    """The maximised log-likelihood: a float with ``.df`` and ``.nobs``. R: ``logLik``.
+
+    Examples
+    --------
+    >>> pb.logLik(pb.lm("dist ~ speed", data=pb.data("cars")))
+    'log Lik.' -206.5784 (df=3)
+    """
+    raise no_method("logLik", object)
+
+
+logLik.register(LogLik, lambda value: value)
+
+
+def AIC(object: Any, /, *others: Any, k: float = 2) -> float | pd.DataFrame:
+    """Akaike's criterion, with penalty `k` a parameter; a table for several fits. R: ``AIC``.
+
+    Examples
+    --------
+    >>> round(pb.AIC(pb.lm("dist ~ speed", data=pb.data("cars"))), 4)
+    419.1569
+    """
+    penalty = as_number("k", k)
+    return _criterion("AIC", (object, *others), lambda _: penalty)
+
+
+def BIC(object: Any, /, *others: Any) -> float | pd.DataFrame:
+    """Schwarz's criterion; a table for several fits. R: ``BIC``.
+
+    Examples
+    --------
+    >>> round(pb.BIC(pb.lm("dist ~ speed", data=pb.data("cars"))), 4)
+    424.8929
+    """
+    return _criterion("BIC", (object, *others), math.log)
+
+
+def _criterion(
+    name: str, fits: tuple[Any, ...], penalty: Callable[[int], float]
+) -> float | pd.DataFrame:
+    likelihoods = [logLik(fit) for fit in fits]
+    values = [-2 * value + penalty(value.nobs) * value.df for value in likelihoods]
+    if len(fits) == 1:
+        return values[0]
+    import pandas as pd
+
+    if len({value.nobs for value in likelihoods}) > 1:
+        warn(f"These fits used different numbers of observations, so their {name}s do not compare.")
+    return pd.DataFrame({"df": [value.df for value in likelihoods], name: values})

@@ -1,0 +1,1 @@
+"""Fitted models. Each family is a subpackage, so that using one does not load the others."""
