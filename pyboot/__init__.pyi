@@ -13,5 +13,6 @@ from .core import nobs as nobs
 from .core import options as options
 from .core import tidy as tidy
 from .core import vcov as vcov
+from .datasets import data as data
 
 __version__: str
