@@ -1,0 +1,90 @@
+"""A DataFrame that prints as R prints the table that it holds."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Iterable
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+
+from pyboot.core.generics import tidy
+from pyboot.core.printing.coefficients import format_anova, format_coefficients
+
+_BROOM_NAMES = {
+    "Estimate": "estimate",
+    "Std. Error": "std.error",
+    "Df": "df",
+    "Res.Df": "df.residual",
+    "Resid. Df": "df.residual",
+    "Sum Sq": "sumsq",
+    "Sum of Sq": "sumsq",
+    "Mean Sq": "meansq",
+    "RSS": "rss",
+    "Deviance": "deviance",
+    "Resid. Dev": "residual.deviance",
+    **dict.fromkeys(["t value", "t-value", "z value", "z-value", "F", "F value"], "statistic"),
+    **dict.fromkeys(["Pr(>|t|)", "Pr(>|z|)", "Pr(>F)", "Pr(>Chi)"], "p.value"),
+}
+
+
+class PrintedTable(pd.DataFrame):  # type: ignore[misc]
+    """A table of figures under a heading.
+
+    Whatever is computed or sliced from it is a plain DataFrame, and once changed in place it prints
+    as one, since the heading may no longer be true.
+    """
+
+    _metadata: ClassVar[list[str]] = ["heading", "terms", "_original"]
+
+    def __init__(
+        self,
+        values: Any,
+        index: Iterable[object],
+        columns: Iterable[str],
+        heading: str = "",
+        terms: Iterable[str] | None = None,
+    ) -> None:
+        """`heading` is the text above the table; `terms` replace the row names in `tidy`."""
+        super().__init__(np.array(values, dtype=np.float64), list(index), list(columns))
+        self.heading = heading
+        self.terms = None if terms is None else tuple(terms)
+        self._original = pd.DataFrame(self, copy=True)
+
+    def _format(self) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        if not self._original.equals(self):
+            return repr(pd.DataFrame(self))
+        return f"{self.heading}\n{self._format()}" if self.heading else self._format()
+
+    def _repr_html_(self) -> str:
+        table: str = pd.DataFrame(self).to_html(na_rep="", float_format="{:.6g}".format)
+        if not self._original.equals(self):
+            return table
+        return f"<pre>{html.escape(self.heading.strip())}</pre>\n{table}"
+
+
+class CoefficientTable(PrintedTable):
+    """Estimates, standard errors, statistics and p-values. R: the class ``coeftest``."""
+
+    def _format(self) -> str:
+        return format_coefficients(self.to_numpy(), self.index, self.columns) + "\n"
+
+
+class AnovaTable(PrintedTable):
+    """An analysis of variance or of deviance. R: the class ``anova``."""
+
+    def _format(self) -> str:
+        return format_anova(self.to_numpy(), self.index, self.columns)
+
+
+@tidy.register
+def tidy_table(x: PrintedTable, /) -> pd.DataFrame:
+    """The row names as a column "term", and broom's names for the other columns."""
+    table = pd.DataFrame(x).rename(columns=_BROOM_NAMES).reset_index(drop=True)
+    has_terms = x.terms is not None and x._original.index.equals(x.index)
+    table.insert(0, "term", list(x.terms if has_terms else x.index.map(str)))
+    return table
