@@ -15,6 +15,7 @@ from pyboot.core.printing.rounding import round_decimals, zapsmall
 from pyboot.core.types import FloatArray
 
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
+_TEST_COLUMNS = ("F", "F value", "Cp", "Chisq")
 _LEGEND = "---\nSignif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"
 
 
@@ -95,10 +96,10 @@ def format_anova(
     digits = model_digits(2) if digits is None else digits
     headers = [str(name) for name in col_names]
     table = np.array(values, dtype=np.float64).reshape(-1, len(headers))
+    statistics = [k for k, name in enumerate(headers) if name in _TEST_COLUMNS]
     for column, name in enumerate(headers):
-        if name.startswith(("Sum ", "Mean ", "Deviance")) or name.endswith("Df"):
+        if not (column in statistics or name.endswith("Df") or _is_pvalue(name)):
             table[:, column] = zapsmall(table[:, column], digits)
-    statistics = [k for k, name in enumerate(headers) if name in ("F value", "Cp", "Chisq")]
     return format_coefficients(
         table, row_names, headers, digits, estimates=(), statistics=statistics, na=""
     )

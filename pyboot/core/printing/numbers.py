@@ -72,7 +72,8 @@ def _common_format(numbers: list[float], digits: int, nsmall: int) -> str:
     scientific_width = sign_width + 1 + mantissa_decimals + (mantissa_decimals > 0) + exponent_width
 
     if fixed_width <= scientific_width:
-        return f".{max(decimals, nsmall)}f"
+        decimals = max(decimals, nsmall)
+        return f"{whole_width + decimals + (decimals > 0)}.{decimals}f"
     return f"{scientific_width}.{mantissa_decimals}e"
 
 

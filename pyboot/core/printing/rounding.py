@@ -45,6 +45,16 @@ def _each(rule: Callable[[float, int], float], values: Any, digits: int) -> Any:
     return np.reshape(rounded, array.shape) if array.ndim else rounded[0]
 
 
+def _power_of_ten(exponent: int) -> float:
+    """By repeated squaring, which past 1e22 differs from ``pow`` in the last bits, as R's does."""
+    power, square = 1.0, 10.0
+    for bit in reversed(f"{abs(exponent):b}"):
+        if bit == "1":
+            power *= square
+        square *= square
+    return power if exponent >= 0 else 1 / power
+
+
 def _round(size: float, decimals: int) -> float:
     if decimals == 0:
         return float(round(size))
@@ -52,7 +62,7 @@ def _round(size: float, decimals: int) -> float:
         return size
     if abs(decimals) > _LARGEST_POWER:
         return round(size, decimals)
-    scale = 10.0**decimals
+    scale = _power_of_ten(decimals)
     steps = math.floor(size * scale)
     down, up = steps / scale, math.ceil(size * scale) / scale
     if size - down == up - size:
@@ -64,5 +74,5 @@ def _signif(size: float, digits: int) -> float:
     decimals = digits - 1 - math.floor(math.log10(size))
     if abs(decimals) >= _LARGEST_POWER:
         return float(f"{size:.{digits - 1}e}")
-    scale = 10.0 ** abs(decimals)
+    scale = _power_of_ten(abs(decimals))
     return round(size * scale) / scale if decimals > 0 else round(size / scale) * scale
