@@ -14,5 +14,20 @@ from .core import options as options
 from .core import tidy as tidy
 from .core import vcov as vcov
 from .datasets import data as data
+from .descriptive import IQR as IQR
+from .descriptive import colMeans as colMeans
+from .descriptive import colSums as colSums
+from .descriptive import cor as cor
+from .descriptive import cov as cov
+from .descriptive import mad as mad
+from .descriptive import mean as mean
+from .descriptive import median as median
+from .descriptive import quantile as quantile
+from .descriptive import rowMeans as rowMeans
+from .descriptive import rowSums as rowSums
+from .descriptive import sd as sd
+from .descriptive import sum as sum
+from .descriptive import var as var
+from .descriptive import weighted_mean as weighted_mean
 
 __version__: str

@@ -1,0 +1,6 @@
+from libc.math cimport INFINITY, NAN, log, sqrt
+
+cpdef double standard_quantile(double p) noexcept
+cpdef double central_quantile(double offset) noexcept
+cpdef double tail_quantile(double depth) noexcept
+cpdef void standard_quantiles(const double[:] p, double[:] out)
