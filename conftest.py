@@ -9,6 +9,8 @@ from hypothesis import settings
 
 import pyboot as pb
 
+pytest_plugins = ["pyboot.pytest_plugin", "pytester"]
+
 os.environ.setdefault("MPLBACKEND", "Agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,3 +23,10 @@ def fresh_state(doctest_namespace):
     old_options = pb.options()
     yield
     pb.options(**old_options)
+
+
+def pytest_collection_modifyitems(items):
+    """The bridge's examples call R."""
+    for item in items:
+        if item.nodeid.startswith("pyboot/bridge/"):
+            item.add_marker(pytest.mark.requires_r)

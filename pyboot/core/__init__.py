@@ -4,6 +4,7 @@ from pyboot.core.errors import PybootError, PybootWarning, RDifferenceWarning
 from pyboot.core.generics import coef, confint, nobs, tidy, vcov
 from pyboot.core.likelihood import AIC, BIC, logLik
 from pyboot.core.named_array import NamedArray
+from pyboot.core.session import session_info
 from pyboot.core.settings import options
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "logLik",
     "nobs",
     "options",
+    "session_info",
     "tidy",
     "vcov",
 ]

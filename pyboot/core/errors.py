@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
+import os
 import re
 import sys
 import warnings
@@ -89,10 +92,15 @@ def _message(name: str, rule: str, value: Any, fix: str) -> str:
     return f"{name} must {rule}, got {describe(value)}. {fix}".rstrip()
 
 
+# Generics and context managers reach our code through the standard library.
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_OUR_FILES = (_PACKAGE, functools.__file__, contextlib.__file__)
+
+
 def user_frame() -> tuple[FrameType, int]:
     """Find the nearest frame outside pyboot, and how many calls above our caller it is."""
     frame, depth = sys._getframe(1), 0
-    while frame.f_back and str(frame.f_globals.get("__name__")).startswith("pyboot."):
+    while frame.f_back and frame.f_code.co_filename.startswith(_OUR_FILES):
         frame, depth = frame.f_back, depth + 1
     return frame, depth
 

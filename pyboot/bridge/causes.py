@@ -1,0 +1,74 @@
+"""Recognise the usual mistakes of a port from the two arrays that they leave."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.types import FloatArray
+
+OUT_OF_STEP = (
+    "the random streams are out of step: the two sides did not make the same draws in the same "
+    "order. Look for np.random, or for a draw that only one side makes."
+)
+
+
+def likely_cause(python: Any, r: Any) -> str:
+    """Name the mistake that would turn R's array into Python's, or return ""."""
+    if r is None or python.dtype == object or r.dtype == object or not (python.size and r.size):
+        return ""
+    with np.errstate(all="ignore"):
+        if python.shape == r.shape and _close(python, r):
+            gap = np.nanmax(np.abs(python - r) / np.abs(r))
+            return f"rounding, or an iteration that stops elsewhere: the relative gap is {gap:.1e}."
+        return _layout(python, r) or _off_by_one(python, r) or _divisor(python, r)
+
+
+def _close(python: FloatArray, r: FloatArray) -> bool:
+    return python.shape == r.shape and np.allclose(python, r, rtol=1e-8, atol=0, equal_nan=True)
+
+
+def _layout(python: FloatArray, r: FloatArray) -> str:
+    if python.ndim > 1 and _close(python.T, r):
+        return "transposed: Python's rows are R's columns."
+    if python.size != r.size:
+        return ""
+    if _close(python.squeeze(), r.squeeze()):
+        return "the same values in another shape."
+    if _close(python.ravel(), r.ravel(order="F")):
+        return 'transposed filling: R fills a matrix by column. Use reshape(..., order="F").'
+    if _close(np.sort(python, axis=None), np.sort(r, axis=None)):
+        return "the same values in another order."
+    return ""
+
+
+def _off_by_one(python: FloatArray, r: FloatArray) -> str:
+    if _close(python + 1, r) or _close(python - 1, r):
+        return "off by one: positions count from 0 in Python and from 1 in R."
+    if python.shape[1:] != r.shape[1:]:
+        return ""
+    if abs(len(python) - len(r)) == 1:
+        return "off by one in length: R's a:b includes b, and Python's range and slices do not."
+    if len(r) > 2 and (_close(python[1:], r[:-1]) or _close(python[:-1], r[1:])):
+        return "off by one: the values are shifted by one position."
+    return ""
+
+
+def _divisor(python: FloatArray, r: FloatArray) -> str:
+    """A variance, or a standard deviation, divided by n on one side and by n - 1 on the other."""
+    if python.shape != r.shape:
+        return ""
+    differ = ~np.isclose(python, r, rtol=1e-9, atol=0, equal_nan=True)
+    ratios = python[differ] / r[differ]
+    if not ratios.size or not _close(ratios, np.full_like(ratios, ratios[0])) or ratios[0] <= 0:
+        return ""
+    shrinkage = min(ratios[0], 1 / ratios[0])
+    for power in (1, 2):
+        n = 1 / (1 - shrinkage**power)
+        if 2.5 < n < 1e6 and abs(n - round(n)) < 1e-13 * n**2 + 1e-9:
+            return (
+                f"n against n - 1, with n = {round(n)}: R's var and sd divide by n - 1, and "
+                "NumPy's by n. Use pb.var and pb.sd."
+            )
+    return ""
