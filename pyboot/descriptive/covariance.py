@@ -1,0 +1,235 @@
+"""Covariances and correlations, with R's bits and R's treatment of missing values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_choice, require_memory
+from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.named_array import named_if_any
+from pyboot.core.types import FloatArray
+from pyboot.descriptive.axes import (
+    as_axis,
+    as_numbers,
+    as_rows,
+    axis_labels,
+    paired_along,
+    reduced_labels,
+)
+from pyboot.descriptive.ranks import average_ranks, concordance, untied_pairs
+from pyboot.descriptive.sums_kernel import row_comoments, row_means, row_totals
+
+_USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
+_METHODS = ("pearson", "kendall", "spearman")
+
+
+def cov(
+    x: Any,
+    y: Any = None,
+    use: str = "everything",
+    method: str = "pearson",
+    *,
+    axis: int | None = None,
+) -> Any:
+    """The covariance of two vectors, or of the columns of matrices. R: ``cov``.
+
+    The divisor is n - 1. Parameters and result are those of `cor`.
+
+    Examples
+    --------
+    >>> pb.cov([1, 2, 3], [2, 4, 9])
+    3.5
+    >>> pb.cov(pb.data("cars")).round(2)
+            speed    dist
+    speed   27.96  109.95
+    dist   109.95  664.06
+    """
+    return _associate(x, y, use, method, axis, standardise=False)
+
+
+def cor(
+    x: Any,
+    y: Any = None,
+    use: str = "everything",
+    method: str = "pearson",
+    *,
+    axis: int | None = None,
+) -> Any:
+    """The correlation of two vectors, or of the columns of matrices. R: ``cor``.
+
+    Parameters
+    ----------
+    x : vector, matrix or DataFrame
+        Columns are variables, unlike in ``np.corrcoef``.
+    y : vector, matrix or DataFrame, optional
+        By default `x`, which must then be a matrix.
+    use : str, default "everything"
+        What a missing value does: "everything" gives NaN; "all.obs" is an error; "complete.obs"
+        and "na.or.complete" drop its row, and give an error or NaN if no row is left;
+        "pairwise.complete.obs" drops it for each pair of variables in turn.
+    method : {"pearson", "kendall", "spearman"}
+    axis : int, optional
+        Pair `x` with `y` along this axis: ``cor(x[i], y[i], axis=1)`` is one correlation for each
+        row of a block of resamples. Without `y`, ``axis=1`` makes the rows the variables.
+
+    Returns
+    -------
+    float for two vectors; otherwise a matrix, which is a DataFrame if `x` or `y` is one
+
+    Examples
+    --------
+    >>> cars = pb.data("cars")
+    >>> round(pb.cor(cars["speed"], cars["dist"]), 7)
+    0.8068949
+    >>> pb.cor(cars, method="kendall").round(3)
+           speed   dist
+    speed  1.000  0.669
+    dist   0.669  1.000
+    """
+    return _associate(x, y, use, method, axis, standardise=True)
+
+
+@np.errstate(all="ignore")
+def _associate(x: Any, y: Any, use: Any, method: Any, axis: Any, standardise: bool) -> Any:
+    use = as_choice("use", use.replace("_", ".") if isinstance(use, str) else use, _USES)
+    measure = _Measure(as_choice("method", method, _METHODS), use, standardise)
+    left, right = as_numbers("x", x), None if y is None else as_numbers("y", y)
+    if right is None:
+        if left.ndim != 2:
+            raise bad_value("x", "be a matrix or DataFrame when y is not given", x)
+        kept_axis = 1 if axis is None else 1 - as_axis(axis, 2)
+        matrix = measure.between(left.T if kept_axis else left, None)
+        return _labelled(matrix, axis_labels(x, kept_axis), axis_labels(x, kept_axis))
+    if axis is not None:
+        left, right = paired_along(axis, left, right, "y")
+        position = as_axis(axis, left.ndim)
+        rows, shape = as_rows(left, position)
+        result = measure.row_by_row(rows, as_rows(right, position)[0]).reshape(shape)
+        return named_if_any(result, reduced_labels(x, axis)) if shape else float(result)
+    x_rows, y_rows = _variables("x", left), _variables("y", right)
+    if x_rows.shape[1] != y_rows.shape[1]:
+        raise bad_value("y", f"have as many observations as x, {x_rows.shape[1]}", right)
+    matrix = measure.between(x_rows, y_rows)
+    if left.ndim < 2 and right.ndim < 2:
+        return float(matrix[0, 0])
+    return _labelled(matrix, axis_labels(x, 1), axis_labels(y, 1))
+
+
+def _variables(name: str, values: FloatArray) -> FloatArray:
+    if values.ndim > 2:
+        raise bad_value(name, "be a vector or a matrix", values)
+    return values.T if values.ndim == 2 else values.reshape(1, -1)
+
+
+def _labelled(matrix: FloatArray, rows: list[str] | None, columns: list[str] | None) -> Any:
+    if rows is None and columns is None:
+        return matrix
+    import pandas as pd
+
+    return pd.DataFrame(matrix, index=rows, columns=columns)
+
+
+@dataclass(frozen=True)
+class _Measure:
+    """One kind of covariance or correlation. Its methods take each variable as a row."""
+
+    method: str
+    use: str
+    standardise: bool
+
+    def between(self, x: FloatArray, y: FloatArray | None) -> FloatArray:
+        """The matrix for every row of `x` with every row of `y`, or of `x` itself."""
+        is_square, y = y is None, x if y is None else y
+        require_memory("The matrix of all pairs of columns", 8.0 * len(x) * len(y))
+        if self.use == "pairwise.complete.obs":
+            return np.array([[self._pairwise(a, b) for b in y] for a in x]).reshape(len(x), len(y))
+        if self.use != "everything":
+            x, y = self._complete(x, y)
+        if x.shape[1] < 2:
+            return np.full((len(x), len(y)), np.nan)
+        x = self._scores(x)
+        y = x if is_square else self._scores(y)
+        x_means, y_means = row_means(x), row_means(y)
+        matrix = np.empty((len(x), len(y)))
+        for k in range(len(x)):
+            matrix[k] = self._covariances(x[k : k + 1], x_means[k : k + 1], y, y_means)
+        if not self.standardise:
+            return matrix
+        if not is_square:
+            return _correlations(matrix, self._sds(x, x_means)[:, None] * self._sds(y, y_means))
+        sds = np.sqrt(matrix.diagonal())
+        matrix = _correlations(matrix, sds[:, None] * sds)
+        np.fill_diagonal(matrix, 1)
+        return matrix
+
+    def row_by_row(self, x: FloatArray, y: FloatArray) -> FloatArray:
+        """The measure of each row of `x` with the same row of `y`."""
+        if self.use != "everything" or x.shape[1] < 2:
+            return np.array(
+                [self.between(a[None], b[None])[0, 0] for a, b in zip(x, y, strict=True)]
+            )
+        x, y = self._scores(x), self._scores(y)
+        x_means, y_means = row_means(x), row_means(y)
+        result: FloatArray = self._covariances(x, x_means, y, y_means).astype(np.float64)
+        if self.standardise:
+            return _correlations(result, self._sds(x, x_means) * self._sds(y, y_means))
+        return result
+
+    def _complete(self, x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
+        complete = ~(np.isnan(x).any(axis=0) | np.isnan(y).any(axis=0))
+        if self.use == "all.obs" and not complete.all():
+            raise PybootValueError(
+                "use='all.obs' allows no missing values. To drop them, give use='complete.obs'."
+            )
+        if self.use != "na.or.complete" and not complete.any():
+            raise PybootValueError(
+                "No observation is complete. For NaN instead, give use='na.or.complete'."
+            )
+        return x[:, complete], y[:, complete]
+
+    def _scores(self, rows: FloatArray) -> FloatArray:
+        if self.method == "pearson":
+            return np.ascontiguousarray(rows)
+        return np.array([average_ranks(row) for row in rows]).reshape(rows.shape)
+
+    def _covariances(
+        self, x: FloatArray, x_means: FloatArray, y: FloatArray, y_means: FloatArray
+    ) -> Any:
+        """In long double, row by row; `x` may be one row for all."""
+        if self.method != "kendall":
+            return row_comoments(x, x_means, y, y_means) / (y.shape[1] - 1)
+        pairs = zip(np.broadcast_to(x, y.shape), y, np.isnan(x_means + y_means), strict=True)
+        counts = [np.nan if is_missing else concordance(a, b) for a, b, is_missing in pairs]
+        return np.array(counts, dtype=np.longdouble)
+
+    def _sds(self, rows: FloatArray, means: FloatArray) -> FloatArray:
+        sds: FloatArray = np.sqrt(self._covariances(rows, means, rows, means)).astype(np.float64)
+        return sds
+
+    def _pairwise(self, x: FloatArray, y: FloatArray) -> float:
+        """R's pairwise form keeps unrefined means, and all else, in long double."""
+        pair = self._scores(np.array([x, y])[:, ~(np.isnan(x) | np.isnan(y))])
+        n = pair.shape[1]
+        if n < 2:
+            return np.nan
+        if self.method == "kendall":
+            moments = np.array([concordance(*pair), *map(untied_pairs, pair)], np.longdouble)
+        else:
+            deviations = pair - (row_totals(pair) / n)[:, None]
+            moments = (deviations[[0, 0, 1]] * deviations[[1, 0, 1]]).cumsum(axis=1)[:, -1] / (
+                n - 1
+            )
+        if not self.standardise:
+            return float(moments[0])
+        return float(_correlations(moments[:1], np.sqrt(moments[1:2]) * np.sqrt(moments[2:]))[0])
+
+
+def _correlations(covariances: FloatArray, scales: FloatArray) -> FloatArray:
+    result: FloatArray = np.maximum(np.minimum(covariances / scales, 1), -1)
+    if not scales.all():
+        warn("A standard deviation is zero, so its correlations are NaN.")
+        result[scales == 0] = np.nan
+    return result

@@ -1,0 +1,38 @@
+"""Ranks, and the concordance count of Kendall's correlation."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from pyboot.core.types import FloatArray
+
+_MOST_PAIRED = 200  # beyond this length, sorting beats comparing every pair
+
+
+def average_ranks(values: FloatArray) -> FloatArray:
+    """Ranks from 1 of a vector; ties share their mean rank, and NaN stays NaN."""
+    order = values.argsort()
+    ordered = values[order]
+    doubled = ordered.searchsorted(ordered, "left") + ordered.searchsorted(ordered, "right") + 1
+    ranks = np.empty(len(values))
+    ranks[order] = doubled / 2
+    ranks[np.isnan(values)] = np.nan
+    return ranks
+
+
+def concordance(x: FloatArray, y: FloatArray) -> float:
+    """Concordant minus discordant pairs of two vectors of ranks, each pair counted both ways."""
+    if len(x) <= _MOST_PAIRED:
+        return float(np.vdot(np.sign(x[:, None] - x), np.sign(y[:, None] - y)))
+    from scipy.stats import kendalltau
+
+    scale = math.sqrt(untied_pairs(x)) * math.sqrt(untied_pairs(y))
+    return float(np.rint(kendalltau(x, y).statistic * scale)) if scale else 0.0
+
+
+def untied_pairs(x: FloatArray) -> float:
+    """The number of ordered pairs whose values differ: the concordance of `x` with itself."""
+    ordered = np.sort(x)
+    return 2.0 * float(ordered.searchsorted(ordered).sum())

@@ -1,0 +1,236 @@
+# cython: language_level=3, cdivision=True, infer_types=True, boundscheck=False, wraparound=False
+# mypy: disable-error-code="index, operator, assignment, call-overload, untyped-decorator"
+"""Sums as R forms them: from left to right, in the processor's long double.
+
+A mean is refined by the mean of the deviations from it: the corrected two-pass method of Chan,
+Golub and LeVeque (1983), The American Statistician 37, 242-247. Uncompiled Python has no long
+double, so each function then hands over to its twin in `sums_numpy`.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import cython
+import numpy as np
+from numpy import ascontiguousarray, empty
+
+from pyboot.descriptive import sums_numpy
+
+if cython.compiled:
+    from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
+    from cython.cimports.libc.float import DBL_MAX
+
+_DOUBLE = cython.declare(object, np.dtype(np.float64))
+Position = cython.fused_type(cython.int, cython.longlong)
+
+
+def total(values: Any) -> Any:
+    """The sum of a vector, as a float."""
+    if not cython.compiled:
+        return sums_numpy.total(values)
+    values = ascontiguousarray(values, _DOUBLE)
+    result: cython.longdouble = _total(_doubles(values), values.size)
+    return cython.cast(cython.double, result if -DBL_MAX <= result <= DBL_MAX else 2 * result)
+
+
+def mean(values: Any) -> Any:
+    """The refined mean of a vector, as a float."""
+    if not cython.compiled:
+        return sums_numpy.mean(values)
+    values = ascontiguousarray(values, _DOUBLE)
+    return _mean(_doubles(values), values.size)
+
+
+def variance(values: Any) -> Any:
+    """The variance of a vector of two or more values, as a float."""
+    if not cython.compiled:
+        return sums_numpy.variance(values)
+    values = ascontiguousarray(values, _DOUBLE)
+    x: cython.p_double = _doubles(values)
+    n: cython.Py_ssize_t = values.size
+    centre: cython.double = _mean(x, n)
+    return cython.cast(cython.double, _comoment(x, centre, x, centre, n) / (n - 1))
+
+
+def row_totals(rows: Any) -> Any:
+    """The sum of each row of a matrix, in long double."""
+    if not cython.compiled:
+        return sums_numpy.row_totals(rows)
+    rows = ascontiguousarray(rows, _DOUBLE)
+    count: cython.Py_ssize_t = rows.shape[0]
+    n: cython.Py_ssize_t = rows.shape[1]
+    result = empty(count, np.longdouble)
+    x: cython.p_double = _doubles(rows)
+    out: cython.p_longdouble = cython.cast(cython.p_longdouble, _doubles(result))
+    row: cython.Py_ssize_t
+    for row in range(count):
+        out[row] = _total(x + row * n, n)
+    return result
+
+
+def row_means(rows: Any) -> Any:
+    """The refined mean of each row of a matrix."""
+    if not cython.compiled:
+        return sums_numpy.row_means(rows)
+    rows = ascontiguousarray(rows, _DOUBLE)
+    count: cython.Py_ssize_t = rows.shape[0]
+    n: cython.Py_ssize_t = rows.shape[1]
+    result = empty(count)
+    x: cython.p_double = _doubles(rows)
+    out: cython.p_double = _doubles(result)
+    row: cython.Py_ssize_t
+    for row in range(0, count - 2, 3):
+        _three_means(x + row * n, n, out + row)
+    for row in range(count - count % 3, count):
+        out[row] = _mean(x + row * n, n)
+    return result
+
+
+def resample_means(values: Any, indices: cython.const[Position][:, :]) -> Any:
+    """``row_means(values[indices])``. The values are fetched while the additions are waited for."""
+    if not cython.compiled:
+        return sums_numpy.row_means(values[indices])
+    values = ascontiguousarray(values, _DOUBLE)
+    size: cython.size_t = values.size
+    count, n = indices.shape[0], indices.shape[1]
+    result, three_rows = empty(count + 2), empty(3 * n)
+    x, out, held = _doubles(values), _doubles(result), _doubles(three_rows)
+    for row in range(0, count, 3):
+        second_row, third_row = min(row + 1, count - 1), min(row + 2, count - 1)
+        first: cython.longdouble = 0
+        second: cython.longdouble = 0
+        third: cython.longdouble = 0
+        for k in range(n):
+            a: cython.size_t = indices[row, k]
+            b: cython.size_t = indices[second_row, k]
+            c: cython.size_t = indices[third_row, k]
+            if a >= size or b >= size or c >= size:
+                raise IndexError("A resample points outside the data.")
+            first, second, third = first + x[a], second + x[b], third + x[c]
+            held[k], held[n + k], held[2 * n + k] = x[a], x[b], x[c]
+        _refine_three(held, n, first, second, third, out + row)
+    return result[:count]
+
+
+def row_comoments(left: Any, left_means: Any, right: Any, right_means: Any) -> Any:
+    """Sums of products of deviations, row by row, in long double. `left` may be one row for all."""
+    if not cython.compiled:
+        return sums_numpy.row_comoments(left, left_means, right, right_means)
+    left, right = ascontiguousarray(left, _DOUBLE), ascontiguousarray(right, _DOUBLE)
+    left_means = ascontiguousarray(left_means, _DOUBLE)
+    right_means = ascontiguousarray(right_means, _DOUBLE)
+    count: cython.Py_ssize_t = right.shape[0]
+    n: cython.Py_ssize_t = right.shape[1]
+    step: cython.Py_ssize_t = len(left) != 1
+    result = empty(count, np.longdouble)
+    x: cython.p_double = _doubles(left)
+    y: cython.p_double = _doubles(right)
+    x_means: cython.p_double = _doubles(left_means)
+    y_means: cython.p_double = _doubles(right_means)
+    out: cython.p_longdouble = cython.cast(cython.p_longdouble, _doubles(result))
+    row: cython.Py_ssize_t
+    for row in range(count):
+        out[row] = _comoment(x + row * step * n, x_means[row * step], y + row * n, y_means[row], n)
+    return result
+
+
+@cython.cfunc
+def _doubles(array: Any) -> cython.p_double:
+    """Where a contiguous array starts. A memoryview would cost more than summing 150 values."""
+    view = cython.declare(Py_buffer)  # type: ignore[name-defined]  # noqa: F821
+    PyObject_GetBuffer(array, cython.address(view), PyBUF_SIMPLE)
+    start: cython.p_double = cython.cast(cython.p_double, view.buf)
+    PyBuffer_Release(cython.address(view))
+    return start
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _total(x: cython.p_double, n: cython.Py_ssize_t) -> cython.longdouble:
+    result: cython.longdouble = 0
+    for k in range(n):
+        result += x[k]
+    return result
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _mean(x: cython.p_double, n: cython.Py_ssize_t) -> cython.double:
+    rough: cython.longdouble = _total(x, n)
+    if not -DBL_MAX <= rough <= DBL_MAX:
+        return _mean_of_huge(x, n)
+    rough /= n
+    excess: cython.longdouble = 0
+    for k in range(n):
+        excess += x[k] - rough
+    return cython.cast(cython.double, rough + excess / n)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _mean_of_huge(x: cython.p_double, n: cython.Py_ssize_t) -> cython.double:
+    """The sum does not fit a double, so divide each term first."""
+    rough: cython.longdouble = 0
+    for k in range(n):
+        rough += x[k] / n
+    excess: cython.longdouble = 0
+    if -DBL_MAX <= rough <= DBL_MAX:
+        for k in range(n):
+            excess += (x[k] - rough) / n
+    return cython.cast(cython.double, rough + excess)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _three_means(x: cython.p_double, n: cython.Py_ssize_t, out: cython.p_double) -> cython.void:
+    """`_mean` of three adjacent rows at once, since each addition must wait for its row's last."""
+    first: cython.longdouble = 0
+    second: cython.longdouble = 0
+    third: cython.longdouble = 0
+    for k in range(n):
+        first, second, third = first + x[k], second + x[n + k], third + x[2 * n + k]
+    _refine_three(x, n, first, second, third, out)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _refine_three(
+    x: cython.p_double,
+    n: cython.Py_ssize_t,
+    x_total: cython.longdouble,
+    y_total: cython.longdouble,
+    z_total: cython.longdouble,
+    out: cython.p_double,
+) -> cython.void:
+    """The means of three adjacent rows, from their sums."""
+    y, z = x + n, x + 2 * n
+    if not abs(x_total) + abs(y_total) + abs(z_total) <= DBL_MAX:
+        out[0], out[1], out[2] = _mean(x, n), _mean(y, n), _mean(z, n)
+        return
+    x_rough, y_rough, z_rough = x_total / n, y_total / n, z_total / n
+    x_excess: cython.longdouble = 0
+    y_excess: cython.longdouble = 0
+    z_excess: cython.longdouble = 0
+    for k in range(n):
+        x_excess += x[k] - x_rough
+        y_excess += y[k] - y_rough
+        z_excess += z[k] - z_rough
+    out[0] = cython.cast(cython.double, x_rough + x_excess / n)
+    out[1] = cython.cast(cython.double, y_rough + y_excess / n)
+    out[2] = cython.cast(cython.double, z_rough + z_excess / n)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _comoment(
+    x: cython.p_double,
+    x_mean: cython.longdouble,
+    y: cython.p_double,
+    y_mean: cython.longdouble,
+    n: cython.Py_ssize_t,
+) -> cython.longdouble:
+    result: cython.longdouble = 0
+    for k in range(n):
+        result += (x[k] - x_mean) * (y[k] - y_mean)
+    return result
