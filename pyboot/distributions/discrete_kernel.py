@@ -1,0 +1,294 @@
+# cython: cdivision=True, boundscheck=False, wraparound=False
+# mypy: disable-error-code="no-any-return, misc"
+"""Families of counts."""
+
+import cython
+from cython.cimports.pyboot.distributions.family_kernel import (
+    Family,
+    certainty,
+    complement,
+    from_log,
+    log_lower_probability,
+)
+from cython.cimports.pyboot.distributions.incomplete_kernel import beta_tail, gamma_tail
+from cython.cimports.pyboot.distributions.libm import (
+    INFINITY,
+    ceil,
+    expm1,
+    fabs,
+    floor,
+    isfinite,
+    isinf,
+    log,
+    log1p,
+    pow,
+    rint,
+    sqrt,
+)
+from cython.cimports.pyboot.distributions.normal_kernel import normal_quantile
+from cython.cimports.pyboot.distributions.saddle_kernel import (
+    binomial_mass,
+    log_beta_power,
+    poisson_mass,
+)
+from cython.cimports.pyboot.distributions.special_kernel import stirling_error
+
+from pyboot.core.errors import bad_value
+
+_EPSILON = cython.declare(cython.double, 2.0**-52)
+
+
+@cython.cclass
+class _Counts(Family):
+    """A subclass gives `mass` and `cumulative` at whole numbers, and sets `mean` and `variance`."""
+
+    mean: float
+    variance: float
+
+    def __init__(self) -> None:
+        Family.__init__(self)
+        self.lowest = 0
+        self.discrete = True
+
+    @cython.cfunc
+    def mass(self, k: float, logged: cython.bint) -> float:
+        raise NotImplementedError
+
+    @cython.cfunc
+    def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
+        raise NotImplementedError
+
+    @cython.cfunc
+    def density(self, x: float, logged: cython.bint) -> float:
+        if not _is_whole(x):
+            self.fractional = x
+        elif 0 <= x < INFINITY and self.lowest <= rint(x) <= self.highest:
+            return self.mass(rint(x), logged)
+        return certainty(False, logged)
+
+    @cython.cfunc
+    def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
+        k: float = floor(x + 1e-7)
+        return certainty(lower, logged) if k >= self.highest else self.cumulative(k, lower, logged)
+
+    @cython.cfunc
+    def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
+        """The least count that reaches p: gallop out from the normal approximation, then bisect."""
+        # Give way by a few rounding errors, so that the probability of k leads back to k.
+        slack: float = _EPSILON * (64 if logged else 64 - 56 * p)
+        if lower != logged:
+            p *= 1 - slack
+        elif logged or p < 1 - 4 * slack:
+            p *= 1 + slack
+        k: float = rint(self.mean + sqrt(self.variance) * normal_quantile(p, lower, logged))
+        k = min(max(k if isfinite(k) else 0.0, self.lowest), self.highest)
+        short: float = self.lowest - 1
+        enough: float = self.highest
+        stride: float = max(1.0, k * _EPSILON)
+        while True:
+            reached: float = self.tail(k, lower, logged)
+            if reached >= p if lower else reached <= p:
+                enough, k = k, k - stride
+            else:
+                short, k = k, k + stride
+            stride *= 2
+            if not short < k < enough:
+                k, stride = floor(short / 2 + enough / 2), INFINITY
+                if not short < k < enough:
+                    return enough + 0.0  # never -0
+
+
+@cython.cclass
+class Binomial(_Counts):
+    parameters = ("size", "prob")
+    rule = "size must be a count, and prob must lie between 0 and 1"
+    size: float
+    prob: float
+
+    @cython.cfunc
+    def accept(self, size: float, prob: float, _: float) -> cython.bint:
+        self.size, self.prob = rint(size), prob
+        self.highest = self.size if prob > 0 else 0
+        self.mean, self.variance = size * prob, size * prob * (1 - prob)
+        return 0 <= size < INFINITY and _is_whole(size) and 0 <= prob <= 1
+
+    @cython.cfunc
+    def mass(self, k: float, logged: cython.bint) -> float:
+        return binomial_mass(k, self.size, self.prob, 1 - self.prob, logged)
+
+    @cython.cfunc
+    def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
+        return beta_tail(self.prob, 1 - self.prob, k + 1, self.size - k, not lower, logged)
+
+
+@cython.cclass
+class Poisson(_Counts):
+    parameters = ("lambda_",)
+    rule = "lambda_ must not be negative"
+
+    @cython.cfunc
+    def accept(self, mean: float, _: float, __: float) -> cython.bint:
+        self.mean = self.variance = mean
+        self.highest = INFINITY if mean > 0 else 0
+        return mean >= 0
+
+    @cython.cfunc
+    def mass(self, k: float, logged: cython.bint) -> float:
+        return poisson_mass(k, self.mean, stirling_error(k) if k > 0 else 0.0, logged)
+
+    @cython.cfunc
+    def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
+        return gamma_tail(self.mean, k + 1, not lower, logged)
+
+
+@cython.cclass
+class Geometric(_Counts):
+    parameters = ("prob",)
+    rule = "prob must be above 0 and at most 1"
+    prob: float
+
+    @cython.cfunc
+    def accept(self, prob: float, _: float, __: float) -> cython.bint:
+        self.prob, self.highest = prob, INFINITY if prob < 1 else 0
+        return 0 < prob <= 1
+
+    @cython.cfunc
+    def mass(self, k: float, logged: cython.bint) -> float:
+        failures: float = binomial_mass(0, k, self.prob, 1 - self.prob, logged)
+        return log(self.prob) + failures if logged else self.prob * failures
+
+    @cython.cfunc
+    def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
+        log_above: float = log1p(-self.prob) * (k + 1)
+        if not lower:
+            return from_log(log_above, logged)
+        return complement(log_above, True) if logged else -expm1(log_above)
+
+    @cython.cfunc
+    def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
+        trials: float = log_lower_probability(p, not lower, logged) / log1p(-self.prob)
+        return max(0.0, ceil(trials - 1 - 1e-12))
+
+
+@cython.cclass
+class NegativeBinomial(_Counts):
+    parameters = ("size", "prob")
+    rule = "size must not be negative, and prob must be above 0 and at most 1"
+    size: float
+    success: float
+    failure: float
+
+    @cython.cfunc
+    def accept(self, size: float, prob: float, _: float) -> cython.bint:
+        self.size, self.success, self.failure = size, prob, 1 - prob
+        self.highest = INFINITY if size > 0 and prob < 1 else 0
+        self.mean = size * (1 - prob) / prob if prob < 1 else 0
+        self.variance = self.mean / prob
+        return size >= 0 and 0 < prob <= 1
+
+    @cython.cfunc
+    def mass(self, k: float, logged: cython.bint) -> float:
+        size: float = self.size
+        if self.highest == 0:
+            return certainty(True, logged)
+        if isinf(size) or isinf(self.mean):
+            return poisson_mass(k, self.mean, stirling_error(k), logged)
+        if k == 0:
+            return self.mass_at_zero(logged)
+        if size > 1e4 * k:  # k would lose digits in size + k
+            return from_log(log_beta_power(size, k, self.success, self.failure) - log(k), logged)
+        term: float = binomial_mass(size, size + k, self.success, self.failure, logged)
+        if not logged:
+            return size / (size + k) * term
+        return (log1p(-k / (size + k)) if k < size else log(size / (size + k))) + term
+
+    @cython.cfunc
+    def mass_at_zero(self, logged: cython.bint) -> float:
+        return self.size * log(self.success) if logged else pow(self.success, self.size)
+
+    @cython.cfunc
+    def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
+        if isinf(self.size) or isinf(self.mean):
+            return gamma_tail(self.mean, k + 1, not lower, logged)
+        return beta_tail(self.success, self.failure, self.size, k + 1, lower, logged)
+
+
+@cython.cclass
+class NegativeBinomialByMean(NegativeBinomial):
+    parameters = ("size", "mu")
+    rule = "size and mu must not be negative"
+
+    @cython.cfunc
+    def accept(self, size: float, mu: float, _: float) -> cython.bint:
+        self.size, self.success, self.failure = size, size / (size + mu), mu / (size + mu)
+        self.highest = INFINITY if size > 0 and mu > 0 else 0
+        self.mean, self.variance = mu, mu + mu * mu / size
+        return size >= 0 and mu >= 0
+
+    @cython.cfunc
+    def mass_at_zero(self, logged: cython.bint) -> float:
+        log_success: float = log(self.success) if self.size < self.mean else log1p(-self.failure)
+        return from_log(self.size * log_success, logged)
+
+
+@cython.cclass
+class Hypergeometric(_Counts):
+    parameters = ("m", "n", "k")
+    rule = "m, n and k must be counts, with k at most m + n"
+    white: float
+    black: float
+    drawn: float
+
+    @cython.cfunc
+    def accept(self, white: float, black: float, drawn: float) -> cython.bint:
+        if not (_is_whole(white) and _is_whole(black) and _is_whole(drawn)):
+            return False
+        white, black, drawn = rint(white), rint(black), rint(drawn)
+        total: float = white + black
+        self.white, self.black, self.drawn = white, black, drawn
+        self.lowest, self.highest = max(0.0, drawn - black), min(drawn, white)
+        self.mean = drawn * (white / total)
+        self.variance = self.mean * (black / total) * (1 - drawn / total)
+        return white >= 0 and black >= 0 and 0 <= drawn <= total < INFINITY
+
+    @cython.cfunc
+    def mass(self, k: float, logged: cython.bint) -> float:
+        if self.lowest == self.highest:
+            return certainty(True, logged)
+        total: float = self.white + self.black
+        p: float = self.drawn / total
+        q: float = (total - self.drawn) / total
+        white: float = binomial_mass(k, self.white, p, q, logged)
+        black: float = binomial_mass(self.drawn - k, self.black, p, q, logged)
+        either: float = binomial_mass(self.drawn, total, p, q, logged)
+        return white + black - either if logged else white * black / either
+
+    @cython.cfunc
+    def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
+        """Add up the masses on the side away from the mean, as multiples of the nearest one."""
+        if self.variance > 1e10:
+            raise bad_value("m, n and k", "give a variance of at most 1e10", self.variance)
+        downward: cython.bint = k + 0.5 <= self.mean
+        start: float = k if downward else k + 1
+        # The cells of the two-by-two table: at each step two lose a ball and two gain one.
+        losing = (start, self.black - self.drawn + start)
+        gaining = (self.white - start, self.drawn - start)
+        if not downward:
+            losing, gaining = gaining, losing
+        term: float = 1
+        others: float = 0
+        step: float = 0
+        while term > _EPSILON * others / 1024 and step < 1e7:
+            term *= (losing[0] - step) / (gaining[0] + step + 1)
+            term *= (losing[1] - step) / (gaining[1] + step + 1)
+            others += term
+            step += 1
+        nearest: float = self.mass(start, logged)
+        side: float = nearest + log1p(others) if logged else nearest * (1 + others)
+        return side if downward == lower else complement(side, logged)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _is_whole(x: float) -> cython.bint:
+    return not fabs(x - rint(x)) > 1e-9 * max(1.0, fabs(x))

@@ -1,0 +1,24 @@
+cdef double LOG_HALF
+
+cdef double certainty(bint holds, bint logged) noexcept
+cdef double from_log(double value, bint logged) noexcept
+cdef double complement(double p, bint logged) noexcept
+cdef double lower_probability(double p, bint lower, bint logged) noexcept
+cdef double log_lower_probability(double p, bint lower, bint logged) noexcept
+
+
+cdef class Family:
+    cdef double lowest, highest
+    cdef bint discrete, made_nan
+    cdef object fractional
+
+    cdef bint accept(self, double first, double second, double third) except *
+    cdef double density(self, double x, bint logged) except *
+    cdef double tail(self, double x, bint lower, bint logged) except *
+    cdef double quantile(self, double p, bint lower, bint logged) except *
+    cdef double point_mass(self, double x, bint logged) noexcept
+
+    cdef object _apply(self, int task, tuple arguments, bint lower, bint logged)
+    cdef object _apply_to_arrays(self, int task, list operands, bint lower, bint logged)
+    cdef double _at(self, int task, double x, bint lower, bint logged) except? -1
+    cdef double _refuse(self, double x, double first, double second, double third) noexcept

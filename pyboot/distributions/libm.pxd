@@ -1,0 +1,20 @@
+cdef extern from "<math.h>" nogil:
+    double atan(double x)
+    double ceil(double x)
+    double exp(double x)
+    double expm1(double x)
+    double fabs(double x)
+    double floor(double x)
+    double ldexp(double x, int exponent)
+    double log(double x)
+    double log1p(double x)
+    double logb(double x)
+    double pow(double x, double y)
+    double rint(double x)
+    double sqrt(double x)
+    double tan(double x)
+    bint isfinite(double x)
+    bint isinf(double x)
+    bint isnan(double x)
+    const double INFINITY
+    const double NAN

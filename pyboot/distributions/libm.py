@@ -1,0 +1,41 @@
+"""C's maths library for uncompiled kernels; compiled, they get the real one through libm.pxd.
+
+`math` has the same bits as C, but raises where C returns an infinity or NaN. NumPy has C's
+special values, but other bits. Results are NumPy scalars, so that dividing by them cannot raise.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+INFINITY = np.float64(math.inf)
+NAN = np.float64(math.nan)
+
+
+def _like_c(exact: Callable[..., float], special: Callable[..., float]) -> Callable[..., float]:
+    def function(*arguments: float) -> float:
+        try:
+            return np.float64(exact(*arguments))
+        except (ValueError, OverflowError):
+            return special(*arguments)
+
+    return function
+
+
+atan = _like_c(math.atan, np.arctan)
+exp = _like_c(math.exp, np.exp)
+expm1 = _like_c(math.expm1, np.expm1)
+log = _like_c(math.log, np.log)
+log1p = _like_c(math.log1p, np.log1p)
+pow = _like_c(math.pow, np.power)
+tan = _like_c(math.tan, np.tan)
+ceil, fabs, floor, ldexp, rint, sqrt = np.ceil, np.fabs, np.floor, np.ldexp, np.rint, np.sqrt
+isfinite, isinf, isnan = math.isfinite, math.isinf, math.isnan
+
+
+def logb(x: float) -> float:
+    """The binary exponent of a positive, finite number."""
+    return math.frexp(x)[1] - 1

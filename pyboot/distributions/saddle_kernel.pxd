@@ -1,0 +1,4 @@
+cdef double deviance(double x, double mean) noexcept
+cdef double poisson_mass(double x, double mean, double error, bint logged) except? -1
+cdef double binomial_mass(double x, double n, double p, double q, bint logged) noexcept
+cdef double log_beta_power(double a, double b, double x, double y) noexcept
