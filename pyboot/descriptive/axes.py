@@ -38,8 +38,16 @@ def as_numbers(name: str, x: Any) -> FloatArray:
     """`as_floats`, but the error for a DataFrame names the column at fault."""
     if not is_frame(x) or x.shape[1] == 0:
         return as_floats(name, x)
-    columns = x.items() if hasattr(x, "items") else zip(x.columns, x.get_columns(), strict=True)
-    return np.array([as_floats(f"Column {label!r} of {name}", v) for label, v in columns]).T
+    return np.array(
+        [as_floats(f"Column {label!r} of {name}", v) for label, v in named_columns(x)]
+    ).T
+
+
+def named_columns(frame: Any) -> list[tuple[str, Any]]:
+    """Each column of a pandas or polars DataFrame, with its label."""
+    if hasattr(frame, "iloc"):
+        return [(str(label), column) for label, column in frame.items()]
+    return [(column.name, column) for column in frame.get_columns()]
 
 
 def axis_labels(x: Any, axis: int) -> list[str] | None:
