@@ -94,6 +94,9 @@ from .distributions import qunif as qunif
 from .distributions import qweibull as qweibull
 from .formula import poly as poly
 from .models.autoregression import ar as ar
+from .optimizers import optim as optim
+from .optimizers import optim_many as optim_many
+from .optimizers import optimHess as optimHess
 from .resampling import boot as boot
 from .resampling import boot_array as boot_array
 from .resampling import boot_concat as boot_concat

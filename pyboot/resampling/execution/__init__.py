@@ -1,0 +1,1 @@
+"""Where the statistic runs: here, on joblib's workers or on a Dask cluster."""

@@ -1,0 +1,117 @@
+"""Replicates on workers. The parent makes all of R's draws, so the results are the serial ones."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any
+
+import cloudpickle
+
+from pyboot.core.errors import PybootTypeError, PybootValueError, RDifferenceWarning, warn
+from pyboot.resampling.execution.pools import Pool, dask_pool, joblib_pool
+from pyboot.resampling.execution.progress import Progress
+from pyboot.resampling.execution.replicates import Replicates, Source, Task
+from pyboot.resampling.execution.worker import Chunk, Outcome
+from pyboot.rng.state import STREAM
+from pyboot.rng.substreams import independent_states
+
+_CHUNKS_PER_WORKER = 32  # enough to keep all busy to the end, and to lose little to Ctrl-C
+_CHUNK_CELLS = 2**18
+_WAVE_CELLS = 2**24  # drawn ahead of the workers
+_ATTEMPTS = 3
+
+
+def run_on_workers(
+    task: Task,
+    source: Source,
+    replicates: Replicates,
+    progress: Progress,
+    workers: int | None,
+    client: Any,
+) -> None:
+    """Fill `replicates` on so many of joblib's workers, or else through a Dask `client`."""
+    pickled = _pickled(task)
+    with joblib_pool(pickled, workers) if workers else dask_pool(pickled, client) as pool:
+        workers = workers or max(2, len(client.nthreads()))
+        # A block shares one stream, so its height must not depend on the number of workers.
+        chunks = _CHUNKS_PER_WORKER * (2 if task.takes_blocks else workers)
+        height = max(1, min(replicates.total // chunks, _CHUNK_CELLS // source.width))
+        wave = height * max(2 * workers, _WAVE_CELLS // (height * source.width))
+        dispatcher = _Dispatcher(task, source, replicates, progress, pool)
+        if replicates.layout is None:  # the first replicate settles it
+            dispatcher.run_next(1, 1)
+        while replicates.count < replicates.total:
+            dispatcher.run_next(min(wave, replicates.total - replicates.count), height)
+    if dispatcher.drew:
+        STREAM.uniform()  # or the next run could start from the same streams
+        warn(
+            "The statistic draws random numbers, so each replicate got a stream of its own. The "
+            "results repeat for any number of workers, but are not those of a serial run or of R.",
+            RDifferenceWarning,
+        )
+
+
+def _pickled(task: Task) -> bytes:
+    try:
+        return bytes(cloudpickle.dumps(task))
+    except Exception as error:
+        raise PybootTypeError(
+            f"The statistic and what it refers to must be sent to the workers, but: {error}. "
+            "Open files and connections inside the statistic, or run it serially."
+        ) from error
+
+
+class _Dispatcher:
+    """Hands out chunks, stores what comes back, and hands out again what does not."""
+
+    def __init__(
+        self, task: Task, source: Source, replicates: Replicates, progress: Progress, pool: Pool
+    ) -> None:
+        self._takes_blocks = task.takes_blocks
+        self._source, self._replicates = source, replicates
+        self._progress, self._pool = progress, pool
+        self._states = independent_states(STREAM.state(), replicates.total)
+        self._out: dict[int, Chunk] = {}
+        self.drew = False
+
+    def run_next(self, count: int, height: int) -> None:
+        """Draw the next `count` replicates and see them finished, in chunks of `height`."""
+        start, layout = self._replicates.count, self._replicates.layout
+        chunks: list[Chunk] = []
+        try:
+            for first in range(start, start + count, height):
+                stop = min(first + height, start + count)
+                block = copy.copy(self._source.take(stop - first))
+                chunks.append(Chunk(first, block, self._states[first:stop], layout))
+        except Exception:
+            self._replicates.blame(first, stop - first)
+            raise
+        self._see_finished(chunks)
+
+    def _see_finished(self, chunks: list[Chunk]) -> None:
+        for _ in range(_ATTEMPTS):
+            self._out = {chunk.first: chunk for chunk in chunks}
+            self._pool(chunks, self._receive)
+            chunks = list(self._out.values())
+            if not chunks:
+                return
+            if not self._takes_blocks:  # one at a time, so that another death takes none with it
+                chunks = [single for chunk in chunks for single in chunk.singles()]
+        raise PybootValueError(
+            f"A worker died in each of {_ATTEMPTS} attempts to finish these replicates. The "
+            "statistic may crash or run out of memory; try fewer workers, or a serial run."
+        )
+
+    def _receive(self, outcome: Outcome) -> None:
+        chunk = self._out.pop(outcome.first)
+        if outcome.layout is not None:
+            self._replicates.adopt(outcome.layout)
+            self._replicates.store(outcome.first, outcome.rows)
+        self.drew = self.drew or outcome.drew
+        for held in outcome.warnings:
+            warn(held.message, held.category, held.count)
+        if outcome.error is not None:
+            count = len(chunk.block) if self._takes_blocks else 1
+            self._replicates.blame(outcome.first + len(outcome.rows), count)
+            raise outcome.error
+        self._progress.report(self._replicates.count)

@@ -1,0 +1,85 @@
+"""Two kinds of workers behind one interface. The task, data included, reaches each worker once."""
+
+from __future__ import annotations
+
+import contextlib
+import pickle
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from pyboot.core.errors import PybootValueError
+from pyboot.resampling.execution.worker import Chunk, Outcome, run_chunk, run_chunk_from_file
+
+# Runs chunks and passes on each outcome as it comes. Chunks that a worker's death cost give none.
+Pool: TypeAlias = Callable[[list[Chunk], Callable[[Outcome], None]], None]
+
+PATIENCE_SECONDS = 30.0  # with a cluster that has no workers
+
+
+@contextlib.contextmanager
+def joblib_pool(pickled_task: bytes, workers: int) -> Iterator[Pool]:
+    from joblib import Parallel, delayed
+
+    with tempfile.TemporaryDirectory(prefix="pyboot-") as folder:
+        path = Path(folder, "task.pickle")
+        path.write_bytes(pickled_task)
+
+        def run(chunks: list[Chunk], receive: Callable[[Outcome], None]) -> None:
+            parallel = Parallel(
+                workers, return_as="generator_unordered", batch_size=1, max_nbytes=None
+            )
+            with contextlib.suppress(BrokenExecutor):
+                outcomes = parallel(delayed(run_chunk_from_file)(str(path), c) for c in chunks)
+                try:
+                    for outcome in outcomes:
+                        receive(outcome)
+                except BaseException as error:
+                    outcomes.throw(error)  # stops the workers, and raises it again
+
+        yield run
+
+
+@contextlib.contextmanager
+def dask_pool(pickled_task: bytes, client: Any) -> Iterator[Pool]:
+    from distributed import KilledWorker
+
+    if client.status != "running":
+        raise PybootValueError(
+            f"cl must be a running Dask client, got one that is {client.status}."
+        )
+    # Unlike scattered data, the result of a task is made again if its worker dies.
+    task = client.submit(pickle.loads, pickled_task, pure=False)
+
+    def run(chunks: list[Chunk], receive: Callable[[Outcome], None]) -> None:
+        pending = {client.submit(run_chunk, task, chunk, pure=False) for chunk in chunks}
+        try:
+            while pending:
+                for future in _next_finished(client, pending):
+                    pending.remove(future)
+                    with contextlib.suppress(KilledWorker, CancelledError):
+                        receive(future.result(timeout=PATIENCE_SECONDS))
+        finally:
+            client.cancel(list(pending))
+
+    yield run
+
+
+def _next_finished(client: Any, pending: set[Any]) -> set[Any]:
+    from distributed import wait
+
+    last_seen = time.monotonic()
+    while time.monotonic() - last_seen < PATIENCE_SECONDS:
+        with contextlib.suppress(TimeoutError, CancelledError):
+            wait(pending, timeout=1, return_when="FIRST_COMPLETED")
+        if finished := {future for future in pending if future.done()}:
+            return finished
+        if client.nthreads():
+            last_seen = time.monotonic()
+    raise PybootValueError(
+        f"The cluster of cl has had no workers for {PATIENCE_SECONDS:g} seconds. "
+        "If it is still starting, call cl.wait_for_workers(1) first."
+    )

@@ -1,0 +1,92 @@
+"""What runs on a worker: a chunk of replicates, each with a random stream of its own."""
+
+from __future__ import annotations
+
+import functools
+import pickle
+import threading
+import traceback
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+
+from pyboot.core.errors import HeldWarning, WarningsOnce
+from pyboot.core.types import FloatArray
+from pyboot.resampling.execution.replicates import Replicates, Task
+from pyboot.resampling.layout import Layout
+from pyboot.rng.state import STREAM
+
+# A process has one stream, so the threads of one Dask worker take turns with it.
+_stream_in_use = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Consecutive replicates: the first one's position, their block, and their streams' states."""
+
+    first: int
+    block: Any
+    states: Any
+    layout: Layout | None
+
+    def singles(self) -> list[Chunk]:
+        return [
+            Chunk(self.first + k, self.block[k : k + 1], self.states[k : k + 1], self.layout)
+            for k in range(len(self.block))
+        ]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The finished rows of a chunk; all of them, unless there is an `error`."""
+
+    first: int
+    rows: FloatArray
+    layout: Layout | None
+    drew: bool
+    warnings: list[HeldWarning]
+    error: BaseException | None
+
+
+def run_chunk(task: Task, chunk: Chunk) -> Outcome:
+    replicates = Replicates(len(chunk.block), chunk.layout)
+    drew, error = False, None
+    with _stream_in_use, WarningsOnce() as held:
+        own_stream = STREAM.copy()
+        try:
+            for part in [chunk] if task.takes_blocks else chunk.singles():
+                STREAM.load(part.states[0])
+                before = STREAM.fingerprint()
+                replicates.evaluate(task, part.block, lambda _: None)
+                drew = drew or STREAM.fingerprint() != before
+        except BaseException as raised:
+            error = _fit_to_travel(raised)
+        finally:
+            STREAM.restore(own_stream)
+        rows = replicates.t[: replicates.count]
+        return Outcome(chunk.first, rows, replicates.layout, drew, held.take(), error)
+
+
+def run_chunk_from_file(path: str, chunk: Chunk) -> Outcome:
+    """Run a chunk of the task stored at `path`, which each worker reads only once."""
+    return run_chunk(_load(path), chunk)
+
+
+@functools.lru_cache(maxsize=1)
+def _load(path: str) -> Task:
+    task: Task = pickle.loads(Path(path).read_bytes())
+    return task
+
+
+def _fit_to_travel(error: BaseException) -> BaseException:
+    """The error with its traceback as a note; a stand-in if it would not survive pickling."""
+    trace = "".join(traceback.format_tb(error.__traceback__))
+    vars(error).pop("partial", None)
+    try:
+        pickle.loads(cloudpickle.dumps(error))
+    except Exception:
+        error = RuntimeError(f"{type(error).__name__}: {error}")
+    error.add_note(f"On the worker:\n{trace.rstrip()}")
+    return error

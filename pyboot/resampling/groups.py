@@ -1,0 +1,159 @@
+"""Strata and clusters: labels as users hold them, to codes in R's order."""
+
+from __future__ import annotations
+
+import numbers
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import suggestion
+from pyboot.core.coerce import is_instance
+from pyboot.core.errors import PybootValueError, bad_type, bad_value
+from pyboot.core.types import IntArray
+from pyboot.resampling.data import is_polars, take_rows
+
+
+def column_or_vector(name: str, value: Any, data: Any) -> Any:
+    """The column of `data` that `value` names; any other value as it is."""
+    if not isinstance(value, str):
+        return value
+    columns = _column_names(data)
+    if columns.count(value) == 1:
+        return data[value]
+    if not columns:
+        raise bad_type(name, "be a vector, as the data have no named columns", value)
+    raise bad_value(name, "name one column of the data", value, suggestion(value, columns))
+
+
+def _column_names(data: Any) -> list[Any]:
+    return list(getattr(data, "columns", ()))
+
+
+def as_labels(name: str, value: Any, n: int) -> np.ndarray[Any, Any]:
+    """A fresh vector of one label for each of `n` rows, none of them missing."""
+    try:
+        labels = np.array(value, dtype=object if isinstance(value, list | tuple) else None)
+    except ValueError:
+        raise bad_value(name, "be a vector", value) from None
+    if labels.ndim == 0:
+        raise bad_type(name, "be a vector or the name of a column", value)
+    if labels.shape not in ((n,), (n, 1)):
+        raise bad_value(name, f"have one value for each of the {n} rows", value)
+    labels = labels.reshape(n)
+    if labels.dtype == object:
+        missing = np.array([_is_missing(name, label) for label in labels], dtype=bool)
+    else:
+        missing = labels != labels
+    if missing.any():
+        raise PybootValueError(
+            f"{name} must have no missing values, got {missing.sum()}, the first at position "
+            f"{missing.argmax()}. Drop those rows or give them a label of their own."
+        )
+    if labels.dtype == object and all(isinstance(label, numbers.Real) for label in labels):
+        return np.array(labels.tolist())
+    return labels
+
+
+def _is_missing(name: str, label: Any) -> bool:
+    if type(label).__hash__ is None:
+        raise bad_type(name, "hold numbers or text", label)
+    return label is None or type(label).__name__ == "NAType" or bool(label != label)
+
+
+def stratum_codes(strata: Any, n: int) -> IntArray:
+    """Number the strata from 0 in the order that R draws them: by level, or else by value."""
+    if strata is None:
+        return np.zeros(n, dtype=np.int64)
+    labels = as_labels("strata", strata, n)
+    dtype: Any = getattr(strata, "dtype", None)
+    if is_instance(dtype, "pandas", "CategoricalDtype"):
+        labels = dtype.categories.get_indexer(labels)
+    elif is_instance(dtype, "polars", "Enum"):
+        labels = strata.to_physical().to_numpy()
+    elif labels.dtype.kind in "OUT":
+        texts = [str(label) for label in labels]
+        places = {text: place for place, text in enumerate(_sorted_texts(set(texts)))}
+        labels = np.array([places[text] for text in texts])
+    return np.unique(labels, return_inverse=True)[1].astype(np.int64)
+
+
+def _sorted_texts(texts: set[str]) -> list[str]:
+    """R reads text strata as numbers where it can. Other text is sorted as ``factor`` would."""
+    from pyboot.formula.collation import collation_key
+
+    in_words = sorted(texts, key=collation_key)
+    try:
+        return sorted(in_words, key=float)
+    except ValueError:
+        return in_words
+
+
+def members(codes: IntArray) -> list[IntArray]:
+    """The positions in each group, group by group."""
+    return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    """Which rows make up each cluster. Clusters count from 0 in order of first appearance."""
+
+    labels: np.ndarray[Any, Any]
+    codes: IntArray
+    column: Any  # the column of the data that holds the labels, if one does
+    sizes: IntArray
+    rows_by_cluster: IntArray
+
+    def stack(self, data: Any, drawn: IntArray) -> Any:
+        """The drawn clusters one below the other, each copy under a label of its own."""
+        sizes = self.sizes[drawn]
+        shifts = np.cumsum(self.sizes)[drawn] - np.cumsum(sizes)
+        rows = self.rows_by_cluster[np.arange(sizes.sum()) + np.repeat(shifts, sizes)]
+        stacked = take_rows(data, rows)
+        if self.column is None:
+            return stacked
+        return _relabelled(stacked, self.column, np.repeat(np.arange(1, len(drawn) + 1), sizes))
+
+    def strata_of_clusters(self, row_strata: IntArray) -> IntArray:
+        """The stratum of each cluster, given that of each row."""
+        strata = np.empty(len(self.sizes), dtype=np.int64)
+        strata[self.codes] = row_strata
+        astray = strata[self.codes] != row_strata
+        if astray.any():
+            raise PybootValueError(
+                f"Each cluster must lie within one stratum, but {self.labels[astray.argmax()]} "
+                "lies in several. If labels start again in each stratum, make them distinct."
+            )
+        return strata
+
+
+def find_clusters(cluster: Any, data: Any) -> Clusters:
+    """Read ``cluster=``: a column's name, a vector, or a Series that is one of the columns."""
+    n = data.shape[0]
+    labels = as_labels("cluster", column_or_vector("cluster", cluster, data), n)
+    places: dict[Any, int] = {}
+    codes = np.array([places.setdefault(label, len(places)) for label in labels.tolist()])
+    if len(places) < 2:
+        raise bad_value("cluster", "have at least two distinct values", cluster)
+    column = cluster if isinstance(cluster, str) else _column_holding(cluster, labels, data)
+    return Clusters(labels, codes, column, np.bincount(codes), np.argsort(codes, kind="stable"))
+
+
+def _column_holding(cluster: Any, labels: np.ndarray[Any, Any], data: Any) -> Any:
+    name = getattr(cluster, "name", None)
+    is_column = name is not None and _column_names(data).count(name) == 1
+    return name if is_column and np.asarray(data[name]).tolist() == labels.tolist() else None
+
+
+def _relabelled(stacked: Any, column: Any, labels: IntArray) -> Any:
+    if is_polars(stacked):
+        return stacked.with_columns(**{column: labels})
+    if is_instance(stacked[column].dtype, "pandas", "CategoricalDtype"):
+        import pandas as pd
+
+        # A factor must stay one, or a formula would read the new labels as a slope.
+        stacked[column] = pd.Categorical(labels)
+    else:
+        stacked[column] = labels
+    return stacked
