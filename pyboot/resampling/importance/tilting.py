@@ -1,0 +1,188 @@
+"""Exponential tilting. Efron (1981); Davison and Hinkley (1997), sections 4.4.1 and 9.4.1."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.checks import as_number
+from pyboot.core.coerce import as_vector
+from pyboot.core.errors import (
+    PybootError,
+    PybootValueError,
+    RDifferenceWarning,
+    WarningsOnce,
+    bad_value,
+    warn,
+)
+from pyboot.core.generics import tidy
+from pyboot.core.types import FloatArray, IntArray
+from pyboot.resampling.groups import members, stratum_codes
+from pyboot.resampling.influence.listing import Listing
+from pyboot.resampling.influence.selection import as_influence
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_LARGEST_EXPONENT = 700.0
+_MISS_THAT_R_ACCEPTS = 1e-3
+_MISS_IN_STANDARD_ERRORS = 1e-2
+
+
+class Tilt(Listing):
+    """Tilted distributions.
+
+    Attributes
+    ----------
+    p : ndarray
+        The probabilities; a row for each of several tilts.
+    theta, lambda_ : float, or ndarray for several tilts
+    """
+
+    p: FloatArray
+    theta: Any
+    lambda_: Any
+
+
+def exp_tilt(
+    L: Any, theta: Any = None, t0: float = 0, lambda_: Any = None, strata: Any = None
+) -> Tilt:
+    """Resampling probabilities proportional to ``exp(lambda_ * L / n)``. R: ``boot::exp.tilt``.
+
+    Parameters
+    ----------
+    L : array_like
+        Influence values.
+    theta : float or array_like, optional
+        Where to centre the linear approximation to the statistic.
+    t0 : float, default 0
+        The original value of the statistic.
+    lambda_ : float or array_like, optional
+        The multiplier itself, in place of `theta`.
+    strata : array_like, optional
+
+    Returns
+    -------
+    Tilt
+
+    Examples
+    --------
+    >>> pb.exp_tilt([-1, 0, 1], theta=0.5).p.round(3)
+    array([0.116, 0.268, 0.616])
+    """
+    influence, origin = as_influence(L), as_number("t0", t0)
+    family = _TiltedFamily(influence, stratum_codes(strata, len(influence)))
+    if (theta is None) == (lambda_ is None):
+        raise PybootValueError("exp_tilt needs either theta or lambda_, and not both.")
+    if lambda_ is None:
+        shifts = as_finite_vector("theta", theta) - origin
+        multipliers = np.array([family.multiplier_for(shift, origin) for shift in shifts])
+    else:
+        multipliers = as_finite_vector("lambda_", lambda_)
+        shifts = np.array([family.shift(multiplier) for multiplier in multipliers])
+        if len(multipliers) > 1:
+            message = "For several lambda, R's theta is one meaningless sum; here each has its own."
+            warn(message, RDifferenceWarning)
+    p = np.array([family.probabilities(multiplier) for multiplier in multipliers])
+    if len(multipliers) == 1:
+        return Tilt(p=p[0], theta=float(shifts[0] + origin), lambda_=float(multipliers[0]))
+    return Tilt(p=p, theta=shifts + origin, lambda_=multipliers)
+
+
+def as_finite_vector(name: str, value: Any) -> FloatArray:
+    """A fresh vector of one or more finite numbers."""
+    vector = np.array(as_vector(name, value))
+    if len(vector) == 0 or not np.isfinite(vector).all():
+        raise bad_value(name, "hold finite numbers", value)
+    return vector
+
+
+class _TiltedFamily:
+    """The distributions that one set of influence values generates."""
+
+    def __init__(self, influence: FloatArray, strata: IntArray) -> None:
+        self.influence, self.groups = influence, members(strata)
+        by_group = [influence[rows] for rows in self.groups]
+        self.reach = (sum(map(np.min, by_group)), sum(map(np.max, by_group)))
+        self.standard_error = math.hypot(*(math.hypot(*each) / len(each) for each in by_group))
+
+    def probabilities(self, multiplier: float) -> FloatArray:
+        p = np.empty(len(self.influence))
+        for rows in self.groups:
+            with np.errstate(over="ignore"):
+                exponents = np.clip(multiplier * self.influence[rows] / len(rows), -1e300, 1e300)
+            if abs(exponents.max()) > _LARGEST_EXPONENT:
+                exponents -= exponents.max()
+            # libm's exp and a long sum give R's bits, and so its path to the multiplier.
+            masses = np.array([math.exp(exponent) for exponent in exponents.tolist()])
+            p[rows] = masses / _long_sum(masses)
+        return p
+
+    def shift(self, multiplier: float) -> float:
+        """The mean of the linear approximation, less the original value."""
+        return _long_sum(self.influence * self.probabilities(multiplier))
+
+    def multiplier_for(self, shift: float, origin: float) -> float:
+        """R's multiplier, from BFGS on the squared miss, if it is good; else the exact root."""
+        multiplier = self._by_least_squares(shift)
+        miss = abs(self.shift(multiplier) - shift)
+        if miss <= min(_MISS_THAT_R_ACCEPTS, _MISS_IN_STANDARD_ERRORS * self.standard_error):
+            return multiplier
+        if not self.reach[0] < shift < self.reach[1]:
+            low, high = (origin + end for end in self.reach)
+            rule = f"lie between {low:.7g} and {high:.7g}, as far as tilting can move the statistic"
+            raise bad_value("theta", rule, shift + origin)
+        if miss <= _MISS_THAT_R_ACCEPTS:
+            warn(
+                f"On this small scale R stops at lambda = {multiplier:.7g}, which misses theta by "
+                f"{miss / self.standard_error:.2g} standard errors. This lambda reaches it.",
+                RDifferenceWarning,
+            )
+        return self._by_root(shift)
+
+    def _by_least_squares(self, shift: float) -> float:
+        from pyboot.optimizers import optim
+
+        def squared_miss(multiplier: FloatArray) -> Any:
+            return np.square(self.shift(multiplier[0]) - shift)
+
+        with WarningsOnce() as held:
+            try:
+                return float(optim([0.0], squared_miss, method="BFGS").par[0])
+            except PybootError:  # the square overflowed
+                return 0.0
+            finally:
+                held.take()
+
+    def _by_root(self, shift: float) -> float:
+        from scipy.optimize import brentq
+
+        def miss(scaled: float) -> float:
+            return (self.shift(scaled / self.standard_error) - shift) / self.standard_error
+
+        bound = 1.0
+        while miss(-bound) * miss(bound) > 0 and bound < 1e30:
+            bound *= 4
+        return float(brentq(miss, -bound, bound, xtol=1e-14, maxiter=500) / self.standard_error)
+
+
+def _long_sum(values: FloatArray) -> float:
+    return float(np.cumsum(values, dtype=np.longdouble)[-1])
+
+
+@tidy.register(Tilt)
+def _tidy_tilt(x: Tilt) -> pd.DataFrame:
+    import pandas as pd
+
+    p = np.atleast_2d(x.p)
+    tilts, units = p.shape
+    return pd.DataFrame(
+        {
+            "theta": np.repeat(x.theta, units),
+            "lambda": np.repeat(x.lambda_, units),
+            "position": np.tile(np.arange(units), tilts),
+            "p": p.ravel(),
+        }
+    )

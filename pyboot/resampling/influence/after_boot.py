@@ -1,0 +1,108 @@
+"""The figures behind the jackknife-after-bootstrap plot.
+
+Efron (1992), Jackknife-after-bootstrap standard errors and influence functions, *JRSS B* 54;
+Davison and Hinkley (1997), section 3.10.1.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_flag, require_memory
+from pyboot.core.coerce import as_vector
+from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.types import FloatArray
+from pyboot.resampling.influence.selection import (
+    UndefinedError,
+    as_influence,
+    as_result,
+    present_replicates,
+    replicates_of,
+)
+from pyboot.resampling.influence.values import empinf, evaluator_of
+from pyboot.resampling.result import BootResult
+
+_DEFAULT_LEVELS = (0.05, 0.1, 0.16, 0.5, 0.84, 0.9, 0.95)
+
+
+@dataclass(frozen=True, eq=False)
+class JackAfterBoot:
+    """What the plot shows. Units are in the order of the data."""
+
+    influence: FloatArray  # one a unit: the horizontal positions
+    alpha: FloatArray
+    quantiles: FloatArray  # levels by units: centred quantiles of the resamples that lack the unit
+    overall: FloatArray  # the centred quantiles of all the replicates
+    xlabel: str
+    ylabel: str
+
+
+def jack_after_boot_figures(
+    boot_out: Any,
+    index: Any = 0,
+    t: Any = None,
+    L: Any = None,
+    useJ: bool = True,
+    stinf: bool = True,
+    alpha: Any = None,
+    **kwargs: Any,
+) -> JackAfterBoot:
+    """Summarise, for each unit, the replicates whose resample happens to lack it."""
+    result = as_result(boot_out)
+    units = evaluator_of(result).units
+    levels = as_vector("alpha", _DEFAULT_LEVELS if alpha is None else alpha)
+    if len(levels) == 0 or not ((levels >= 0) & (levels <= 1)).all():
+        raise bad_value("alpha", "hold probabilities between 0 and 1", alpha)
+    useJ, stinf = as_flag("useJ", useJ), as_flag("stinf", stinf)
+    if useJ and (L is not None or kwargs):
+        raise PybootValueError("L and extra arguments have an effect only with useJ=False.")
+
+    replicates = replicates_of(result, index, t)
+    finite = present_replicates(replicates) & np.isfinite(replicates)
+    if np.isinf(replicates).any():
+        warn(f"{np.isinf(replicates).sum()} infinite replicates cannot be drawn and are left out.")
+    means, quantiles = _without_each_unit(result, replicates, finite, levels)
+
+    if useJ:
+        influence, method = (units - 1) * (means.mean() - means), ""
+    elif L is not None:
+        influence, method = as_influence(L, units), "infinitesimal "
+    else:
+        influence = empinf(result, index=index, t=t, **kwargs)
+        method = "infinitesimal " if t is None and result.stype == "w" else "regression "
+    if stinf:
+        spread = influence.std(ddof=1)
+        if not spread > 0:
+            raise UndefinedError("The influence values are all equal, or missing: nothing to plot.")
+        influence = influence / spread
+    percents = ", ".join(f"{100 * level:g}" for level in levels)
+    return JackAfterBoot(
+        influence=influence,
+        alpha=levels,
+        quantiles=quantiles,
+        overall=np.quantile(replicates[finite], levels) - replicates[finite].mean(),
+        xlabel=f"{'standardized ' if stinf else ''}{method}jackknife value",
+        ylabel=f"{percents} %-iles of (T*-t)" if alpha is None else "Percentiles of (T*-t)",
+    )
+
+
+def _without_each_unit(
+    result: BootResult, replicates: FloatArray, usable: Any, levels: FloatArray
+) -> tuple[FloatArray, FloatArray]:
+    units = evaluator_of(result).units
+    require_memory("The table of resample counts", 2.0 * len(replicates) * units)
+    absent = np.concatenate([counts == 0 for counts in result.count_blocks()])
+    means, quantiles = np.empty(units), np.empty((len(levels), units))
+    for unit in range(units):
+        values = replicates[absent[:, unit] & usable]
+        if len(values) == 0:
+            raise UndefinedError(
+                f"Unit {unit} is in every resample, so its effect cannot be seen. That happens "
+                "with a small R, a stratum of one row, and permutations."
+            )
+        means[unit] = values.mean()
+        quantiles[:, unit] = np.quantile(values, levels) - means[unit]
+    return means, quantiles

@@ -1,0 +1,104 @@
+"""The small functions that the boot package offers for use inside statistics."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_flag
+from pyboot.core.coerce import as_floats, as_vector
+from pyboot.core.errors import bad_value
+from pyboot.core.types import FloatArray
+from pyboot.distributions import plogis, qlogis
+
+
+def corr(d: Any, w: Any = None) -> float:
+    """The weighted correlation of the first two columns of `d`. R: ``boot::corr``.
+
+    Parameters
+    ----------
+    d : matrix or DataFrame
+    w : array_like, optional
+        One weight a row, equal by default; they need not sum to 1.
+
+    Examples
+    --------
+    >>> round(pb.corr(pb.data("cd4")), 6)
+    0.723165
+    """
+    pair = _first_two_columns(d)
+    weights = np.ones(len(pair)) if w is None else as_vector("w", w)
+    if len(weights) != len(pair):
+        raise bad_value("w", f"have one weight for each of the {len(pair)} rows", w)
+    with np.errstate(all="ignore"):
+        # Measured from a row that counts, a constant column is exactly 0, and far from the
+        # origin no digits cancel.
+        shifted = pair - pair[weights.argmax()]
+        centred = shifted - weights @ shifted / weights.sum()
+        centred /= np.abs(centred).max(axis=0)
+        moments = (centred.T * weights) @ centred / weights.sum()
+        return float(moments[0, 1] / np.sqrt(moments[0, 0] * moments[1, 1]))
+
+
+def _first_two_columns(d: Any) -> FloatArray:
+    is_wide = len(getattr(d, "shape", ())) == 2 and d.shape[1] > 2
+    table = as_floats("d", getattr(d, "iloc", d)[:, :2] if is_wide else d)
+    if isinstance(d, dict):
+        table = table.T
+    if table.ndim != 2 or table.shape[1] < 2 or len(table) == 0:
+        raise bad_value("d", "have two columns and some rows", d)
+    return table[:, :2]
+
+
+def cum3(a: Any, b: Any = None, c: Any = None, unbiased: bool = True) -> float:
+    """The third cumulant of `a`, or the joint one of `a`, `b` and `c`. R: ``boot::cum3``.
+
+    Parameters
+    ----------
+    a, b, c : array_like
+        Of equal length; `b` and `c` are `a` by default.
+    unbiased : bool, default True
+        Divide by ``(n - 1) * (n - 2) / n`` rather than by ``n``.
+
+    Examples
+    --------
+    >>> pb.cum3([1, 2, 3, 10])
+    120.0
+    """
+    first = as_vector("a", a)
+    n, unbiased = len(first), as_flag("unbiased", unbiased)
+    fewest = 3 if unbiased else 1
+    if n < fewest:
+        raise bad_value("a", f"have a length of at least {fewest}", a)
+    product = np.ones(n)
+    with np.errstate(all="ignore"):
+        for name, value in (("a", first), ("b", b), ("c", c)):
+            vector = first if value is None else as_vector(name, value)
+            if len(vector) != n:
+                raise bad_value(name, f"be as long as a ({n})", value)
+            product *= vector - float(vector.mean(dtype=np.longdouble))
+        total = float(product.sum(dtype=np.longdouble))
+    return total * (n / ((n - 1) * (n - 2)) if unbiased else 1 / n)
+
+
+def logit(p: Any) -> Any:
+    """The log-odds ``log(p / (1 - p))``. R: ``boot::logit``.
+
+    Examples
+    --------
+    >>> pb.logit([0.5, 0.75, 1]).round(4)
+    array([0.    , 1.0986,    inf])
+    """
+    return qlogis(p)
+
+
+def inv_logit(x: Any) -> Any:
+    """The probability whose log-odds are `x`. R: ``boot::inv.logit``.
+
+    Examples
+    --------
+    >>> pb.inv_logit(0)
+    0.5
+    """
+    return plogis(x)

@@ -1,0 +1,124 @@
+"""Which result, which statistic and which replicates a summary of a bootstrap is about."""
+
+from __future__ import annotations
+
+import numbers
+import re
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import suggestion
+from pyboot.core.coerce import as_vector
+from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
+from pyboot.core.types import BoolArray, FloatArray
+from pyboot.resampling.result import BootResult
+
+
+class UndefinedError(PybootValueError):
+    """The figure that was asked for does not exist for this bootstrap; the message says why."""
+
+
+def as_result(boot_out: Any) -> BootResult:
+    """The `boot_out` argument, checked."""
+    if not isinstance(boot_out, BootResult):
+        raise bad_type("boot_out", "be the result of boot() or tsboot()", boot_out)
+    return boot_out
+
+
+def require_resamples(result: BootResult, what: str) -> None:
+    """Refuse a result whose replicates do not come from resampling the observations singly."""
+    if result.kind == "tsboot":
+        raise UndefinedError(f"{what} cannot be found from a time-series bootstrap.")
+    if result.resamples is None:
+        raise UndefinedError(f"{what} cannot be found from a parametric bootstrap.")
+
+
+def position_of(index: Any, count: int, names: list[str] | None, name: str = "index") -> int:
+    """The position of a statistic, given as a position, a name or R's printed label."""
+    if isinstance(index, list | tuple | range | np.ndarray) and np.size(index) == 1:
+        index = np.ravel(np.asarray(index, dtype=object))[0]
+    if isinstance(index, str):
+        return _position_of_label(index, count, names or [], name)
+    if isinstance(index, bool) or not isinstance(index, numbers.Real):
+        raise bad_type(name, "be the position or the name of one statistic", index)
+    if index in range(count):
+        return int(float(index))
+    rule = f"be a position from 0 to {count - 1}" if count > 1 else "be 0, the only statistic"
+    fix = f"Positions count from 0: R's {name}={count} is {name}={count - 1}."
+    raise bad_value(name, rule, index, fix if index == count else "")
+
+
+def _position_of_label(label: str, count: int, names: list[str], name: str) -> int:
+    if label and label in names:
+        return names.index(label)
+    printed = re.fullmatch(r"t([1-9]\d{0,8})\*?", label)
+    if printed and int(printed[1]) <= count:
+        return int(printed[1]) - 1
+    known = [each for each in names if each] or [f"t{k + 1}" for k in range(count)]
+    shown = ", ".join(map(repr, known[:12])) + (", ..." if len(known) > 12 else "")
+    raise bad_value(name, f"name one of the statistics {shown}", label, suggestion(label, known))
+
+
+def column_of(result: BootResult, index: Any, name: str = "index") -> int:
+    """The column of ``result.t`` that `index` means."""
+    return position_of(index, result.t.shape[1], result.names, name)
+
+
+def columns_of(result: BootResult, index: Any, name: str = "index") -> list[int]:
+    """The columns that one index, or a sequence of them, means."""
+    is_single = isinstance(index, str) or not np.iterable(index)
+    columns = [column_of(result, each, name) for each in ([index] if is_single else index)]
+    if not columns:
+        raise bad_value(name, "select a statistic", index)
+    return columns
+
+
+def original_value(result: BootResult, column: int) -> float:
+    """One statistic on the original data."""
+    if result.t0 is None:
+        raise UndefinedError(
+            "This result has no original value of the statistic. Run tsboot with orig_t=True."
+        )
+    return float(result.t0[column])
+
+
+def one_per_replicate(name: str, value: Any, count: int) -> FloatArray:
+    """A vector that goes with the replicates."""
+    vector = as_vector(name, value)
+    if len(vector) != count:
+        raise bad_value(name, f"have one value for each of the {count} replicates", value)
+    return vector
+
+
+def replicates_of(result: BootResult, index: Any, t: Any) -> FloatArray:
+    """The user's own replicates `t` or, without them, those of the statistic at `index`."""
+    column = column_of(result, index)
+    if t is None:
+        return result.t[:, column]
+    if column != 0:
+        raise bad_value("index", "be left out when t gives the replicates", index)
+    return one_per_replicate("t", t, len(result.t))
+
+
+def present_replicates(t: FloatArray) -> BoolArray:
+    """Mark the replicates that are not NaN, and tell the user how many are."""
+    present = ~np.isnan(t)
+    if not present.any():
+        raise UndefinedError(
+            f"All {len(t)} replicates are missing (NaN). If the data have missing values, "
+            "let the statistic skip them, as with na_rm=True."
+        )
+    if not present.all():
+        warn(f"{len(t) - present.sum()} of {len(t)} replicates are missing (NaN) and left out.")
+    return present
+
+
+def as_influence(L: Any, units: int | None = None) -> FloatArray:
+    """The user's influence values, checked."""
+    values = as_vector("L", L)
+    if units is not None and len(values) != units:
+        raise bad_value("L", f"have one value for each of the {units} resampled units", L)
+    if len(values) == 0 or not np.isfinite(values).all():
+        raise bad_value("L", "hold finite influence values", L)
+    return values

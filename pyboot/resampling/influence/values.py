@@ -1,0 +1,171 @@
+"""`empinf`, and the choice among its four estimators."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_choice, as_number
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.types import FloatArray
+from pyboot.resampling.evaluator import Evaluator, make_evaluator
+from pyboot.resampling.influence import jackknife
+from pyboot.resampling.influence.regression import regression_values
+from pyboot.resampling.influence.selection import (
+    UndefinedError,
+    as_result,
+    column_of,
+    replicates_of,
+    require_resamples,
+)
+from pyboot.resampling.result import BootResult
+
+_TYPES = {"inf": "infinitesimal", "jack": "jackknife", "pos": "positive", "reg": "regression"}
+
+
+def empinf(
+    boot_out: BootResult | None = None,
+    data: Any = None,
+    statistic: Callable[..., Any] | None = None,
+    type: str | None = None,
+    stype: str | None = None,
+    index: int | str = 0,
+    t: Any = None,
+    strata: Any = None,
+    eps: float = jackknife.DEFAULT_STEP,
+    **kwargs: Any,
+) -> FloatArray:
+    """Empirical influence values of a statistic. R: ``boot::empinf``.
+
+    Parameters
+    ----------
+    boot_out : result of `boot`, optional
+        Supplies the data, the statistic and its extra arguments, `stype` and `strata`.
+    data, statistic : optional
+        As for `boot`; both are needed without `boot_out`.
+    type : {"inf", "jack", "pos", "reg"}, optional
+        The infinitesimal, usual or positive jackknife, or a regression of the replicates on the
+        resample counts. The default is "reg" if `t` is given; else "inf" for ``stype="w"``; else
+        "reg" if there are enough finite replicates, at least one a row; else "jack".
+    stype : {"i", "f", "w"}, optional
+        By default that of `boot_out`, or "w" without it.
+    index : int or str, default 0
+        The position or name of the statistic.
+    t : array_like, optional
+        Replicates to regress instead of those in `boot_out`.
+    strata : array_like or column name, optional
+        For use with `data`.
+    eps : float, default 0.001
+        The infinitesimal jackknife moves a weight of ``eps / n``.
+    **kwargs
+        Passed to the statistic.
+
+    Returns
+    -------
+    ndarray
+        One value a row or, after ``boot(cluster=)``, one a cluster in order of appearance.
+
+    References
+    ----------
+    Davison and Hinkley (1997), *Bootstrap Methods and their Application*, section 2.7.
+
+    Examples
+    --------
+    >>> ratio = lambda d, w: sum(d["x"] * w) / sum(d["u"] * w)
+    >>> pb.empinf(data=pb.data("city"), statistic=ratio).round(2)
+    array([-1.04, -0.58, -0.37, -0.19,  0.03,  0.11,  0.09,  0.2 ,  1.02,  0.73])
+    """
+    kind = None if type is None else _as_type(type)
+    step = as_number("eps", eps)
+    if not 0 < step <= 1:
+        raise bad_value("eps", "be a small positive number, at most 1", eps)
+    if t is not None and kind not in (None, "reg"):
+        raise bad_value("type", 'be "reg" when t is given', type)
+
+    if boot_out is None:
+        if t is not None or kind == "reg":
+            raise PybootValueError('type="reg" and t need boot_out, the result of boot().')
+        evaluator = _evaluator_from_data(data, statistic, stype, strata, kwargs)
+        return _by_jackknife(evaluator, kind, index, step)
+
+    result = as_result(boot_out)
+    if data is not None or strata is not None:
+        raise PybootValueError("boot_out brings its own data and strata; leave those out.")
+    evaluator = evaluator_of(result)
+    if statistic is not None or stype is not None or kwargs:
+        evaluator = evaluator.replace(statistic=statistic, stype=stype, kwargs=kwargs)
+    if t is not None or kind == "reg":
+        return _by_regression(result, replicates_of(result, index, t), is_own=t is None)
+    if statistic is not None:  # the replicates say nothing about another statistic
+        if kind is None and _regression_is_default(result, evaluator):
+            message = (
+                "R ignores statistic= here and regresses the replicates; we use its jackknife."
+            )
+            warn(message, RDifferenceWarning)
+        return _by_jackknife(evaluator, kind, index, step)
+
+    column = column_of(result, index)
+    if kind is None and _regression_is_default(result, evaluator):
+        try:
+            return _by_regression(result, result.t[:, column], is_own=True)
+        except UndefinedError:
+            pass  # too few finite replicates: R stops here, but the jackknife needs none
+    return _by_jackknife(evaluator, kind, column, step)
+
+
+def default_influence(evaluator: Evaluator, index: Any = 0) -> FloatArray:
+    """Influence values of a statistic, before any resample has been drawn."""
+    return _by_jackknife(evaluator, None, index, jackknife.DEFAULT_STEP)
+
+
+def evaluator_of(result: BootResult) -> Evaluator:
+    """The statistic of a result from which influence values can be found."""
+    require_resamples(result, "Influence values")
+    assert result.evaluator is not None
+    return result.evaluator
+
+
+def _as_type(value: Any) -> str:
+    return as_choice("type", value, list(_TYPES.values()))[: 4 if value[0] == "j" else 3]
+
+
+def _evaluator_from_data(
+    data: Any, statistic: Any, stype: str | None, strata: Any, kwargs: dict[str, Any]
+) -> Evaluator:
+    if data is None or statistic is None:
+        raise PybootValueError("empinf needs boot_out, or both data= and statistic=.")
+    stype = "w" if stype is None else stype
+    return make_evaluator(data, statistic, stype=stype, strata=strata, kwargs=kwargs)
+
+
+def _regression_is_default(result: BootResult, evaluator: Evaluator) -> bool:
+    enough = len(result.t) >= evaluator.units
+    return enough and evaluator.stype != "w" and result.sim != "permutation"
+
+
+def _by_regression(result: BootResult, t: FloatArray, is_own: bool) -> FloatArray:
+    evaluator = evaluator_of(result)
+    if result.sim == "permutation":
+        raise UndefinedError(
+            "Every permutation holds each row once, so there are no counts to regress on. "
+            'Use type="jack".'
+        )
+    if is_own and jackknife.is_plain_mean(evaluator):  # linear in the counts: the fit is exact
+        shares = jackknife.stratum_sizes(evaluator.strata) / evaluator.units
+        values = np.asarray(evaluator.values, dtype=np.float64)
+        return jackknife.centre_within(values - values[0], evaluator.strata) * shares
+    return regression_values(result, evaluator.strata, t)
+
+
+def _by_jackknife(evaluator: Evaluator, kind: str | None, index: Any, eps: float) -> FloatArray:
+    if kind is None:
+        kind = "inf" if evaluator.stype == "w" else "jack"
+    if kind == "inf":
+        if evaluator.stype != "w":
+            raise bad_value("stype", 'be "w" for type="inf"', evaluator.stype, 'Use type="jack".')
+        return jackknife.infinitesimal_values(evaluator, index, eps)
+    if kind == "jack":
+        return jackknife.deletion_values(evaluator, index)
+    return jackknife.duplication_values(evaluator, index)
