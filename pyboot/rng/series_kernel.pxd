@@ -1,0 +1,1 @@
+cpdef void autoregress(double[:] series, const double[:] ar)

@@ -1,0 +1,62 @@
+cimport cython
+from libc.math cimport M_LN2, M_PI, ceil, cos, floor, log, log2, sin, sqrt
+
+from pyboot.distributions.qnorm_kernel cimport standard_quantile
+
+# Literals, so that the compiler can turn each remainder into multiplications.
+cdef extern from *:
+    const long long M1 "4294967087LL"
+    const long long M2 "4294944443LL"
+
+cdef unsigned int MATRIX_ROW, TEMPER_B, TEMPER_C, WORD_MASK
+cdef int TWISTER, LECUYER, BOX_MULLER, INVERSION, ROUNDING, REJECTION
+cdef double[16] EXPONENTIAL_THRESHOLDS
+
+
+@cython.final
+cdef class Stream:
+    cdef readonly int kind, normal_kind, sample_kind
+    cdef readonly object lock
+    cdef public bint is_seeded
+    cdef unsigned int[624] key
+    cdef unsigned int[624] words
+    cdef int position
+    cdef double spare_normal
+    cdef long long[512] batch
+
+    cpdef void set_kinds(self, int kind, int normal_kind, int sample_kind)
+    @cython.locals(word=cython.ulonglong)
+    cpdef void seed(self, unsigned int seed)
+    cpdef void load(self, const int[::1] state)
+    cpdef void restore(self, Stream other)
+    cdef void _read(self, const int[::1] state) noexcept
+    cdef void _write(self, int[::1] state) noexcept
+
+    cdef void _twist(self) noexcept
+    @cython.locals(word=cython.uint)
+    cdef void _temper(self) noexcept
+    cdef inline unsigned int _next_word(self) noexcept
+    @cython.locals(first=cython.longlong, second=cython.longlong)
+    cdef double _next_lecuyer(self) noexcept
+    cdef double next_uniform(self) noexcept
+    cdef double next_normal(self) noexcept
+    cdef double next_exponential(self) noexcept
+    @cython.locals(value=cython.ulonglong, chunk=cython.ulonglong)
+    cdef inline long long _next_bits(self, int bits) noexcept
+    @cython.locals(index=cython.longlong)
+    cdef long long next_index(self, long long n, int bits) noexcept
+    @cython.locals(mask=cython.uint, found=cython.int)
+    cdef int _next_batch(self, long long n, int bits, long long wanted) noexcept
+
+    @cython.locals(is_wide=cython.bint, narrow='int[:]', wide='long long[:]', done=cython.Py_ssize_t, size=cython.Py_ssize_t)
+    cpdef void fill_indices(self, out, long long n)
+    cpdef void skip_indices(self, long long n, long long count)
+    @cython.locals(rows_of='int[:, ::1]')
+    cpdef column_states(self, long long n, long long rows, Py_ssize_t columns)
+
+
+cdef unsigned int _mix(unsigned int word, unsigned int following) noexcept
+@cython.locals(bits=cython.int)
+cdef int bits_for(long long n) noexcept
+@cython.locals(done=cython.Py_ssize_t)
+cpdef void fill_columns(int[:, ::1] states, int[:, :] out, long long n)
