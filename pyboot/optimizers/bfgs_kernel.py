@@ -1,0 +1,121 @@
+"""The variable metric method of Broyden, Fletcher, Goldfarb and Shanno.
+
+Nash (1990), *Compact Numerical Methods for Computers*, 2nd edition, algorithm 21.
+"""
+
+from typing import Any
+
+import cython
+import numpy as np
+
+from pyboot.optimizers.descent_kernel import along, backtrack, dot
+from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Outcome, bad_start
+
+
+def bfgs(start: list[float], control: Any, gradient_at: Any) -> Any:
+    """Search from `start`, stopping when not even steepest descent makes progress."""
+    level = value = yield start
+    if value - value != 0:
+        raise bad_start(value, start)
+    if control.trace:
+        print(f"initial  value {value:f} ")
+    point = start
+    gradient = yield from gradient_at(point)
+    metric: InverseHessian = InverseHessian(len(start))
+    evaluations = iteration = 1
+    while True:
+        if control.trace and iteration % control.REPORT == 0:
+            print(f"iter{iteration:4d} value {value:f}")
+        direction = [-component for component in metric.times(gradient)]
+        slope = dot(direction, gradient)
+        progressed = False
+        if slope < 0:
+            point, seen, step, used, accepted = yield from backtrack(
+                point, direction, 1.0, level, slope
+            )
+            evaluations += used
+            value = value if seen is None else seen
+            enough = value > control.abstol and abs(value - level) > control.reltol * (
+                abs(level) + control.reltol
+            )
+            progressed = accepted and enough
+            if accepted or not enough:
+                level = value
+        finished = not progressed and metric.updates == 0
+        if progressed:
+            previous = gradient
+            gradient = yield from gradient_at(point)
+            iteration += 1
+            metric.update([step * d for d in direction], along(gradient, previous, -1.0))
+        if finished or iteration >= control.maxit:
+            break
+        if not progressed or metric.updates > 2 * len(start):
+            metric.reset()
+
+    code = CONVERGED if iteration < control.maxit else ITERATION_LIMIT
+    if control.trace:
+        print(f"final  value {level:f} ")
+        print(f"stopped after {iteration} iterations" if code else "converged")
+    return Outcome(point, level, evaluations, iteration, code)
+
+
+@cython.final
+@cython.cclass
+class InverseHessian:
+    """The running estimate, of which only the lower triangle is kept."""
+
+    lower: cython.double[:, ::1]  # type: ignore[type-arg, valid-type]
+    n: cython.Py_ssize_t
+    updates: cython.Py_ssize_t
+
+    def __init__(self, n: int) -> None:
+        self.lower = np.empty((n, n))
+        self.n = n
+        self.reset()
+
+    @cython.cfunc
+    def reset(self) -> None:
+        i: cython.Py_ssize_t
+        self.lower[:, :] = 0.0
+        for i in range(self.n):
+            self.lower[i, i] = 1.0
+        self.updates = 0
+
+    @cython.cfunc
+    def times(self, vector: list[float]) -> list[float]:
+        i: cython.Py_ssize_t
+        j: cython.Py_ssize_t
+        total: cython.double
+        component: cython.double
+        product = []
+        for i in range(self.n):
+            total = 0.0
+            for j in range(self.n):
+                component = vector[j]
+                total += (self.lower[i, j] if j <= i else self.lower[j, i]) * component
+            product.append(float(total))
+        return product
+
+    @cython.cfunc
+    def update(self, move: list[float], change: list[float]) -> None:
+        """Take in a `move` and the `change` of gradient over it; reset if it curved downwards."""
+        i: cython.Py_ssize_t
+        j: cython.Py_ssize_t
+        move_i: cython.double
+        move_j: cython.double
+        image_i: cython.double
+        image_j: cython.double
+        curvature: cython.double = dot(move, change)
+        if not curvature > 0:
+            self.reset()
+            return
+        image = self.times(change)
+        weight: cython.double = 1.0 + dot(image, change) / curvature
+        for i in range(self.n):
+            move_i, image_i = move[i], image[i]
+            for j in range(i + 1):
+                move_j, image_j = move[j], image[j]
+                self.lower[i, j] += (
+                    weight * move_i * move_j - image_i * move_j - move_i * image_j
+                ) / curvature
+        self.updates += 1

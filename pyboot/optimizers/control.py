@@ -1,0 +1,130 @@
+"""The ``control`` argument: R's entries and defaults, checked."""
+
+from __future__ import annotations
+
+import functools
+import math
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from pyboot.core.checks import as_count, as_flag, as_number, suggestion
+from pyboot.core.coerce import as_vector
+from pyboot.core.errors import bad_type, bad_value, warn
+
+
+class Control:
+    """The settings of one call. The class attributes are R's defaults."""
+
+    parscale: list[float]
+    ndeps: list[float]
+    trace = 0
+    fnscale = 1.0
+    maxit = 100
+    abstol = -math.inf
+    reltol = math.sqrt(sys.float_info.epsilon)
+    alpha = 1.0
+    beta = 0.5
+    gamma = 2.0
+    REPORT = 10
+    warn_1d_NelderMead = True
+    type = 1
+    lmm = 5
+    factr = 1e7
+    pgtol = 0.0
+    tmax = 10
+    temp = 10.0
+
+
+def _number(rule: str, holds: Callable[[float], bool]) -> Callable[[str, Any], float]:
+    def check(name: str, value: Any) -> float:
+        number = float(value) if value.__class__ is float else as_number(name, value, finite=False)
+        if not holds(number):
+            raise bad_value(name, rule, value)
+        return number
+
+    return check
+
+
+def _trace_level(name: str, value: Any) -> int:
+    return int(value) if isinstance(value, bool) else as_count(name, value)
+
+
+_NONZERO = _number("be finite and not zero", lambda x: 0 < abs(x) < math.inf)
+_POSITIVE = _number("be finite and positive", lambda x: 0 < x < math.inf)
+_NOT_NEGATIVE = _number("be finite and not negative", lambda x: 0 <= x < math.inf)
+_AT_LEAST_ONE = functools.partial(as_count, minimum=1)
+_CHECKS: dict[str, Callable[[str, Any], Any]] = {
+    "trace": _trace_level,
+    "fnscale": _NONZERO,
+    "parscale": _NONZERO,
+    "ndeps": _POSITIVE,
+    "maxit": as_count,
+    "abstol": _number("not be NaN", lambda x: not math.isnan(x)),
+    "reltol": _NOT_NEGATIVE,
+    "alpha": _POSITIVE,
+    "beta": _POSITIVE,
+    "gamma": _POSITIVE,
+    "REPORT": _AT_LEAST_ONE,
+    "warn_1d_NelderMead": as_flag,
+    "type": functools.partial(as_count, minimum=1, maximum=3),
+    "lmm": _AT_LEAST_ONE,
+    "factr": _NOT_NEGATIVE,
+    "pgtol": _NOT_NEGATIVE,
+    "tmax": _AT_LEAST_ONE,
+    "temp": _POSITIVE,
+}
+ENTRIES = frozenset(_CHECKS)
+
+_HESSIAN = {"fnscale", "parscale", "ndeps"}
+_ITERATIVE = {"fnscale", "parscale", "trace", "maxit"}
+_READ_BY = {
+    "Nelder-Mead": _ITERATIVE | {"abstol", "reltol", "alpha", "beta", "gamma"},
+    "BFGS": _ITERATIVE | {"ndeps", "abstol", "reltol", "REPORT"},
+    "CG": _ITERATIVE | {"ndeps", "abstol", "reltol", "type"},
+    "L-BFGS-B": _ITERATIVE | {"ndeps", "REPORT", "lmm", "factr", "pgtol"},
+    "SANN": _ITERATIVE | {"REPORT", "tmax", "temp"},
+    "Brent": {"fnscale", "reltol"},
+    "optimHess": _HESSIAN,
+}
+
+
+def read_control(given: Any, method: str, n: int, hessian: bool) -> Control:
+    """Lay the user's entries over the defaults of `method`, for `n` parameters."""
+    control = Control()
+    control.parscale, control.ndeps = [1.0] * n, [1e-3] * n
+    if method == "Nelder-Mead":
+        control.maxit = 500
+    elif method == "SANN":
+        control.maxit, control.REPORT = 10_000, 100
+    if given is None:
+        return control
+    if not isinstance(given, dict | Mapping):
+        raise bad_type("control", "be a dict", given, "Write control={'fnscale': -1}.")
+    for key, value in given.items():
+        entry = str(key).replace(".", "_")
+        if entry not in _CHECKS:
+            warn(f"unknown names in control: {key}. {suggestion(entry, _CHECKS)}".rstrip())
+            continue
+        check = _per_parameter(entry, n) if entry in ("parscale", "ndeps") else _CHECKS[entry]
+        setattr(control, entry, check(f"control['{entry}']", value))
+        if entry not in _READ_BY[method] and not (hessian and entry in _HESSIAN):
+            _warn_unused(entry, method)
+    return control
+
+
+def _per_parameter(entry: str, n: int) -> Callable[[str, Any], list[float]]:
+    def check(name: str, value: Any) -> list[float]:
+        numbers = as_vector(name, value).tolist()
+        if len(numbers) != n:
+            raise bad_value(name, f"have one entry for each of the {n} parameters", value)
+        return [_CHECKS[entry](name, number) for number in numbers]
+
+    return check
+
+
+def _warn_unused(entry: str, method: str) -> None:
+    if method == "L-BFGS-B" and entry in ("reltol", "abstol"):
+        warn("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
+    elif entry != "warn_1d_NelderMead":
+        warn(f"control['{entry}'] has no effect on {method}.")

@@ -1,0 +1,138 @@
+"""Limited-memory BFGS with bounds, as Zhu, Byrd, Lu and Nocedal (1997) published it.
+
+Algorithm 778, *ACM Transactions on Mathematical Software* 23, 550-560. SciPy has the revision of
+2011, which takes other steps near a bound than R does.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from typing import NamedTuple
+
+import numpy as np
+
+from pyboot.core.types import FloatArray
+from pyboot.optimizers.control import Control
+from pyboot.optimizers.limited_memory import QuadraticModel, room_along
+from pyboot.optimizers.line_search import LineSearch, Probe
+from pyboot.optimizers.search import (
+    CONVERGED,
+    ITERATION_LIMIT,
+    LINE_SEARCH_FAILED,
+    Asking,
+    Gradient,
+    Outcome,
+    Point,
+    Search,
+    SearchError,
+)
+
+_EPSILON = sys.float_info.epsilon
+_LONGEST_STEP = 1e10
+_MOST_PROBES = 20
+_SMALL_GRADIENT = CONVERGED, "CONVERGENCE: NORM OF PROJECTED GRADIENT <= PGTOL"
+_SMALL_GAIN = CONVERGED, "CONVERGENCE: REL_REDUCTION_OF_F <= FACTR*EPSMCH"
+_OUT_OF_ITERATIONS = ITERATION_LIMIT, "NEW_X"
+_NO_STEP = LINE_SEARCH_FAILED, "ERROR: ABNORMAL_TERMINATION_IN_LNSRCH"
+
+
+class _Site(NamedTuple):
+    x: FloatArray
+    value: float
+    gradient: FloatArray
+
+
+def lbfgsb(
+    start: Point, control: Control, gradient_at: Gradient, bounds: tuple[Point, Point] | None
+) -> Search:
+    """Search from the point of the box that is nearest to `start`."""
+    region = _Region(gradient_at, None if bounds is None else np.array(bounds))
+    model = QuadraticModel(len(start), control.lmm)
+    here = yield from region.visit(np.array(start))
+    iteration = 0
+    end = _SMALL_GRADIENT if region.projected_gradient(here) <= control.pgtol else None
+    while end is None:
+        there = yield from region.step(here, model, is_first=iteration == 0)
+        if there is None:
+            end = None if model.moves else _NO_STEP
+            model.forget()
+            continue
+        iteration += 1
+        if control.trace and iteration % control.REPORT == 0:
+            print(f"iter {iteration:4d} value {there.value:f}")
+        size = max(abs(here.value), abs(there.value), 1.0)
+        if iteration > control.maxit:
+            end = _OUT_OF_ITERATIONS
+        elif region.projected_gradient(there) <= control.pgtol:
+            end = _SMALL_GRADIENT
+        elif here.value - there.value <= _EPSILON * control.factr * size:
+            end = _SMALL_GAIN
+        else:
+            move, change = there.x - here.x, there.gradient - here.gradient
+            if (curvature := move @ change) > _EPSILON * -(move @ here.gradient):
+                model.learn(move, change, curvature)
+        here = there
+    if control.trace:
+        print(f"final  value {here.value:f} ")
+        print(f"stopped after {iteration} iterations" if end[0] else "converged")
+    return Outcome(here.x.tolist(), here.value, region.visits, region.visits, *end)
+
+
+class _Region:
+    """The objective within its box, which is None or has the lower and upper bounds as rows."""
+
+    def __init__(self, gradient_at: Gradient, box: FloatArray | None) -> None:
+        self.gradient_at, self.box = gradient_at, box
+        self.visits = 0
+
+    def visit(self, x: FloatArray) -> Asking[_Site]:
+        if self.box is not None:  # rounding must not carry a point over a bound
+            x = np.minimum(np.maximum(x, self.box[0]), self.box[1])
+        point = x.tolist()
+        self.visits += 1
+        value = yield point
+        if not math.isfinite(value):
+            fix = "Set lower and upper so that fn is finite between them, or use another method."
+            raise SearchError(f"L-BFGS-B needs finite values of fn, got {value}", point, fix)
+        return _Site(x, value, np.array((yield from self.gradient_at(point))))
+
+    def projected_gradient(self, site: _Site) -> float:
+        gradient = site.gradient
+        if self.box is not None:
+            gradient = np.minimum(np.maximum(gradient, site.x - self.box[1]), site.x - self.box[0])
+        return float(np.abs(gradient).max())
+
+    def step(self, here: _Site, model: QuadraticModel, is_first: bool) -> Asking[_Site | None]:
+        """Search the line towards the model's minimum. None if that leads nowhere."""
+        try:
+            target = model.target(here.x, here.gradient, self.box)
+        except np.linalg.LinAlgError:
+            return None
+        direction = target - here.x
+        origin = Probe(0.0, here.value, float(here.gradient @ direction))
+        if not origin.slope < 0:
+            return None
+        step, longest = self._first_and_longest(here.x, direction, is_first)
+        search = LineSearch(origin, step, longest)
+        for _ in range(_MOST_PROBES):
+            there = yield from self.visit(target if step == 1 else here.x + step * direction)
+            following = search.next_step(
+                Probe(step, there.value, float(there.gradient @ direction))
+            )
+            if following is None:
+                return there
+            if math.isnan(following):
+                break
+            step = following
+        return None
+
+    def _first_and_longest(
+        self, x: FloatArray, direction: FloatArray, is_first: bool
+    ) -> tuple[float, float]:
+        longest = _LONGEST_STEP
+        if self.box is not None:
+            longest = 1.0 if is_first else min(longest, room_along(x, direction, self.box).min())
+        if is_first and (self.box is None or not np.isfinite(self.box).all()):
+            return min(float(1 / np.sqrt(direction @ direction)), longest), longest
+        return 1.0, max(float(longest), 1.0)

@@ -1,0 +1,181 @@
+"""`optim_many`: one problem for each row of the data, advanced together."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_choice, as_flag
+from pyboot.core.coerce import as_floats, is_instance
+from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value
+from pyboot.core.types import FloatArray
+from pyboot.optimizers.control import read_control
+from pyboot.optimizers.driver_kernel import resume
+from pyboot.optimizers.objective import UserFunction
+from pyboot.optimizers.problem import Problem, read_start
+from pyboot.optimizers.result import OptimManyResult
+from pyboot.optimizers.search import Asking, Point, SearchError, T, overflow
+
+# Rows advance in blocks, so that the objective's temporaries stay in the processor's cache.
+_CELLS_IN_BLOCK = 40_000
+_FEWEST_ROWS, _MOST_ROWS = 16, 1000
+
+
+def optim_many(
+    par: Any,
+    fn: Callable[..., Any],
+    data: Any,
+    gr: Callable[..., Any] | None = None,
+    *,
+    method: str = "Nelder-Mead",
+    control: Mapping[str, Any] | None = None,
+    hessian: bool = False,
+    **kwargs: Any,
+) -> OptimManyResult:
+    """Solve one problem for each row of `data`, taking `optim`'s steps. R: a loop over ``optim``.
+
+    One call of `fn` serves many problems, which spares most of Python's overhead.
+
+    Parameters
+    ----------
+    par : array_like or dict
+        The p starting values of every problem, or a matrix with one row for each.
+    fn : callable
+        ``fn(pars, rows, **kwargs)`` gets a b by p array of parameters and their b rows of `data`,
+        and returns b values. Which rows come together, and how many, varies from call to call.
+    data : array_like
+        Numbers, with one problem along each position of the first axis. `replicate` puts samples
+        in columns: transpose its result.
+    gr : callable, optional
+        Like `fn`, returning b by p gradients.
+    method : {"Nelder-Mead", "BFGS"}
+    control, hessian, **kwargs
+        As for `optim`, without ``trace``.
+
+    Returns
+    -------
+    OptimManyResult
+        The fields of `optim`'s result, each with a leading axis, and the parameters' ``names``.
+
+    Examples
+    --------
+    >>> def loglik(theta, x):
+    ...     z = (x - theta[:, :1]) / theta[:, 1:]
+    ...     return -(np.log(theta[:, 1]) + pb.mean(z**2, axis=1) / 2)
+    >>> samples = [[2.1, 3.4, 1.9, 5.0, 4.2], [0.3, 1.1, 0.8, 2.0, 1.3]]
+    >>> pb.optim_many([0, 1], loglik, samples, control={"fnscale": -1}).par.round(2)
+    array([[3.32, 1.19],
+           [1.1 , 0.56]])
+    """
+    method = as_choice("method", method, ("Nelder-Mead", "BFGS"))
+    hessian = as_flag("hessian", hessian)
+    for bound in {"lower", "upper"} & kwargs.keys():
+        raise PybootValueError(f"optim_many takes no bounds, got {bound}. Use optim in a loop.")
+    rows = as_floats("data", data)
+    if rows.ndim == 0 or len(rows) == 0:
+        raise bad_value("data", "have one row for each problem", data)
+    starts, names = _read_starts(par, len(rows))
+    settings = read_control(control, method, starts.shape[1], hessian)
+    if settings.trace:
+        raise bad_value("control['trace']", "be 0", settings.trace, "Trace one row with optim.")
+    problem = Problem(method, settings, names, gr is not None)
+    problem.warn_of_settings(hessian)
+    batch = _Batch(problem, fn, gr, np.ascontiguousarray(rows), kwargs)
+    with WarningsOnce(), np.errstate(all="ignore"):
+        points: list[Point] = (starts / settings.parscale).tolist()
+        outcomes = batch.run(map(problem.search, points))
+        for point, outcome in zip(points, outcomes, strict=True):
+            problem.advise(point, outcome)
+        pars = np.array([outcome.point for outcome in outcomes]) * settings.parscale
+        hessians = map(problem.hessian, (pars / settings.parscale).tolist())
+        return OptimManyResult(
+            par=pars,
+            value=np.array([outcome.value for outcome in outcomes]) * settings.fnscale,
+            counts=np.array([(end.evaluations, end.gradients) for end in outcomes], float),
+            convergence=np.array([outcome.code for outcome in outcomes]),
+            message=np.full(len(rows), None),
+            hessian=np.array(batch.run(hessians)) if hessian else None,
+            names=names,
+        )
+
+
+def _read_starts(par: Any, problems: int) -> tuple[FloatArray, tuple[str, ...] | None]:
+    if isinstance(par, Mapping) or as_floats("par", par).ndim < 2:
+        start, names = read_start(par)
+        return np.tile(start, (problems, 1)), names
+    starts = as_floats("par", par)
+    if starts.ndim != 2 or len(starts) != problems or starts.size == 0:
+        raise bad_value("par", f"be a vector, or have a row for each of {problems} problems", par)
+    if not np.isfinite(starts).all():
+        raise bad_value("par", "be finite", par)
+    is_labelled = is_instance(par, "pandas", "DataFrame")
+    return starts, tuple(map(str, par.columns)) if is_labelled else None
+
+
+class _Queue:
+    """The rows that wait for an answer, and their points laid end to end."""
+
+    def __init__(self) -> None:
+        self.rows: list[int] = []
+        self.coordinates: list[float] = []
+
+
+class _Batch:
+    """Answers many searches with one call of the user's function a round."""
+
+    def __init__(
+        self, problem: Problem, fn: Any, gr: Any, data: FloatArray, extras: dict[str, Any]
+    ) -> None:
+        self.problem, self.data = problem, data
+        self.fn = UserFunction("fn", fn, extras, "pars")
+        self.gr = None if gr is None else UserFunction("gr", gr, extras, "pars")
+        self.values, self.gradients = _Queue(), _Queue()
+        self.ends: list[Any] = []
+
+    def run(self, searches: Iterable[Asking[T]]) -> list[T]:
+        """What each search returns. A new one begins whenever one ends."""
+        width = _CELLS_IN_BLOCK // max(self.data[0].size, 1)
+        width = min(max(width, _FEWEST_ROWS), _MOST_ROWS)
+        waiting, total = iter(searches), len(self.data)
+        begun: list[Asking[T]] = []
+        self.ends = [None] * total
+        try:
+            while len(begun) < total or self.values.rows or self.gradients.rows:
+                room = width - len(self.values.rows) - len(self.gradients.rows)
+                new = list(range(len(begun), min(len(begun) + room, total)))
+                begun += [next(waiting) for _ in new]
+                resume(begun, new, [None] * len(new), self)
+                self._answer_round(begun)
+        except SearchError as error:
+            raise self.problem.failure(error) from None
+        return self.ends
+
+    def _answer_round(self, searches: list[Any]) -> None:
+        control = self.problem.control
+        values, self.values = self.values, _Queue()
+        gradients, self.gradients = self.gradients, _Queue()
+        if values.rows:
+            replies = self._evaluate(self.fn, values, ()) / control.fnscale
+            resume(searches, values.rows, replies.tolist(), self)
+        if self.gr is not None and gradients.rows:
+            slopes = self._evaluate(self.gr, gradients, (len(control.parscale),))
+            replies = slopes * control.parscale / control.fnscale
+            resume(searches, gradients.rows, replies.tolist(), self)
+
+    def _evaluate(self, function: UserFunction, queue: _Queue, each: tuple[int, ...]) -> FloatArray:
+        """Call `function` on the queue's rows, expecting an array of shape `each` for each."""
+        points = np.array(queue.coordinates).reshape(len(queue.rows), -1)
+        if not np.isfinite(points).all():
+            first = np.isfinite(points).all(axis=1).argmin()
+            raise overflow(points[first].tolist()).in_row(queue.rows[first])
+        pars = points * self.problem.control.parscale
+        result = function.as_numbers(function(pars, self.data.take(queue.rows, axis=0)), pars)
+        shape = (len(pars), *each)
+        if result.squeeze().shape != tuple(length for length in shape if length != 1):
+            raise PybootValueError(
+                f"{function.name} must return an array of shape {shape} for {len(pars)} rows, "
+                f"got shape {result.shape}. Sum or average with axis=1."
+            )
+        return result.reshape(shape)

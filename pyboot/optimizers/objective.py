@@ -1,0 +1,134 @@
+"""The user's function: its extra arguments, what it may return, and notes on its exceptions."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_function
+from pyboot.core.coerce import as_floats, is_instance
+from pyboot.core.errors import PybootTypeError, PybootValueError, describe
+from pyboot.core.types import FloatArray
+from pyboot.optimizers.control import ENTRIES
+
+
+class UserFunction:
+    """A function with its extra arguments. As in R, a change to one lasts for that call only."""
+
+    def __init__(self, name: str, function: Any, extras: dict[str, Any], argument: str) -> None:
+        self.name, self.argument = name, argument
+        self.function = as_function(name, function)
+        self.extras = extras
+        self.copiers = [(key, copy) for key, value in extras.items() if (copy := _copier(value))]
+
+    def __call__(self, at: Any, *more: Any) -> Any:
+        extras = self.extras.copy()
+        for key, copy in self.copiers:
+            extras[key] = copy()
+        try:
+            return self.function(at.copy() if isinstance(at, np.ndarray) else at, *more, **extras)
+        except Exception as error:
+            self.annotate(error, at)
+            raise
+
+    def number(self, at: Any) -> float:
+        """Call the function for one number."""
+        value = self(at)
+        return float(value) if isinstance(value, float) else self.as_number(value, at)
+
+    def vector(self, at: FloatArray, per: str = "parameter", fix: str = "") -> FloatArray:
+        """Call the function for as many numbers as `at` holds."""
+        values = self.as_numbers(self(at), at)
+        if values.size != len(at):
+            raise PybootValueError(
+                f"{self.name} must return {len(at)} numbers, one for each {per}, "
+                f"got {values.size} at {self.where(at)}. {fix}".rstrip()
+            )
+        return values.reshape(-1)
+
+    def as_number(self, value: Any, at: Any) -> float:
+        """What the function returned at `at`, as one number."""
+        values = self.as_numbers(value, at)
+        if values.size != 1:
+            raise PybootValueError(
+                f"{self.name} must return one number, got a vector of {values.size} at "
+                f"{self.where(at)}. For a log-likelihood, sum the terms."
+            )
+        return float(values.item())
+
+    def as_numbers(self, value: Any, at: Any) -> FloatArray:
+        """What the function returned at `at`, as an array."""
+        if value is None:
+            raise PybootTypeError(
+                f"{self.name} returned nothing (None) at {self.where(at)}. "
+                "Unlike R, Python needs a return statement."
+            )
+        try:
+            return as_floats(f"The value of {self.name}", value)
+        except (PybootTypeError, PybootValueError) as error:
+            error.add_note(f"{self.name} returned it at {self.where(at)}.")
+            raise
+
+    def annotate(self, error: Exception, at: Any) -> None:
+        """Note on the user's own exception where it was raised and, if we can tell, the fix."""
+        error.add_note(f"Raised by {self.name} at {self.where(at)}. {self._fix(error)}".rstrip())
+
+    def where(self, at: Any) -> str:
+        """The point of a call, for a message."""
+        return f"{self.argument} = {show_point(at)}"
+
+    def _fix(self, error: Exception) -> str:
+        text = str(error)
+        if isinstance(error, ArithmeticError) or "math domain" in text or "expected a " in text:
+            return (
+                "Python raises here where R gives NaN or Inf. Use NumPy's functions (np.log, "
+                "np.exp, np.sqrt), which do as R does, or return np.nan."
+            )
+        if isinstance(error, TypeError) and "unexpected keyword" in text:
+            misplaced = ", ".join(sorted(ENTRIES & self.extras.keys()))
+            hint = f"; {misplaced} belongs in control" if misplaced else ""
+            return f"Extra keywords are passed to {self.name}{hint if self.name == 'fn' else ''}."
+        if self.argument == "x" and ("converted to Python scalars" in text or "ambiguous" in text):
+            return f"If {self.name} takes one number at a time, wrap it in np.vectorize."
+        return ""
+
+
+def show_point(at: Any) -> str:
+    """Parameter values for a message, with their names if they have any."""
+    if isinstance(at, float):
+        return f"{at:.7g}"
+    if np.ndim(at) != 1:
+        return describe(at)
+    cells = [f"{value:.7g}" for value in np.asarray(at)[:20]]
+    if names := getattr(at, "names", None):
+        cells = [f"{name}={cell}" for name, cell in zip(names, cells, strict=False)]
+    return f"[{', '.join(cells)}{', ...' if len(at) > 20 else ''}]"
+
+
+def _copier(value: Any) -> Callable[[], Any] | None:
+    """How to get a private copy of data. None for the rest, an empty list to log into included."""
+    if isinstance(value, numbers.Number | str):
+        return None
+    if type(value) is np.ndarray and value.flags.c_contiguous:
+        return value.copy
+    if isinstance(value, np.ndarray):
+        return lambda: value.copy(order="K")
+    if is_instance(value, "pandas", "DataFrame") or is_instance(value, "pandas", "Series"):
+        return lambda: value.copy(deep=False)  # pandas copies on write
+    if is_instance(value, "polars", "DataFrame") or is_instance(value, "polars", "Series"):
+        return lambda: value.clone()
+    if type(value) not in (list, tuple, dict) or not value:
+        return None
+    items = value.items() if type(value) is dict else enumerate(value)
+    nested = [(key, copy) for key, item in items if (copy := _copier(item))]
+
+    def copy_container() -> Any:
+        container = list(value) if type(value) is tuple else value.copy()
+        for key, copy in nested:
+            container[key] = copy()
+        return tuple(container) if type(value) is tuple else container
+
+    return copy_container

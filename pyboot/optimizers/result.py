@@ -1,0 +1,125 @@
+"""The results of the optimisers, which print as R's lists do."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.errors import warn
+from pyboot.core.generics import tidy
+from pyboot.core.named_array import NamedArray
+from pyboot.core.printing import format_matrix, format_text_vector, format_vector
+from pyboot.core.result import Result
+from pyboot.core.types import FloatArray, IntArray
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COUNT_NAMES = ("function", "gradient")
+_ROWS_SHOWN = 6
+
+
+def format_list(entries: dict[str, Any]) -> str:
+    """R's print-out of a list. An entry is None, numbers, or text that is already laid out."""
+    return "\n".join(f"${name}\n{_format_entry(value)}\n" for name, value in entries.items())
+
+
+def _format_entry(value: Any) -> str:
+    if value is None:
+        return "NULL"
+    return value if isinstance(value, str) else format_vector(np.atleast_1d(value))
+
+
+def _format_counts(counts: FloatArray) -> str:
+    """Counts are doubles only to hold NA; 100000 must not print as 1e+05."""
+    cells = ["NA" if np.isnan(count) else f"{count:.0f}" for count in counts]
+    return format_text_vector(cells, COUNT_NAMES)
+
+
+class OptimResult(Result):
+    """What `optim` found. `hessian` is None unless it was asked for."""
+
+    par: FloatArray
+    value: float
+    counts: NamedArray
+    convergence: int
+    message: str | None
+    hessian: FloatArray | None
+
+    def __str__(self) -> str:
+        names = getattr(self.par, "names", None)
+        entries = {
+            "par": format_vector(np.asarray(self.par), names),
+            "value": self.value,
+            "counts": _format_counts(self.counts),
+            "convergence": self.convergence,
+            "message": self.message and f'[1] "{self.message}"',
+        }
+        if self.hessian is not None:
+            entries["hessian"] = format_matrix(self.hessian, names, names)
+        return format_list(entries)
+
+
+class OptimManyResult(Result):
+    """The fields of `OptimResult`, each with a leading axis; `names` labels the parameters."""
+
+    par: FloatArray
+    value: FloatArray
+    counts: FloatArray
+    convergence: IntArray
+    message: np.ndarray[Any, np.dtype[np.object_]]
+    hessian: FloatArray | None
+    names: tuple[str, ...] | None
+
+    def __str__(self) -> str:
+        total, shown = len(self.value), slice(_ROWS_SHOWN)
+        heading = f"{total} problems, of which {np.sum(self.convergence == 0)} converged"
+        heading += f". The first {_ROWS_SHOWN}:" if total > _ROWS_SHOWN else ":"
+        entries = {
+            "par": format_matrix(self.par[shown], None, self.names),
+            "value": self.value[shown],
+            "counts": format_matrix(self.counts[shown], None, COUNT_NAMES),
+            "convergence": self.convergence[shown],
+        }
+        return f"{heading}\n\n{format_list(entries)}"
+
+    def _repr_html_(self) -> str:
+        table: str = tidy(self).to_html(index=False, max_rows=20)
+        return table
+
+
+@tidy.register
+def _tidy_optim(x: OptimResult) -> pd.DataFrame:
+    hessians = None if x.hessian is None else x.hessian[np.newaxis]
+    return _tabulate(np.asarray(x.par)[np.newaxis], getattr(x.par, "names", None), hessians)
+
+
+@tidy.register
+def _tidy_optim_many(x: OptimManyResult) -> pd.DataFrame:
+    table = _tabulate(x.par, x.names, x.hessian)
+    table.insert(0, "row", np.repeat(np.arange(len(x.par)), x.par.shape[1]))
+    return table
+
+
+def _tabulate(pars: FloatArray, names: Any, hessians: FloatArray | None) -> pd.DataFrame:
+    import pandas as pd
+
+    labels = list(names or (f"parameter{k + 1}" for k in range(pars.shape[1])))
+    table = pd.DataFrame({"parameter": labels * len(pars), "value": pars.flatten()})
+    if hessians is not None:
+        table["std.error"] = np.concatenate([_standard_errors(matrix) for matrix in hessians])
+        if table["std.error"].isna().any():
+            warn(
+                "std.error is NaN where the Hessian is not that of a minimum. After "
+                "fnscale=-1, use np.sqrt(np.diag(np.linalg.inv(-fit.hessian)))."
+            )
+    return table
+
+
+def _standard_errors(hessian: FloatArray) -> FloatArray:
+    try:
+        variances = np.diag(np.linalg.inv(hessian))
+    except np.linalg.LinAlgError:
+        return np.full(len(hessian), np.nan)
+    return np.sqrt(np.where(variances >= 0, variances, np.nan))
