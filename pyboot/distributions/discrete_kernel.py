@@ -1,39 +1,36 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
-# mypy: disable-error-code="no-any-return, misc"
 """Families of counts."""
 
 import cython
-from cython.cimports.pyboot.distributions.family_kernel import (
-    Family,
-    certainty,
-    complement,
-    from_log,
-    log_lower_probability,
-)
-from cython.cimports.pyboot.distributions.incomplete_kernel import beta_tail, gamma_tail
-from cython.cimports.pyboot.distributions.libm import (
-    INFINITY,
-    ceil,
-    expm1,
-    fabs,
-    floor,
-    isfinite,
-    isinf,
-    log,
-    log1p,
-    pow,
-    rint,
-    sqrt,
-)
-from cython.cimports.pyboot.distributions.normal_kernel import normal_quantile
-from cython.cimports.pyboot.distributions.saddle_kernel import (
-    binomial_mass,
-    log_beta_power,
-    poisson_mass,
-)
-from cython.cimports.pyboot.distributions.special_kernel import stirling_error
 
 from pyboot.core.errors import bad_value
+
+if not cython.compiled:
+    from pyboot.distributions.family_kernel import (
+        Family,
+        certainty,
+        complement,
+        from_log,
+        log_lower_probability,
+    )
+    from pyboot.distributions.incomplete_kernel import beta_tail, gamma_tail
+    from pyboot.distributions.libm import (
+        INFINITY,
+        ceil,
+        expm1,
+        fabs,
+        floor,
+        isfinite,
+        isinf,
+        log,
+        log1p,
+        pow,
+        rint,
+        sqrt,
+    )
+    from pyboot.distributions.normal_kernel import normal_quantile
+    from pyboot.distributions.saddle_kernel import binomial_mass, log_beta_power, poisson_mass
+    from pyboot.distributions.special_kernel import stirling_error
 
 _EPSILON = cython.declare(cython.double, 2.0**-52)
 
@@ -108,7 +105,7 @@ class Binomial(_Counts):
     @cython.cfunc
     def accept(self, size: float, prob: float, _: float) -> cython.bint:
         self.size, self.prob = rint(size), prob
-        self.highest = self.size if prob > 0 else 0
+        self.highest = self.size
         self.mean, self.variance = size * prob, size * prob * (1 - prob)
         return 0 <= size < INFINITY and _is_whole(size) and 0 <= prob <= 1
 

@@ -1,29 +1,31 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
-# mypy: disable-error-code="no-any-return, misc"
 """Continuous families whose tails and quantiles are elementary functions."""
 
 import cython
-from cython.cimports.pyboot.distributions.family_kernel import (
-    Family,
-    certainty,
-    complement,
-    from_log,
-    log_lower_probability,
-    lower_probability,
-)
-from cython.cimports.pyboot.distributions.libm import (
-    INFINITY,
-    atan,
-    exp,
-    expm1,
-    fabs,
-    isinf,
-    isnan,
-    log,
-    log1p,
-    pow,
-    tan,
-)
+
+if not cython.compiled:
+    from pyboot.distributions.family_kernel import (
+        Family,
+        certainty,
+        complement,
+        from_log,
+        log_lower_probability,
+        lower_probability,
+    )
+    from pyboot.distributions.libm import (
+        INFINITY,
+        NAN,
+        atan,
+        exp,
+        expm1,
+        fabs,
+        isinf,
+        isnan,
+        log,
+        log1p,
+        pow,
+        tan,
+    )
 
 _PI = cython.declare(cython.double, 3.141592653589793238462643383280)
 
@@ -137,21 +139,26 @@ class _Shifted(Family):
     @cython.cfunc
     def accept(self, location: float, scale: float, _: float) -> cython.bint:
         self.location, self.scale = location, scale
-        return scale > 0 and not isnan(location)
+        return scale >= 0 and not isnan(location)
+
+    @cython.cfunc
+    def standardise(self, x: float) -> float:
+        """As in R, a scale of 0 has quantiles and nothing else."""
+        return (x - self.location) / self.scale if self.scale > 0 else NAN
 
 
 @cython.cclass
 class Logistic(_Shifted):
     @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
-        z: float = fabs((x - self.location) / self.scale)
+        z: float = fabs(self.standardise(x))
         odds: float = exp(-z)
         divisor: float = self.scale * (1 + odds) * (1 + odds)
         return -(z + log(divisor)) if logged else odds / divisor
 
     @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
-        against: float = (self.location - x if lower else x - self.location) / self.scale
+        against: float = -self.standardise(x) if lower else self.standardise(x)
         if not logged:
             return 1 / (1 + exp(against))
         return -log1p(exp(against)) if against <= 18 else -(against + exp(-against))
@@ -170,7 +177,7 @@ class Logistic(_Shifted):
 class Cauchy(_Shifted):
     @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
-        z: float = (x - self.location) / self.scale
+        z: float = self.standardise(x)
         if logged and fabs(z) > 1e150:
             return -log(_PI * self.scale) - 2 * log(fabs(z))
         divisor: float = _PI * self.scale * (1 + z * z)
@@ -178,7 +185,7 @@ class Cauchy(_Shifted):
 
     @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
-        z: float = (x - self.location if lower else self.location - x) / self.scale
+        z: float = self.standardise(x) if lower else -self.standardise(x)
         if z > 1:
             return log1p(-atan(1 / z) / _PI) if logged else complement(atan(1 / z) / _PI, False)
         p: float = atan(-1 / z) / _PI if z < -1 else 0.5 + atan(z) / _PI

@@ -1,3 +1,5 @@
+from pyboot.distributions.libm cimport INFINITY, NAN, exp, expm1, isnan, log, log1p
+
 cdef double LOG_HALF
 
 cdef double certainty(bint holds, bint logged) noexcept

@@ -1,26 +1,19 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
-# mypy: disable-error-code="no-any-return"
 """What all families of distributions share: the loop over arguments, edge cases and warnings."""
 
 from typing import Any, ClassVar
 
 import cython
 import numpy as np
-from cython.cimports.pyboot.distributions.libm import (
-    INFINITY,
-    NAN,
-    exp,
-    expm1,
-    isnan,
-    log,
-    log1p,
-)
 
 from pyboot.core.checks import as_flag
 from pyboot.core.coerce import as_floats
 from pyboot.core.errors import warn
 from pyboot.core.named_array import NamedArray, named_if_any
 from pyboot.distributions.broadcasting import broadcast
+
+if not cython.compiled:
+    from pyboot.distributions.libm import INFINITY, NAN, exp, expm1, isnan, log, log1p
 
 LOG_HALF = -0.693147180559945309417232121458
 _DENSITY = cython.declare(cython.int, 0)

@@ -1,46 +1,31 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
-# mypy: disable-error-code="no-any-return, misc"
 """The gamma and beta families, and the chi-squared, t and F that derive from them."""
 
 import cython
-from cython.cimports.pyboot.distributions.family_kernel import (
-    LOG_HALF,
-    Family,
-    certainty,
-    complement,
-    from_log,
-    log_lower_probability,
-    lower_probability,
-)
-from cython.cimports.pyboot.distributions.incomplete_kernel import beta_tail, gamma_tail
-from cython.cimports.pyboot.distributions.libm import (
-    INFINITY,
-    exp,
-    fabs,
-    isinf,
-    isnan,
-    log,
-    log1p,
-    sqrt,
-)
-from cython.cimports.pyboot.distributions.normal_kernel import (
-    normal_density,
-    normal_quantile,
-    normal_tail,
-)
-from cython.cimports.pyboot.distributions.saddle_kernel import (
-    binomial_mass,
-    deviance,
-    log_beta_power,
-    poisson_mass,
-)
-from cython.cimports.pyboot.distributions.special_kernel import (
-    LOG_SQRT_2PI,
-    log_beta,
-    stirling_error,
-)
 
 from pyboot.distributions.incomplete_kernel import scipy_special
+
+if not cython.compiled:
+    from pyboot.distributions.family_kernel import (
+        LOG_HALF,
+        Family,
+        certainty,
+        complement,
+        from_log,
+        log_lower_probability,
+        lower_probability,
+    )
+    from pyboot.distributions.incomplete_kernel import beta_tail, gamma_tail
+    from pyboot.distributions.libm import INFINITY, exp, fabs, isinf, isnan, log, log1p, sqrt
+    from pyboot.distributions.normal_kernel import normal_density, normal_quantile, normal_tail
+    from pyboot.distributions.saddle_kernel import (
+        binomial_mass,
+        deviance,
+        log_beta_power,
+        log_gamma_power,
+        poisson_mass,
+    )
+    from pyboot.distributions.special_kernel import LOG_SQRT_2PI, log_beta, stirling_error
 
 
 @cython.cclass
@@ -56,8 +41,7 @@ class Gamma(Family):
     def accept(self, shape: float, scale: float, _: float) -> cython.bint:
         if not (shape >= 0 and scale > 0):
             return False
-        self.lowest, self.highest = 0, INFINITY if shape > 0 else 0
-        self.shape, self.scale = shape, scale
+        self.lowest, self.shape, self.scale = 0, shape, scale
         self.count = shape if shape < 1 else shape - 1
         self.error = stirling_error(self.count)
         return True
@@ -80,6 +64,8 @@ class Gamma(Family):
 
     @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
+        if self.shape == 0:
+            return 0.0
         if isinf(self.shape) or isinf(self.scale):
             return INFINITY
         guess: float = scipy_special().gammaincinv(self.shape, lower_probability(p, lower, logged))
@@ -135,6 +121,8 @@ class Beta(Family):
             return log(edge) if logged else edge
         if a <= 2 or b <= 2:
             return from_log((a - 1) * log(x) + (b - 1) * log1p(-x) - log_beta(a, b), logged)
+        if max(a, b) > 1e4 * min(a, b):  # the smaller shape would lose digits in the sum
+            return from_log(log_beta_power(a, b, x, 1 - x) - log(x) - log1p(-x), logged)
         return from_log(log(a + b - 1) + binomial_mass(a - 1, a + b - 2, x, 1 - x, True), logged)
 
     @cython.cfunc
@@ -244,9 +232,9 @@ class Fisher(Family):
             return INFINITY if x == 1 else certainty(False, logged)
         log_power: float  # of x times the density
         if isinf(b):
-            log_power = log(a) + poisson_mass(a, a * x, stirling_error(a), True)
+            log_power = log_gamma_power(a, a * x)
         elif isinf(a):
-            log_power = log(b) + poisson_mass(b, b / x, stirling_error(b), True)
+            log_power = log_gamma_power(b, b / x)
         else:
             log_power = log_beta_power(a, b, x / (x + b / a), b / a / (x + b / a))
         return from_log(log_power - log(x), logged)

@@ -1,5 +1,4 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
-# mypy: disable-error-code="no-any-return"
 """The regularised incomplete gamma and beta functions, on either side and either scale.
 
 SciPy serves the body. Far out, where it underflows or (for large shapes) loses digits, a tail is
@@ -10,10 +9,11 @@ import functools
 from typing import Any
 
 import cython
-from cython.cimports.pyboot.distributions.family_kernel import certainty, complement
-from cython.cimports.pyboot.distributions.libm import exp, expm1, fabs, isinf, log, log1p, sqrt
-from cython.cimports.pyboot.distributions.saddle_kernel import log_beta_power, poisson_mass
-from cython.cimports.pyboot.distributions.special_kernel import stirling_error
+
+if not cython.compiled:
+    from pyboot.distributions.family_kernel import certainty, complement
+    from pyboot.distributions.libm import exp, expm1, fabs, isinf, log, log1p, sqrt
+    from pyboot.distributions.saddle_kernel import log_beta_power, log_gamma_power
 
 
 @functools.cache
@@ -26,16 +26,15 @@ def scipy_special() -> Any:
 
 def gamma_tail(x: float, shape: float, lower: cython.bint, logged: cython.bint) -> float:
     """P(X <= x) or P(X > x) for a gamma variable of unit scale."""
-    if x <= 0 or isinf(x) or isinf(shape):
+    if x <= 0 or isinf(x) or shape == 0 or isinf(shape):
         return certainty((x > shape) == lower, logged)
     margin: float = 4 * sqrt(shape)
     above: cython.bint = x - shape > margin + 4
     if above or shape - x > margin or (x < 1e-10 and shape > 0.5):
-        log_power: float = log(shape) + poisson_mass(shape, x, stirling_error(shape), True)
         divisor: float = (
             _legendre_fraction(x, shape) if above else _beta_fraction(shape, x, 0, 1, shape - x)
         )
-        return _from_log_tail(log_power - log(divisor), above != lower, logged)
+        return _from_log_tail(log_gamma_power(shape, x) - log(divisor), above != lower, logged)
     special = scipy_special()
     p: float = (special.gammainc if lower else special.gammaincc)(shape, x)
     if logged and p > 0.5:
@@ -54,7 +53,7 @@ def beta_tail(
     shortfall: float = a - (a + b) * x
     margin: float = 8 * sqrt(a / (a + b) * b)
     divisor: float
-    if shortfall > margin + 4 or (a >= 0.5 and (a + b) * x < 1e-10):
+    if shortfall > margin + 4 or (a >= 0.5 and (a + b) * x < a / 1000):
         divisor = _beta_fraction(a, b * x, x, y, shortfall)
         return _from_log_tail(log_beta_power(a, b, x, y) - log(divisor), lower, logged)
     if -shortfall > margin + 4:

@@ -6,6 +6,7 @@ cdef extern from "<math.h>" nogil:
     double fabs(double x)
     double floor(double x)
     double ldexp(double x, int exponent)
+    double lgamma(double x)
     double log(double x)
     double log1p(double x)
     double logb(double x)

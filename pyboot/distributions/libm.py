@@ -6,7 +6,9 @@ special values, but other bits. Results are NumPy scalars, so that dividing by t
 
 from __future__ import annotations
 
+import ctypes
 import math
+import sys
 from collections.abc import Callable
 
 import numpy as np
@@ -33,6 +35,10 @@ log1p = _like_c(math.log1p, np.log1p)
 pow = _like_c(math.pow, np.power)
 tan = _like_c(math.tan, np.tan)
 ceil, fabs, floor, ldexp, rint, sqrt = np.ceil, np.fabs, np.floor, np.ldexp, np.rint, np.sqrt
+# math.lgamma is Python's own, with other bits.
+lgamma: Callable[[float], float] = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(
+    ("lgamma", ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None))
+)
 isfinite, isinf, isnan = math.isfinite, math.isinf, math.isnan
 
 

@@ -1,29 +1,30 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
-# mypy: disable-error-code="no-any-return, misc"
 """The normal and lognormal families."""
 
 import cython
-from cython.cimports.pyboot.distributions.family_kernel import (
-    Family,
-    certainty,
-    complement,
-    log_lower_probability,
-    lower_probability,
-)
-from cython.cimports.pyboot.distributions.libm import (
-    INFINITY,
-    exp,
-    fabs,
-    floor,
-    isinf,
-    isnan,
-    log,
-    log1p,
-    rint,
-    sqrt,
-)
-from cython.cimports.pyboot.distributions.qnorm_kernel import central_quantile, tail_quantile
-from cython.cimports.pyboot.distributions.special_kernel import LOG_SQRT_2PI
+
+if not cython.compiled:
+    from pyboot.distributions.family_kernel import (
+        Family,
+        certainty,
+        complement,
+        log_lower_probability,
+        lower_probability,
+    )
+    from pyboot.distributions.libm import (
+        INFINITY,
+        exp,
+        fabs,
+        floor,
+        isinf,
+        isnan,
+        log,
+        log1p,
+        rint,
+        sqrt,
+    )
+    from pyboot.distributions.qnorm_kernel import central_quantile, tail_quantile
+    from pyboot.distributions.special_kernel import LOG_SQRT_2PI
 
 _PEAK = cython.declare(cython.double, 0.398942280401432677939946059934)
 

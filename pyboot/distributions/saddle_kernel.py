@@ -1,30 +1,28 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
-# mypy: disable-error-code="no-any-return"
 """Poisson and binomial terms for real arguments, on which most other densities are built.
 
 Loader (2000), "Fast and accurate computation of binomial probabilities".
 """
 
+import math
+
 import cython
-import numpy as np
-from cython.cimports.pyboot.distributions.libm import (
-    INFINITY,
-    exp,
-    fabs,
-    floor,
-    isinf,
-    ldexp,
-    log,
-    log1p,
-    logb,
-    pow,
-    sqrt,
-)
-from cython.cimports.pyboot.distributions.special_kernel import (
-    LOG_SQRT_2PI,
-    log1p_minus_x,
-    stirling_error,
-)
+
+if not cython.compiled:
+    from pyboot.distributions.libm import (
+        INFINITY,
+        exp,
+        fabs,
+        floor,
+        isinf,
+        ldexp,
+        log,
+        log1p,
+        logb,
+        pow,
+        sqrt,
+    )
+    from pyboot.distributions.special_kernel import LOG_SQRT_2PI, log1p_minus_x, stirling_error
 
 _TWO_PI = cython.declare(cython.double, 6.283185307179586476925286766559)
 _TINY = cython.declare(cython.double, 2.2250738585072014e-308)
@@ -82,6 +80,11 @@ def binomial_mass(x: float, n: float, p: float, q: float, logged: cython.bint) -
     log_failing: float = log1p(-x / n) if x < 0.9999 * n else log((n - x) / n)
     exponent -= 0.5 * (2 * LOG_SQRT_2PI + log(x) + log_failing)
     return exponent if logged else exp(exponent)
+
+
+def log_gamma_power(a: float, x: float) -> float:
+    """The logarithm of x^a exp(-x) / gamma(a)."""
+    return -INFINITY if isinf(x) else log(a) / 2 - LOG_SQRT_2PI - stirling_error(a) - deviance(a, x)
 
 
 def log_beta_power(a: float, b: float, x: float, y: float) -> float:
@@ -161,13 +164,14 @@ def _numerator(row: cython.int) -> float:
 
 
 def _tabulate_logarithms() -> None:
-    """Split each factor's logarithm into four 24-bit pieces; the first row marks the job done."""
+    """Split each factor's logarithm into four 23-bit pieces; the first row marks the job done."""
     import decimal
 
     context = decimal.Context(prec=45)
     for row in range(128, -1, -1):
         rest = context.ln(decimal.Decimal.from_float(_numerator(row) / 1024))
         for k in range(4):
-            piece = float(np.float32(float(rest)))
+            mantissa, exponent = math.frexp(rest)
+            piece = math.ldexp(round(mantissa * 2**23), exponent - 23)
             _log_pieces[4 * row + k] = piece
             rest = context.subtract(rest, decimal.Decimal.from_float(piece))

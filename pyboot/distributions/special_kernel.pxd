@@ -1,3 +1,5 @@
+from pyboot.distributions.libm cimport exp, fabs, floor, lgamma, log, log1p
+
 cdef double LOG_SQRT_2PI
 
 cdef double log_beta(double a, double b) noexcept

@@ -1,12 +1,13 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
-# mypy: disable-error-code="no-any-return"
 """The gamma function and its relatives, for positive arguments, rounded as R rounds them.
 
 SciPy's versions differ in the last bits, which is enough to send BFGS along another path.
 """
 
 import cython
-from cython.cimports.pyboot.distributions.libm import exp, fabs, floor, log, log1p
+
+if not cython.compiled:
+    from pyboot.distributions.libm import exp, fabs, floor, lgamma, log, log1p
 
 LOG_SQRT_2PI = 0.918938533204672741780329736406
 _EULER = cython.declare(cython.double, 0.5772156649015328606065120900824024)
@@ -63,7 +64,7 @@ def stirling_error(n: float) -> float:
     if n > 5.25:
         return _stirling_series(n)
     if n >= 1:
-        return log(_gamma(n)) + n * (1 - log(n)) + (log(n) - 2 * LOG_SQRT_2PI) / 2
+        return lgamma(n) + n * (1 - log(n)) + (log(n) - 2 * LOG_SQRT_2PI) / 2
     return _log_gamma1p(n) - (n + 0.5) * log(n) + n - LOG_SQRT_2PI
 
 
