@@ -108,6 +108,7 @@ from .models.linear import residuals as residuals
 from .models.linear import rstandard as rstandard
 from .models.linear import simulate as simulate
 from .models.linear import update as update
+from .models.robust import rlm as rlm
 from .optimizers import optim as optim
 from .optimizers import optim_many as optim_many
 from .optimizers import optimHess as optimHess

@@ -1,0 +1,97 @@
+"""How a factor with k levels becomes k - 1 columns."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_choice, require_memory
+from pyboot.core.coerce import as_floats
+from pyboot.core.errors import PybootValueError, bad_type, bad_value
+from pyboot.core.types import FloatArray
+from pyboot.formula.variables import Factor, Matrix, as_variable
+
+CONTRASTS = ("contr.treatment", "contr.SAS", "contr.sum", "contr.helmert", "contr.poly")
+
+
+def as_contrasts(contrasts: Any) -> dict[str, str | Matrix]:
+    """Check ``contrasts=``: for each factor, one of R's names or a matrix with a row per level."""
+    if not isinstance(contrasts, Mapping):
+        raise bad_type("contrasts", 'be a dict such as {"group": "contr.sum"}', contrasts)
+    checked: dict[str, str | Matrix] = {}
+    for name, choice in contrasts.items():
+        argument = f"contrasts[{name!r}]"
+        if isinstance(choice, str):
+            checked[name] = as_choice(argument, choice.replace("_", "."), CONTRASTS)
+            continue
+        matrix = as_variable(argument, choice)
+        if not isinstance(matrix, Matrix) or not np.isfinite(as_floats(name, matrix.values)).all():
+            raise bad_type(argument, "be the name of a contrast, or a finite matrix", choice)
+        checked[name] = matrix
+    return checked
+
+
+def coded(label: str, factor: Factor, choice: str | Matrix | None) -> tuple[FloatArray, list[str]]:
+    """The contrast columns of a factor, and the ending of each column's name."""
+    count = len(factor.levels)
+    choice = choice or ("contr.poly" if factor.kind == "ordered" else "contr.treatment")
+    numbered = [str(k) for k in range(1, count)]
+    if choice == "contr.treatment":
+        return indicators(factor, range(1, count)), list(factor.levels[1:])
+    if choice == "contr.SAS":
+        return indicators(factor, range(count - 1)), list(factor.levels[:-1])
+    require_memory(f"The contrasts of {label}", 8.0 * count * (count + len(factor)))
+    if isinstance(choice, Matrix):
+        matrix = _completed(label, choice.values, count)
+        names = [*choice.names, *[""] * count][: count - 1] if choice.names else numbered
+    elif choice == "contr.sum":
+        matrix, names = np.vstack([np.eye(count - 1), -np.ones(count - 1)]), numbered
+    elif choice == "contr.helmert":
+        matrix = -np.triu(np.ones((count, count - 1))) + np.diag(np.arange(1, count), -1)[:, :-1]
+        names = numbered
+    else:
+        matrix = _trends(label, count)
+        names = [".L", ".Q", ".C", *(f"^{k}" for k in range(4, count))][: count - 1]
+    return np.vstack([matrix, np.full(count - 1, np.nan)])[factor.codes], names
+
+
+def indicators(factor: Factor, levels: range) -> FloatArray:
+    """A column of zeros and ones for each of some levels; NaN in missing rows."""
+    require_memory("The model matrix", 9.0 * len(factor) * len(levels))
+    columns: FloatArray = (factor.codes[:, None] == np.arange(levels.start, levels.stop)).astype(
+        np.float64
+    )
+    columns[factor.codes < 0] = np.nan
+    return columns
+
+
+def _trends(label: str, count: int) -> FloatArray:
+    """Orthonormal polynomials over equally spaced levels."""
+    if count > 95:
+        raise PybootValueError(
+            f"{label} has {count} ordered levels, and polynomial contrasts take at most 95. "
+            f"Write factor({label}, ordered = FALSE)."
+        )
+    scores = np.linspace(-1, 1, count)
+    basis = np.full((count, count), count**-0.5)
+    for k in range(1, count):
+        following = scores * basis[:, k - 1]
+        for _ in range(2):  # a second pass removes what rounding left of the lower degrees
+            following -= basis[:, :k] @ (following @ basis[:, :k])
+        basis[:, k] = following / np.linalg.norm(following)
+    return basis[:, 1:]
+
+
+def _completed(label: str, matrix: FloatArray, count: int) -> FloatArray:
+    """Fill up too few contrasts with ones orthogonal to them, as R does."""
+    if len(matrix) != count:
+        raise bad_value(f"contrasts[{label!r}]", f"have a row for each of {count} levels", matrix)
+    given = matrix.shape[1]
+    if given >= count - 1:
+        return matrix[:, : count - 1]
+    with_mean = np.column_stack([np.ones(count), matrix])
+    if np.linalg.matrix_rank(with_mean) <= given:
+        raise bad_value(f"contrasts[{label!r}]", "have independent, non-constant columns", matrix)
+    return np.column_stack([matrix, np.linalg.qr(with_mean, mode="complete").Q[:, given + 1 :]])

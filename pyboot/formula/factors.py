@@ -1,0 +1,167 @@
+"""R's functions that make and change factors."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_count, as_flag, require_memory, suggestion
+from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.types import FloatArray
+from pyboot.formula.variables import Factor, Matrix, Variable, as_numbers, as_variable, level_label
+
+
+def as_factor(variable: Variable) -> Factor:
+    """R's ``factor``: the values that occur become the levels, in order."""
+    if isinstance(variable, Factor):
+        used = drop_unused(variable)
+        return used if used.kind == "ordered" else Factor(used.codes, used.levels)
+    if isinstance(variable, Matrix):
+        if variable.values.shape[1] != 1:
+            raise bad_type("A factor", "be made from a vector", variable.values)
+        variable = variable.values[:, 0]
+    distinct = np.unique(variable)
+    codes = np.searchsorted(distinct, variable)
+    if len(distinct) and distinct[-1] != distinct[-1]:
+        distinct = distinct[:-1]
+        codes[codes >= len(distinct)] = -1
+    factor = Factor(codes, tuple(map(level_label, distinct.tolist())))
+    # Numbers that agree to 15 digits share a label, and so a level.
+    return factor if len(set(factor.levels)) == len(distinct) else factor.with_levels(factor.levels)
+
+
+def drop_unused(factor: Factor) -> Factor:
+    """Keep only the levels that occur."""
+    counts = np.bincount(factor.codes + 1, minlength=len(factor.levels) + 1)[1:]
+    return factor if counts.all() else factor.with_levels(itertools.compress(factor.levels, counts))
+
+
+def as_labels(name: str, value: Any) -> list[str]:
+    """The elements of a vector as text, without the missing ones."""
+    return [label for label in as_factor(as_variable(name, value)).labels() if label is not None]
+
+
+def factor(
+    x: Variable,
+    levels: Any = None,
+    labels: Any = None,
+    exclude: Any = math.nan,
+    ordered: Any = None,
+) -> Factor:
+    """R's ``factor``. With ``exclude = NULL``, missing is a level too."""
+    result = as_factor(as_variable("x", x))
+    if levels is not None:
+        result = result.with_levels(as_labels("levels", levels))
+    if exclude is not None:
+        excluded = set(as_labels("exclude", exclude))
+        result = result.with_levels(level for level in result.levels if level not in excluded)
+    elif (result.codes < 0).any():
+        codes = np.where(result.codes < 0, len(result.levels), result.codes)
+        result = Factor(codes, (*result.levels, "NA"), result.kind)
+    if labels is not None:
+        result = _relabel(result, as_labels("labels", labels))
+    if ordered is None:
+        return result
+    kind: Any = "ordered" if as_flag("ordered", ordered) else "factor"
+    return Factor(result.codes, result.levels, kind)
+
+
+def _relabel(factor: Factor, labels: list[str]) -> Factor:
+    count = len(factor.levels)
+    if len(labels) == 1 and count != 1:
+        labels = [f"{labels[0]}{k}" for k in range(1, count + 1)]
+    if len(labels) != count:
+        raise bad_value("labels", f"have one entry for each of {count} levels", labels)
+    return Factor(factor.codes, tuple(labels), factor.kind).with_levels(labels)
+
+
+def ordered(x: Variable, levels: Any = None, labels: Any = None) -> Factor:
+    """R's ``ordered``."""
+    return factor(x, levels, labels, ordered=True)
+
+
+def keep_or_make_factor(x: Variable) -> Factor:
+    """R's ``as.factor``, which leaves a factor's unused levels in place."""
+    is_factor = isinstance(x, Factor) and x.kind in ("factor", "ordered")
+    return x if isinstance(x, Factor) and is_factor else as_factor(as_variable("x", x))
+
+
+def relevel(x: Variable, ref: Any) -> Factor:
+    """Move a level to the front, where it is the baseline."""
+    if not isinstance(x, Factor) or x.kind not in ("factor", "text"):
+        raise bad_type("x", "be an unordered factor", getattr(x, "kind", x), "Use factor(x).")
+    if not isinstance(ref, str):  # the formula is R's text, in which levels count from 1
+        ref = x.levels[as_count("ref", ref, 1, len(x.levels)) - 1]
+    if ref not in x.levels:
+        raise bad_value("ref", "be a level that occurs", ref, suggestion(ref, x.levels))
+    return Factor(x.codes, x.levels).with_levels([ref, *x.levels])
+
+
+def interaction(first: Variable, *others: Variable, drop: Any = False, sep: Any = ".") -> Factor:
+    """One level for each combination of levels, with the first factor varying fastest."""
+    result = keep_or_make_factor(first)
+    for other in map(keep_or_make_factor, others):
+        if len(other) != len(result):
+            raise bad_value("Factors", "have equal lengths", (len(result), len(other)))
+        require_memory("The levels", 200.0 * len(result.levels) * len(other.levels))
+        levels = tuple(f"{a}{sep}{b}" for b in other.levels for a in result.levels)
+        codes = result.codes + len(result.levels) * other.codes
+        result = Factor(np.where((result.codes < 0) | (other.codes < 0), -1, codes), levels)
+        result = drop_unused(result) if as_flag("drop", drop) else result
+    return Factor(result.codes, result.levels).with_levels(result.levels)
+
+
+def cut_points(x: Variable, breaks: Any) -> FloatArray:
+    """The given breaks in order or, for a count, equal intervals just wider than the data."""
+    points = np.sort(as_numbers("breaks", as_variable("breaks", breaks)), axis=None)
+    if len(points) == 1:
+        values = as_numbers("x", as_variable("x", x))
+        if not np.isfinite(values).any():
+            raise bad_value("x", "have a finite value", values)
+        low, high = np.nanmin(values), np.nanmax(values)
+        margin = (high - low or abs(low) or 1) / 1000
+        ends = (low, high) if high > low else (low - margin, high + margin)
+        points = np.linspace(*ends, as_count("breaks", points, 2, 10**5) + 1)
+        points[[0, -1]] = low - margin, high + margin
+    if len(points) < 2 or not (np.diff(points) > 0).all():
+        raise bad_value("breaks", "be distinct numbers", points)
+    return points
+
+
+def cut(
+    x: Variable,
+    breaks: Any,
+    labels: Any = None,
+    include_lowest: Any = False,
+    right: Any = True,
+    dig_lab: Any = 3,
+    ordered_result: Any = False,
+) -> Variable:
+    """The interval in which each number lies."""
+    values, points = as_numbers("x", as_variable("x", x)).ravel(), cut_points(x, breaks)
+    right, count = as_flag("right", right), len(points) - 1
+    codes = np.searchsorted(points, values, side="left" if right else "right") - 1
+    ends = _break_labels(points, as_count("dig.lab", dig_lab, 1, 22))
+    levels = [f"({a},{b}]" if right else f"[{a},{b})" for a, b in itertools.pairwise(ends)]
+    if as_flag("include.lowest", include_lowest):
+        closed = 0 if right else count - 1
+        codes[values == points[0 if right else -1]] = closed
+        levels[closed] = f"[{levels[closed][1:-1]}]"
+    codes[codes == count] = -1
+    if labels is False:
+        return np.where(codes < 0, np.nan, codes + 1)
+    kind: Any = "ordered" if as_flag("ordered_result", ordered_result) else "factor"
+    result = Factor(codes, tuple(levels), kind)
+    return result if labels is None else _relabel(result, as_labels("labels", labels))
+
+
+def _break_labels(points: FloatArray, fewest_digits: int) -> list[str]:
+    """The breaks to as few digits as tell them apart."""
+    for digits in range(fewest_digits, max(fewest_digits, 17) + 1):
+        labels = [f"{point + 0:.{digits}g}" for point in points]
+        if len(set(labels)) == len(labels):
+            break
+    return [{"inf": " Inf", "-inf": "-Inf"}.get(label, label) for label in labels]

@@ -1,0 +1,330 @@
+"""The model frame: a formula's variables on the rows that a fit uses."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyboot.core.checks import as_choice, suggestion
+from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.types import FloatArray, IntArray
+from pyboot.formula.contrasts import as_contrasts
+from pyboot.formula.evaluate import Evaluator, Functions, Memory
+from pyboot.formula.factors import drop_unused
+from pyboot.formula.new_data import new_variables
+from pyboot.formula.operators import unequal_lengths, vector
+from pyboot.formula.parser import parse_expression
+from pyboot.formula.scope import Found, Scope, Table
+from pyboot.formula.selection import as_positions
+from pyboot.formula.terms import Terms, as_formula, has_dot, parse_terms
+from pyboot.formula.variables import (
+    Factor,
+    Matrix,
+    Variable,
+    as_numbers,
+    as_variable,
+    missing_rows,
+    take_rows,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+NA_ACTIONS = ("na.omit", "na.exclude", "na.fail")
+
+
+@dataclass(eq=False)
+class Source:
+    """What a frame was built from: enough to build it again, or on new data."""
+
+    data: Any
+    index: Any
+    arguments: dict[str, str | Variable]
+    na_action: str
+    contrasts: dict[str, str | Matrix]
+    found: Found
+    memory: Memory
+    chosen: IntArray | None = None  # the rows before any were dropped as missing
+
+
+@dataclass(eq=False)
+class ModelFrame:
+    """Variables by label, response first, with `rows` their positions among `n_data` in the data.
+
+    `omitted` are the positions, among the rows chosen, of those dropped for a missing value.
+    """
+
+    terms: Terms
+    variables: dict[str, Variable]
+    weights: FloatArray | None
+    offset: FloatArray | None
+    rows: IntArray
+    n_data: int
+    omitted: IntArray | None
+    source: Source
+    is_new_data: bool = False
+
+    @property
+    def n(self) -> int:
+        """The number of rows."""
+        return len(self.rows)
+
+    @property
+    def n_missing(self) -> int:
+        """The number of rows dropped for a missing value."""
+        return 0 if self.omitted is None else len(self.omitted)
+
+    @property
+    def response(self) -> Variable:
+        """The left side."""
+        if self.terms.response is None:
+            raise bad_value("formula", 'have a response, as in "y ~ x"', self.terms.formula)
+        return self.variables[self.terms.response]
+
+    @property
+    def predictors(self) -> dict[str, Variable]:
+        """The variables of the right side, without offsets."""
+        others = (self.terms.response, *self.terms.offsets)
+        return {label: x for label, x in self.variables.items() if label not in others}
+
+    def numeric_response(self) -> FloatArray:
+        """The left side as finite numbers: a vector, or a matrix of two columns or more."""
+        label = str(self.terms.response)
+        values = as_numbers(f"The response {label}", self.response)
+        if not np.isfinite(values).all():
+            raise self.infinite_value(label, values)
+        return values[:, 0] if values.shape[1:] == (1,) else values
+
+    def infinite_value(self, label: str, values: FloatArray) -> PybootValueError:
+        """The error for a variable of this frame that is not finite."""
+        at = tuple(np.argwhere(~np.isfinite(values))[0])
+        fix = "Drop such rows with subset=, or set them to NaN to count as missing."
+        return PybootValueError(
+            f"{label} must be finite, got {values[at]} at position {self.rows[at[0]]}. {fix}"
+        )
+
+    def take(self, positions: NDArray[Any], *, keep_levels: bool = False) -> ModelFrame:
+        """Some of the rows, repeated or not. Levels that no longer occur are dropped."""
+        variables = {label: take_rows(x, positions) for label, x in self.variables.items()}
+        return ModelFrame(
+            self.terms,
+            _without_unused_levels(variables, keep_levels),
+            None if self.weights is None else self.weights[positions],
+            None if self.offset is None else self.offset[positions],
+            self.rows[positions],
+            self.n_data,
+            None,
+            self.source,
+            self.is_new_data,
+        )
+
+    def with_response(self, values: Any) -> ModelFrame:
+        """The same rows with another left side."""
+        label, old = str(self.terms.response), self.response
+        new = as_variable(label, values)
+        if len(new) != len(old):
+            raise unequal_lengths({len(old): "the model", len(new): "the new response"})
+        if isinstance(new, Matrix) and isinstance(old, Matrix):
+            new = Matrix(new.values, old.names)
+        return replace(self, variables=self.variables | {label: new})
+
+    def for_new_data(self, newdata: Any, functions: Functions | None = None) -> ModelFrame:
+        """The right side on other data, coded as here. Rows with missing values stay."""
+        table = Table("newdata", newdata)
+        offset = self.source.arguments.get("offset")
+        variables, offsets, n = new_variables(
+            self.terms,
+            self.variables,
+            offset,
+            table,
+            self.source.found,
+            self.source.memory,
+            functions,
+        )
+        source = replace(self.source, data=newdata, index=table.index)
+        total = _total(offsets)
+        return ModelFrame(self.terms, variables, None, total, np.arange(n), n, None, source, True)
+
+    def pad(self, values: FloatArray, fill: float = math.nan) -> FloatArray:
+        """A copy of one value a row; under na.exclude, with the omitted rows put back."""
+        if self.omitted is None or self.source.na_action != "na.exclude":
+            return np.array(values)
+        return np.insert(values, self.omitted - np.arange(self.n_missing), fill, axis=0)
+
+    def evaluate(self, expression: str) -> FloatArray:
+        """The numbers that R text, such as a column name, gives on these rows."""
+        evaluator = Evaluator(Scope(Table("data", self.source.data), self.source.found.in_env))
+        with np.errstate(all="ignore"):
+            values = vector(expression, evaluator.variable(parse_expression(expression)))
+        return values[self.rows] if len(values) == self.n_data else values
+
+    def row_labels(self) -> pd.Index:
+        """The data's index at these rows, or else their positions."""
+        return self._labels_at(self.rows)
+
+    def padded_labels(self) -> pd.Index:
+        """The labels of the rows that `pad` gives."""
+        is_padded = self.omitted is not None and self.source.na_action == "na.exclude"
+        return self._labels_at(self.source.chosen if is_padded else self.rows)
+
+    def row_names(self, padded: bool = False) -> list[str]:
+        """The rows as R would name them: by their labels, with integers counted from 1."""
+        labels = self.padded_labels() if padded else self.row_labels()
+        names, seen = [], Counter[str]()
+        for label in map(str, labels + 1 if labels.dtype.kind == "i" else labels):
+            names.append(f"{label}.{seen[label]}" if seen[label] else label)
+            seen[label] += 1
+        return names
+
+    def _labels_at(self, rows: Any) -> pd.Index:
+        import pandas as pd
+
+        return pd.Index(rows) if self.source.index is None else self.source.index[rows]
+
+
+def model_frame(
+    formula: str,
+    data: Any = None,
+    *,
+    env: Mapping[str, Any] | None = None,
+    subset: Any = None,
+    weights: Any = None,
+    offset: Any = None,
+    na_action: str = "na.omit",
+    contrasts: Any = None,
+    functions: Functions | None = None,
+    hidden: Collection[str] = (),
+    keep_levels: bool = False,
+) -> ModelFrame:
+    """Compute every variable on all rows, take the `subset`, then drop rows with missing values.
+
+    `subset`, `weights` and `offset` are values, or text that is read like a term. `functions` adds
+    to what the formula can call, and `hidden` names the columns that a dot leaves out.
+    """
+    scope = Scope(Table("data", data), env)
+    terms = _terms_of(as_formula(formula), None if data is None else scope.table, hidden)
+    evaluator = Evaluator(scope, functions)
+    given = {"subset": subset, "weights": weights, "offset": offset}
+    arguments: dict[str, str | Variable] = {
+        name: value if isinstance(value, str) else as_variable(name, value)
+        for name, value in given.items()
+        if value is not None
+    }
+    with np.errstate(all="ignore"):
+        variables = {label: evaluator.variable(node) for label, node in terms.variables.items()}
+        extras = {
+            name: evaluator.variable(parse_expression(x)) if isinstance(x, str) else x
+            for name, x in arguments.items()
+        }
+        chosen = extras.pop("subset", None)
+        n = _common_length(variables | {f"{k}=": x for k, x in extras.items()}, scope.table)
+        offsets = {label: variables[label] for label in terms.offsets}
+        if "offset" in extras:
+            offsets["offset"] = extras["offset"]
+        source = Source(
+            data,
+            scope.table.index if scope.table.length == n else None,
+            arguments,
+            _as_na_action(na_action),
+            {} if contrasts is None else _contrasts_for(variables, contrasts),
+            scope.found,
+            evaluator.memory,
+        )
+        weights = vector("weights", extras["weights"]) if "weights" in extras else None
+        frame = ModelFrame(
+            terms, variables, weights, _total(offsets), np.arange(n), n, None, source
+        )
+        if chosen is not None:
+            frame = frame.take(as_positions("subset", chosen, n), keep_levels=True)
+        frame = _complete_rows(frame, keep_levels)
+    _check_weights_and_offset(frame)
+    return frame
+
+
+def _terms_of(formula: str, table: Table | None, hidden: Collection[str]) -> Terms:
+    if table is not None and has_dot(formula):
+        terms = parse_terms(formula, tuple(name for name in table.names() if name not in hidden))
+    else:
+        terms = parse_terms(formula)
+    if terms.dropped_response:
+        warn(f"The response {terms.response} appeared on the right-hand side and was dropped.")
+    return terms
+
+
+def _as_na_action(na_action: Any) -> str:
+    spelled = na_action.replace("_", ".") if isinstance(na_action, str) else na_action
+    return as_choice("na_action", spelled, NA_ACTIONS)
+
+
+def _contrasts_for(variables: dict[str, Variable], contrasts: Any) -> dict[str, str | Matrix]:
+    checked = as_contrasts(contrasts)
+    factors = [label for label, variable in variables.items() if isinstance(variable, Factor)]
+    for name in checked:
+        if name not in factors:
+            rule = f"name factors of the formula, which are {factors}"
+            raise bad_value("contrasts", rule, name, suggestion(str(name), factors))
+    return checked
+
+
+def _common_length(variables: dict[str, Variable], table: Table) -> int:
+    lengths = {len(variable): label for label, variable in variables.items()}
+    if len(lengths) > 1:
+        raise unequal_lengths(lengths)
+    return next(iter(lengths)) if lengths else table.count_rows()
+
+
+def _total(offsets: Mapping[str, Variable]) -> FloatArray | None:
+    if not offsets:
+        return None
+    return np.asarray(np.sum([vector(label, x) for label, x in offsets.items()], axis=0))
+
+
+def _complete_rows(frame: ModelFrame, keep_levels: bool) -> ModelFrame:
+    columns = [*frame.variables.items(), ("weights", frame.weights), ("offset", frame.offset)]
+    masks = {label: missing_rows(x) for label, x in columns if x is not None and _has_missing(x)}
+    if not masks and frame.n:
+        frame.variables = _without_unused_levels(frame.variables, keep_levels)
+        return frame
+    if masks and frame.source.na_action == "na.fail":
+        raise PybootValueError(f"{', '.join(masks)} must have no missing values under na.fail.")
+    missing = np.logical_or.reduce(list(masks.values()))
+    if frame.n == 0 or missing.all():
+        raise PybootValueError(f"There are no rows to use{_blame(masks, frame.n)}.")
+    complete = frame.take(np.flatnonzero(~missing), keep_levels=keep_levels)
+    complete.omitted, complete.source.chosen = np.flatnonzero(missing), frame.rows
+    return complete
+
+
+def _has_missing(variable: Variable) -> bool:
+    if type(variable) is np.ndarray:
+        return math.isnan(variable.dot(variable))  # the quickest pass over a vector
+    return bool(missing_rows(variable).any())
+
+
+def _blame(labels: Iterable[str], n: int) -> str:
+    return f": each has a missing value in {' or '.join(labels)}" if n else " in data and subset"
+
+
+def _without_unused_levels(variables: dict[str, Variable], keep: bool) -> dict[str, Variable]:
+    """Text never has unused levels, and a logical variable always has its two."""
+    kinds = ("text",) if keep else ("text", "factor", "ordered", "date")
+    return {
+        label: drop_unused(x) if isinstance(x, Factor) and x.kind in kinds else x
+        for label, x in variables.items()
+    }
+
+
+def _check_weights_and_offset(frame: ModelFrame) -> None:
+    for label, values in (("weights", frame.weights), ("The offset", frame.offset)):
+        if values is not None and not np.isfinite(values).all():
+            raise frame.infinite_value(label, values)
+    if frame.weights is not None and frame.weights.min() < 0:
+        raise bad_value("weights", "not be negative", frame.weights.min())
+    if frame.weights is not None and not frame.weights.any():
+        raise bad_value("weights", "include a positive one", frame.weights)

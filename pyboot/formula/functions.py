@@ -1,0 +1,292 @@
+"""The fixed list of R's functions that a formula may call.
+
+Each takes variables, or Python scalars where the formula has a single value, under R's argument
+names with underscores for dots.
+"""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_count, as_flag
+from pyboot.core.errors import bad_value
+from pyboot.core.printing import round_decimals, signif
+from pyboot.core.types import FloatArray
+from pyboot.formula import factors
+from pyboot.formula.collation import collation_key
+from pyboot.formula.operators import elementwise, recycled, truth_values, vector
+from pyboot.formula.polynomials import poly
+from pyboot.formula.variables import (
+    Factor,
+    Matrix,
+    Variable,
+    as_numbers,
+    as_variable,
+    logical,
+    missing_rows,
+)
+
+
+@dataclass(frozen=True)
+class Learned:
+    """A value that depends on all rows, with the arguments that repeat it on new data.
+
+    Without `arguments`, the value itself is what new data must use, as with a mean.
+    """
+
+    value: Variable
+    arguments: dict[str, Any] | None = None
+
+
+def _operand(x: Any) -> tuple[str, Variable]:
+    return "x", as_variable("x", x)
+
+
+def _borrowed(module: str, name: str) -> Callable[..., Any]:
+    """A function of a module that is loaded only if a formula calls it."""
+    return lambda *args, **kwargs: getattr(importlib.import_module(module), name)(*args, **kwargs)
+
+
+def _maths(function: Callable[..., Any]) -> Callable[..., Variable]:
+    return lambda x: function(x) if _is_doubles(x) else elementwise(function, _operand(x))
+
+
+def _is_doubles(x: Any) -> bool:
+    return type(x) is np.ndarray and x.dtype.kind == "f"
+
+
+def _log(x: Any, base: Any = None) -> Variable:
+    if base is None:
+        return np.log(x) if _is_doubles(x) else elementwise(np.log, _operand(x))
+    if isinstance(base, int | float) and base in (2, 10):
+        return elementwise(np.log2 if base == 2 else np.log10, _operand(x))
+    return elementwise(lambda a, b: np.log(a) / np.log(b), _operand(x), _operand(base))
+
+
+def _rounding(function: Callable[..., Any], default: int) -> Callable[..., Variable]:
+    def rounded(x: Any, digits: Any = default) -> Variable:
+        places = as_count("digits", digits, -308, 308)
+        return elementwise(lambda values: function(values, places), _operand(x))
+
+    return rounded
+
+
+def _parallel(strict: np.ufunc, skipping: np.ufunc) -> Callable[..., Variable]:
+    def extreme(first: Any, *others: Any, na_rm: Any = False) -> Variable:
+        pick = skipping if as_flag("na.rm", na_rm) else strict
+        operands = map(_operand, (first, *others))
+        return elementwise(lambda *columns: functools.reduce(pick, columns), *operands)
+
+    return extreme
+
+
+def _summary(function: Callable[..., Any]) -> Callable[..., Learned]:
+    def summarise(x: Any, *, na_rm: Any = False) -> Learned:
+        values = vector(*_operand(x))
+        if as_flag("na.rm", na_rm):
+            values = values[~np.isnan(values)]
+        return Learned(np.array([function(values) if len(values) else np.nan], dtype=np.float64))
+
+    return summarise
+
+
+def _quantile(x: Any, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: Any = False) -> Learned:
+    quantile = _borrowed("pyboot.descriptive", "quantile")
+    values = quantile(vector(*_operand(x)), vector(*_operand(probs)), na_rm=na_rm)
+    return Learned(np.array(values, ndmin=1))
+
+
+def _rank(x: Any) -> FloatArray:
+    """Ties share their mean rank, and missing values come last."""
+    values = vector(*_operand(x))
+    ordered = np.sort(values)
+    ranks = (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right") + 1) / 2
+    missing = np.isnan(values)
+    ranks[missing] = np.arange(len(values) - missing.sum(), len(values)) + 1
+    return ranks
+
+
+def _ifelse(test: Any, yes: Any, no: Any) -> Variable:
+    condition, *choices = (x for _, x in recycled(*map(_operand, (test, yes, no))))
+    truth = truth_values("test", condition)
+    kinds = {x.kind if isinstance(x, Factor) else "numbers" for x in choices}
+    if kinds <= {"logical", "numbers"}:
+        picked = np.where(truth == 1, vector("yes", choices[0]), vector("no", choices[1]))
+        picked[np.isnan(truth)] = np.nan
+        return logical(picked == 1, np.isnan(picked)) if kinds == {"logical"} else picked
+    if kinds & {"factor", "ordered"}:
+        raise bad_value("yes and no", "not be factors", kinds, "Use as.character().")
+    labels = np.where(truth == 1, *(factors.as_factor(x).labels() for x in choices))
+    return as_variable("ifelse", np.where(np.isnan(truth), None, labels))  # type: ignore[call-overload]
+
+
+def _as_numeric(x: Any) -> FloatArray:
+    variable = as_variable("x", x)
+    if isinstance(variable, Factor) and variable.kind in ("factor", "ordered"):
+        return np.where(variable.codes < 0, np.nan, variable.codes + 1)
+    if isinstance(variable, Factor) and variable.kind == "text":
+        try:
+            numbers = [math.nan if text == "NA" else float(text) for text in variable.levels]
+        except ValueError:
+            return as_numbers("x", variable)
+        return np.array([*numbers, math.nan])[variable.codes]
+    return vector("x", variable)
+
+
+def _as_character(x: Any) -> Factor:
+    factor = factors.as_factor(as_variable("x", x))
+    return Factor(factor.codes, factor.levels, "text").with_levels(
+        sorted(factor.levels, key=collation_key)
+    )
+
+
+def _as_logical(x: Any) -> Factor:
+    truth = truth_values(*_operand(x))
+    return logical(truth == 1, np.isnan(truth))
+
+
+def _combine(first: Any, *others: Any) -> Variable:
+    parts = [as_variable("x", part) for part in (first, *others)]
+    if any(isinstance(part, Factor) and part.kind != "logical" for part in parts):
+        return as_variable("x", np.concatenate([factors.as_factor(x).labels() for x in parts]))
+    values = np.concatenate([as_numbers("x", part).ravel(order="F") for part in parts])
+    return _as_logical(values) if all(isinstance(part, Factor) for part in parts) else values
+
+
+def cbind(names: list[str], parts: list[Any]) -> Matrix:
+    """Join vectors and matrices side by side; `names` has "" for a part that has none."""
+    if not parts:
+        raise bad_value("cbind", "have an argument", parts)
+    labels: list[str] = []
+    blocks = []
+    operands = [
+        (name or "x", as_variable(name or "x", x)) for name, x in zip(names, parts, strict=True)
+    ]
+    for name, (label, variable) in zip(names, recycled(*operands), strict=True):
+        if isinstance(variable, Matrix):
+            labels += variable.names or [""] * variable.values.shape[1]
+        else:
+            labels.append(name)
+        is_factor = isinstance(variable, Factor) and variable.kind in ("factor", "ordered")
+        blocks.append(_as_numeric(variable) if is_factor else as_numbers(label, variable))
+    return Matrix(np.column_stack(blocks), tuple(labels) if any(labels) else None)
+
+
+def _poly(x: Any, *others: Any, degree: Any = None, raw: Any = False, coefs: Any = None) -> Learned:
+    numbers = [as_numbers(*_operand(value)) for value in (x, *others)]
+    basis: Any = poly(*numbers, degree=degree, coefs=coefs, raw=raw)
+    return Learned(Matrix(np.asarray(basis), basis.names), {"coefs": basis.coefs})
+
+
+def _scale(x: Any, center: Any = True, scale: Any = True) -> Learned:
+    variable = as_variable("x", x)
+    values = as_numbers("x", variable)
+    values = values[:, None] if values.ndim == 1 else values
+    present = (~np.isnan(values)).sum(axis=0)
+    center = _one_per_column("center", center, np.nansum(values, axis=0) / present, 0)
+    centred = values - center
+    spread = np.sqrt(np.nansum(centred**2, axis=0) / np.maximum(present - 1, 1))
+    scale = _one_per_column("scale", scale, spread, 1)
+    names = variable.names if isinstance(variable, Matrix) else None
+    return Learned(Matrix(centred / scale, names), {"center": center, "scale": scale})
+
+
+def _one_per_column(name: str, given: Any, if_true: FloatArray, if_false: float) -> FloatArray:
+    if isinstance(given, bool):
+        return if_true if given else np.full(len(if_true), float(if_false))
+    values = vector(name, as_variable(name, given))
+    if len(values) != len(if_true):
+        raise bad_value(name, "have one value for each column", values)
+    return values
+
+
+@functools.wraps(factors.cut)
+def _cut(x: Any, breaks: Any, *args: Any, **kwargs: Any) -> Learned:
+    points = factors.cut_points(x, breaks)
+    return Learned(factors.cut(x, points, *args, **kwargs), {"breaks": points})
+
+
+def _with_fixed_levels(function: Callable[..., Factor]) -> Callable[..., Any]:
+    """Labels go by position, so new data must use the levels that the fit saw."""
+
+    @functools.wraps(function)
+    def make(x: Any, levels: Any = None, labels: Any = None, *args: Any, **kwargs: Any) -> Any:
+        if levels is not None or labels is None:
+            return function(x, levels, labels, *args, **kwargs)
+        levels = list(factors.as_factor(as_variable("x", x)).levels)
+        return Learned(function(x, None, labels, *args, **kwargs), {"levels": levels})
+
+    return make
+
+
+def _distribution(name: str) -> Callable[..., Variable]:
+    def evaluate(first: Any, *parameters: Any) -> Variable:
+        if len(parameters) > 2:
+            raise bad_value(name, "have at most three arguments", 1 + len(parameters))
+        operands = map(_operand, (first, *parameters))
+        return elementwise(_borrowed("pyboot.distributions", name), *operands)
+
+    return evaluate
+
+
+_NUMPY_MATHS = {
+    **{name: name for name in ("abs", "sign", "sqrt", "floor", "trunc", "exp", "expm1")},
+    **{name: name for name in ("log2", "log10", "log1p", "sin", "cos", "tan")},
+    **{name: name for name in ("sinh", "cosh", "tanh")},
+    **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    "ceiling": "ceil",
+}
+_SCIPY_MATHS = {"gamma": "gamma", "lgamma": "gammaln", "digamma": "digamma"}
+
+MATHS: dict[str, Callable[..., Any]] = {
+    **{name: _maths(getattr(np, ours)) for name, ours in _NUMPY_MATHS.items()},
+    **{name: _maths(_borrowed("scipy.special", ours)) for name, ours in _SCIPY_MATHS.items()},
+    "log": _log,
+}
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **MATHS,
+    **{name: _distribution(name) for name in ("dnorm", "pnorm", "qnorm", "plogis", "qlogis")},
+    **{
+        name: _summary(_borrowed("pyboot.descriptive", name))
+        for name in ("mean", "median", "sd", "var", "sum")
+    },
+    "min": _summary(np.min),
+    "max": _summary(np.max),
+    "length": lambda x: Learned(np.array([float(len(as_variable("x", x)))])),
+    "quantile": _quantile,
+    "rank": _rank,
+    "cumsum": lambda x: np.cumsum(vector(*_operand(x))),
+    "round": _rounding(round_decimals, 0),
+    "signif": _rounding(signif, 6),
+    "pmin": _parallel(np.minimum, np.fmin),
+    "pmax": _parallel(np.maximum, np.fmax),
+    "ifelse": _ifelse,
+    "is.na": lambda x: logical(missing_rows(as_variable("x", x))),
+    "I": lambda x: x,
+    "offset": lambda object: vector(*_operand(object)),
+    "c": _combine,
+    "cbind": cbind,
+    "poly": _poly,
+    "scale": _scale,
+    "cut": _cut,
+    "factor": _with_fixed_levels(factors.factor),
+    "ordered": _with_fixed_levels(factors.ordered),
+    "relevel": factors.relevel,
+    "interaction": factors.interaction,
+    "droplevels": lambda x: factors.as_factor(as_variable("x", x)),
+    "as.factor": factors.keep_or_make_factor,
+    "as.ordered": lambda x: factors.ordered(x),
+    "as.numeric": _as_numeric,
+    "as.double": _as_numeric,
+    "as.integer": lambda x: np.trunc(_as_numeric(x)),
+    "as.character": _as_character,
+    "as.logical": _as_logical,
+}

@@ -1,0 +1,120 @@
+"""A fitted formula's variables on new data, with the levels and scales that the fit saw."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pyboot.core.errors import (
+    PybootError,
+    PybootTypeError,
+    PybootValueError,
+    RDifferenceWarning,
+    WarningsOnce,
+    warn,
+)
+from pyboot.formula.evaluate import Evaluator, Functions, Memory
+from pyboot.formula.factors import as_factor, drop_unused
+from pyboot.formula.operators import recycled
+from pyboot.formula.parser import parse_expression
+from pyboot.formula.scope import Found, NewDataScope, Table
+from pyboot.formula.syntax import Node
+from pyboot.formula.terms import Terms
+from pyboot.formula.variables import Factor, Matrix, Variable, as_numbers, missing_rows, take_rows
+
+
+def new_variables(
+    terms: Terms,
+    fitted: dict[str, Variable],
+    offset: str | Variable | None,
+    table: Table,
+    found: Found,
+    memory: Memory,
+    functions: Functions | None,
+) -> tuple[dict[str, Variable], dict[str, Variable], int]:
+    """The variables that the terms use, the offsets, and the number of rows."""
+    if offset is not None and not isinstance(offset, str):
+        raise PybootValueError(
+            "The offset of this fit was a vector, so it is unknown for newdata. "
+            'Fit with offset="column", or with offset(column) in the formula.'
+        )
+    used = {label for term in terms.terms for label in term} | set(terms.offsets)
+    nodes = {label: node for label, node in terms.variables.items() if label in used}
+    if offset is not None:
+        nodes["offset="] = parse_expression(offset)
+    scope = NewDataScope(table, found)
+    evaluator = Evaluator(scope, functions, memory)
+    with np.errstate(all="ignore"):
+        values = {label: evaluator.variable(node) for label, node in nodes.items()}
+        for label, node in nodes.items():
+            if _relearned_by_r(node, memory):
+                _warn_if_r_differs(node, values[label], Evaluator(scope, functions))
+    for label, node in nodes.items():
+        names = [name for name in node.names() if name in found.in_caller | found.in_env]
+        if names and scope.found.columns.isdisjoint(node.names()):
+            raise scope.missing_column(names[0])
+        if label in fitted:
+            values[label] = _like(label, values[label], fitted[label])
+    values, n = _of_equal_length(values, table)
+    offsets = {label: x for label, x in values.items() if label in (*terms.offsets, "offset=")}
+    values.pop("offset=", None)
+    return values, offsets, n
+
+
+def _of_equal_length(values: dict[str, Variable], table: Table) -> tuple[dict[str, Variable], int]:
+    if not values:
+        return values, table.count_rows()
+    values = dict(recycled(*values.items()))
+    label, first = next(iter(values.items()))
+    if table.length not in (None, len(first)):
+        raise PybootValueError(f"newdata has {table.length} rows, but {label} has {len(first)}.")
+    return values, len(first)
+
+
+def _like(label: str, new: Variable, old: Variable) -> Variable:
+    """Check that a variable is of the kind that was fitted, and give it the fitted levels."""
+    if isinstance(old, Factor):
+        if not isinstance(new, Factor) and missing_rows(new).all():
+            return take_rows(Factor(np.array([-1]), old.levels, old.kind), np.zeros(len(new), int))
+        factor = drop_unused(as_factor(new))
+        if unknown := [level for level in factor.levels if level not in old.levels]:
+            raise PybootValueError(
+                f"{label} has new levels {unknown[:10]}; the fit knows {list(old.levels[:20])}."
+            )
+        return Factor(factor.with_levels(old.levels).codes, old.levels, old.kind)
+    values = as_numbers(f"{label} in newdata", new)
+    values = values[:, None] if values.ndim == 1 else values
+    width = old.values.shape[1] if isinstance(old, Matrix) else 1
+    if values.shape[1] != width:
+        raise PybootTypeError(
+            f"{label} must have {width} column(s) in newdata, got {values.shape[1]}."
+        )
+    return Matrix(values, old.names) if isinstance(old, Matrix) else values[:, 0]
+
+
+def _relearned_by_r(node: Node, memory: Memory, is_outermost: bool = True) -> bool:
+    """R keeps what poly and scale learned, but only where they are the outermost call."""
+    is_kept = is_outermost and getattr(node, "function", "") in ("poly", "scale")
+    if node.text in memory.learned and not is_kept:
+        return True
+    return any(_relearned_by_r(child, memory, False) for child in node.children)
+
+
+def _warn_if_r_differs(node: Node, ours: Variable, afresh: Evaluator) -> None:
+    with WarningsOnce() as held:
+        try:
+            theirs = afresh.variable(node)
+        except PybootError:  # R gives no figure at all
+            return
+        finally:
+            held.take()
+    if isinstance(ours, Factor) and isinstance(theirs, Factor):
+        is_same = np.array_equal(ours.labels(), theirs.labels())
+    else:
+        a, b = as_numbers(node.text, ours), as_numbers(node.text, theirs)
+        is_same = a.shape == b.shape and np.allclose(a, b, rtol=1e-12, atol=0, equal_nan=True)
+    if not is_same:
+        warn(
+            f"{node.text} uses the centre, scale or limits of the fitted data. R would compute "
+            "them again from newdata, which changes what the coefficient means.",
+            RDifferenceWarning,
+        )

@@ -1,0 +1,56 @@
+"""A formula changed by another, in which a dot stands for what was there: R's ``update``."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from pyboot.formula.parser import parse_formula
+from pyboot.formula.syntax import Apply, Chain, Formula, Group, Index, Name, Node, Prefix
+from pyboot.formula.terms import Terms, expand, has_dot
+
+
+def updated_formula(old: Terms, change: str) -> str:
+    """Apply a change such as ``. ~ . - x``, and write the result term by term."""
+    before, template = parse_formula(written_out(old)), parse_formula(change)
+    left = template.left or before.left
+    if template.left is not None and before.left is not None:
+        left = _replace_dot(template.left, before.left, is_whole=True)
+    return written_out(expand(Formula(left, _replace_dot(template.right, before.right))))
+
+
+def explicit_formula(terms: Terms) -> str:
+    """The formula as it was written, or term by term if it had a dot."""
+    return written_out(terms) if has_dot(terms.formula) else terms.formula
+
+
+def written_out(terms: Terms) -> str:
+    """A formula that lists each term."""
+
+    def product(labels: Iterable[str]) -> str:
+        return ":".join(_as_operand(terms.variables[label]).text for label in labels)
+
+    right = " + ".join([*map(product, terms.terms), *terms.offsets]) or "1"
+    left = "" if terms.response is None else f"{terms.response} "
+    return f"{left}~ {right}{'' if terms.intercept else ' - 1'}"
+
+
+def _as_operand(node: Node) -> Node:
+    return Group(node) if isinstance(node, Chain | Prefix) else node
+
+
+def _replace_dot(node: Node, old: Node, is_whole: bool = False) -> Node:
+    match node:
+        case Name("."):
+            return old if is_whole else _as_operand(old)
+        case Prefix(operator, operand):
+            return Prefix(operator, _replace_dot(operand, old))
+        case Chain(first, rest):
+            replaced = tuple((operator, _replace_dot(operand, old)) for operator, operand in rest)
+            return Chain(_replace_dot(first, old), replaced)
+        case Group(inner):
+            return Group(_replace_dot(inner, old, is_whole=True))
+        case Apply(function, arguments):
+            return Apply(function, tuple((k, _replace_dot(a, old, True)) for k, a in arguments))
+        case Index(target, position, is_column):
+            return Index(_replace_dot(target, old), position, is_column)
+    return node

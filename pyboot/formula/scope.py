@@ -1,0 +1,173 @@
+"""Where a formula's names come from: the data, ``env=``, the caller's locals, then its globals."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import suggestion
+from pyboot.core.coerce import is_instance
+from pyboot.core.errors import PybootValueError, bad_type, user_frame
+from pyboot.formula.variables import as_variable
+
+_R_CONSTANTS: dict[str, Any] = {"pi": math.pi, "T": True, "F": False}
+# Before Python 3.12 these have frames of their own, called straight from the one they are part of.
+_COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
+
+
+class Table:
+    """The named columns of a pandas or polars DataFrame, a dict or a structured array."""
+
+    def __init__(self, argument: str, data: Any) -> None:
+        self.index: Any = None
+        self.length: int | None = None
+        keys: Any
+        if is_instance(data, "pandas", "DataFrame"):
+            keys, self.index, self.length = data.columns, data.index, len(data)
+        elif data is None or isinstance(data, Mapping):
+            keys = data or ()
+        elif is_instance(data, "polars", "DataFrame"):
+            keys, self.length = data.columns, len(data)
+        elif isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
+            keys, self.length = data.dtype.names, len(data)
+        else:
+            fix = "Name the columns of an array with pandas.DataFrame(x, columns=[...])."
+            raise bad_type(argument, "be a DataFrame or a dict of columns", data, fix)
+        self._argument, self._data, self._keys = argument, data, keys
+
+    def names(self) -> tuple[str, ...]:
+        """The column names, as text."""
+        return tuple(map(str, self._keys))
+
+    def count_rows(self) -> int:
+        """The number of rows; for a dict, that of its first column."""
+        if self.length is not None or not len(self._keys):
+            return self.length or 0
+        return len(as_variable(self._argument, self._data[next(iter(self._keys))]))
+
+    def get(self, name: str) -> Any:
+        """A column, or None if there is none of that name."""
+        key: Any = name
+        if name not in self._keys:
+            if not name.isdecimal() or name not in self.names():
+                return None
+            key = list(self._keys)[self.names().index(name)]
+        column = self._data[key]
+        if self.index is not None and column.ndim != 1:
+            raise PybootValueError(f"{self._argument} has more than one column named {name!r}.")
+        return column
+
+
+@dataclass
+class Found:
+    """The names that a formula used, by where they came from; never a whole namespace."""
+
+    columns: set[str] = field(default_factory=set)
+    in_env: dict[str, Any] = field(default_factory=dict)
+    in_caller: dict[str, Any] = field(default_factory=dict)
+    caller: tuple[str, str] | None = None
+
+    def for_refit(self) -> dict[str, Any]:
+        """What a refit must be given. Where the fit was made, the caller's names are read anew."""
+        is_at_home = self.caller == _identity(_frames()[-1])
+        return self.in_env | ({} if is_at_home else self.in_caller)
+
+    def __reduce__(self) -> Any:
+        import cloudpickle  # env= may hold a lambda, which pickle refuses
+
+        return _unpickle_found, (cloudpickle.dumps(vars(self)),)
+
+
+def _unpickle_found(pickled: bytes) -> Found:
+    import cloudpickle
+
+    return Found(**cloudpickle.loads(pickled))
+
+
+class Scope:
+    """Looks names up, and notes in `found` which were used."""
+
+    def __init__(self, table: Table, env: Mapping[str, Any] | None) -> None:
+        if env is not None and not isinstance(env, Mapping):
+            raise bad_type("env", "be a dict of variables and functions", env)
+        self.table, self.env, self.found = table, env or {}, Found()
+
+    def value(self, name: str, otherwise: Any = None) -> Any:
+        """What a name stands for. With `otherwise`, the caller's variables are not searched."""
+        column = self.table.get(name)
+        if column is not None:
+            self.found.columns.add(name)
+            return column
+        if name in self.env:
+            self.found.in_env[name] = self.env[name]
+            return self.env[name]
+        return self._outer_value(name) if otherwise is None else otherwise
+
+    def function(self, name: str) -> Any:
+        """A function given in ``env=``, or None."""
+        if not callable(self.env.get(name)):
+            return None
+        self.found.in_env[name] = self.env[name]
+        return self.env[name]
+
+    def _outer_value(self, name: str) -> Any:
+        frames = _frames()
+        is_nested = bool(frames[-1].f_code.co_flags & inspect.CO_NESTED)
+        # A nested function cannot see which variables enclose it, so a global might be a namesake.
+        spaces = [frame.f_locals for frame in frames] + (
+            [] if is_nested else [frames[-1].f_globals]
+        )
+        for space in spaces:
+            if name in space:
+                value = space[name]
+                self.found.in_caller[name] = value.copy() if type(value) is np.ndarray else value
+                self.found.caller = _identity(frames[-1])
+                return value
+        # Nor can it tell R's T from the user's, which is as likely to be a number of periods.
+        if name in _R_CONSTANTS and (name == "pi" or not is_nested):
+            return _R_CONSTANTS[name]
+        where = "a variable of the caller"
+        if is_nested:
+            where = "a local variable (a nested function does not look further out)"
+        hint = suggestion(name, [*self.table.names(), *self.env]) or suggestion(name, spaces[0])
+        raise PybootValueError(
+            f"The formula uses {name!r}, which is neither a column of data nor {where}. "
+            f'{hint} To pass a variable, add env={{"{name}": ...}}.'.replace(".  ", ". ")
+        )
+
+
+class NewDataScope(Scope):
+    """The columns of `newdata`, then whatever else the fit itself used."""
+
+    def __init__(self, table: Table, fitted: Found) -> None:
+        super().__init__(table, fitted.in_caller | fitted.in_env)
+        self._fitted = fitted
+
+    def _outer_value(self, name: str) -> Any:
+        if name in _R_CONSTANTS and name not in self._fitted.columns:
+            return _R_CONSTANTS[name]
+        raise self.missing_column(name)
+
+    def missing_column(self, name: str) -> PybootValueError:
+        """The error for a column that the fit needs."""
+        return PybootValueError(
+            f"newdata must have a column {name!r}, got {list(self.table.names())[:20]}."
+        )
+
+
+def _frames() -> list[FrameType]:
+    """The user's frame, preceded by any comprehensions inside it that are running."""
+    frames = [user_frame()[0]]
+    while frames[-1].f_code.co_name in _COMPREHENSIONS and frames[-1].f_back:
+        frames.append(frames[-1].f_back)
+    return frames
+
+
+def _identity(frame: FrameType) -> tuple[str, str]:
+    return str(frame.f_globals.get("__name__")), frame.f_code.co_qualname

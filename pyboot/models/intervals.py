@@ -1,0 +1,56 @@
+"""What the ``confint`` methods of models share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.checks import as_count, as_level, suggestion
+from pyboot.core.errors import bad_value
+from pyboot.core.types import FloatArray
+from pyboot.distributions import qt
+from pyboot.models.tables import labelled
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def chosen_positions(names: Sequence[str], parm: Any, argument: str = "parm") -> list[int]:
+    """The positions that names or positions from 0 pick; all of them for None."""
+    if parm is None:
+        return list(range(len(names)))
+    is_several = isinstance(parm, list | tuple | range) or np.ndim(parm) == 1
+    positions = []
+    for choice in parm if is_several else [parm]:
+        if isinstance(choice, str) and choice not in names:
+            raise bad_value(argument, f"be among {list(names)}", choice, suggestion(choice, names))
+        is_name = isinstance(choice, str)
+        positions.append(
+            list(names).index(choice) if is_name else as_count(argument, choice, 0, len(names) - 1)
+        )
+    return positions
+
+
+def percent_labels(level: float) -> list[str]:
+    """R's column names for the two limits, such as "2.5 %" and "97.5 %"."""
+    percents = [50 * (1 - level), 50 * (1 + level)]
+    needed = (np.format_float_positional(x, 3, fractional=False, trim=".") for x in percents)
+    decimals = max(len(text.partition(".")[2]) for text in needed)
+    return [f"{percent:.{decimals}f} %" for percent in percents]
+
+
+def wald_intervals(
+    names: Sequence[str],
+    estimates: FloatArray,
+    errors: FloatArray,
+    df: float,
+    parm: Any,
+    level: Any,
+) -> pd.DataFrame:
+    """Estimates plus and minus a t quantile times their standard errors."""
+    level, chosen = as_level("level", level), chosen_positions(names, parm)
+    half = errors * (qt((1 - level) / 2, df, lower_tail=False) if df > 0 else np.nan)
+    limits = np.column_stack([np.asarray(estimates) - half, np.asarray(estimates) + half])
+    return labelled(limits[chosen], [names[k] for k in chosen], percent_labels(level))

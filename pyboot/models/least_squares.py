@@ -1,0 +1,135 @@
+"""Least squares by Householder's QR, with R's treatment of dependent columns.
+
+Columns keep their order. One that is, to within `tol` of its own length, a combination of those
+before it is aliased: it moves to the end and gets no coefficient (Chambers and Hastie, Statistical
+Models in S, section 4.4).
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import blas, lapack
+
+from pyboot.core.types import FloatArray, IntArray
+
+
+@dataclass(eq=False)
+class QR:
+    """The decomposition of the `kept` columns of a matrix, in LAPACK's compact form."""
+
+    compact: FloatArray
+    tau: FloatArray
+    kept: IntArray
+    columns: int
+
+    @property
+    def rank(self) -> int:
+        """The number of columns that are not aliased."""
+        return len(self.kept)
+
+    @property
+    def pivot(self) -> IntArray:
+        """The kept columns, then the aliased ones."""
+        return np.concatenate([self.kept, np.setdiff1d(np.arange(self.columns), self.kept)])
+
+    @cached_property
+    def r(self) -> FloatArray:
+        """The triangular factor, rank by rank."""
+        return np.triu(self.compact[: self.rank])
+
+    def q(self) -> FloatArray:
+        """An orthonormal basis of the columns, n by rank."""
+        return self.rotate(np.eye(len(self.compact), self.rank, order="F"), back=True)
+
+    def rotate(self, values: FloatArray, back: bool = False) -> FloatArray:
+        """Q'y, or with `back` Qy, for a vector or for each column of a matrix."""
+        if self.rank == 0:
+            return values.copy()
+        work = 1 if values.ndim == 1 else 64 * values.shape[1]
+        rotated: FloatArray = lapack.dormqr(
+            "L", "N" if back else "T", self.compact, self.tau, values, work
+        )[0]
+        return rotated
+
+    def solve_triangle(self, values: FloatArray, transposed: bool = False) -> FloatArray:
+        """Solve Rx = values, or R'x = values."""
+        if values.size == 0:
+            return values.copy()
+        solved: FloatArray = lapack.dtrtrs(self.compact[: self.rank], values, 0, transposed)[0]
+        return solved
+
+    def unscaled_covariance(self) -> FloatArray:
+        """The inverse of X'X for the kept columns."""
+        inverse = self.solve_triangle(np.eye(self.rank))
+        return inverse @ inverse.T
+
+    def leverages(self) -> FloatArray:
+        """The diagonal of the hat matrix, with rounding error near 1 removed."""
+        hat: FloatArray = np.square(self.q()).sum(axis=1)
+        hat[hat >= 1 - 10 * np.finfo(float).eps] = 1
+        return hat
+
+
+@dataclass(eq=False)
+class Solution:
+    """`effects` is the response rotated by Q'; aliased `coefficients` are NaN."""
+
+    qr: QR
+    effects: FloatArray
+    coefficients: FloatArray
+
+    @cached_property
+    def residuals(self) -> FloatArray:
+        """The part of the response outside the columns; exactly zero for a square system."""
+        outside = self.effects.copy()
+        outside[: self.qr.rank] = 0
+        return self.qr.rotate(outside, back=True)
+
+
+def least_squares(x: FloatArray, y: FloatArray, tol: float = 1e-7) -> Solution:
+    """Regress a vector `y`, or each column of a matrix, on the columns of `x`. R: ``lm.fit``."""
+    qr = decompose(x, tol)
+    effects = qr.rotate(y)
+    coefficients = qr.solve_triangle(effects[: qr.rank])
+    if qr.rank < qr.columns:
+        estimable, coefficients = coefficients, np.full((qr.columns, *y.shape[1:]), np.nan)
+        coefficients[qr.kept] = estimable
+    return Solution(qr, effects, coefficients)
+
+
+def decompose(x: FloatArray, tol: float = 1e-7) -> QR:
+    """Decompose a finite matrix, leaving out its aliased columns. R: ``qr``."""
+    rows, columns = x.shape
+    kept = np.arange(columns)
+    compact, tau = _householder(x)
+    # Rotation keeps a column's length, and the diagonal is the part that earlier columns lack.
+    is_full_rank = rows >= columns and all(
+        abs(compact[k, k]) > tol * blas.dnrm2(compact[: k + 1, k]) for k in range(columns)
+    )
+    if not is_full_rank:
+        kept = _independent_columns(np.triu(compact[:columns]), tol)
+        compact, tau = _householder(x[:, kept])
+    return QR(compact, tau, kept, columns)
+
+
+def _householder(x: FloatArray) -> tuple[FloatArray, FloatArray]:
+    if x.size == 0:
+        return np.zeros(x.shape), np.zeros(0)
+    compact, tau, _, _ = lapack.dgeqrf(x, 64 * x.shape[1])
+    return compact, tau
+
+
+def _independent_columns(triangle: FloatArray, tol: float) -> IntArray:
+    """Go through the columns, reflecting away each that adds a direction and skipping the rest."""
+    kept: list[int] = []
+    rest = np.asfortranarray(triangle)
+    for column in range(triangle.shape[1]):
+        if len(rest) and blas.dnrm2(rest[:, 0]) > tol * blas.dnrm2(triangle[:, column]):
+            kept.append(column)
+            reflection = QR(*_householder(rest[:, :1]), np.arange(1), 1)
+            rest = reflection.rotate(rest)[1:]
+        rest = rest[:, 1:]
+    return np.array(kept, dtype=np.int64)

@@ -1,0 +1,121 @@
+"""The accessors of a linear fit: residuals, covariance, intervals, likelihood, simulation."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_choice, as_count, as_flag, as_level, require_memory
+from pyboot.core.errors import PybootValueError
+from pyboot.core.generics import confint, tidy, vcov
+from pyboot.core.likelihood import LogLik, logLik
+from pyboot.core.types import FloatArray
+from pyboot.models.generics import deviance, fitted, predict, residuals, simulate
+from pyboot.models.intervals import wald_intervals
+from pyboot.models.linear.fit import LeastSquaresFit, LinearFit
+from pyboot.models.linear.summaries import coefficient_table, warn_if_perfect
+from pyboot.models.tables import labelled, with_aliased
+
+
+@fitted.register(LeastSquaresFit)
+def fitted_values(object: LeastSquaresFit, /) -> FloatArray:
+    """The fitted values."""
+    return object.frame.pad(object.fitted_values)
+
+
+@residuals.register(LeastSquaresFit)
+def typed_residuals(object: LeastSquaresFit, /, type: str = "working") -> Any:
+    """Raw residuals; or weighted ones; or each term's contribution plus the residual."""
+    kind = as_choice("type", type, ("working", "response", "deviance", "pearson", "partial"))
+    values, weights = object.residuals, object.frame.weights
+    if kind == "partial":
+        return predict(object, type="terms").add(object.frame.pad(values), axis=0)
+    if kind in ("deviance", "pearson") and weights is not None:
+        values = (values.T * np.sqrt(weights)).T
+    return object.frame.pad(values)
+
+
+@deviance.register(LinearFit)
+def _deviance(object: LinearFit, /) -> float:
+    return object.rss
+
+
+@vcov.register(LinearFit)
+def _vcov(object: LinearFit, /, complete: bool = True) -> Any:
+    warn_if_perfect(object)
+    names, kept = object.design.names, object.qr.kept
+    with np.errstate(all="ignore"):
+        covariance = object.qr.unscaled_covariance() * np.square(object.sigma)
+    if as_flag("complete", complete):
+        return labelled(with_aliased(covariance, kept, len(names)), names, names)
+    return labelled(covariance, [names[k] for k in kept], [names[k] for k in kept])
+
+
+@confint.register(LinearFit)
+def _confint(object: LinearFit, /, parm: Any = None, level: float = 0.95) -> Any:
+    estimates, errors = coefficient_table(object).T[:2]
+    return wald_intervals(object.design.names, estimates, errors, object.df_residual, parm, level)
+
+
+@tidy.register(LinearFit)
+def _tidy(
+    x: LinearFit, /, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
+) -> Any:
+    table = tidy_coefficients(x, coefficient_table(x), x.df_residual, conf_int, conf_level)
+    if as_flag("exponentiate", exponentiate):
+        scaled = table.columns.intersection(["estimate", "conf.low", "conf.high"])
+        table[scaled] = np.exp(table[scaled])
+    return table
+
+
+def tidy_coefficients(
+    fit: Any, values: FloatArray, df: float, conf_int: bool, conf_level: float
+) -> Any:
+    """A coefficient table under broom's column names, with intervals if asked."""
+    import pandas as pd
+
+    names, level = fit.design.names, as_level("conf_level", conf_level)
+    headers = ["estimate", "std.error", "statistic", "p.value"][: values.shape[1]]
+    table = pd.DataFrame({"term": list(names), **dict(zip(headers, values.T, strict=True))})
+    if as_flag("conf_int", conf_int):
+        limits = wald_intervals(names, values[:, 0], values[:, 1], df, None, level)
+        table[["conf.low", "conf.high"]] = limits.to_numpy()
+    return table
+
+
+@logLik.register(LinearFit)
+def normal_log_likelihood(object: LinearFit, /, REML: bool = False) -> LogLik:
+    """The normal log-likelihood at the fit, or the restricted one."""
+    weights, rank = object.frame.weights, object.rank
+    n = object.frame.n if weights is None else int(np.count_nonzero(weights))
+    value = 0.0 if weights is None else float(np.log(weights[weights > 0]).sum()) / 2
+    if as_flag("REML", REML):
+        n -= rank
+        value -= float(np.log(np.abs(np.diag(object.qr.r))).sum())
+    with np.errstate(all="ignore"):
+        value -= (
+            n / 2 * (math.log(2 * math.pi) + 1 + float(np.log(np.float64(deviance(object)) / n)))
+        )
+    return LogLik(value, rank + 1, n)
+
+
+@simulate.register(LinearFit)
+def _simulate(object: LinearFit, /, nsim: int = 1, seed: int | None = None) -> Any:
+    import pandas as pd
+
+    from pyboot.rng import rnorm, with_seed
+
+    frame, nsim = object.frame, as_count("nsim", nsim, 1)
+    if object.df_residual == 0 or (frame.weights is not None and not frame.weights.all()):
+        raise PybootValueError("simulate needs residual degrees of freedom, and no weight of zero.")
+    means = frame.pad(object.fitted_values)
+    require_memory("The simulations", (32.0 * len(means) + 100) * nsim)
+    weights = np.ones(frame.n) if frame.weights is None else frame.weights
+    spread = frame.pad(np.sqrt(object.rss / object.df_residual / weights), fill=1)
+    with contextlib.nullcontext() if seed is None else with_seed(seed):
+        noise = np.reshape(rnorm(len(means) * nsim, 0, spread), (nsim, -1))
+    columns = [f"sim_{k}" for k in range(1, nsim + 1)]
+    return pd.DataFrame((means + noise).T, frame.padded_labels(), columns)

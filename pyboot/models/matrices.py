@@ -1,0 +1,58 @@
+"""``model_matrix`` of a fit or of a formula."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from pyboot.core.errors import bad_type, bad_value
+from pyboot.formula.design import Design, design_matrix
+from pyboot.formula.factors import as_labels, drop_unused
+from pyboot.formula.frame import ModelFrame, model_frame
+from pyboot.formula.variables import Factor
+from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
+from pyboot.models.generics import model_matrix
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@model_matrix.register(ModelFit)
+def _of_fit(object: ModelFit, /, data: Any = None) -> Any:
+    if data is None:
+        return _as_table(object.design, object.frame)
+    frame = object.frame.for_new_data(data, FIT_FUNCTIONS)
+    return _as_table(design_matrix(frame), frame)
+
+
+@model_matrix.register(str)
+def _of_formula(
+    object: str,
+    /,
+    data: Any = None,
+    contrasts_arg: Any = None,
+    xlev: Any = None,
+    *,
+    env: Any = None,
+) -> Any:
+    frame = model_frame(
+        object, data, env=env, contrasts=contrasts_arg, functions=FIT_FUNCTIONS, keep_levels=True
+    )
+    if xlev is not None and not isinstance(xlev, Mapping):
+        raise bad_type("xlev", "be a dict of each factor's levels", xlev)
+    for label, given in (xlev or {}).items():
+        factor, levels = frame.variables.get(label), as_labels("xlev", given)
+        if not isinstance(factor, Factor):
+            raise bad_value("xlev", "name factors of the formula", label)
+        if not set(drop_unused(factor).levels) <= set(levels):
+            raise bad_value(f"xlev[{label!r}]", "hold every level that occurs", given)
+        frame.variables[label] = factor.with_levels(levels)
+    return _as_table(design_matrix(frame), frame)
+
+
+def _as_table(design: Design, frame: ModelFrame) -> pd.DataFrame:
+    import pandas as pd
+
+    table = pd.DataFrame(design.values, frame.row_labels(), list(design.names), copy=True)
+    table.attrs["assign"] = list(design.assign)
+    return table

@@ -1,0 +1,158 @@
+"""The summary of a robust fit, and its other methods."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.checks import as_choice, as_flag
+from pyboot.core.generics import coef, confint, summary, tidy, vcov
+from pyboot.core.likelihood import logLik
+from pyboot.core.printing import format_numbers, format_text_matrix, model_digits, round_decimals
+from pyboot.core.result import Result
+from pyboot.core.types import FloatArray
+from pyboot.models.generics import deviance, fitted, hatvalues, predict, residuals
+from pyboot.models.intervals import wald_intervals
+from pyboot.models.least_squares import QR, decompose
+from pyboot.models.linear import diagnostics, methods
+from pyboot.models.linear.prediction import LinearModel, predict_linear
+from pyboot.models.linear.summaries import (
+    correlation_lines,
+    correlations,
+    residual_lines,
+    scale_lines,
+)
+from pyboot.models.robust.fit import RobustFit
+from pyboot.models.tables import labelled, with_aliased
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COLUMNS = ("Value", "Std. Error", "t value")
+
+
+class RobustSummary(Result):
+    """MASS's ``summary.rlm``. The covariance is `stddev` squared times `unscaled`."""
+
+    fit: RobustFit
+    residuals: FloatArray
+    sigma: float
+    stddev: float
+    df: tuple[int, float, int]
+    unscaled: FloatArray
+    shows_correlation: bool
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """Estimates, standard errors and t values."""
+        return labelled(self.table(), self.fit.design.names, _COLUMNS)
+
+    @property
+    def cov_unscaled(self) -> pd.DataFrame:
+        """The inverse of X'X, or of X'WX."""
+        return labelled(self.unscaled, self.fit.design.names, self.fit.design.names)
+
+    @property
+    def correlation(self) -> pd.DataFrame:
+        """The correlations of the estimates."""
+        return labelled(correlations(self.unscaled), self.fit.design.names, self.fit.design.names)
+
+    @np.errstate(all="ignore")
+    def table(self) -> FloatArray:
+        """The figures of `coefficients`."""
+        errors = self.stddev * np.sqrt(self.unscaled.diagonal())
+        return np.column_stack([self.fit.coefficients, errors, self.fit.coefficients / errors])
+
+    def __str__(self) -> str:
+        frame, names, digits = self.fit.frame, self.fit.design.names, model_digits()
+        cells = np.reshape(format_numbers(round_decimals(self.table(), digits)), (-1, 3)).tolist()
+        lines = ["", f"Call: {self.fit.call}"]
+        lines += residual_lines(frame, self.residuals, self.df[1], zap=False)
+        lines += ["", "Coefficients:", format_text_matrix(cells, names, _COLUMNS), ""]
+        lines += scale_lines(frame, self.sigma, self.df[1])
+        if self.shows_correlation and len(names) > 1:
+            rounded = round_decimals(correlations(self.unscaled), digits)
+            lines += correlation_lines(format_numbers(rounded), names)
+        return "\n".join(lines)
+
+
+@summary.register(RobustFit)
+@np.errstate(all="ignore")
+def _summary(object: RobustFit, /, method: str = "XtX", correlation: bool = False) -> RobustSummary:
+    """Huber's (1981, section 7.6) covariance, with his correction for small samples."""
+    is_case = object.settings.wt_method == "case"
+    counts = object.weights if is_case else np.ones(object.frame.n)
+    n, p, psi = counts.sum(), len(object.coefficients), object.settings.psi
+    standardised = object.wresid / object.s
+    weights, slopes = psi.weights(standardised), psi.slopes(standardised)
+    mean_slope = counts @ slopes / n
+    slope_variance = counts @ np.square(slopes - mean_slope) / (n - 1)
+    correction = 1 + p * slope_variance / (n * mean_slope**2)
+    spread = np.sqrt(counts @ np.square(object.wresid * weights) / (n - p))
+    row_weights = object.weights
+    if as_choice("method", method, ("XtX", "XtWX")) == "XtWX" and object.s > 0:
+        row_weights = row_weights * weights / np.average(weights, weights=row_weights)
+    qr = _weighted_qr(object, row_weights)
+    return RobustSummary(
+        fit=object,
+        residuals=object.residuals * (1.0 if is_case else np.sqrt(object.weights)),
+        sigma=object.s,
+        stddev=float(spread * correction / mean_slope),
+        df=(p, float(n - p), p),
+        unscaled=with_aliased(qr.unscaled_covariance(), qr.kept, p),
+        shows_correlation=as_flag("correlation", correlation),
+    )
+
+
+def _weighted_qr(fit: RobustFit, weights: FloatArray) -> QR:
+    return decompose((fit.x * np.sqrt(weights)[:, None])[weights > 0])
+
+
+@vcov.register(RobustFit)
+def _vcov(object: RobustFit, /) -> Any:
+    found, names = _summary(object), object.design.names
+    return labelled(found.stddev * found.stddev * found.unscaled, names, names)
+
+
+@confint.register(RobustFit)
+def _confint(object: RobustFit, /, parm: Any = None, level: float = 0.95) -> Any:
+    estimates, errors, _ = _summary(object).table().T
+    return wald_intervals(object.design.names, estimates, errors, math.inf, parm, level)
+
+
+@tidy.register(RobustSummary)
+def _tidy_summary(x: RobustSummary, /, conf_int: bool = False, conf_level: float = 0.95) -> Any:
+    return methods.tidy_coefficients(x.fit, x.table(), math.inf, conf_int, conf_level)
+
+
+@tidy.register(RobustFit)
+def _tidy(x: RobustFit, /, conf_int: bool = False, conf_level: float = 0.95) -> Any:
+    return _tidy_summary(_summary(x), conf_int, conf_level)
+
+
+@predict.register(RobustFit)
+def _predict(object: RobustFit, /, newdata: Any = None, scale: Any = None, **kwargs: Any) -> Any:
+    qr = _weighted_qr(object, object.weights)
+    model = LinearModel(object, np.asarray(object.coefficients), qr, object.s, math.inf)
+    return predict_linear(model, newdata, scale=scale, **kwargs)
+
+
+@deviance.register(RobustFit)
+def _deviance(object: RobustFit, /) -> float:
+    return float(object.weights @ np.square(object.residuals))
+
+
+@hatvalues.register(RobustFit)
+def _hatvalues(model: RobustFit, /) -> FloatArray:
+    """The leverages in the last weighted fit, in which a rejected row has none."""
+    hat = np.zeros(model.frame.n)
+    hat[model.w > 0] = model.qr.leverages()
+    return diagnostics.padded(model.frame, hat[model.weights > 0], 0)
+
+
+coef.register(RobustSummary, lambda object: object.coefficients)
+fitted.register(RobustFit, methods.fitted_values)
+residuals.register(RobustFit, methods.typed_residuals)
+logLik.register(RobustFit, methods.normal_log_likelihood)

@@ -1,0 +1,39 @@
+"""DataFrames labelled by coefficient, cheap enough to build in every replicate."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pyboot.core.types import FloatArray, IntArray
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def labelled(values: FloatArray, rows: Iterable[str], columns: Iterable[str]) -> pd.DataFrame:
+    """A copy of a matrix under row and column names."""
+    import pandas as pd
+
+    # Views, since a user may rename an index in place.
+    index, header = _index(tuple(rows)).view(), _index(tuple(columns)).view()
+    return pd.DataFrame(np.array(values, dtype=np.float64), index, header, copy=False)
+
+
+@functools.lru_cache(maxsize=64)
+def _index(names: tuple[str, ...]) -> pd.Index:
+    import pandas as pd
+
+    return pd.Index(names, dtype="str")
+
+
+def with_aliased(square: FloatArray, kept: IntArray, size: int) -> FloatArray:
+    """Spread a matrix over the `kept` rows and columns of a larger one, NaN elsewhere."""
+    if len(kept) == size:
+        return square
+    full = np.full((size, size), np.nan)
+    full[np.ix_(kept, kept)] = square
+    return full

@@ -1,0 +1,31 @@
+"""Which terms ``drop1`` tries."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pyboot.core.checks import suggestion
+from pyboot.core.errors import bad_type, bad_value
+from pyboot.formula.rewrite import updated_formula
+from pyboot.formula.terms import parse_terms
+from pyboot.models.fit import ModelFit
+
+
+def droppable_terms(fit: ModelFit, scope: Any = None) -> list[str]:
+    """The labels of the terms in `scope`; by default, of those that no other term contains."""
+    terms = fit.frame.terms
+    labels = dict(zip(map(frozenset, terms.terms), terms.labels, strict=True))
+    if scope is None:
+        return [label for term, label in labels.items() if not any(term < x for x in labels)]
+    listed = [scope] if isinstance(scope, str) else scope
+    if not isinstance(listed, list | tuple) or not all(isinstance(text, str) for text in listed):
+        raise bad_type("scope", "be a formula or a list of term labels", scope)
+    chosen = []
+    for text in listed:
+        wanted = parse_terms(updated_formula(terms, text if "~" in text else f"~ {text}"))
+        for term, label in zip(wanted.terms, wanted.labels, strict=True):
+            if frozenset(term) not in labels:
+                hint = suggestion(label, terms.labels)
+                raise bad_value("scope", "hold terms of the model", label, hint)
+            chosen.append(labels[frozenset(term)])
+    return chosen
