@@ -112,6 +112,14 @@ from .models.robust import rlm as rlm
 from .optimizers import optim as optim
 from .optimizers import optim_many as optim_many
 from .optimizers import optimHess as optimHess
+from .plots import acf as acf
+from .plots import jack_after_boot as jack_after_boot
+from .plots import pacf as pacf
+from .plots import pairs as pairs
+from .plots import plot as plot
+from .plots import qqline as qqline
+from .plots import qqnorm as qqnorm
+from .plots import qqplot as qqplot
 from .resampling import boot as boot
 from .resampling import boot_array as boot_array
 from .resampling import boot_concat as boot_concat

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,7 @@ from pyboot.descriptive.axes import (
     paired_along,
     reduced_labels,
 )
-from pyboot.descriptive.ranks import average_ranks, concordance, untied_pairs
+from pyboot.descriptive.ranks import average_ranks, concordance
 from pyboot.descriptive.sums_kernel import row_comoments, row_means, row_totals
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
@@ -210,18 +210,15 @@ class _Measure:
         return sds
 
     def _pairwise(self, x: FloatArray, y: FloatArray) -> float:
-        """R's pairwise form keeps unrefined means, and all else, in long double."""
-        pair = self._scores(np.array([x, y])[:, ~(np.isnan(x) | np.isnan(y))])
+        if self.method != "pearson":
+            return float(replace(self, use="na.or.complete").between(x[None], y[None])[0, 0])
+        pair = np.array([x, y])[:, ~(np.isnan(x) | np.isnan(y))]
         n = pair.shape[1]
         if n < 2:
             return np.nan
-        if self.method == "kendall":
-            moments = np.array([concordance(*pair), *map(untied_pairs, pair)], np.longdouble)
-        else:
-            deviations = pair - (row_totals(pair) / n)[:, None]
-            moments = (deviations[[0, 0, 1]] * deviations[[1, 0, 1]]).cumsum(axis=1)[:, -1] / (
-                n - 1
-            )
+        # Here R keeps unrefined means, and all that follows, in long double.
+        deviations = pair - (row_totals(pair) / n)[:, None]
+        moments = (deviations[[0, 0, 1]] * deviations[[1, 0, 1]]).cumsum(axis=1)[:, -1] / (n - 1)
         if not self.standardise:
             return float(moments[0])
         return float(_correlations(moments[:1], np.sqrt(moments[1:2]) * np.sqrt(moments[2:]))[0])

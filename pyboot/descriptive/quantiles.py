@@ -130,7 +130,9 @@ def _percent_labels(probs: bytes, digits: int) -> tuple[str, ...]:
     percents = 100 * np.frombuffer(probs)
     if len(percents) < 100:
         texts = [
-            np.format_float_positional(p, max(digits, 1 + (p >= 10)), False, False, "-")
+            np.format_float_positional(
+                p, max(digits, 1 + (p >= 10)), unique=False, fractional=False, trim="-"
+            )
             for p in percents
         ]
     else:  # R gives long lists a common number of decimals

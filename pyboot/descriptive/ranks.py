@@ -28,11 +28,11 @@ def concordance(x: FloatArray, y: FloatArray) -> float:
         return float(np.vdot(np.sign(x[:, None] - x), np.sign(y[:, None] - y)))
     from scipy.stats import kendalltau
 
-    scale = math.sqrt(untied_pairs(x)) * math.sqrt(untied_pairs(y))
+    scale = math.sqrt(_untied_pairs(x)) * math.sqrt(_untied_pairs(y))
     return float(np.rint(kendalltau(x, y).statistic * scale)) if scale else 0.0
 
 
-def untied_pairs(x: FloatArray) -> float:
+def _untied_pairs(x: FloatArray) -> float:
     """The number of ordered pairs whose values differ: the concordance of `x` with itself."""
     ordered = np.sort(x)
     return 2.0 * float(ordered.searchsorted(ordered).sum())

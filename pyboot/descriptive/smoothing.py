@@ -14,7 +14,7 @@ import numpy as np
 
 from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_choice, as_count, as_flag, as_number
-from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.generics import tidy
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
@@ -214,6 +214,11 @@ def _weighted_sample(
         masses = masses / masses[present].sum()
     if not is_subdensity and not _is_one(masses[present].sum()):
         warn("The weights do not sum to 1, so the estimate does not integrate to 1.")
+    if masses[np.isinf(values)].any():
+        warn(
+            "R discounts the weight of infinite values twice, so its estimate is lower.",
+            RDifferenceWarning,
+        )
     return count, values[finite], masses[finite]
 
 
