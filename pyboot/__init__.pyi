@@ -94,6 +94,16 @@ from .distributions import qunif as qunif
 from .distributions import qweibull as qweibull
 from .formula import poly as poly
 from .models.autoregression import ar as ar
+from .models.generalized import Gamma as Gamma
+from .models.generalized import binomial as binomial
+from .models.generalized import gaussian as gaussian
+from .models.generalized import glm as glm
+from .models.generalized import inverse_gaussian as inverse_gaussian
+from .models.generalized import poisson as poisson
+from .models.generalized import quasibinomial as quasibinomial
+from .models.generalized import quasipoisson as quasipoisson
+from .models.inference import coeftest as coeftest
+from .models.inference import vcovHC as vcovHC
 from .models.linear import anova as anova
 from .models.linear import deviance as deviance
 from .models.linear import df_residual as df_residual
@@ -108,6 +118,10 @@ from .models.linear import residuals as residuals
 from .models.linear import rstandard as rstandard
 from .models.linear import simulate as simulate
 from .models.linear import update as update
+from .models.panel import fixef as fixef
+from .models.panel import pdata_frame as pdata_frame
+from .models.panel import plm as plm
+from .models.panel import ranef as ranef
 from .models.robust import rlm as rlm
 from .optimizers import optim as optim
 from .optimizers import optim_many as optim_many

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import difflib
+import hashlib
 import io
 import itertools
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from pyboot import rng
@@ -16,7 +19,7 @@ from pyboot.bridge import transport
 from pyboot.bridge.causes import OUT_OF_STEP
 from pyboot.bridge.comparison import Comparison, Difference
 from pyboot.bridge.evaluation import as_text, to_tree
-from pyboot.bridge.tree import Tree, digest, fingerprint
+from pyboot.bridge.tree import Tree, digest, fingerprint, text
 from pyboot.core.checks import as_number
 from pyboot.core.errors import bad_type, bad_value
 from pyboot.core.settings import options
@@ -45,9 +48,12 @@ class Question:
                 self.start = rng.get_rng_state()
 
     def fingerprint(self) -> str:
-        """A hash of everything but the code that R's answer depends on."""
+        """A hash of what else R's answer depends on, the files that the code names included."""
         kinds = None if self.start is None else int(self.start[0])
-        return fingerprint(Tree("list", [self.inputs, to_tree([self.seed, self.digits, kinds])]))
+        inputs = Tree("list", list(map(_by_content, self.inputs.data)), self.inputs.attributes)
+        quoted = re.findall(r"""["']([^"'\n]+)["']""", self.code.data[0])
+        files = [text([content]) for content in map(_file_digest, quoted) if content]
+        return fingerprint(Tree("list", [inputs, to_tree([self.seed, self.digits, kinds]), *files]))
 
     def ask(self) -> Answer:
         """R's answer. Its warnings are muted, and its own stream is left as it was."""
@@ -66,6 +72,19 @@ class Question:
             raise bad_type("With a seed, value", "be a function of no arguments", value, fix)
         with rng.with_seed(self.seed):
             return value(), digest(rng.get_rng_state())
+
+
+def _by_content(value: Tree) -> Tree:
+    """A file's name stands for its content, which is the same in every checkout."""
+    is_one_text = value.kind == "character" and len(value.data) == 1
+    content = _file_digest(value.data[0] or "") if is_one_text else None
+    return value if content is None else text([content])
+
+
+def _file_digest(name: str) -> str | None:
+    if "." not in name or not os.path.isfile(name):
+        return None
+    return hashlib.sha256(Path(name).read_bytes().replace(b"\r\n", b"\n")).hexdigest()
 
 
 def comparison_at(rtol: float, atol: float) -> Comparison:

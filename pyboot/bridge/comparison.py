@@ -92,7 +92,7 @@ class Comparison:
         is_digest = theirs.kind == "digest"
         expected = None if is_digest else _as_array(decode(theirs))
         actual = _as_array(ours)
-        shape = tuple(map(int, theirs.attribute("dim") or ())) or np.shape(expected)
+        shape = tuple(map(int, theirs.attribute("dim") or [len(theirs.data)]))
         if actual.shape != shape and not actual.size == np.prod(shape) <= 1:
             cause = likely_cause(actual, expected)
             yield Difference(where, f"shape {actual.shape}", f"shape {shape}", cause)

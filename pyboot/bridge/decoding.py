@@ -14,19 +14,22 @@ from pyboot.core.named_array import NamedArray
 
 NAIVE_ZONE = "GMT"  # R has no times without a zone; ours travel under this one
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
+Special = Callable[[Tree], Any]
 _ATOMIC = ("double", "integer", "logical", "character")
 
 
-def decode(tree: Tree, wrap: Callable[[Tree], RObject] = RObject) -> Any:
-    """The Python form of an R value. `wrap` makes the stand-in for what stays in R."""
+def decode(tree: Tree, special: Special | None = None) -> Any:
+    """The Python form of an R value. `special` may claim any part, by not returning None."""
+    if special is not None and (claimed := special(tree)) is not None:
+        return claimed
     if tree.kind == "NULL":
         return None
     if tree.inherits("data.frame"):
-        return _frame(tree, wrap)
+        return _frame(tree, special)
     if tree.kind == "list":
-        return _list(tree, wrap)
+        return _list(tree, special)
     if tree.kind not in _ATOMIC:
-        return wrap(tree)
+        return RObject(tree)
     values, names = _vector(tree), tree.attribute("names")
     shape = tree.attribute("dim") or ()
     if len(shape) > 1:
@@ -103,14 +106,14 @@ def _array(tree: Tree, values: Any, shape: list[int]) -> Any:
     return values.reshape(shape, order="F")
 
 
-def _frame(tree: Tree, wrap: Callable[[Tree], RObject]) -> pd.DataFrame:
+def _frame(tree: Tree, special: Special | None) -> pd.DataFrame:
     rows = tree.attribute("row.names") or []
     is_automatic = not rows or rows[0] == NA_INTEGER
     index = pd.RangeIndex(abs(rows[1]) if rows else 0) if is_automatic else pd.Index(rows)
     columns = [
         pair
         for name, column in zip(tree.attribute("names") or (), tree.data, strict=True)
-        for pair in _columns(name, column, wrap)
+        for pair in _columns(name, column, special)
     ]
     frame = pd.DataFrame({k: x for k, (_, x) in enumerate(columns)}, index=range(len(index)))
     frame.index = index.astype(np.int64) if index.dtype == np.int32 else index
@@ -118,18 +121,18 @@ def _frame(tree: Tree, wrap: Callable[[Tree], RObject]) -> pd.DataFrame:
     return frame
 
 
-def _columns(name: str, column: Tree, wrap: Callable[[Tree], RObject]) -> list[tuple[str, Any]]:
+def _columns(name: str, column: Tree, special: Special | None) -> list[tuple[str, Any]]:
     """One column, or the several that a matrix in a data frame prints as."""
     if column.inherits("data.frame") or len(column.attribute("dim") or ()) == 2:
-        inner = pd.DataFrame(decode(column, wrap))
+        inner = pd.DataFrame(decode(column, special))
         suffixes = [k + 1 if isinstance(k, int) else k for k in inner.columns]
         labels = [f"{name}.{suffix}" for suffix in suffixes] if len(suffixes) > 1 else [name]
         return [(label, inner.iloc[:, k].array) for k, label in enumerate(labels)]
     if column.kind in _ATOMIC:
         return [(name, _vector(column))]
     if column.kind != "list":
-        return [(name, wrap(column))]
-    return [(name, pd.Series([decode(item, wrap) for item in column.data], dtype=object))]
+        return [(name, RObject(column))]
+    return [(name, pd.Series([decode(item, special) for item in column.data], dtype=object))]
 
 
 def list_keys(tree: Tree) -> list[str | int]:
@@ -140,8 +143,8 @@ def list_keys(tree: Tree) -> list[str | int]:
     return list(keys)
 
 
-def _list(tree: Tree, wrap: Callable[[Tree], RObject]) -> RList | RSequence:
-    items = [decode(item, wrap) for item in tree.data]
+def _list(tree: Tree, special: Special | None) -> RList | RSequence:
+    items = [decode(item, special) for item in tree.data]
     if "names" not in tree.attributes:
         return RSequence(items)
     result = RList(zip(list_keys(tree), items, strict=True))

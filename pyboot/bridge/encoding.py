@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import numbers
+import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,7 +13,16 @@ import pandas as pd
 
 from pyboot.bridge.decoding import NAIVE_ZONE, decode, list_keys
 from pyboot.bridge.objects import MATRIX_MARK, RList, RObject, RSequence
-from pyboot.bridge.tree import NA_INTEGER, NULL, Tree, fingerprint, integers, named_list, text
+from pyboot.bridge.tree import (
+    NA_INTEGER,
+    NULL,
+    Tree,
+    fingerprint,
+    integers,
+    is_data,
+    named_list,
+    text,
+)
 from pyboot.core.coerce import is_instance, names_of
 from pyboot.core.errors import bad_type, bad_value
 
@@ -32,6 +42,8 @@ def encode(value: Any, other: Fallback = refuse) -> Tree:
         return NULL
     if isinstance(value, RObject):
         return value.tree
+    if isinstance(value, os.PathLike):
+        return text([os.fspath(value)])
     if isinstance(value, RList):
         return _returning_list(value, other)
     if isinstance(value, Mapping):
@@ -96,7 +108,8 @@ def _objects(column: pd.Series, other: Fallback, kind: str | None = None) -> Tre
     present = column[column.notna()]
     if kind is None and present.empty:
         is_double = column.empty or any(isinstance(item, float) for item in column)
-        kind = "f" if is_double else "b"
+        is_time = any(isinstance(item, datetime.date | np.datetime64) for item in column)
+        kind = "f" if is_double else "M" if is_time else "b"
     kind = kind or _INFERRED.get(pd.api.types.infer_dtype(present))
     if kind == "i" and any(isinstance(item, float) for item in column):
         kind = "f"
@@ -190,9 +203,10 @@ def _returning_list(value: RList, other: Fallback) -> Tree:
     items = []
     for key, item in value.items():
         now = encode(item, other)
-        is_data = key in came and now.kind not in ("list", "callback", "function", "opaque")
-        is_data |= key in came and now.inherits("data.frame")
-        unchanged = is_data and fingerprint(now) == fingerprint(encode(decode(came[key])))
+        is_plain = is_data(now) and not isinstance(item, RList) and not now.inherits("boot")
+        unchanged = (
+            key in came and is_plain and fingerprint(now) == fingerprint(encode(decode(came[key])))
+        )
         items.append(came[key] if unchanged else now)
     names = text(old_names[key] if isinstance(key, int) else key for key in value)
     return Tree("list", items, {**origin.attributes, "names": names})

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from pyboot.bridge import transport
+from pyboot.bridge import bootstraps, transport
 from pyboot.bridge.decoding import decode
 from pyboot.bridge.encoding import encode, refuse
 from pyboot.bridge.objects import RObject
@@ -17,6 +17,7 @@ from pyboot.bridge.tree import Tree, text
 from pyboot.core.checks import suggestion
 from pyboot.core.coerce import is_instance
 from pyboot.core.errors import bad_type, bad_value
+from pyboot.resampling.result import BootResult
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,10 +38,18 @@ def to_tree(value: Any) -> Tree:
 
 def from_tree(tree: Tree) -> Any:
     """Convert anything that R returns."""
-    return decode(tree, lambda part: (RFunction if part.kind == "function" else RObject)(part))
+    return decode(tree, _decode_special)
+
+
+def _decode_special(tree: Tree) -> Any:
+    if bootstraps.is_boot_object(tree):
+        return bootstraps.adopt(tree, {name: from_tree(x) for name, x in tree.entries().items()})
+    return RFunction(tree) if tree.kind == "function" else None
 
 
 def _encode_other(value: Any) -> Tree:
+    if isinstance(value, BootResult):
+        return bootstraps.export(value, None, to_tree)
     if is_instance(value, "rpy2.rinterface", "Sexp"):
         return transport.from_sexp(value)
     if not callable(value):
@@ -119,14 +128,17 @@ def _apply(function: Tree, name: str, args: tuple[Any, ...], kwargs: dict[str, A
     return from_tree(transport.run("apply_function", function, text([name]), values, labels))
 
 
-def to_r(value: Any) -> Any:
+def to_r(value: Any, *, index: int | str | None = None) -> Any:
     """Convert a Python value to an R object, held by rpy2.
 
     Parameters
     ----------
     value
-        A number, text, date, array, `NamedArray`, list, dict, Series, categorical, DataFrame or
-        function.
+        A number, text, date, array, `NamedArray`, list, dict, Series, categorical, DataFrame,
+        function or `boot` result.
+    index : position or name, optional
+        For a `boot` result: export this one statistic, with its influence values. Required where
+        R cannot rebuild the resamples from the seed, as with clusters or ``simple=True``.
 
     Examples
     --------
@@ -135,7 +147,11 @@ def to_r(value: Any) -> Any:
     'c(31L, NA)'
     """
     helpers()
-    return transport.to_sexp(to_tree(value))
+    if index is None:
+        return transport.to_sexp(to_tree(value))
+    if not isinstance(value, BootResult):
+        raise bad_type("With index, value", "be a boot result", value)
+    return transport.to_sexp(bootstraps.export(value, index, to_tree))
 
 
 def from_r(value: Any) -> Any:

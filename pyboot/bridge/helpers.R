@@ -22,6 +22,10 @@ unpack <- function(tree) {
   kind <- tree[[1]]
   if (kind == "NULL") return(NULL)
   if (kind %in% c("function", "opaque")) return(tree[[2]][[1]])
+  if (kind == "call") {  # f(a = a, b = b), from the names
+    words <- tree[[2]]
+    return(as.call(stats::setNames(lapply(words, as.name), c("", words[-1]))))
+  }
   x <- if (kind == "list") lapply(tree[[2]], unpack) else tree[[2]]
   given <- lapply(tree[[3]], function(pair) unpack(pair[[2]]))
   attributes(x) <- stats::setNames(given, vapply(tree[[3]], `[[`, "", 1))
@@ -90,7 +94,8 @@ find_function <- function(package, name) {
 argument_names <- function(f, name) {
   scope <- list2env(stats::setNames(list(f), name), parent = globalenv())
   listed <- rownames(attr(suppressWarnings(utils::.S3methods(name, envir = scope)), "info"))
-  found <- lapply(listed, function(method) do.call(utils::getAnywhere, list(method))$objs)
+  classes <- substring(listed, nchar(name) + 2)
+  found <- lapply(classes, function(x) utils::getS3method(name, x, optional = TRUE, envir = scope))
   signatures <- Filter(is.function, lapply(c(f, unlist(found)), args))
   as.list(unique(unlist(lapply(signatures, function(g) names(formals(g))))))
 }
@@ -104,13 +109,34 @@ apply_function <- function(f, name, values, keywords) {
   eval(as.call(c(as.name(name), stats::setNames(lapply(symbols, as.name), keywords))), scope)
 }
 
-wrap_callback <- function(callback) {
-  force(callback)
+released <- integer()  # keys of the Python callbacks that R no longer holds
+
+take_released <- function() {
+  on.exit(released <<- integer())
+  released
+}
+
+wrap_callback <- function(enter_python, key) {
+  force(enter_python)
+  force(key)
+  reg.finalizer(environment(), function(scope) released <<- c(released, scope$key))
   function(...) {
-    outcome <- unpack(callback(pack(list(...))))
+    outcome <- unpack(enter_python(key, pack(list(...))))
     if (!is.null(outcome$error)) stop(outcome$error, call. = FALSE)
     outcome$value
   }
+}
+
+describe_boot_call <- function(call) {
+  list(
+    text = paste(trimws(deparse(call)), collapse = " "),
+    weighted = !is.null(call[["weights"]]),
+    stratified = !is.null(call[["strata"]]),
+    simple = !is.null(call[["simple"]]) && !isFALSE(call[["simple"]]),
+    has_extra_arguments = !all(
+      names(call)[-1] %in% c(names(formals(boot::boot)), names(formals(boot::tsboot)))
+    )
+  )
 }
 
 load_data <- function(name, package) {

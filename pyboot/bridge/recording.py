@@ -15,8 +15,8 @@ from pyboot.bridge import assertions
 from pyboot.bridge.assertions import Answer, Question
 from pyboot.bridge.comparison import Comparison
 from pyboot.bridge.decoding import decode
-from pyboot.bridge.evaluation import from_tree, info
-from pyboot.bridge.tree import NA_INTEGER, Tree, digest, from_json, holds, integers, to_json
+from pyboot.bridge.evaluation import info
+from pyboot.bridge.tree import NA_INTEGER, Tree, digest, from_json, integers, is_data, to_json
 from pyboot.core.errors import PybootTypeError, PybootValueError
 
 FORMAT_VERSION = 1
@@ -114,12 +114,12 @@ class Recorder:
         for recording in recordings:
             source = f"its recording ({_RECORD_AGAIN}; 'Python' is live R here)"
             assertions.require_match(decode(first.value), first.state, recording, _DRIFT, source)
-        return from_tree(first.value)
+        return decode(first.value)
 
     def _answers(self, question: Question, exact: bool = False) -> dict[str, Answer]:
         """R's live answer and its recording, as far as each exists."""
         __tracebackhide__ = True
-        if holds(question.inputs, ("callback", "function", "opaque")):
+        if not is_data(question.inputs):
             raise PybootTypeError(
                 "A recording cannot tell whether a function or an R object has changed, so its "
                 "inputs must be data. Write the function in the R code."

@@ -33,7 +33,8 @@ def missing_package(package: str) -> RUnavailableError:
     """The error for an R package that is not installed."""
     return RUnavailableError(
         f"The R package {package!r} is not installed. Install it with: "
-        f"Rscript -e 'install.packages(\"{package}\")' (with conda: conda install r-{package.lower()})"
+        f"Rscript -e 'install.packages(\"{package}\")' "
+        f"(with conda: conda install r-{package.lower()})"
     )
 
 

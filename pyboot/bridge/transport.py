@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import itertools
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -25,6 +27,8 @@ class _Link:
 
     lock: threading.RLock = field(default_factory=threading.RLock)
     shares_stream: bool = False
+    callbacks: dict[int, Callable[[Tree], Tree]] = field(default_factory=dict)
+    callback_keys: Iterator[int] = field(default_factory=itertools.count)
     callback_error: BaseException | None = None
 
 
@@ -62,7 +66,12 @@ def run(task: str, *arguments: Tree, quiet: bool = False) -> Tree:
         if "package" in outcome:
             raise missing_package(outcome["package"].data[0])
         if "error" in outcome:
-            raise callback_error or RError(outcome["error"].data[0])
+            message = outcome["error"].data[0]
+            raise (
+                callback_error
+                if callback_error and message == repr(callback_error)
+                else RError(message)
+            )
     return outcome.get("value", NULL)
 
 
@@ -106,7 +115,7 @@ def _send(tree: Tree) -> Any:
 def _send_elements(tree: Tree) -> Any:
     from rpy2 import rinterface as r
 
-    if tree.kind == "character":
+    if tree.kind in ("character", "call"):
         return r.StrSexpVector([r.NA_Character if item is None else item for item in tree.data])
     if tree.kind == "double":
         doubles = tree.data.copy()
@@ -145,17 +154,28 @@ def _receive_elements(kind: str, vector: Any) -> Any:
 
 
 def _r_function(callback: Callable[[Tree], Tree]) -> Any:
-    """An R function that calls Python. An exception passes through R and is raised again after."""
+    """An R function that calls Python. The callback lives as long as R holds that function."""
+    for key in helpers()["take_released"]():
+        del _link.callbacks[key]
+    key = next(_link.callback_keys)
+    _link.callbacks[key] = callback
+    return helpers()["wrap_callback"](_entrance(), key)
+
+
+@functools.cache  # R crashes if this object is freed
+def _entrance() -> Any:
     from rpy2.rinterface import rternalize
 
-    def enter_python(arguments: Any) -> Any:
-        try:
-            _stream_from_r()
-            return _send(named_list({"value": callback(_receive(arguments))}))
-        except BaseException as error:
-            _link.callback_error = error
-            return _send(named_list({"error": text([repr(error)])}))
-        finally:
-            _stream_to_r()
+    return rternalize(_enter_python)
 
-    return helpers()["wrap_callback"](rternalize(enter_python))
+
+def _enter_python(key: Any, arguments: Any) -> Any:
+    """Run a callback. Its exception passes through R as an error, and `run` raises it again."""
+    try:
+        _stream_from_r()
+        return _send(named_list({"value": _link.callbacks[key[0]](_receive(arguments))}))
+    except BaseException as error:
+        _link.callback_error = error
+        return _send(named_list({"error": text([repr(error)])}))
+    finally:
+        _stream_to_r()

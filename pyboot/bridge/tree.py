@@ -23,7 +23,8 @@ class Tree:
 
     By kind, `data` is: "double", float64; "integer" and "logical", int32; "character", a list of
     str or None; "list", a list of trees; "function" and "opaque", R's object in a box (None when
-    replayed); "callback", a Python function; "digest", the `digest` of numbers not kept.
+    replayed); "callback", a Python function; "call", the names of a function and its arguments;
+    "digest", the `digest` of numbers not kept.
     """
 
     kind: str
@@ -77,7 +78,7 @@ def to_json(tree: Tree) -> dict[str, Any]:
             data[k] = {np.inf: "Inf", -np.inf: "-Inf"}.get(data[k], nan)
     elif tree.kind in ("integer", "logical"):
         data = [None if value == NA_INTEGER else value for value in tree.data.tolist()]
-    elif tree.kind in ("character", "digest", "NULL"):
+    elif tree.kind in ("character", "call", "digest", "NULL"):
         data = tree.data
     return {tree.kind: data} | {"@" + name: to_json(x) for name, x in tree.attributes.items()}
 
@@ -107,7 +108,8 @@ def digest(values: Any) -> str:
     return hashlib.sha256(canonical.tobytes()).hexdigest()[:24]
 
 
-def holds(tree: Tree, kinds: tuple[str, ...]) -> bool:
-    """Whether any part of the tree is of one of these kinds."""
-    parts = [*(tree.data if tree.kind == "list" else ()), *tree.attributes.values()]
-    return tree.kind in kinds or any(holds(part, kinds) for part in parts)
+def is_data(tree: Tree) -> bool:
+    """Whether `fingerprint` sees all of it. A bootstrap's replicates stand for its statistic."""
+    if tree.kind == "list" and not tree.inherits("boot"):
+        return all(map(is_data, tree.data))
+    return tree.kind not in ("callback", "function", "opaque")

@@ -1,0 +1,46 @@
+import dataclasses
+import pickle
+import warnings
+
+import numpy as np
+import pytest
+
+import pyboot as pb
+from pyboot.core.call import capture_call
+from pyboot.core.errors import WarningsOnce, warn
+from pyboot.core.result import Result
+
+
+class Estimate(Result):
+    values: np.ndarray
+
+
+def test_results_stay_immutable_through_pickling():
+    result = pickle.loads(pickle.dumps(Estimate(values=np.zeros(2)), protocol=4))
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        result.values = None
+    with pytest.raises(ValueError, match="read-only"):
+        result.values[0] = 1
+
+
+def test_warnings_in_nested_loops_come_once_at_the_users_line():
+    with warnings.catch_warnings(record=True, action="always") as caught, WarningsOnce():
+        for _ in range(2):
+            with WarningsOnce():
+                for k in range(3):
+                    warn(f"Stopped at {k + 0.5}.")
+    assert [(str(w.message), w.filename) for w in caught] == [
+        ("Stopped at 0.5. (6 times)", __file__)
+    ]
+
+
+def test_the_call_is_read_from_the_source_or_else_from_the_values():
+    written = capture_call("capture_call", x=np.zeros(9))
+    assert str(written) == "capture_call('capture_call', x=np.zeros(9))"
+    assert written.argument("x", 1) == "np.zeros(9)"
+    assert str(capture_call("f", x=np.zeros(9), y=None)) == "f(x=<ndarray of shape (9,)>)"
+
+
+def test_a_generic_names_what_it_cannot_take():
+    with pytest.raises(pb.PybootError, match=r"coef\(\) must be a result that has coef, got 3"):
+        pb.coef(3)
