@@ -93,6 +93,14 @@ from .distributions import qt as qt
 from .distributions import qunif as qunif
 from .distributions import qweibull as qweibull
 from .formula import poly as poly
+from .htests import chisq_test as chisq_test
+from .htests import cor_test as cor_test
+from .htests import kruskal_test as kruskal_test
+from .htests import ks_test as ks_test
+from .htests import shapiro_test as shapiro_test
+from .htests import t_test as t_test
+from .htests import var_test as var_test
+from .htests import wilcox_test as wilcox_test
 from .models.autoregression import ar as ar
 from .models.generalized import Gamma as Gamma
 from .models.generalized import binomial as binomial

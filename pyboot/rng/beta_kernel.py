@@ -15,7 +15,7 @@ if not cython.compiled:
     from math import isinf
     from math import nan as NAN
 
-    from pyboot.rng.runtime import exp, log, sqrt
+    from pyboot.distributions.libm import exp, log, sqrt
     from pyboot.rng.sampler_kernel import Sampler
     from pyboot.rng.stream_kernel import Stream
 

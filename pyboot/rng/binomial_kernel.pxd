@@ -1,3 +1,4 @@
+cimport cython
 from libc.math cimport NAN, floor, isfinite, log, sqrt, trunc
 
 from pyboot.rng.sampler_kernel cimport Sampler
@@ -5,7 +6,7 @@ from pyboot.rng.stream_kernel cimport Stream
 
 
 cdef class Binomial(Sampler):
-    cdef double size, p, q, odds, scaled_odds, mass_at_zero, peak, mode, variance
+    cdef double size, p, q, odds, scaled_odds, mass_at_zero, mode, variance
     cdef double radius, middle, left, right, height, left_rate, right_rate
     cdef double body_area, area_without_right, area
 
@@ -14,6 +15,7 @@ cdef class Binomial(Sampler):
     cdef double draw(self, Stream stream) except? -1
     cdef double _invert(self, Stream stream) noexcept
     cdef double _reject(self, Stream stream) noexcept
+    @cython.locals(is_wrong=cython.bint)
     cdef bint _accepts(self, double count, double v) noexcept
     cdef double _relative_mass(self, double count) noexcept
     cdef double _log_relative_mass(self, double count) noexcept

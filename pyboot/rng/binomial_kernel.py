@@ -12,6 +12,7 @@ from typing import Any
 
 import cython
 
+from pyboot.core.errors import PybootWarning
 from pyboot.core.types import FloatArray
 from pyboot.rng.runtime import allow_interrupt
 
@@ -19,9 +20,16 @@ if not cython.compiled:
     from math import isfinite
     from math import nan as NAN
 
-    from pyboot.rng.runtime import floor, log, sqrt, trunc
+    from numpy import trunc
+
+    from pyboot.distributions.libm import floor, log, sqrt
     from pyboot.rng.sampler_kernel import Sampler
     from pyboot.rng.stream_kernel import Stream
+
+_TOO_WIDE = (
+    "These binomial draws are R's, whose generator overflows and puts too many in the far tails "
+    "when size * prob * (1 - prob) is around 1e8 or more. Add up draws of smaller sizes instead."
+)
 
 
 class Binomial(Sampler):
@@ -45,16 +53,16 @@ class Binomial(Sampler):
     def _prepare_hat(self) -> None:
         """A triangle at the mode, a parallelogram on each side of it, and two exponential tails."""
         mean = self.size * self.p
-        self.peak = mean + self.p
-        self.mode = trunc(self.peak)
+        peak = mean + self.p
+        self.mode = trunc(peak)
         self.variance = mean * self.q
         self.radius = trunc(2.195 * sqrt(self.variance) - 4.6 * self.q) + 0.5
         self.middle = self.mode + 0.5
         self.left, self.right = self.middle - self.radius, self.middle + self.radius
-        self.height = 0.134 + 20.5 / (15.3 + self.middle)
-        slope = (self.peak - self.left) / (self.peak - self.left * self.p)
+        self.height = 0.134 + 20.5 / (15.3 + self.mode)
+        slope = (peak - self.left) / (peak - self.left * self.p)
         self.left_rate = slope * (1 + 0.5 * slope)
-        slope = (self.right - self.peak) / (self.right * self.q)
+        slope = (self.right - peak) / (self.right * self.q)
         self.right_rate = slope * (1 + 0.5 * slope)
         self.body_area = self.radius * (1 + self.height + self.height)
         self.area_without_right = self.body_area + self.height / self.left_rate
@@ -105,6 +113,11 @@ class Binomial(Sampler):
         margin = (distance / self.variance) * (cubic / self.variance + 0.5)
         normal = -distance * distance / (2 * self.variance)
         level = log(v)
+        if distance > 46340:  # R's square wraps at 32 bits; leaving it would shift all later draws
+            is_wrong = level > normal
+            normal += floor(distance * distance / 2.0**32 + 0.5) * 2.0**32 / (2 * self.variance)
+            if is_wrong and level < normal - margin:
+                self.caveat = _TOO_WIDE, PybootWarning
         if level < normal - margin:
             return True
         return level <= normal + margin and level <= self._log_relative_mass(count)
@@ -120,7 +133,7 @@ class Binomial(Sampler):
     def _log_relative_mass(self, count: float) -> float:
         """By Stirling's series for the four factorials."""
         hits, misses = count + 1, self.size - count + 1
-        modal_hits, modal_misses = self.peak + 1, self.size + 1 - self.peak
+        modal_hits, modal_misses = self.mode + 1, self.size + 1 - self.mode
         return (
             self.middle * log(modal_hits / hits)
             + (self.size - self.mode + 0.5) * log(modal_misses / misses)
@@ -168,3 +181,4 @@ def fill_multinomial(stream: Stream, size: float, shares: FloatArray, out: Any) 
                 out[row, cell] = cython.cast(cython.longlong, count)
                 left -= count
             out[row, last] = cython.cast(cython.longlong, left)
+    binomial.give_caveat()

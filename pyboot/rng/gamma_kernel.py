@@ -17,7 +17,7 @@ if not cython.compiled:
     from math import isfinite, isnan
     from math import nan as NAN
 
-    from pyboot.rng.runtime import exp, expm1, log, sqrt
+    from pyboot.distributions.libm import exp, expm1, log, sqrt
     from pyboot.rng.sampler_kernel import Sampler
     from pyboot.rng.stream_kernel import Stream
 
@@ -40,7 +40,7 @@ class Gamma(Sampler):
     def _prepare_hat(self) -> None:
         """GD's log quotient at zero, and the Laplace hat for its last step."""
         r, centre, square = 1 / self.shape, self.centre, self.shape - 0.5
-        series = ((2.424e-4 * r - 2.4511e-4) * r - 7.388e-5) * r + 0.00144121
+        series = ((2.424e-4 * r + 2.4511e-4) * r - 7.388e-5) * r + 0.00144121
         self.quotient_at_zero = (((series * r + 0.00801191) * r + 0.02083148) * r + 0.04166669) * r
         if self.shape <= 3.686:
             self.hat_centre, self.hat_scale = 0.463 + centre + 0.178 * square, 1.235

@@ -27,6 +27,7 @@ cdef class Hypergeometric(Sampler):
     cdef (double, double) _squeeze(self, double count) noexcept
 
 
-cdef (double, double) _log_series(double cell, double change) noexcept
+cdef (double, double) _log_series(double x) noexcept
+cdef (double, double) _cell_term(double cell, double change) noexcept
 cdef double _log_factorial(double k) noexcept
 cdef double _upper_quantile(double u, double white, double black, double drawn) except? -1

@@ -13,16 +13,21 @@ import math
 
 import cython
 
+from pyboot.core.errors import RDifferenceWarning
+
 if not cython.compiled:
     from math import isfinite
     from math import nan as NAN
 
+    from numpy import trunc
+
+    from pyboot.distributions.libm import exp, log, rint, sqrt
     from pyboot.rng.binomial_kernel import Binomial
-    from pyboot.rng.runtime import exp, log, rint, sqrt, trunc
     from pyboot.rng.sampler_kernel import Sampler
     from pyboot.rng.stream_kernel import Stream
 
 LOG_FACTORIALS = [math.log(math.factorial(k)) for k in range(8)]
+_OVERFLOW = "R gives one constant for every draw from this urn, since m + n overflows its integers."
 
 
 class Hypergeometric(Sampler):
@@ -89,6 +94,8 @@ class Hypergeometric(Sampler):
         return self.drawn - count if self.white > self.black else count
 
     def _invert(self, stream: Stream) -> float:
+        if self.rare + self.common > 2147483647:
+            self.caveat = _OVERFLOW, RDifferenceWarning
         while True:  # rounding can leave u unspent
             u, mass, count = stream.next_uniform() * 1e25, self.mass_at_zero, 0.0
             while mass > 0 and count <= self.most:
@@ -151,22 +158,24 @@ class Hypergeometric(Sampler):
         shift = count - self.mode
         rare_taken, rare_left = count + 1, self.rare - count + 1
         common_taken, common_left = self.taken - count + 1, self.common - self.taken + count + 1
-        odds = rare_left * common_taken / (rare_taken * common_left) - 1
-        divisor = 1 + odds if odds < 0 else 1.0
-        high = odds / divisor
-        low = high - 0.25 * (odds * odds * odds * odds / (divisor * divisor * divisor * divisor))
-        a, b = _log_series(rare_taken, -shift), _log_series(rare_left, shift)
-        c, d = _log_series(common_taken, shift), _log_series(common_left, -shift)
+        high, error = _log_series(rare_left * common_taken / (rare_taken * common_left) - 1)
+        low = high - error
+        a, b = _cell_term(rare_taken, -shift), _cell_term(rare_left, shift)
+        c, d = _cell_term(common_taken, shift), _cell_term(common_left, -shift)
         upper = count * high - self.mode * low + 0.0034 + a[0] + b[0] + c[0] + d[0]
-        remainder = 0.25 * (a[1] + b[1] + c[1] + d[1])
+        remainder = a[1] + b[1] + c[1] + d[1]
         return upper - remainder + (count + self.mode) * (low - high) - 0.0078, upper
 
 
-def _log_series(cell: float, change: float) -> tuple[float, float]:
-    """One cell's term of the squeeze: three terms of its series, and a bound on the rest."""
-    at_mode, x = cell + change - 0.5, change / cell
-    rest = at_mode * (x * x * x * x) / (1 + x if x < 0 else 1.0)
-    return at_mode * x * (1 + x * (-0.5 + x / 3)), rest
+def _log_series(x: float) -> tuple[float, float]:
+    """Three terms of the series of log(1 + x), and the most by which they can exceed it."""
+    return x * (1 + x * (-0.5 + x / 3)), 0.25 * (x * x * x * x) / (1 + x if x < 0 else 1.0)
+
+
+def _cell_term(cell: float, change: float) -> tuple[float, float]:
+    series, error = _log_series(change / cell)
+    at_mode = cell + change - 0.5
+    return at_mode * series, at_mode * error
 
 
 def _log_factorial(k: float) -> float:

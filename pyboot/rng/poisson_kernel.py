@@ -17,8 +17,8 @@ if not cython.compiled:
     from math import isfinite, isinf
     from math import nan as NAN
 
+    from pyboot.distributions.libm import exp, floor, log, pow, sqrt
     from pyboot.rng.gamma_kernel import Gamma
-    from pyboot.rng.runtime import exp, floor, log, pow, sqrt
     from pyboot.rng.sampler_kernel import Sampler
     from pyboot.rng.stream_kernel import Stream
 

@@ -8,7 +8,7 @@ cdef class Sampler:
     cdef double first, second, third, constant
     cdef bint is_random, is_discrete
     cdef Stream stream
-    cdef object signature
+    cdef object signature, caveat
 
     cdef bint prepare(self, double first, double second, double third) noexcept
     cdef double draw(self, Stream stream) except? -1
@@ -18,6 +18,8 @@ cdef class Sampler:
     cdef void use(self, double first, double second, double third) noexcept
     @cython.final
     cdef double next(self, Stream stream) except? -1
+    @cython.final
+    cdef void give_caveat(self)
     @cython.final
     cdef object _generate_one(self, bint as_array, double first, double second, double third)
     @cython.final

@@ -10,6 +10,7 @@ from typing import Any
 import cython
 from numpy import empty, float64, int64, integer, ndarray
 
+from pyboot.core.errors import PybootWarning, warn
 from pyboot.core.types import FloatArray
 from pyboot.rng.arguments import Signature, as_draw_count
 from pyboot.rng.runtime import allow_interrupt, quietly
@@ -27,6 +28,7 @@ class Sampler:
     def __init__(self) -> None:
         self.first = self.second = self.third = self.constant = NAN
         self.is_random = False
+        self.caveat: tuple[str, type[PybootWarning]] | None = None  # for after the draws
 
     def prepare(self, first: float, second: float, third: float, /) -> bool:
         """Set up for these parameters and return True, or return ``self.always(value)``."""
@@ -54,6 +56,12 @@ class Sampler:
         """One value with the current parameters."""
         return self.draw(stream) if self.is_random else self.constant
 
+    def give_caveat(self) -> None:
+        """Give the warning that a draw left, if any."""
+        if self.caveat is not None:
+            caveat, self.caveat = self.caveat, None
+            warn(*caveat)
+
     def bind(self, stream: Stream, signature: Signature) -> Callable[..., Any]:
         """The function of n and the parameters that draws from `stream`."""
         self.stream, self.signature, self.is_discrete = stream, signature, signature.is_discrete
@@ -77,6 +85,7 @@ class Sampler:
         with self.stream.lock:
             self.use(first, second, third)
             value = self.next(self.stream)
+        self.give_caveat()
         if isnan(value):
             self.signature.warn_invalid((first, second, third))
         is_integer = self.is_discrete and value < 2.0**63
@@ -121,6 +130,7 @@ class Sampler:
         return self._finish(out, peak, culprits)
 
     def _finish(self, out: FloatArray, peak: float, parameters: tuple[float, ...]) -> Any:
+        self.give_caveat()
         if isnan(peak):
             self.signature.warn_invalid(parameters)
         return out.astype(int64) if self.is_discrete and peak < 2.0**63 else out

@@ -1,6 +1,6 @@
 cimport cython
 
-from pyboot.rng.stream_kernel cimport Stream, bits_for
+from pyboot.rng.stream_kernel cimport ROUNDING, Stream, bits_for
 
 
 @cython.locals(pool='long long[::1]')

@@ -16,7 +16,7 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.rng.runtime import allow_interrupt
 
 if not cython.compiled:
-    from pyboot.rng.stream_kernel import Stream, bits_for
+    from pyboot.rng.stream_kernel import ROUNDING, Stream, bits_for
 
 
 def fill_shuffled(stream: Stream, n: int, out: IntArray) -> None:
@@ -162,11 +162,14 @@ def _fill_by_alias(stream: Stream, prob: FloatArray, alias: IntArray, out: IntAr
         alias[queue[k]] = queue[donor]
         prob[queue[donor]] += prob[queue[k]] - 1
         donor += prob[queue[donor]] < 1
-    for k in range(n):
-        prob[k] += k
+    bits = bits_for(n)
     for i in range(len(out)):
         if i & 0xFFFF == 0xFFFF:
             allow_interrupt()
-        point = stream.next_uniform() * n
-        k = cython.cast(cython.Py_ssize_t, point)
-        out[i] = k if point < prob[k] else alias[k]
+        if stream.sample_kind == ROUNDING:  # one uniform picks both the bin and its side
+            point = stream.next_uniform() * n
+            k = cython.cast(cython.Py_ssize_t, point)
+            out[i] = k if point < prob[k] + k else alias[k]
+        else:
+            k = stream.next_index(n, bits)
+            out[i] = k if stream.next_uniform() < prob[k] else alias[k]

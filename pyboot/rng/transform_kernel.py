@@ -11,7 +11,7 @@ if not cython.compiled:
     from math import nan as NAN
     from math import pi as M_PI
 
-    from pyboot.rng.runtime import exp, log, pow
+    from pyboot.distributions.libm import exp, log, pow
     from pyboot.rng.sampler_kernel import Sampler
     from pyboot.rng.stream_kernel import Stream
 
