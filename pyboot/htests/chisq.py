@@ -1,0 +1,182 @@
+"""Pearson's chi-squared tests of independence and of fit."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from pyboot.core.checks import as_count, as_flag
+from pyboot.core.coerce import as_vector, names_of
+from pyboot.core.errors import bad_value, warn
+from pyboot.core.printing import format_number
+from pyboot.core.types import FloatArray
+from pyboot.descriptive.sums_kernel import total
+from pyboot.distributions import pchisq
+from pyboot.htests.count_tables import CountTable, read_counts
+from pyboot.htests.inputs import FormulaOptions
+from pyboot.htests.result import HTest
+from pyboot.htests.simulation import class_counts, independent_tables, simulated_p_value
+
+
+class _Null(NamedTuple):
+    """The counts under the null hypothesis. ``draw(k)`` simulates k sets, of `cost` draws each."""
+
+    title: str
+    expected: FloatArray
+    variance: FloatArray
+    df: float
+    draw: Callable[[int], FloatArray]
+    cost: int
+
+
+def chisq_test(
+    x: Any = None,
+    y: Any = None,
+    correct: bool = True,
+    p: Any = None,
+    rescale_p: bool = False,
+    simulate_p_value: bool = False,
+    B: int = 2000,
+    *,
+    data: Any = None,
+    **options: Unpack[FormulaOptions],
+) -> HTest:
+    """Pearson's chi-squared test of independence or of fit. R: ``stats::chisq.test``.
+
+    Parameters
+    ----------
+    x : array_like or str
+        A table of counts, such as `pandas.crosstab` gives; a vector of counts to compare with
+        `p`; labels to cross with `y`; or a formula ``"~ u + v"`` of two columns of labels.
+    y : array_like, optional
+    correct : bool
+        Use Yates' continuity correction in a 2 by 2 table, unless the p-value is simulated.
+    p : array_like, optional
+        The probability of each class, in the order of `x`; equal by default.
+    rescale_p : bool
+        Scale `p` to sum to 1.
+    simulate_p_value : bool
+        Find the p-value from `B` random tables with the same margins, drawn as R draws them.
+    B : int
+    data, subset, na_action, env : optional
+        With a formula, as in `lm`. The data may also be the second argument.
+
+    Returns
+    -------
+    HTest
+        With `statistic`, `parameter`, `p_value`, and the tables `observed`, `expected`,
+        `residuals` and `stdres`, labelled as the data were.
+
+    Examples
+    --------
+    >>> test = pb.chisq_test([[12, 5], [7, 16]])
+    >>> round(test.statistic, 4), round(test.p_value, 4)
+    (4.8123, 0.0283)
+    """
+    correct, rescale = as_flag("correct", correct), as_flag("rescale_p", rescale_p)
+    simulate, replicates = as_flag("simulate_p_value", simulate_p_value), as_count("B", B, 1)
+    table = read_counts(x, y, data, options)
+    counts = table.counts
+    if counts.ndim == 2 and p is not None:
+        raise bad_value("p", "be left out for a two-way table", p)
+    null = (
+        _independence(counts)
+        if counts.ndim == 2
+        else _fit(counts, _probabilities(p, table, rescale))
+    )
+    if simulate and counts.ndim == 2 and not null.expected.all():
+        warn(
+            "cannot compute simulated p-value with zero marginals. Drop the empty rows and columns."
+        )
+        simulate = False
+    errors = counts - null.expected
+    yates = (
+        min(0.5, np.abs(errors).min()) if correct and counts.shape == (2, 2) and not simulate else 0
+    )
+    with np.errstate(all="ignore"):
+        statistic = total(((np.abs(errors) - yates) ** 2 / null.expected).ravel("F"))
+        residuals, stdres = errors / np.sqrt(null.expected), errors / np.sqrt(null.variance)
+    if simulate:
+        shown = format_number(float(replicates), 15)
+        note = f" with simulated p-value\n\t (based on {shown} replicates)"
+        df, p_value = math.nan, _simulate(counts, null, statistic, replicates)
+    else:
+        note = " with Yates' continuity correction" if yates else ""
+        df, p_value = null.df, pchisq(statistic, null.df, lower_tail=False)
+        if null.expected.min() < 5:
+            warn(
+                "Chi-squared approximation may be incorrect: an expected count is "
+                f"{null.expected.min():.3g}, below 5. Consider simulate_p_value=True."
+            )
+    return HTest(
+        method=null.title + note,
+        data_name=table.name,
+        statistic=statistic,
+        statistic_name="X-squared",
+        parameter=df,
+        p_value=p_value,
+        observed=table.labelled(counts),
+        expected=table.labelled(null.expected),
+        residuals=table.labelled(residuals),
+        stdres=table.labelled(stdres),
+    )
+
+
+def _independence(counts: FloatArray) -> _Null:
+    rows, columns, n = counts.sum(axis=1), counts.sum(axis=0), counts.sum()
+    expected = np.outer(rows, columns) / n
+    return _Null(
+        "Pearson's Chi-squared test",
+        expected,
+        expected * np.outer((n - rows) / n, (n - columns) / n),
+        (len(rows) - 1.0) * (len(columns) - 1),
+        lambda count: independent_tables(rows, columns, count),
+        counts.size * (1 + int(math.sqrt(expected.max()) / 100)),
+    )
+
+
+def _fit(counts: FloatArray, p: FloatArray) -> _Null:
+    n = counts.sum()
+    return _Null(
+        "Chi-squared test for given probabilities",
+        n * p,
+        n * p * (1 - p),
+        len(p) - 1.0,
+        lambda count: class_counts(int(n), p, count),
+        int(n) + len(p),
+    )
+
+
+def _probabilities(p: Any, table: CountTable, rescale: bool) -> FloatArray:
+    classes = len(table.counts)
+    shares = np.full(classes, 1 / classes) if p is None else as_vector("p", p)
+    if len(shares) != classes:
+        raise bad_value("p", f"have one entry for each of the {classes} counts", p)
+    names = names_of(p)
+    if names and table.rows and names != table.rows and sorted(names) == sorted(table.rows):
+        raise bad_value("p", f"list the classes in the order of x, {table.rows}", names)
+    if not ((shares >= 0).all() and 0 < total(shares) < math.inf):
+        raise bad_value("p", "hold probabilities", p)
+    if abs(total(shares) - 1) <= math.sqrt(sys.float_info.epsilon):
+        return shares
+    if not rescale:
+        raise bad_value("p", "sum to 1", p, "To have it scaled, use rescale_p=True.")
+    return shares / float(total(shares))
+
+
+def _simulate(counts: FloatArray, null: _Null, statistic: float, replicates: int) -> float:
+    if (counts % 1).any() or counts.sum() >= 2**31:
+        raise bad_value("x", "hold whole counts, fewer than 2^31 in all, to be simulated", counts)
+    threshold = statistic * (1 - 64 * sys.float_info.epsilon)  # equal but for rounding
+
+    def extremes(count: int) -> Any:
+        with np.errstate(all="ignore"):
+            terms = (null.draw(count) - null.expected) ** 2 / null.expected
+        return terms.reshape(count, -1).sum(axis=1) >= threshold
+
+    p_value = simulated_p_value(extremes, replicates, null.cost)
+    return p_value if null.expected.all() else math.nan

@@ -1,0 +1,230 @@
+"""Tests of Pearson's, Kendall's and Spearman's correlations."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+import numpy as np
+
+from pyboot.core.checks import as_choice, as_flag, as_level
+from pyboot.core.errors import bad_value, warn
+from pyboot.core.types import FloatArray
+from pyboot.descriptive import cor
+from pyboot.distributions import pnorm, pt, qnorm
+from pyboot.htests.alternatives import (
+    as_alternative,
+    ratio,
+    sided_interval,
+    sided_p_value,
+    symmetric_p_value,
+    tail_area,
+    wants_exact,
+)
+from pyboot.htests.inputs import (
+    FormulaOptions,
+    data_name,
+    numbers,
+    observed,
+    read_frame,
+    same_length,
+)
+from pyboot.htests.rank_distributions import concordant_pairs, squared_rank_differences
+from pyboot.htests.result import HTest
+from pyboot.htests.ties import has_near_ties, merge_near_ties, rank_with_ties
+
+# The title, the name of the estimate, and that of its true value.
+_LABELS = {
+    "pearson": ("Pearson's product-moment correlation", "cor", "correlation"),
+    "kendall": ("Kendall's rank correlation tau", "tau", "tau"),
+    "spearman": ("Spearman's rank correlation rho", "rho", "rho"),
+}
+
+
+def cor_test(
+    x: Any = None,
+    y: Any = None,
+    alternative: str = "two.sided",
+    method: str = "pearson",
+    exact: bool | None = None,
+    conf_level: float = 0.95,
+    continuity: bool = False,
+    *,
+    data: Any = None,
+    **options: Unpack[FormulaOptions],
+) -> HTest:
+    """Test whether two variables are correlated. R: ``stats::cor.test``.
+
+    Parameters
+    ----------
+    x, y : array_like
+        Paired values; incomplete pairs are dropped. Or `x` is a formula ``"~ u + v"``.
+    alternative : {"two.sided", "less", "greater"}
+    method : {"pearson", "kendall", "spearman"}
+    exact : bool, optional
+        For ranks without ties. By default, Kendall's p-value is exact below 50 pairs; Spearman's
+        is exact below 10, and from an Edgeworth series up to 1,290.
+    conf_level : float
+        Of Fisher's interval for Pearson's correlation, which needs 4 pairs.
+    continuity : bool
+        Use a continuity correction where a rank test is not exact.
+    data, subset, na_action, env : optional
+        With a formula, as in `lm`. The data may also be the second argument.
+
+    Returns
+    -------
+    HTest
+        With `statistic`, `p_value` and `estimate`; for Pearson's, `parameter` and `conf_int`.
+
+    Examples
+    --------
+    >>> test = pb.cor_test("~ speed + dist", data=pb.data("cars"))
+    >>> round(test.estimate, 4), test.conf_int.round(4)
+    (0.8069, array([0.6816, 0.8862]))
+    """
+    alternative, level = as_alternative(alternative), as_level("conf_level", conf_level)
+    method, continuity = (
+        as_choice("method", method, list(_LABELS)),
+        as_flag("continuity", continuity),
+    )
+    u, v, name = _complete_pairs(x, y, data, options, method == "pearson")
+    is_exact = wants_exact(exact, method == "spearman" or len(u) < 50)
+    if method == "pearson":
+        figures = _pearson(u, v, alternative, level)
+    elif method == "kendall":
+        figures = _kendall(u, v, alternative, is_exact, continuity)
+    else:
+        figures = _spearman(u, v, alternative, is_exact, continuity)
+    title, estimate_name, null_name = _LABELS[method]
+    return HTest(
+        method=title,
+        data_name=name,
+        alternative=alternative,
+        null_value=0.0,
+        null_name=null_name,
+        estimate_name=estimate_name,
+        **figures,
+    )
+
+
+def _complete_pairs(
+    x: Any, y: Any, data: Any, options: Mapping[str, Any], is_pearson: bool
+) -> tuple[FloatArray, FloatArray, str]:
+    frame = read_frame("cor_test", x, y, data, options)
+    if frame is None:
+        columns, name = {"x": x, "y": y}, data_name("cor_test", x=x, y=y)
+    elif frame.terms.response is None and len(frame.variables) == 2:
+        columns, name = dict(frame.variables), " and ".join(frame.variables)
+    else:
+        raise bad_value("formula", 'have the form "~ u + v"', frame.terms.formula)
+    u, v = same_length(*(numbers(label, column) for label, column in columns.items()))
+    complete = ~(np.isnan(u) | np.isnan(v))
+    u, v = (
+        observed(label, values[complete], 3 if is_pearson else 2, finite=is_pearson)
+        for label, values in zip(columns, (u, v), strict=True)
+    )
+    return u, v, name
+
+
+def _figures(estimate: float, symbol: str, statistic: float, p_value: float) -> dict[str, Any]:
+    return {
+        "estimate": estimate,
+        "statistic_name": symbol,
+        "statistic": statistic,
+        "p_value": p_value,
+    }
+
+
+def _t_statistic(r: float, n: int) -> float:
+    return ratio(math.sqrt(n - 2) * r, math.sqrt(1 - min(r * r, 1)))
+
+
+def _pearson(x: FloatArray, y: FloatArray, alternative: str, level: float) -> dict[str, Any]:
+    r, n = float(cor(x, y)), len(x)
+    t = _t_statistic(r, n)
+    figures = _figures(r, "t", t, symmetric_p_value(alternative, t, lambda q: pt(q, n - 2)))
+    if n > 3:
+        z = r * math.inf if abs(r) == 1 else math.atanh(r)
+        margin = qnorm(tail_area(alternative, level), lower_tail=False) / math.sqrt(n - 3)
+        interval = np.tanh(sided_interval(alternative, z - margin, z + margin))
+        figures |= {"conf_int": interval, "conf_level": level}
+    return figures | {"parameter": n - 2.0}
+
+
+def _exact_if_untied(exact: bool, x_ties: FloatArray, y_ties: FloatArray) -> bool:
+    if exact and max(x_ties.max(), y_ties.max()) > 1:
+        warn(
+            "Cannot compute exact p-value with ties. It is approximated; exact=False asks for that."
+        )
+        return False
+    return exact
+
+
+def _kendall(
+    x: FloatArray, y: FloatArray, alternative: str, exact: bool, continuity: bool
+) -> dict[str, Any]:
+    """Without the exact distribution, Kendall's S is taken as normal (Kendall 1970, chapter 4)."""
+    (x, t), (y, u) = _consistent_ranks(x), _consistent_ranks(y)
+    tau, n = float(cor(x, y, method="kendall")), len(x)
+    if math.isnan(tau):
+        return _figures(tau, "T", tau, tau)
+    pairs = n * (n - 1) / 2
+    if _exact_if_untied(exact, t, u):
+        count = float(round((tau + 1) * pairs / 2))
+        return _figures(tau, "T", count, concordant_pairs(n).p_value(alternative, count))
+    # Sums over values, not over ties, carry one factor of the tie's size already.
+    tied = [float((sizes - 1).sum()) for sizes in (t, u)]
+    triples = [float((sizes - 1) @ (sizes - 2)) for sizes in (t, u)]
+    lost = sum(float((sizes - 1) @ (2 * sizes + 5)) for sizes in (t, u))
+    variance = (2 * pairs * (2 * n + 5) - lost) / 18 + tied[0] * tied[1] / (4 * pairs)
+    variance += triples[0] * triples[1] / (18 * pairs * max(n - 2, 1))
+    s = round(tau * math.sqrt((pairs - tied[0] / 2) * (pairs - tied[1] / 2)))
+    z = (s - continuity * ((s > 0) - (s < 0))) / math.sqrt(variance)
+    return _figures(tau, "z", z, symmetric_p_value(alternative, z, pnorm))
+
+
+def _consistent_ranks(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """R's variance merges repeated values that agree to 15 digits; then the ranks must too."""
+    ranks, sizes = rank_with_ties(values)
+    return (
+        rank_with_ties(merge_near_ties(values))
+        if has_near_ties(values[sizes > 1])
+        else (ranks, sizes)
+    )
+
+
+def _spearman(
+    x: FloatArray, y: FloatArray, alternative: str, exact: bool, continuity: bool
+) -> dict[str, Any]:
+    (x, x_ties), (y, y_ties) = rank_with_ties(x), rank_with_ties(y)
+    rho, n = float(cor(x, y)), len(x)
+    if math.isnan(rho):
+        return _figures(rho, "S", rho, rho)
+    s, mean = (n**3 - n) * (1 - rho) / 6, (n**3 - n) / 6
+    if not _exact_if_untied(exact, x_ties, y_ties) or n > 1290:
+        t = _t_statistic(1 - s / (mean + continuity), n)
+        p_value = symmetric_p_value(alternative, t, lambda q: pt(q, n - 2))
+    elif n < 10:  # a large S is a low correlation
+        p_value = squared_rank_differences(n).p_value(alternative, 2 * mean - s)
+    else:
+        tails = _edgeworth_tail(round(s), n), _edgeworth_tail(2 * mean - round(s), n)
+        p_value = sided_p_value(alternative, *tails)
+    return _figures(rho, "S", s, p_value)
+
+
+def _edgeworth_tail(s: float, n: int) -> float:
+    """The chance that Spearman's S is at least s (Best and Roberts 1975, AS 89)."""
+    if s <= 0:
+        return 1.0
+    z = (6 * (s - 1) / (n**3 - n) - 1) * math.sqrt(n - 1)
+    coefficients = (
+        0.2274 + 0.2531 / n + 0.1745 / n**2,
+        -0.0758 + 0.1033 / n + 0.3932 / n**2,
+        -0.0879 / n - 0.0151 / n**2,
+        0.0072 / n - 0.0831 / n**2,
+        0.0131 / n**2,
+        -0.00046 / n**2,
+    )
+    series = sum(c * z ** (2 * k + 1) for k, c in enumerate(coefficients)) / n
+    return min(max(float(pnorm(-z)) + series * math.exp(-z * z / 2), 0.0), 1.0)

@@ -1,0 +1,72 @@
+"""The counts of a chi-squared test: given, or tabulated from two vectors of labels."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import require_memory
+from pyboot.core.coerce import as_floats, is_instance, names_of
+from pyboot.core.errors import bad_value
+from pyboot.core.named_array import named_if_any
+from pyboot.core.types import FloatArray
+from pyboot.formula.factors import as_factor
+from pyboot.formula.variables import as_variable, take_rows
+from pyboot.htests.inputs import data_name, read_frame, same_length
+
+
+@dataclass
+class CountTable:
+    """A vector or a matrix of counts, with the labels of its rows and columns if it has any."""
+
+    counts: FloatArray
+    name: str
+    rows: Any = None
+    columns: Any = None
+
+    def labelled(self, values: FloatArray) -> Any:
+        """Figures of the same shape, under the same labels."""
+        if self.columns is None:
+            return named_if_any(values, self.rows)
+        import pandas as pd
+
+        return pd.DataFrame(values, self.rows, self.columns)
+
+
+def read_counts(x: Any, y: Any, data: Any, options: Mapping[str, Any]) -> CountTable:
+    """The table that the first arguments of `chisq_test` describe."""
+    frame = read_frame("chisq_test", x, y, data, options)
+    if frame is not None:
+        if frame.terms.response is not None or len(frame.variables) != 2:
+            raise bad_value("formula", 'have the form "~ u + v"', frame.terms.formula)
+        return _cross(frame.variables, " and ".join(frame.variables))
+    name = data_name("chisq_test", x=x, y=y)
+    if y is not None:
+        return _cross({"x": as_variable("x", x), "y": as_variable("y", y)}, name)
+    counts = np.array(as_floats("x", x))
+    if counts.ndim > 2 or counts.size < 2:
+        raise bad_value("x", "be a vector or a two-way table of at least 2 counts", x)
+    if not (((counts >= 0) & (counts < 1e100)).all() and counts.any()):
+        raise bad_value("x", "hold counts: finite, not negative or missing, and not all 0", x)
+    if counts.size in counts.shape:
+        return CountTable(counts.ravel(), name, names_of(x))
+    if is_instance(x, "pandas", "DataFrame"):
+        return CountTable(counts, name, x.index, x.columns)
+    return CountTable(counts, name)
+
+
+def _cross(variables: Mapping[str, Any], name: str) -> CountTable:
+    first, second = same_length(*map(as_factor, variables.values()))
+    complete = (first.codes >= 0) & (second.codes >= 0)
+    rows, columns = (as_factor(take_rows(factor, complete)) for factor in (first, second))
+    for label, factor in zip(variables, (rows, columns), strict=True):
+        if len(factor.levels) < 2:
+            raise bad_value(label, "have at least 2 levels", factor.levels)
+    shape = len(rows.levels), len(columns.levels)
+    require_memory("The table", 80.0 * shape[0] * shape[1], "Are x and y really labels?")
+    counts = np.zeros(shape)
+    np.add.at(counts, (rows.codes, columns.codes), 1)
+    return CountTable(counts, name, list(rows.levels), list(columns.levels))

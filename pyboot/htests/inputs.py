@@ -1,0 +1,156 @@
+"""The samples of a test, from vectors or from a formula."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, TypedDict
+
+import numpy as np
+
+from pyboot.core.call import capture_call
+from pyboot.core.checks import suggestion
+from pyboot.core.coerce import as_vector, is_instance
+from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_value
+from pyboot.core.types import FloatArray
+from pyboot.formula.factors import as_factor
+from pyboot.formula.frame import ModelFrame, model_frame
+from pyboot.formula.variables import Factor, Matrix, as_numbers, as_variable
+
+
+class FormulaOptions(TypedDict, total=False):
+    """The keywords that go with a formula, beside ``data``."""
+
+    formula: str
+    subset: Any
+    na_action: str
+    env: Mapping[str, Any]
+
+
+@dataclass
+class Samples:
+    """One or two vectors, in which values may still be missing."""
+
+    x: FloatArray
+    y: FloatArray | None
+    name: str
+    groups: tuple[str, ...] = ()  # the two levels that a formula compares
+    paired: bool = False
+
+
+def read_frame(
+    function: str, x: Any, second: Any, data: Any, options: Mapping[str, Any]
+) -> ModelFrame | None:
+    """The frame of a call with a formula, whose `second` argument is then the data; else None."""
+    known = ("data", *FormulaOptions.__optional_keys__)
+    for name in options:
+        if name not in known:
+            raise PybootTypeError(
+                f"{function}() has no argument {name!r}. {suggestion(name, known)}".rstrip()
+            )
+    settings = dict(options)
+    if "formula" in settings and x is not None:
+        raise bad_value("x", "be left out when formula is given", x)
+    formula = settings.pop("formula", x)
+    if "formula" not in options and not isinstance(x, str):
+        if data is not None or settings:
+            name = next(iter(settings), "data")
+            raise bad_type("x", f'be a formula such as "y ~ group" when {name} is given', x)
+        return None
+    if second is not None and data is not None:
+        raise bad_value("The second argument", "be left out with a formula and data", second)
+    table = second if data is None else data
+    return model_frame(formula, table, functions={"Pair": _pair}, **settings)
+
+
+def _pair(x: Any, y: Any) -> Matrix:
+    columns = [numbers("Pair()", as_variable("Pair()", column)) for column in (x, y)]
+    return Matrix(np.column_stack(same_length(*columns)), ("Pair", "Pair"))
+
+
+def grouping(frame: ModelFrame) -> tuple[Factor, str]:
+    """The groups of ``y ~ group``, and the text for the ``data:`` line."""
+    if frame.terms.response is None or len(frame.variables) != 2 or len(frame.terms.labels) != 1:
+        raise bad_value("formula", 'have the form "y ~ group"', frame.terms.formula)
+    ((label, groups),) = frame.predictors.items()
+    return as_factor(groups), f"{frame.terms.response} by {label}"
+
+
+def read_samples(
+    function: str,
+    x: Any,
+    y: Any,
+    data: Any,
+    options: Mapping[str, Any],
+    *,
+    paired: bool = False,
+    ordinal: bool = False,
+) -> Samples:
+    """Vectors, or the samples of ``y ~ group``, ``y ~ 1`` or ``Pair(x, y) ~ 1``."""
+    frame = read_frame(function, x, y, data, options)
+    if frame is not None:
+        if paired:
+            fix = 'Write "Pair(before, after) ~ 1", or pass two vectors.'
+            raise bad_value("paired", "be False with a formula", paired, fix)
+        return _samples_of(frame, ordinal)
+    if paired and y is None:
+        raise bad_value("y", "be given for a paired test", y)
+    second = None if y is None else numbers("y", y, ordinal)
+    return Samples(numbers("x", x, ordinal), second, data_name(function, x=x, y=y), (), paired)
+
+
+def _samples_of(frame: ModelFrame, ordinal: bool) -> Samples:
+    label, response = str(frame.terms.response), frame.response
+    if len(frame.variables) == 1:
+        if isinstance(response, Matrix) and response.names == ("Pair", "Pair"):
+            return Samples(response.values[:, 0], response.values[:, 1], label, (), True)
+        return Samples(numbers(label, response, ordinal), None, label)
+    groups, name = grouping(frame)
+    if len(groups.levels) != 2:
+        rule = "have exactly 2 levels"
+        raise bad_value(frame.terms.labels[0], rule, groups.levels, "Choose two with subset=.")
+    values = numbers(label, response, ordinal)
+    return Samples(values[groups.codes == 0], values[groups.codes == 1], name, groups.levels)
+
+
+def data_name(function: str, **arguments: Any) -> str:
+    """The source text of the leading arguments that are not None, as "x and y"."""
+    call = capture_call(function)
+    given = [(name, k) for k, (name, value) in enumerate(arguments.items()) if value is not None]
+    return " and ".join(call.argument(name, position) for name, position in given)
+
+
+def numbers(name: str, value: Any, ordinal: bool = False) -> FloatArray:
+    """A vector of numbers; if the test is `ordinal`, an ordered factor counts as its codes."""
+    if ordinal and is_instance(getattr(value, "dtype", None), "pandas", "CategoricalDtype"):
+        value = as_variable(name, value)
+    if isinstance(value, Factor) and ordinal and value.kind == "ordered":
+        return np.where(value.codes < 0, np.nan, value.codes)
+    return as_vector(name, as_numbers(name, value) if isinstance(value, Factor | Matrix) else value)
+
+
+def observed(name: str, values: FloatArray, fewest: int = 1, *, finite: bool = False) -> FloatArray:
+    """The values that are not missing, of which there must be enough."""
+    kept: FloatArray = values[~np.isnan(values)]
+    if len(kept) < fewest:
+        raise PybootValueError(
+            f"{name} must have at least {fewest} non-missing observations, got {len(kept)}."
+        )
+    if finite and not (np.abs(kept) < 1e150).all():
+        raise bad_value(name, "be finite, and below 1e150 in size", kept[np.abs(kept).argmax()])
+    return kept
+
+
+def same_length(x: Any, y: Any, names: str = "x and y") -> tuple[Any, Any]:
+    """Two vectors that pair up."""
+    if len(x) != len(y):
+        raise PybootValueError(f"{names} must have the same length, got {len(x)} and {len(y)}.")
+    return x, y
+
+
+def differences(samples: Samples) -> FloatArray:
+    """The one sample of a one-sample or paired test."""
+    if samples.y is None:
+        return samples.x
+    with np.errstate(all="ignore"):
+        return np.asarray(np.subtract(*same_length(samples.x, samples.y)))

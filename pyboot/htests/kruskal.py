@@ -1,0 +1,103 @@
+"""The Kruskal-Wallis test (Kruskal and Wallis 1952)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any, Unpack
+
+import numpy as np
+
+from pyboot.core.coerce import is_instance
+from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.types import FloatArray, IntArray
+from pyboot.descriptive.sums_kernel import total
+from pyboot.distributions import pchisq
+from pyboot.formula.factors import as_factor
+from pyboot.formula.variables import as_variable
+from pyboot.htests.inputs import (
+    FormulaOptions,
+    data_name,
+    grouping,
+    numbers,
+    observed,
+    read_frame,
+    same_length,
+)
+from pyboot.htests.result import HTest
+from pyboot.htests.ties import cubed_ties, has_near_ties, merge_near_ties, rank_with_ties
+
+
+def kruskal_test(
+    x: Any = None, g: Any = None, *, data: Any = None, **options: Unpack[FormulaOptions]
+) -> HTest:
+    """Test by ranks whether several groups have the same location. R: ``stats::kruskal.test``.
+
+    Missing values are dropped. Values that are equal to 15 digits count as ties.
+
+    Parameters
+    ----------
+    x : array_like, samples or str
+        The values; or a list, dict or data frame of samples; or a formula ``"y ~ group"``.
+    g : array_like, optional
+        The group of each value.
+    data, subset, na_action, env : optional
+        With a formula, as in `lm`. The data may also be the second argument.
+
+    Returns
+    -------
+    HTest
+        With `statistic`, `parameter` (the degrees of freedom) and `p_value`.
+
+    Examples
+    --------
+    >>> test = pb.kruskal_test("Ozone ~ Month", data=pb.data("airquality"))
+    >>> round(test.statistic, 3), test.parameter
+    (29.267, 4.0)
+    """
+    frame = read_frame("kruskal_test", x, g, data, options)
+    if frame is not None:
+        groups, name = grouping(frame)
+        values, codes = numbers(str(frame.terms.response), frame.response, True), groups.codes
+    else:
+        name = data_name("kruskal_test", x=x, g=g)
+        values, codes = _stack(x) if g is None else _complete(x, g)
+    sizes = np.bincount(codes)
+    present = sizes > 0
+    df = float(np.count_nonzero(present) - 1)
+    if df < 1:
+        raise bad_value("The observations", "fall in at least 2 groups", int(df + 1))
+    ranks, ties = rank_with_ties(merge_near_ties(values) if has_near_ties(values) else values)
+    n = len(ranks)
+    between = total(np.bincount(codes, ranks)[present] ** 2 / sizes[present])
+    untied = 1 - cubed_ties(ties) / (n**3 - n)
+    statistic = (12 * between / (n * (n + 1)) - 3 * (n + 1)) / untied if ties[0] < n else math.nan
+    return HTest(
+        method="Kruskal-Wallis rank sum test",
+        data_name=name,
+        statistic=statistic,
+        statistic_name="Kruskal-Wallis chi-squared",
+        parameter=df,
+        p_value=pchisq(statistic, df, lower_tail=False),
+    )
+
+
+def _complete(x: Any, g: Any) -> tuple[FloatArray, IntArray]:
+    codes = as_factor(as_variable("g", g)).codes
+    values, _ = same_length(numbers("x", x, True), codes, "x and g")
+    complete = ~np.isnan(values) & (codes >= 0)
+    return values[complete], codes[complete]
+
+
+def _stack(x: Any) -> tuple[FloatArray, IntArray]:
+    if is_instance(x, "pandas", "DataFrame") or isinstance(x, Mapping):
+        samples = [sample for _, sample in x.items()]
+    elif is_instance(x, "polars", "DataFrame"):
+        samples = x.get_columns()
+    elif isinstance(x, list | tuple) and not all(map(np.isscalar, x)):
+        samples = list(x)
+    else:
+        raise bad_type("x", "be a formula or a list of samples, unless g gives the groups", x)
+    kept = [observed("Each sample", numbers("Each sample", sample, True)) for sample in samples]
+    codes = np.repeat(np.arange(len(kept)), [len(sample) for sample in kept] or 0)
+    return np.concatenate([np.empty(0), *kept]), codes

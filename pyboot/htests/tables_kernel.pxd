@@ -1,0 +1,1 @@
+from pyboot.distributions.saddle_kernel cimport binomial_mass

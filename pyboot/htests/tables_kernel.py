@@ -1,0 +1,105 @@
+# cython: cdivision=True, boundscheck=False, wraparound=False
+"""Tables with fixed margins: drawing them at random, and Smirnov's statistic over all of them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import cython
+import numpy as np
+
+if not cython.compiled:
+    from pyboot.distributions.saddle_kernel import binomial_mass
+
+
+def random_tables(
+    row_totals: Any, column_totals: Any, count: int, uniform: Callable[[], float]
+) -> Any:
+    """Tables under independence, cell by cell along the rows (Patefield 1981, AS 159)."""
+    result = np.zeros((count, len(row_totals), len(column_totals)))
+    result[:, -1, :] = column_totals  # the last row holds what each column has left
+    tables: cython.double[:, :, ::1] = result
+    rows: cython.double[::1] = np.array(row_totals, dtype=np.float64)
+    everything: float = float(np.sum(row_totals))
+    last_row: cython.Py_ssize_t = len(row_totals) - 1
+    last_column: cython.Py_ssize_t = len(column_totals) - 1
+    t: cython.Py_ssize_t
+    i: cython.Py_ssize_t
+    j: cython.Py_ssize_t
+    for t in range(count):
+        unplaced: float = everything
+        for i in range(last_row):
+            wanted: float = rows[i]
+            pool: float = unplaced
+            unplaced -= wanted
+            for j in range(last_column + 1):
+                if pool == 0:
+                    break
+                left: float = tables[t, last_row, j]
+                cell: float = _draw_cell(wanted, left, pool, uniform) if j < last_column else wanted
+                tables[t, i, j] = cell
+                tables[t, last_row, j] -= cell
+                wanted -= cell
+                pool -= left
+    return result
+
+
+@cython.cfunc
+def _draw_cell(row: float, column: float, total: float, uniform: Callable[[], float]) -> float:
+    """A hypergeometric count by inversion, searching alternately up and down from the mean."""
+    target: float = uniform()
+    opposite: float = total - row - column  # the diagonally opposite cell, less this one
+    start: float = cython.cast(cython.longlong, row * (column / total) + 0.5)
+    p: float = row / total
+    q: float = (total - row) / total
+    at_start: float = binomial_mass(start, column, p, q, False)
+    at_start *= binomial_mass(row - start, total - column, p, q, False)
+    at_start /= binomial_mass(row, total, p, q, False)
+    while at_start < target:
+        high: float = start
+        low: float = start
+        at_high: float = at_start
+        at_low: float = at_start
+        covered: float = at_start
+        while at_high > 0 or at_low > 0:
+            at_high *= (row - high) * (column - high) / ((high + 1) * (opposite + high + 1))
+            high += 1
+            covered += at_high
+            if covered >= target:
+                return high
+            at_low *= low * (opposite + low) / ((row - low + 1) * (column - low + 1))
+            low -= 1
+            covered += at_low
+            if covered >= target:
+                return low
+        target = covered * uniform()  # rounding left the masses short of the target
+    return start
+
+
+def smirnov_tail(
+    m: cython.longlong,
+    n: cython.longlong,
+    gap: cython.longlong,
+    tie_ends: Any,
+    two_sided: cython.bint,
+) -> float:
+    """The chance that m n (F - G) reaches `gap` at the end of a tie (Schroeer and Trenkler 1995).
+
+    The pooled sample is dealt out in order; `alive[i]` is the chance that i values have gone to
+    the first sample without the gap being reached.
+    """
+    alive: cython.double[::1] = np.zeros(m + 1)
+    is_end: cython.uchar[::1] = np.array(tie_ends, dtype=np.uint8)
+    alive[0] = 1
+    reached: float = 0
+    dealt: cython.longlong
+    i: cython.longlong
+    for dealt in range(1, m + n + 1):
+        for i in range(min(dealt, m), max(dealt - n, 0) - 1, -1):
+            j: cython.longlong = dealt - i
+            chance: float = alive[i] * (n - j + 1) + (alive[i - 1] * (m - i + 1) if i else 0.0)
+            alive[i] = chance / (m + n - dealt + 1)
+            lead: cython.longlong = i * n - j * m
+            if is_end[dealt - 1] and (lead >= gap or (two_sided and -lead >= gap)):
+                reached += alive[i]
+                alive[i] = 0
+    return float(reached)
