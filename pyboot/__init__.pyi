@@ -102,6 +102,7 @@ from .htests import t_test as t_test
 from .htests import var_test as var_test
 from .htests import wilcox_test as wilcox_test
 from .models.autoregression import ar as ar
+from .models.fitting import fitdistr as fitdistr
 from .models.generalized import Gamma as Gamma
 from .models.generalized import binomial as binomial
 from .models.generalized import gaussian as gaussian
@@ -131,9 +132,13 @@ from .models.panel import pdata_frame as pdata_frame
 from .models.panel import plm as plm
 from .models.panel import ranef as ranef
 from .models.robust import rlm as rlm
+from .optimizers import integrate as integrate
 from .optimizers import optim as optim
 from .optimizers import optim_many as optim_many
 from .optimizers import optimHess as optimHess
+from .optimizers import optimise as optimise
+from .optimizers import optimize as optimize
+from .optimizers import uniroot as uniroot
 from .plots import acf as acf
 from .plots import jack_after_boot as jack_after_boot
 from .plots import pacf as pacf
@@ -167,6 +172,9 @@ from .resampling.intervals import abc_ci as abc_ci
 from .resampling.intervals import boot_ci as boot_ci
 from .resampling.intervals import envelope as envelope
 from .resampling.intervals import norm_ci as norm_ci
+from .resampling.refit import Boot as Boot
+from .resampling.refit import cv_glm as cv_glm
+from .resampling.refit import vcovBS as vcovBS
 from .rng import RNGkind as RNGkind
 from .rng import RNGversion as RNGversion
 from .rng import arima_sim as arima_sim

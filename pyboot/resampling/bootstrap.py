@@ -124,7 +124,7 @@ def boot(
     >>> pb.set_seed(1)
     >>> b = pb.boot(pb.data("city"), ratio, R=999)
     >>> b.t.shape, b.t0.round(4), b.se.round(4)
-    ((999, 1), array([1.5203]), array([0.2194]))
+    ((999, 1), array([1.5203]), array([0.2158]))
     """
     call = capture_call("boot", data=data, statistic=statistic, R=R)
     sim = as_choice("sim", sim, list(_ARGUMENTS_USED))

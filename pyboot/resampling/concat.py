@@ -78,7 +78,7 @@ def _check_alike(first: BootResult, other: BootResult) -> None:
     ]
     if first.t.shape[1] != other.t.shape[1]:
         differing.append("number of statistics")
-    if np.shape(first.pred_i)[1:] != np.shape(other.pred_i)[1:]:
+    if np.asarray(first.pred_i).shape[1:] != np.asarray(other.pred_i).shape[1:]:
         differing.append("m")
     if differing:
         raise PybootValueError(

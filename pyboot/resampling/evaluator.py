@@ -42,6 +42,8 @@ class Evaluator:
     layout: Layout | None = None  # known once the statistic has seen the original data
 
     def __post_init__(self) -> None:
+        if summary_name(self.statistic):
+            check_signature(self.statistic, ("data",), self.kwargs)
         passed = ("data", self.stype, "predicted")[: 3 if self.predictions else 2]
         check_signature(self._with_usual_signature, passed, self.kwargs)
 
@@ -84,7 +86,7 @@ class Evaluator:
         """The resample that is the data themselves."""
         if self.stype == "i":
             return np.arange(self.units)
-        return np.ones(self.units) if self.stype == "f" else 1 / self._stratum_sizes
+        return np.ones(self.units, np.int64) if self.stype == "f" else 1 / self._stratum_sizes
 
     def on_original(self) -> tuple[FloatArray, list[str] | None]:
         """The estimate and its names. Clusters keep their own order and labels here."""
@@ -124,7 +126,7 @@ class Evaluator:
         data = clusters.stack(self.data, drawn)
         if self.stype == "i":
             return data, np.arange(data.shape[0])
-        ones = np.ones(data.shape[0])
+        ones: Any = np.ones(data.shape[0], np.int64)
         if self.stype == "f":
             return data, ones
         return data, _normalised(ones, np.repeat(self.strata[drawn], clusters.sizes[drawn]))

@@ -20,6 +20,7 @@ from pyboot.resampling.layout import Layout
 from pyboot.resampling.mistakes import warn_of_odd_replicates
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.record import Resamples
+from pyboot.rng.state import STREAM
 
 
 def resample(
@@ -32,7 +33,8 @@ def resample(
     """Draw the indices, compute the estimate, then the replicates. `fields` go into the result."""
     replicates = Replicates(sum(counts), None)
     design = _design(evaluator, fields["sim"], counts, options)
-    source, record, predicted = design.begin()
+    with STREAM.lock:  # another thread's draws would put the record out of step
+        source, record, predicted = design.begin()
     with on_original_data(evaluator.data):
         t0, names = evaluator.on_original()
         evaluator = dataclasses.replace(evaluator, layout=replicates.adopt(Layout.of(t0, names)))

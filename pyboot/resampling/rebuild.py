@@ -53,9 +53,10 @@ def rebuild_result(**fields: Any) -> BootResult:
     )
     weights = np.reshape(fields["weights"], (len(counts), n)) if result.weighted else None
     design = Design(result.sim, members(evaluator.strata), counts, weights, result.L, [0], False)
+    layout = Layout(result.t.shape[1], None if result.names is None else tuple(result.names))
     return dataclasses.replace(
         result,
-        evaluator=dataclasses.replace(evaluator, layout=Layout.of(result.t.T, result.names)),
+        evaluator=dataclasses.replace(evaluator, layout=layout),
         resamples=_redrawn(result, design.scheme(), n),
     )
 

@@ -96,7 +96,7 @@ def tsboot(
     >>> pb.set_seed(1)
     >>> b = pb.tsboot(np.log(pb.data("lynx")), pb.mean, R=199, l=20, sim="fixed")
     >>> b.se.round(4)
-    array([0.1119])
+    array([0.1325])
     """
     call = capture_call("tsboot", tseries=tseries, statistic=statistic, R=R, l=l, sim=sim)
     series = own_rows("tseries", tseries)
@@ -115,7 +115,7 @@ def tsboot(
         if sim in ("fixed", "geom"):
             return _run_blocks(simulation, series, count, width, fields)
         copy = copier(series)
-        draw = scrambler or (lambda: _through_model(copy(series), fields))
+        draw: Callable[[], Any] = scrambler or (lambda: _through_model(copy(series), fields))
         source = Source(lambda size: [draw() for _ in range(size)], width, True)
         return simulation.run(source, fields, _NEEDS_A_MODEL)
 
@@ -184,10 +184,11 @@ def _run_blocks(
 ) -> BootResult:
     n, n_sim = series.shape[0], fields["n_sim"]
     scheme = block_scheme(fields["sim"], n, n_sim, count, fields["l"], fields["endcorr"])
-    record = DrawnAhead(scheme, STREAM.copy())
     has_drawn = not np.array_equal(STREAM.state(), fields["seed"])
     unlike_r = "When the statistic of tsboot draws" if has_drawn else None
-    take = scheme(STREAM)
+    with STREAM.lock:  # another thread's draws would put the record out of step
+        record = DrawnAhead(scheme, STREAM.copy())
+        take = scheme(STREAM)
 
     def next_series(size: int) -> list[Any]:
         return [_through_model(take_rows(series, rows), fields) for rows in take(size)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import pickle
 from typing import Any
 
 import cloudpickle
@@ -18,7 +19,8 @@ from pyboot.rng.substreams import independent_states
 _CHUNKS_PER_WORKER = 32  # enough to keep all busy to the end, and to lose little to Ctrl-C
 _CHUNK_CELLS = 2**18
 _WAVE_CELLS = 2**24  # drawn ahead of the workers
-_ATTEMPTS = 3
+_JOBLIB_ATTEMPTS = 3
+_DASK_ATTEMPTS = 2  # within each, Dask makes several of its own
 
 
 def run_on_workers(
@@ -37,7 +39,8 @@ def run_on_workers(
         chunks = _CHUNKS_PER_WORKER * (2 if task.takes_blocks else workers)
         height = max(1, min(replicates.total // chunks, _CHUNK_CELLS // source.width))
         wave = height * max(2 * workers, _WAVE_CELLS // (height * source.width))
-        dispatcher = _Dispatcher(task, source, replicates, progress, pool)
+        attempts = _JOBLIB_ATTEMPTS if client is None else _DASK_ATTEMPTS
+        dispatcher = _Dispatcher(task, source, replicates, progress, pool, attempts)
         if replicates.layout is None:  # the first replicate settles it
             dispatcher.run_next(1, 1)
         while replicates.count < replicates.total:
@@ -65,11 +68,17 @@ class _Dispatcher:
     """Hands out chunks, stores what comes back, and hands out again what does not."""
 
     def __init__(
-        self, task: Task, source: Source, replicates: Replicates, progress: Progress, pool: Pool
+        self,
+        task: Task,
+        source: Source,
+        replicates: Replicates,
+        progress: Progress,
+        pool: Pool,
+        attempts: int,
     ) -> None:
         self._takes_blocks = task.takes_blocks
         self._source, self._replicates = source, replicates
-        self._progress, self._pool = progress, pool
+        self._progress, self._pool, self._attempts = progress, pool, attempts
         self._states = independent_states(STREAM.state(), replicates.total)
         self._out: dict[int, Chunk] = {}
         self.drew = False
@@ -89,7 +98,7 @@ class _Dispatcher:
         self._see_finished(chunks)
 
     def _see_finished(self, chunks: list[Chunk]) -> None:
-        for _ in range(_ATTEMPTS):
+        for _ in range(self._attempts):
             self._out = {chunk.first: chunk for chunk in chunks}
             self._pool(chunks, self._receive)
             chunks = list(self._out.values())
@@ -98,7 +107,7 @@ class _Dispatcher:
             if not self._takes_blocks:  # one at a time, so that another death takes none with it
                 chunks = [single for chunk in chunks for single in chunk.singles()]
         raise PybootValueError(
-            f"A worker died in each of {_ATTEMPTS} attempts to finish these replicates. The "
+            "A worker died in each attempt to finish these replicates. The "
             "statistic may crash or run out of memory; try fewer workers, or a serial run."
         )
 
@@ -113,5 +122,5 @@ class _Dispatcher:
         if outcome.error is not None:
             count = len(chunk.block) if self._takes_blocks else 1
             self._replicates.blame(outcome.first + len(outcome.rows), count)
-            raise outcome.error
+            raise pickle.loads(outcome.error)
         self._progress.report(self._replicates.count)

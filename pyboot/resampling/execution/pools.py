@@ -6,6 +6,7 @@ import contextlib
 import pickle
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
 from pathlib import Path
@@ -47,12 +48,10 @@ def joblib_pool(pickled_task: bytes, workers: int) -> Iterator[Pool]:
 def dask_pool(pickled_task: bytes, client: Any) -> Iterator[Pool]:
     from distributed import KilledWorker
 
-    if client.status != "running":
-        raise PybootValueError(
-            f"cl must be a running Dask client, got one that is {client.status}."
-        )
-    # Unlike scattered data, the result of a task is made again if its worker dies.
-    task = client.submit(pickle.loads, pickled_task, pure=False)
+    # Dask advises scattering large data, but only a task's result is made again if its worker dies.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        task = client.submit(pickle.loads, pickled_task, pure=False)
 
     def run(chunks: list[Chunk], receive: Callable[[Outcome], None]) -> None:
         pending = {client.submit(run_chunk, task, chunk, pure=False) for chunk in chunks}
@@ -80,6 +79,6 @@ def _next_finished(client: Any, pending: set[Any]) -> set[Any]:
         if client.nthreads():
             last_seen = time.monotonic()
     raise PybootValueError(
-        f"The cluster of cl has had no workers for {PATIENCE_SECONDS:g} seconds. "
-        "If it is still starting, call cl.wait_for_workers(1) first."
+        f"The cluster of cl has had no workers for {PATIENCE_SECONDS:g} seconds. Either they died, "
+        "or it is still starting: then call cl.wait_for_workers(1) first."
     )

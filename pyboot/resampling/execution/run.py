@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from pyboot.core.checks import as_choice, as_count, as_flag
 from pyboot.core.coerce import is_instance
-from pyboot.core.errors import WarningsOnce, bad_type, warn
+from pyboot.core.errors import WarningsOnce, bad_type, bad_value, warn
 from pyboot.resampling.execution.progress import Progress
 from pyboot.resampling.execution.replicates import Replicates, Source, Task
 from pyboot.resampling.mistakes import add_indexing_hint
@@ -39,6 +39,10 @@ def make_plan(parallel: Any, ncpus: Any, cl: Any, progress: Any) -> Plan:
     if cl is not None:
         if not is_instance(cl, "distributed", "Client"):
             raise bad_type("cl", "be a Dask client", cl, "Make one with dask.distributed.Client().")
+        if cl.status != "running":
+            raise bad_value("cl", "be a running Dask client", cl.status)
+        if workers not in (None, len(cl.nthreads())):
+            warn(f"ncpus={workers} has no effect with cl: all the cluster's workers are used.")
         return Plan(None, cl, show)
     if is_parallel:
         return Plan(workers or os.cpu_count() or 1, None, show)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import pickle
 import threading
@@ -40,14 +41,14 @@ class Chunk:
 
 @dataclass(frozen=True)
 class Outcome:
-    """The finished rows of a chunk; all of them, unless there is an `error`."""
+    """The finished rows of a chunk; all of them, unless there is a pickled `error`."""
 
     first: int
     rows: FloatArray
     layout: Layout | None
     drew: bool
     warnings: list[HeldWarning]
-    error: BaseException | None
+    error: bytes | None
 
 
 def run_chunk(task: Task, chunk: Chunk) -> Outcome:
@@ -62,7 +63,7 @@ def run_chunk(task: Task, chunk: Chunk) -> Outcome:
                 replicates.evaluate(task, part.block, lambda _: None)
                 drew = drew or STREAM.fingerprint() != before
         except BaseException as raised:
-            error = _fit_to_travel(raised)
+            error = _pickled_error(raised)
         finally:
             STREAM.restore(own_stream)
         rows = replicates.t[: replicates.count]
@@ -80,13 +81,27 @@ def _load(path: str) -> Task:
     return task
 
 
-def _fit_to_travel(error: BaseException) -> BaseException:
-    """The error with its traceback as a note; a stand-in if it would not survive pickling."""
-    trace = "".join(traceback.format_tb(error.__traceback__))
+def _pickled_error(error: BaseException) -> bytes:
+    """The error with its traceback as a note; only a description if it holds what cannot travel."""
+    error.add_note("On the worker:\n" + "".join(traceback.format_tb(error.__traceback__)).rstrip())
     vars(error).pop("partial", None)
-    try:
-        pickle.loads(cloudpickle.dumps(error))
-    except Exception:
-        error = RuntimeError(f"{type(error).__name__}: {error}")
-    error.add_note(f"On the worker:\n{trace.rstrip()}")
-    return error
+    for form in (error, _ByFields(error)):
+        with contextlib.suppress(Exception):
+            pickled: bytes = cloudpickle.dumps(form)
+            pickle.loads(pickled)
+            return pickled
+    return pickle.dumps(RuntimeError("".join(traceback.format_exception_only(error)).rstrip()))
+
+
+@dataclass(frozen=True)
+class _ByFields:
+    """Unpickles as an exception whose ``__init__`` does not take its own ``args``."""
+
+    error: BaseException
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _without_init, (type(self.error), self.error.args), vars(self.error)
+
+
+def _without_init(kind: type[BaseException], args: tuple[Any, ...]) -> BaseException:
+    return kind.__new__(kind, *args)

@@ -21,7 +21,7 @@ BAND_CELLS = 2**25
 _STATE_BYTES = 2504
 _FEWEST_BAND_ROWS = 256  # enough draws to be worth loading a column's state
 _TILE_CELLS = 2**17  # drawn by column, then transposed while still in the processor's cache
-_FEWEST_TILE_COLUMNS = 32
+_FEWEST_TILE_COLUMNS = 64
 
 
 def ordinary(groups: Sequence[IntArray], count: int, stream: Stream) -> Take:
@@ -65,6 +65,7 @@ def prediction_indices(
 def _tiles(columns: int, count: int) -> Iterator[tuple[int, Indices]]:
     """Room for a few columns at a time, each laid out as a row, and the first one's number."""
     width = min(columns, max(_FEWEST_TILE_COLUMNS, _TILE_CELLS // max(count, 1)))
+    width = max(1, min(width, BAND_CELLS // max(count, 1)))
     tile = np.zeros((width, count), dtype=np.int32)
     for start in range(0, columns, width):
         yield start, tile[: columns - start]

@@ -51,8 +51,9 @@ class DrawnOneByOne:
             return rows
         drawn = []
         for _ in range(count):
-            self.memory.append(stream.state())
-            drawn.append(self.draw(stream))
+            with stream.lock:
+                self.memory.append(stream.state())
+                drawn.append(self.draw(stream))
         return np.array(drawn)
 
     def replay(self) -> Take:

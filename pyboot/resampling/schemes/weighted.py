@@ -40,7 +40,7 @@ def one_weighted_resample(
     groups: Sequence[IntArray], weights: FloatArray, stream: Stream
 ) -> IntArray:
     """A resample drawn by itself."""
-    return weighted(groups, [1], weights, False, stream)(1)[0].astype(np.int64)
+    return np.array(weighted(groups, [1], weights, False, stream)(1)[0], dtype=np.int64)
 
 
 def _independent_draws(shares: FloatArray, size: int, stream: Stream) -> IntArray:

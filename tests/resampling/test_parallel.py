@@ -1,0 +1,164 @@
+"""Runs on joblib's workers and on a local Dask cluster."""
+
+import os
+import threading
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import pyboot as pb
+from pyboot.resampling.execution import parallel, pools
+from tests.resampling.helpers import GROUPS, X, seeded
+
+pytestmark = pytest.mark.slow
+
+
+def local_client(workers, **options):
+    from distributed import Client
+
+    options["scheduler_kwargs"] = {"dashboard_address": "127.0.0.1:0"}  # any free port
+    return Client(n_workers=workers, host="127.0.0.1", dashboard_address=None, **options)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with local_client(2, threads_per_worker=2, silence_logs=50) as running:
+        yield running
+
+
+@pytest.fixture(params=["joblib", "dask"])
+def workers(request):
+    if request.param == "dask":
+        return {"cl": request.getfixturevalue("client")}
+    return {"parallel": "multicore", "ncpus": 2}
+
+
+def normals(d, *parameters):
+    return pb.rnorm(len(d))
+
+
+RUNS = {
+    "strata": lambda **where: pb.boot(
+        X, lambda d, i, k: d[i] ** k, 70, strata=GROUPS, k=2, **where
+    ),
+    "summary": lambda **where: pb.boot(X, pb.median, 200, **where),
+    "cluster": lambda **where: pb.boot(X, lambda d, i: d.sum(), 9, cluster=X // 50, **where),
+    "predictions": lambda **where: pb.boot(
+        X, lambda d, f, j: d[j] @ f[:2], 9, stype="f", m=2, **where
+    ),
+    "vectorized": lambda **where: pb.boot(X, lambda d, i: d[i], 140, vectorized=True, **where),
+    "parametric": lambda **where: pb.boot(X, pb.sd, 9, "parametric", ran_gen=normals, **where),
+    "blocks": lambda **where: pb.tsboot(X, lambda y: y[:2], 9, 3, "geom", orig_t=False, **where),
+    "model": lambda **where: pb.tsboot(X, pb.sd, 9, ran_gen=normals, **where),
+}
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_results_and_state_equal_the_serial_ones(workers, name):
+    serial = seeded(RUNS[name])
+    state = pb.get_rng_state()
+    assert_array_equal(seeded(RUNS[name], **workers).t, serial.t)
+    assert_array_equal(pb.get_rng_state(), state)
+
+
+def test_several_waves(workers, monkeypatch):
+    monkeypatch.setattr(parallel, "_WAVE_CELLS", 0)
+    assert_array_equal(seeded(RUNS["strata"], **workers).t, seeded(RUNS["strata"]).t)
+
+
+@pytest.mark.parametrize("vectorized", [False, True])
+def test_a_statistic_that_draws_repeats_for_any_number_of_workers(client, vectorized):
+    def run(**where):
+        with pytest.warns(pb.RDifferenceWarning, match="not those of a serial run"):
+            b = seeded(
+                pb.boot, X, lambda d, i: pb.rnorm(i.size // 12), 130, vectorized=vectorized, **where
+            )
+        return np.append(b.t, pb.runif())
+
+    on_two = run(parallel="snow", ncpus=2)
+    assert len(set(on_two)) == 131
+    assert_array_equal(run(parallel="snow", ncpus=1), on_two)
+    assert_array_equal(run(cl=client), on_two)
+
+
+def test_the_data_reach_each_worker_once(workers, tmp_path):
+    log = str(tmp_path / "arrivals")
+
+    def arrive():
+        with open(log, "a") as arrivals:
+            print(os.getpid(), file=arrivals)
+        return Cargo()
+
+    class Cargo:
+        def __reduce__(self):
+            return arrive, ()
+
+    b = pb.boot(X, lambda d, i, cargo: (os.getpid(), i[0]), 200, cargo=Cargo(), **workers)
+    arrivals = (tmp_path / "arrivals").read_text().split()
+    assert os.getpid() not in b.t[:, 0]
+    assert 1 <= len(arrivals) == len(set(arrivals))
+
+
+def test_an_exception_comes_back_as_itself(workers):
+    last = seeded(pb.boot, X, lambda d, i: i, 150).t[-1]
+
+    class StubbornError(Exception):
+        def __init__(self, code, reason):
+            super().__init__(reason)
+            self.code = code
+
+    def statistic(d, i):
+        if (i == last).all():
+            raise StubbornError(7, "in the last one")
+        return i
+
+    with pytest.raises(StubbornError, match=r"(?s)in the last one.*replicate 150 of 150") as caught:
+        seeded(pb.boot, X, statistic, 150, **workers)
+    assert caught.value.code == 7
+    partial = caught.value.partial
+    assert partial.R > 0
+    assert_array_equal(pb.boot_array(partial, indices=True), partial.t)
+
+
+def test_warnings_come_back_with_their_count(workers):
+    with pytest.warns(pb.PybootWarning, match=r"\(10 times\)"):
+        pb.boot(X, lambda d, i: (pb.dnorm(0, sd=-1), i[0])[1], 9, **workers)
+
+
+def test_a_worker_that_dies_once_costs_nothing(workers, tmp_path):
+    serial = seeded(pb.boot, X, lambda d, i: i, 150)
+    fatal, marker = serial.t[100], tmp_path / "died"
+
+    def statistic(d, i):
+        if (i == fatal).all() and not marker.exists():
+            marker.touch()
+            os._exit(1)
+        return i
+
+    assert_array_equal(seeded(pb.boot, X, statistic, 150, **workers).t, serial.t)
+    assert marker.exists()
+
+
+def test_a_replicate_that_always_kills_its_worker():
+    serial = seeded(pb.boot, X, lambda d, i: i, 150)
+    fatal = serial.t[100]
+
+    def statistic(d, i):
+        return os._exit(1) if (i == fatal).all() else i
+
+    with pytest.raises(pb.PybootError, match="worker died") as caught:
+        seeded(pb.boot, X, statistic, 150, parallel="multicore", ncpus=2)
+    assert_array_equal(caught.value.partial.t[:100], serial.t[:100])
+
+
+def test_a_cluster_without_workers_causes_no_hang(monkeypatch):
+    monkeypatch.setattr(pools, "PATIENCE_SECONDS", 0.5)
+    with local_client(0) as empty, pytest.raises(pb.PybootError, match="no workers"):
+        pb.boot(X, pb.mean, 5, cl=empty)
+
+
+def test_a_statistic_that_cannot_travel():
+    lock = threading.Lock()
+    with pytest.raises(pb.PybootError, match="sent to the workers"):
+        pb.boot(X, lambda d, i: lock.locked(), 5, parallel="snow", ncpus=2)
