@@ -9,11 +9,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-import numpy as np
-
 from pyboot.optimizers.control import Control
 from pyboot.optimizers.search import CONVERGED, NOT_FINITE, Asking, Outcome, Point, Search
-from pyboot.rng import get_rng_state, rnorm, runif, set_rng_state
+from pyboot.rng.state import STREAM
 
 _E_MINUS_ONE = 1.7182818
 
@@ -23,9 +21,9 @@ def anneal(start: Point, control: Control, propose: Callable[[Point], Point] | N
 
     Candidates come from `propose` or, without it, are normal steps that shrink as the walk cools.
     """
-    state = get_rng_state()
+    before = STREAM.fingerprint()
     value = _comparable((yield start))
-    fn_draws = not np.array_equal(state, get_rng_state())
+    fn_draws = STREAM.fingerprint() != before
     ask = _Rewinding().ask if fn_draws and propose is None else _ask
     point, best, lowest = start, start, value
     if control.trace:
@@ -35,9 +33,9 @@ def anneal(start: Point, control: Control, propose: Callable[[Point], Point] | N
         spread = 1.0 / control.temp * temperature
         end = min(first + control.tmax, control.maxit)
         for _ in range(first, end):
-            candidate = propose(point) if propose else [x + spread * rnorm() for x in point]
+            candidate = propose(point) if propose else [x + spread * STREAM.normal() for x in point]
             offered = _comparable((yield from ask(candidate)))
-            if offered <= value or runif() < math.exp((value - offered) / temperature):
+            if offered <= value or STREAM.uniform() < math.exp((value - offered) / temperature):
                 point, value = candidate, offered
                 if value <= lowest:
                     best, lowest = point, value
@@ -61,10 +59,10 @@ class _Rewinding:
     """In R, an objective that draws resumes the stream where it left it, ignoring the walk."""
 
     def __init__(self) -> None:
-        self._state = get_rng_state()
+        self._stream = STREAM.copy()
 
     def ask(self, point: Point) -> Asking[float]:
-        set_rng_state(self._state)
+        STREAM.restore(self._stream)
         value: float = yield point
-        self._state = get_rng_state()
+        self._stream = STREAM.copy()
         return value

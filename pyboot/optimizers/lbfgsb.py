@@ -21,6 +21,7 @@ from pyboot.optimizers.search import (
     ITERATION_LIMIT,
     LINE_SEARCH_FAILED,
     Asking,
+    Bounds,
     Gradient,
     Outcome,
     Point,
@@ -43,9 +44,7 @@ class _Site(NamedTuple):
     gradient: FloatArray
 
 
-def lbfgsb(
-    start: Point, control: Control, gradient_at: Gradient, bounds: tuple[Point, Point] | None
-) -> Search:
+def lbfgsb(start: Point, control: Control, gradient_at: Gradient, bounds: Bounds | None) -> Search:
     """Search from the point of the box that is nearest to `start`."""
     region = _Region(gradient_at, None if bounds is None else np.array(bounds))
     model = QuadraticModel(len(start), control.lmm)

@@ -11,10 +11,11 @@ from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.coerce import as_floats, is_instance
 from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value
 from pyboot.core.types import FloatArray
+from pyboot.optimizers.arguments import read_start
 from pyboot.optimizers.control import read_control
 from pyboot.optimizers.driver_kernel import resume
 from pyboot.optimizers.objective import UserFunction
-from pyboot.optimizers.problem import Problem, read_start
+from pyboot.optimizers.problem import Problem
 from pyboot.optimizers.result import OptimManyResult
 from pyboot.optimizers.search import Asking, Point, SearchError, T, overflow
 

@@ -35,6 +35,8 @@ def nelder_mead(start: list[float], control: Any) -> Any:
         second = yield from _descend(start, first, step / 2, outcome.evaluations, control)
         outcome = outcome if second.flat else second._replace(restarted=True)
     if control.trace:
+        if outcome.code == DEGENERATE_SIMPLEX:
+            print("Polytope size measure not decreasing")
         print("Exiting from Nelder Mead minimizer")
         print(f"    {outcome.evaluations} function evaluations used")
     return outcome
@@ -100,8 +102,6 @@ def _descend(
         if spent > maxit:
             break
 
-    if trace and code == DEGENERATE_SIMPLEX:
-        print("Polytope size measure not decreasing")
     code = ITERATION_LIMIT if spent > maxit else code
     best = simplex.vertices[simplex.best]
     return Outcome(best, simplex.lowest, spent, NAN, code, None, False, flat)

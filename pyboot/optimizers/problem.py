@@ -5,13 +5,11 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import require_memory
-from pyboot.core.coerce import flatten
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.bfgs_kernel import bfgs
@@ -24,6 +22,7 @@ from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.search import (
     CONVERGED,
     Asking,
+    Bounds,
     Gradient,
     GradientRequest,
     Outcome,
@@ -33,21 +32,9 @@ from pyboot.optimizers.search import (
     bad_start,
 )
 
-METHODS = ("Nelder-Mead", "BFGS", "CG", "L-BFGS-B", "SANN", "Brent")
-Bounds = tuple[Point, Point]
 
-
-def read_start(par: Any, finite: bool = True) -> tuple[Point, tuple[str, ...] | None]:
-    """The starting values and their names."""
-    if sum(length > 1 for length in getattr(par, "shape", ())) > 1:
-        raise bad_value("par", "be a vector", par, "Flatten it, and reshape it inside fn.")
-    values, names = flatten("par", par)
-    start: Point = values.tolist()
-    if not start:
-        raise bad_value("par", "hold at least one starting value", par)
-    if finite and not all(map(math.isfinite, start)):
-        raise bad_value("par", "be finite", par)
-    return start, None if names is None else tuple(names)
+class SearchFailedError(PybootValueError):
+    """The arguments were in order, but the method met a value that it cannot go on from."""
 
 
 class Problem:
@@ -111,10 +98,10 @@ class Problem:
         matrix = np.array(rows)
         return 0.5 * (matrix + matrix.T)
 
-    def failure(self, error: SearchError) -> PybootValueError:
+    def failure(self, error: SearchError) -> SearchFailedError:
         """The error that the user sees."""
         par = show_point(self.unscaled(error.point))
-        return PybootValueError(f"{error.what}, at par = {par}. {error.fix}")
+        return SearchFailedError(f"{error.what}, at par = {par}. {error.fix}")
 
     def advise(self, start: Point, outcome: Outcome) -> None:
         """Warn if the search left R's steps, or claims convergence where it began."""
@@ -124,7 +111,7 @@ class Problem:
                 "convergence. The search was restarted with a simplex of half the size.",
                 RDifferenceWarning,
             )
-        if self.control.maxit == 0 or outcome.code != CONVERGED:
+        if self.control.maxit == 0 or outcome.code != CONVERGED or self.method == "Brent":
             return
         if outcome.flat or all(map(_is_unmoved, start, outcome.point)):
             warn(

@@ -89,13 +89,13 @@ class OptimManyResult(Result):
         return table
 
 
-@tidy.register
+@tidy.register(OptimResult)
 def _tidy_optim(x: OptimResult) -> pd.DataFrame:
     hessians = None if x.hessian is None else x.hessian[np.newaxis]
     return _tabulate(np.asarray(x.par)[np.newaxis], getattr(x.par, "names", None), hessians)
 
 
-@tidy.register
+@tidy.register(OptimManyResult)
 def _tidy_optim_many(x: OptimManyResult) -> pd.DataFrame:
     table = _tabulate(x.par, x.names, x.hessian)
     table.insert(0, "row", np.repeat(np.arange(len(x.par)), x.par.shape[1]))

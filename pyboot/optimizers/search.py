@@ -13,6 +13,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 T = TypeVar("T")
 Point: TypeAlias = list[float]
+Bounds: TypeAlias = tuple[Point, Point]
 Asking: TypeAlias = Generator[Point, Any, T]
 Gradient: TypeAlias = Callable[[Point], Asking[Point]]
 

@@ -1,0 +1,145 @@
+"""The true maximum of a likelihood, found in a way that does not depend on the data's units.
+
+Newton's method with a modified Hessian: Nocedal and Wright (2006), *Numerical Optimization*,
+section 3.4. Where kinks or edges stop it, a simplex search takes over.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyboot.core.types import BoolArray, FloatArray
+from pyboot.models.fitting.curvature import FINE_BEND, Curvature, Surface, measure
+from pyboot.optimizers import optim
+
+NEGLIGIBLE = 1e-6  # a gain in log-likelihood that is not worth another step
+_NEWTON_STEPS, _ROUNDS = 100, 4
+
+
+@dataclass(frozen=True)
+class Summit:
+    """Where a climb ended. It is a proper maximum if it has a covariance matrix."""
+
+    par: FloatArray
+    height: float
+    curvature: Curvature
+    covariance: FloatArray | None
+    is_smooth: bool = True
+
+
+def climb(surface: Surface, start: FloatArray) -> Summit:
+    """Maximise the likelihood from a `start` at which it is finite."""
+    par, height = start, surface.height(start)
+    for _ in range(_ROUNDS):
+        par, height, curvature, is_level = _newton(surface, par, height)
+        covariance = curvature.covariance(_at_bound(surface, par))
+        if is_level and covariance is not None:
+            return Summit(par, height, curvature, covariance)
+        reached, lower = _simplex(surface, par, height, curvature.steps)
+        if height - lower < NEGLIGIBLE:
+            return Summit(par, height, curvature, covariance)
+        par, height = reached, lower
+    return Summit(par, height, curvature, None)
+
+
+def confirmed(surface: Surface, summit: Summit) -> Summit:
+    """Measure the curvature again on longer steps. Only a smooth peak gives the same answer.
+
+    A kink, such as the Laplace density's, gets the curvature over a whole standard error. A ridge,
+    on which the parameters are not identified, gets no covariance.
+    """
+    if summit.covariance is None:
+        return summit
+    pinned = _at_bound(surface, summit.par)
+
+    def covariance(bend: float) -> FloatArray | None:
+        steps = summit.curvature.steps * math.sqrt(bend / FINE_BEND)
+        return measure(surface, summit.par, summit.height, steps, bend).covariance(pinned)
+
+    again = covariance(16 * FINE_BEND)
+    if again is not None and np.allclose(
+        again.diagonal(), summit.covariance.diagonal(), rtol=0.05, atol=0, equal_nan=True
+    ):
+        return summit
+    is_ridge = summit.curvature.flatness(~pinned) < 1e-3
+    wide = None if is_ridge else covariance(1.0)
+    return dataclasses.replace(summit, covariance=wide, is_smooth=False)
+
+
+def _at_bound(surface: Surface, par: FloatArray) -> BoolArray:
+    return (par <= surface.lower) | (par >= surface.upper)
+
+
+def _newton(
+    surface: Surface, par: FloatArray, height: float
+) -> tuple[FloatArray, float, Curvature, bool]:
+    """The last point, its height and curvature, and whether the surface is level there."""
+    steps = None
+    for _ in range(_NEWTON_STEPS):
+        curvature = measure(surface, par, height, steps, FINE_BEND)
+        steps = curvature.steps
+        direction = _direction(surface, par, curvature)
+        promised = -(direction @ curvature.gradient) / 2
+        reached, lower = _along(surface, par, height, direction * steps, promised >= NEGLIGIBLE)
+        gain, par, height = height - lower, reached, lower
+        if promised < NEGLIGIBLE or gain < NEGLIGIBLE / 100:
+            return par, height, curvature, promised < NEGLIGIBLE
+    return par, height, curvature, False
+
+
+def _direction(surface: Surface, par: FloatArray, curvature: Curvature) -> FloatArray:
+    """Newton's step, in steps, with negative curvature reversed and blocked parameters held."""
+
+    def is_blocked(move: FloatArray) -> BoolArray:
+        return ((par <= surface.lower) & (move < 0)) | ((par >= surface.upper) & (move > 0))
+
+    free = curvature.usable & ~is_blocked(-curvature.gradient)
+    while True:
+        bends, axes = np.linalg.eigh(curvature.hessian[np.ix_(free, free)])
+        direction = np.zeros(len(par))
+        direction[free] = -axes @ (curvature.gradient[free] @ axes / np.maximum(abs(bends), 1e-14))
+        if not is_blocked(direction).any():
+            return direction
+        free &= ~is_blocked(direction)
+
+
+def _along(
+    surface: Surface, par: FloatArray, height: float, move: FloatArray, search: bool
+) -> tuple[FloatArray, float]:
+    """Take `move` if it gains. To `search`, double it while it gains, or halve it until so."""
+
+    def probe(length: float) -> tuple[FloatArray, float]:
+        point = np.clip(par + length * move, surface.lower, surface.upper)
+        return point, surface.height(point)
+
+    best, tried = (par, height), probe(1.0)
+    if not search:
+        return tried if tried[1] < height else best
+    if tried[1] < height:
+        for doublings in range(1, 10):
+            best, tried = tried, probe(2.0**doublings)
+            if not tried[1] < best[1]:
+                break
+        return best
+    halved = (probe(0.5**halvings) for halvings in range(1, 60))
+    return next((tried for tried in halved if tried[1] < height), best)
+
+
+def _simplex(
+    surface: Surface, par: FloatArray, height: float, steps: FloatArray
+) -> tuple[FloatArray, float]:
+    """Nelder-Mead, from a simplex with sides of about a standard error."""
+
+    def place(offset: FloatArray) -> FloatArray:
+        return np.clip(par + 300 * steps * offset, surface.lower, surface.upper)
+
+    # Heights are shifted to 1 at the start, which makes the relative tolerance an absolute one.
+    control = {"reltol": NEGLIGIBLE / 100, "maxit": 200 * len(par)}
+    found = optim(
+        np.zeros(len(par)), lambda z: surface.height(place(z)) - height + 1, control=control
+    )
+    return place(found.par), surface.height(place(found.par))

@@ -1,0 +1,193 @@
+"""Fits with no closed form: R's path first, then a check of where it ended."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, WarningsOnce, warn
+from pyboot.core.named_array import NamedArray
+from pyboot.core.types import FloatArray
+from pyboot.models.fitting.curvature import Surface
+from pyboot.models.fitting.maximum import NEGLIGIBLE, Summit, climb, confirmed
+from pyboot.models.fitting.model import Model
+from pyboot.optimizers.objective import show_point
+from pyboot.optimizers.problem import SearchFailedError
+from pyboot.optimizers.run import Run
+from pyboot.optimizers.search import Bounds
+
+_SHORTFALL = 0.01  # in log-likelihood
+_SE_ERROR = 0.05
+_NOT_SMOOTH = (
+    "The log-likelihood is not smooth at its maximum, so the standard errors are unreliable. "
+    "Prefer Boot(fit, method='case')."
+)
+
+
+class Estimate(NamedTuple):
+    """The figures of a fit."""
+
+    par: FloatArray
+    covariance: FloatArray
+    loglik: float
+    converged: bool = True
+
+    @property
+    def errors(self) -> FloatArray:
+        variances = self.covariance.diagonal()
+        return np.sqrt(np.where(variances >= 0, variances, np.nan))
+
+
+def follow_r(run: Run) -> Estimate | str:
+    """What MASS gets from this run of ``optim`` or, as the end of a sentence, why it fails."""
+    with WarningsOnce() as warnings:
+        try:
+            par, outcome = run.minimise()
+            if outcome.code != 0:
+                return f"fails here, as optim ends with code {outcome.code}"
+            hessian = run.hessian(par.tolist())
+        except SearchFailedError:
+            return "fails here, as optim meets a log-likelihood that is not finite"
+        finally:
+            warnings.take()  # of invalid parameters tried on the way
+    if not np.isfinite(hessian).all() or not np.linalg.cond(hessian, 1) < 2**52:
+        return "fails here, as its Hessian is singular"
+    loglik = -outcome.value * run.problem.control.fnscale
+    return Estimate(np.array(par), np.linalg.inv(hessian), loglik)
+
+
+class Check:
+    """Compares R's answer with the true maximum, and says which the user gets."""
+
+    def __init__(self, model: Model, x: FloatArray, bounds: Bounds | None) -> None:
+        self.model, self.x = model, x
+        n = len(model.names)
+        self.lower, self.upper = np.array(bounds or ([-math.inf] * n, [math.inf] * n))
+        self.surface = Surface(
+            _guarded(model.minus_loglik(x)), self.lower, self.upper, model.positive
+        )
+
+    def settle(self, in_r: Estimate | str, starts: list[FloatArray]) -> Estimate:
+        """R's figures if they are near enough to the truth, otherwise the truth and a warning."""
+        with WarningsOnce() as warnings:
+            summit = self._highest(starts if isinstance(in_r, str) else [in_r.par, *starts])
+            limit = self._limit_reached(summit)
+            if limit is None and not _agrees(in_r, summit):
+                summit = confirmed(self.surface, summit)
+            warnings.take()
+        if limit is not None or summit.covariance is None:
+            return self._without_maximum(in_r, limit or self._no_peak(summit))
+        truth = Estimate(summit.par, summit.covariance, -summit.height)
+        if not summit.is_smooth:
+            warn(_NOT_SMOOTH)
+        if np.isnan(truth.errors).any():
+            warn("An estimate lies on its bound, where it has no standard error.")
+        if isinstance(in_r, str):
+            warn(f"R {in_r}. These figures are those of the maximum.", RDifferenceWarning)
+            return truth
+        if truth.loglik - in_r.loglik > _SHORTFALL:
+            warn(
+                f"R stops {truth.loglik - in_r.loglik:.3g} short of the maximum log-likelihood, at "
+                f"{self._show(in_r.par)} with standard errors {show_point(in_r.errors)}. "
+                "These figures are those of the maximum.",
+                RDifferenceWarning,
+            )
+            return truth
+        if _agrees(in_r, summit) or not summit.is_smooth:
+            return in_r
+        warn(
+            f"R's standard errors, {self._show(in_r.errors)}, are over 5% off. These are those of "
+            "the maximum; the estimates are R's.",
+            RDifferenceWarning,
+        )
+        return in_r._replace(covariance=truth.covariance)
+
+    def _highest(self, starts: list[FloatArray]) -> Summit:
+        """Climb from each start in turn, until one leads to a well-marked peak."""
+        summits = []
+        for start in np.clip(starts, self.lower, self.upper):
+            if np.isfinite(start).all() and math.isfinite(self.surface.height(start)):
+                summits.append(climb(self.surface, start))
+                best = min(
+                    summits, key=lambda s: s.height - NEGLIGIBLE * (s.covariance is not None)
+                )
+                if not self._loose_parameters(best):
+                    break
+        if summits:
+            return best
+        cause = "Choose a start at which every value of x has a positive density."
+        if not self.model.is_users:
+            cause = "Check the fixed parameters, and that x is not mostly one value."
+        start_shown = self._show(starts[0])
+        raise PybootValueError(f"The log-likelihood is not finite at {start_shown}. {cause}")
+
+    def _loose_parameters(self, summit: Summit) -> list[str]:
+        """Those that may be on their way to infinity."""
+        if summit.covariance is None:
+            return list(self.model.names)
+        is_loose = (summit.covariance.diagonal() > summit.par**2) & self.model.positive
+        return [name for name, loose in zip(self.model.names, is_loose, strict=True) if loose]
+
+    def _limit_reached(self, summit: Summit) -> str | None:
+        """If the likelihood is as high with ``df`` or ``size`` infinite, the words that say so."""
+        limits = self.model.family.limits if self.model.family else {}
+        for name in self._loose_parameters(summit):
+            axis = self.model.names.index(name)
+            if name not in limits or self.upper[axis] < math.inf:
+                continue
+            if self._height_at_infinity(summit, axis) <= summit.height + NEGLIGIBLE:
+                return (
+                    f"The likelihood has no finite maximum: it rises towards {name} = Inf, where "
+                    f"the model is the {limits[name]} distribution. Fit that instead."
+                )
+        return None
+
+    def _height_at_infinity(self, summit: Summit, axis: int) -> float:
+        model, par = self.model.fixing(self.model.names[axis], math.inf), summit.par
+        if "prob" in model.names:  # it goes to 1 as size grows, while the mean stays
+            model, par = Model(model.function, ("mu",), model.fixed), np.full(2, self.x.mean())
+            return _guarded(model.minus_loglik(self.x))(par[:1])
+        lower, upper, start = (np.delete(v, axis) for v in (self.lower, self.upper, par))
+        surface = Surface(_guarded(model.minus_loglik(self.x)), lower, upper, model.positive)
+        height = surface.height(start)
+        return climb(surface, start).height if len(start) and height < math.inf else height
+
+    def _no_peak(self, summit: Summit) -> str:
+        return (
+            f"The likelihood has no single smooth maximum; the search ended at "
+            f"{self._show(summit.par)}. x may have too few distinct values, a parameter may be "
+            "redundant or mark the edge of the data, or start may be too far off."
+        )
+
+    def _without_maximum(self, in_r: Estimate | str, reason: str) -> Estimate:
+        if isinstance(in_r, str):
+            raise PybootValueError(reason)
+        warn(f"{reason} These figures are where R stops.")
+        return in_r._replace(converged=False)
+
+    def _show(self, values: FloatArray) -> str:
+        return show_point(NamedArray(values, self.model.names))
+
+
+def _agrees(in_r: Estimate | str, summit: Summit) -> bool:
+    if isinstance(in_r, str) or summit.covariance is None:
+        return False
+    errors = np.sqrt(summit.covariance.diagonal())
+    is_close = np.isnan(errors) | (abs(in_r.errors / errors - 1) <= _SE_ERROR)
+    return -summit.height - in_r.loglik <= _SHORTFALL and bool(is_close.all())
+
+
+def _guarded(minus_loglik: Callable[[FloatArray], float]) -> Callable[[FloatArray], float]:
+    """The check tries points that R never would, so a density that raises there has no value."""
+
+    def height(par: FloatArray) -> float:
+        try:
+            value = minus_loglik(par)
+        except (ArithmeticError, ValueError):
+            return math.inf
+        return value if math.isfinite(value) else math.inf
+
+    return height

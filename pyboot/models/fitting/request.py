@@ -1,0 +1,115 @@
+"""A call of `fitdistr` apart from its data, so that it can be repeated on other data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.coerce import as_vector
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.types import FloatArray
+from pyboot.models.fitting.families import Family
+from pyboot.models.fitting.model import Model
+from pyboot.models.fitting.numerical import Check, Estimate, follow_r
+from pyboot.optimizers.arguments import NO_LOWER, NO_UPPER, read_bounds
+from pyboot.optimizers.run import prepare
+from pyboot.optimizers.search import Bounds
+
+
+def read_sample(x: Any) -> FloatArray:
+    """A private copy of the data, which must be finite."""
+    sample = np.array(as_vector("x", x))
+    if len(sample) == 0:
+        raise bad_value("x", "hold at least one value", x)
+    if missing := np.sum(~np.isfinite(sample)):
+        raise PybootValueError(
+            f"x must have no missing or infinite values, got {missing} among {len(sample)}. "
+            "Drop them first, as with x[np.isfinite(x)]."
+        )
+    return sample
+
+
+@dataclass(frozen=True)
+class Request:
+    """`start` is None where the family's own starting values serve."""
+
+    model: Model
+    start: list[float] | None
+    method: Any
+    lower: Any
+    upper: Any
+    control: Any
+
+    def fit(self, x: FloatArray) -> Estimate:
+        """Estimate the parameters from the sample `x`."""
+        model, family = self.model, self.model.family
+        if family is not None:
+            family.check(x)
+        if len(x) == 1 and len(model.names) > 1:
+            raise bad_value("x", f"hold several values to fit {len(model.names)} parameters", x)
+        with np.errstate(all="ignore"):
+            guess = family.guess(x) if family else {}
+            own_start = np.array([guess.get(name, 1.0) for name in model.names])
+            if self.start is not None:
+                starts = [np.array(self.start), own_start] if family else [np.array(self.start)]
+                return self._search(x, starts, self.control)
+            assert family is not None
+            if family.standard_errors is not None:
+                return self._closed_form(family, x, own_start)
+            return self._from_own_start(family, x, own_start)
+
+    def _closed_form(self, family: Family, x: FloatArray, par: FloatArray) -> Estimate:
+        assert family.standard_errors is not None
+        if self.method is not None or self.control is not None:
+            warn(f"method and control have no effect: the {family.name} fit has a closed form.")
+        bounds = self._bounds()
+        if self.model.fixed or (bounds and not np.array_equal(np.clip(par, *bounds), par)):
+            ignored = "the fixed parameters" if self.model.fixed else "the bounds"
+            in_r = f"ignores {ignored} of the {family.name} distribution"
+            return Check(self.model, x, bounds).settle(in_r, [np.nan_to_num(par, nan=1.0)])
+        if not np.isfinite(par).all():
+            raise bad_value("x", f"give a finite estimate of the {family.name} distribution", x)
+        errors = family.standard_errors(dict(zip(family.parameters, par, strict=True)), len(x))
+        return Estimate(par, np.diag(np.square(errors)), -self.model.minus_loglik(x)(par))
+
+    def _from_own_start(self, family: Family, x: FloatArray, start: FloatArray) -> Estimate:
+        names, control = self.model.names, self.control
+        if not np.isfinite(start).all():
+            if np.ptp(x) == 0 and len(names) > 1:
+                raise bad_value("x", f"vary, to fit the {family.name} distribution", x)
+            start = np.where(np.isfinite(start), start, 1.0)
+        refusal = None
+        if family.r_needs_start:
+            refusal = f"needs start for the {family.name} distribution"
+        elif self.model.fixed.keys() & family.alternatives or names == ("rate",):
+            refusal = f"fails with {', '.join(self.model.fixed)} fixed and no start"
+        if refusal is not None:
+            if self.method is not None or control is not None:
+                warn("method and control have no effect here unless start is given.")
+            return Check(self.model, x, self._bounds()).settle(refusal, [start])
+        if names == ("shape", "rate") and isinstance(control, Mapping | None):
+            if control:
+                warn("R ignores control for a gamma fit without start.", RDifferenceWarning)
+            control = {"parscale": [1.0, start[1] or 1.0], **(control or {})}
+        return self._search(x, [start], control)
+
+    def _search(self, x: FloatArray, starts: list[FloatArray], control: Any) -> Estimate:
+        names, method = self.model.names, self.method
+        if method is None:
+            is_bounded = self.lower is not None or self.upper is not None
+            method = "L-BFGS-B" if is_bounded else "BFGS" if len(names) > 1 else "Nelder-Mead"
+        par = dict(zip(names, starts[0].tolist(), strict=True))
+        run = prepare(
+            par, self.model.minus_loglik(x), None, method, *self._limits(), control, True, {}
+        )
+        return Check(self.model, x, run.bounds).settle(follow_r(run), starts)
+
+    def _limits(self) -> tuple[Any, Any]:
+        lower, upper = self.lower, self.upper
+        return NO_LOWER if lower is None else lower, NO_UPPER if upper is None else upper
+
+    def _bounds(self) -> Bounds | None:
+        return read_bounds(*self._limits(), len(self.model.names), self.model.names)

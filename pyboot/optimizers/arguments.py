@@ -1,0 +1,56 @@
+"""Starting values and bounds, as users write them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.coerce import as_vector, flatten
+from pyboot.core.errors import bad_value
+from pyboot.optimizers.search import Bounds, Point
+
+NO_LOWER, NO_UPPER = -math.inf, math.inf
+
+
+def read_start(
+    par: Any, finite: bool = True, name: str = "par"
+) -> tuple[Point, tuple[str, ...] | None]:
+    """The starting values and their names."""
+    if sum(length > 1 for length in getattr(par, "shape", ())) > 1:
+        raise bad_value(name, "be a vector", par, "Flatten it, and reshape it inside fn.")
+    values, names = flatten(name, par)
+    start: Point = values.tolist()
+    if not start:
+        raise bad_value(name, "hold at least one starting value", par)
+    if finite and not all(map(math.isfinite, start)):
+        raise bad_value(name, "be finite", par)
+    return start, None if names is None else tuple(names)
+
+
+def read_bounds(lower: Any, upper: Any, n: int, names: tuple[str, ...] | None) -> Bounds | None:
+    """One lower and one upper bound for each parameter; None if nothing is bounded."""
+    if lower is NO_LOWER and upper is NO_UPPER:
+        return None
+    low = _read_bound("lower", lower, NO_LOWER, n, names)
+    high = _read_bound("upper", upper, NO_UPPER, n, names)
+    if any(a > b or a == math.inf or b == -math.inf for a, b in zip(low, high, strict=True)):
+        raise bad_value("lower and upper", "leave room between them", (low, high))
+    return (low, high) if any(map(math.isfinite, low + high)) else None
+
+
+def _read_bound(
+    name: str, bound: Any, default: float, n: int, names: tuple[str, ...] | None
+) -> Point:
+    if isinstance(bound, Mapping):
+        if not set(bound) <= set(names or ()):
+            raise bad_value(name, f"name only parameters, which are {list(names or ())}", bound)
+        bound = [bound.get(key, default) for key in names or ()]
+    values = as_vector(name, bound)
+    if not 0 < len(values) <= n or n % len(values):
+        raise bad_value(name, f"be one number, or one for each of the {n} parameters", bound)
+    if np.isnan(values).any():
+        raise bad_value(name, "not be missing", bound, f"For no bound use {default}.")
+    return [*values.tolist()] * (n // len(values))

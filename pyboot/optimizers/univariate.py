@@ -1,0 +1,227 @@
+"""`optimize` and `uniroot`: the optimum and the root of a function of one number."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.checks import as_choice, as_count, as_flag, as_number
+from pyboot.core.coerce import as_vector
+from pyboot.core.errors import PybootTypeError, PybootValueError, WarningsOnce, bad_value, warn
+from pyboot.core.generics import tidy
+from pyboot.core.result import Result
+from pyboot.descriptive.roots import find_root
+from pyboot.optimizers.bracket import Bracket
+from pyboot.optimizers.brent import finite_stand_in, minimise_on_interval
+from pyboot.optimizers.objective import UserFunction
+from pyboot.optimizers.result import format_list
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_TOLERANCE = sys.float_info.epsilon**0.25
+
+
+class MinimumResult(Result):
+    """Where `optimize` found the minimum, and the value there."""
+
+    minimum: float
+    objective: float
+
+    def __str__(self) -> str:
+        return format_list(vars(self))
+
+
+class MaximumResult(Result):
+    """Where `optimize` found the maximum, and the value there."""
+
+    maximum: float
+    objective: float
+
+    def __str__(self) -> str:
+        return format_list(vars(self))
+
+
+class RootResult(Result):
+    """What `uniroot` found. `init_it` is NaN unless the interval was extended."""
+
+    root: float
+    f_root: float
+    iter: int
+    init_it: float
+    estim_prec: float
+
+    def __str__(self) -> str:
+        return format_list(_with_dots(self))
+
+
+def _with_dots(result: Result) -> dict[str, Any]:
+    return {name.replace("_", "."): value for name, value in vars(result).items()}
+
+
+@tidy.register(MinimumResult)
+@tidy.register(MaximumResult)
+@tidy.register(RootResult)
+def _tidy_fields(x: Result) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame([_with_dots(x)])
+
+
+def optimize(
+    f: Callable[..., Any],
+    interval: Any = None,
+    *,
+    lower: float | None = None,
+    upper: float | None = None,
+    maximum: bool = False,
+    tol: float = _TOLERANCE,
+    **kwargs: Any,
+) -> Any:
+    """A local minimum or maximum within an interval, by Brent's method. R: ``optimize``.
+
+    Parameters
+    ----------
+    f : callable
+        ``f(x, **kwargs)`` takes one number and returns one.
+    interval : pair of float
+    lower, upper : float
+        The ends, in place of `interval`.
+    maximum : bool
+    tol : float
+        The accuracy wanted in x.
+
+    Returns
+    -------
+    MinimumResult or MaximumResult
+        ``minimum`` or ``maximum``, and ``objective``, the value there.
+
+    Examples
+    --------
+    >>> round(pb.optimize(lambda x, a: (x - a) ** 2, (0, 1), a=1 / 3).minimum, 6)
+    0.333333
+    """
+    value_at = _of_one_number(f, kwargs)
+    low, high = _read_interval(interval, lower, upper)
+    sign = -1 if as_flag("maximum", maximum) else 1
+    tol = _read_tolerance(tol)
+    with WarningsOnce(), np.errstate(all="ignore"):
+        best = minimise_on_interval(lambda x: sign * value_at(x), low, high, tol)
+        if maximum:
+            return MaximumResult(maximum=best, objective=value_at(best))
+        return MinimumResult(minimum=best, objective=value_at(best))
+
+
+optimise = optimize
+
+
+def uniroot(
+    f: Callable[..., Any],
+    interval: Any = None,
+    *,
+    lower: float | None = None,
+    upper: float | None = None,
+    f_lower: float | None = None,
+    f_upper: float | None = None,
+    extendInt: str = "no",
+    check_conv: bool = False,
+    tol: float = _TOLERANCE,
+    maxiter: int = 1000,
+    trace: int = 0,
+    **kwargs: Any,
+) -> RootResult:
+    """A root of `f` where it changes sign, by Brent's method. R: ``uniroot``.
+
+    Parameters
+    ----------
+    f : callable
+        ``f(x, **kwargs)`` takes one number and returns one.
+    interval : pair of float
+    lower, upper : float
+        The ends, in place of `interval`.
+    f_lower, f_upper : float, optional
+        The values at the ends, if they are known.
+    extendInt : {"no", "yes", "downX", "upX"}
+        Whether to widen an interval without a change of sign: on both sides, or as a falling or
+        a rising function requires.
+    check_conv : bool
+        Whether reaching `maxiter` is an error rather than a warning.
+    tol : float
+        The accuracy wanted in x.
+    maxiter : int
+    trace : int
+        1 reports the widening, and 2 each step of it.
+
+    Returns
+    -------
+    RootResult
+        ``root``, ``f_root``, ``iter``, ``init_it`` (steps of widening) and ``estim_prec``.
+
+    Examples
+    --------
+    >>> round(pb.uniroot(lambda x: x**2 - 2, (0, 2), tol=1e-9).root, 6)
+    1.414214
+    """
+    value_at = _of_one_number(f, kwargs)
+    low, high = _read_interval(interval, lower, upper)
+    extension = as_choice("extendInt", extendInt, ("no", "yes", "downX", "upX"))
+    check_conv, tol = as_flag("check_conv", check_conv), _read_tolerance(tol)
+    maxiter = as_count("maxiter", maxiter, 1)
+    trace = int(trace) if isinstance(trace, bool) else as_count("trace", trace)
+    with WarningsOnce(), np.errstate(all="ignore"):
+        f_low = value_at(low) if f_lower is None else as_number("f_lower", f_lower, finite=False)
+        f_high = value_at(high) if f_upper is None else as_number("f_upper", f_upper, finite=False)
+        bracket = Bracket(value_at, [low, high], [f_low, f_high], maxiter, trace)
+        bracket.enclose_root(extension)
+        (low, high), (f_low, f_high) = bracket.ends, bracket.finite_values()
+        found = find_root(
+            lambda x: finite_stand_in(value_at(x)), low, high, f_low, f_high, tol, maxiter
+        )
+        if not found.converged:
+            message = f"uniroot did not converge in {maxiter} iterations. Raise maxiter or tol."
+            if check_conv:
+                raise PybootValueError(message)
+            warn(message)
+        return RootResult(
+            root=found.root,
+            f_root=value_at(found.root),
+            iter=found.iterations + bracket.steps,
+            init_it=bracket.steps or math.nan,
+            estim_prec=found.precision,
+        )
+
+
+def _of_one_number(f: Any, extras: dict[str, Any]) -> Callable[[float], float]:
+    """NumPy's scalars overflow and divide by zero as R's numbers do, where Python's raise."""
+    function = UserFunction("f", f, extras, "x")
+    return lambda x: function.number(np.float64(x))
+
+
+def _read_interval(interval: Any, lower: Any, upper: Any) -> tuple[float, float]:
+    if interval is not None:
+        ends = as_vector("interval", interval)
+        if len(ends) != 2 or not np.isfinite(ends).all():
+            raise bad_value("interval", "be two finite numbers", interval)
+        if lower is not None and upper is not None:
+            warn("interval has no effect when lower and upper are both given.")
+        lower = ends.min() if lower is None else lower
+        upper = ends.max() if upper is None else upper
+    elif lower is None or upper is None:
+        raise PybootTypeError("Give interval, or both lower and upper.")
+    low, high = as_number("lower", lower), as_number("upper", upper)
+    if not low < high:
+        raise bad_value("lower", f"be below upper, {high:g}", low)
+    if not math.isfinite(abs(low) + abs(high)):
+        raise bad_value("interval", "have a width and a middle that fit a double", (low, high))
+    return low, high
+
+
+def _read_tolerance(tol: Any) -> float:
+    tolerance = as_number("tol", tol)
+    if tolerance <= 0:
+        raise bad_value("tol", "be positive", tol)
+    return tolerance
