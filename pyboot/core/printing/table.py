@@ -81,10 +81,14 @@ class AnovaTable(PrintedTable):
         return format_anova(self.to_numpy(), self.index, self.columns)
 
 
-@tidy.register
-def tidy_table(x: PrintedTable, /) -> pd.DataFrame:
+def tidy_table(x: pd.DataFrame, /) -> pd.DataFrame:
     """The row names as a column "term", and broom's names for the other columns."""
     table = pd.DataFrame(x).rename(columns=_BROOM_NAMES).reset_index(drop=True)
-    has_terms = x.terms is not None and x._original.index.equals(x.index)
-    table.insert(0, "term", list(x.terms if has_terms else x.index.map(str)))
+    table.insert(0, "term", list(x.index.map(str)))
     return table
+
+
+@tidy.register(PrintedTable)
+def _tidy(x: PrintedTable, /) -> pd.DataFrame:
+    has_terms = x.terms is not None and x._original.index.equals(x.index)
+    return tidy_table(x).assign(term=list(x.terms or ())) if has_terms else tidy_table(x)

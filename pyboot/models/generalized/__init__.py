@@ -1,0 +1,31 @@
+"""Generalized linear models."""
+
+from pyboot.models.generalized import (  # noqa: F401
+    deviance_analysis,
+    methods,
+    prediction,
+    profile,
+    simulation,
+    summaries,
+)
+from pyboot.models.generalized.families import (
+    Gamma,
+    binomial,
+    gaussian,
+    inverse_gaussian,
+    poisson,
+    quasibinomial,
+    quasipoisson,
+)
+from pyboot.models.generalized.interface import glm
+
+__all__ = [
+    "Gamma",
+    "binomial",
+    "gaussian",
+    "glm",
+    "inverse_gaussian",
+    "poisson",
+    "quasibinomial",
+    "quasipoisson",
+]

@@ -1,0 +1,184 @@
+"""The families that `glm` takes: a distribution and a link."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from pyboot.core.checks import as_choice
+from pyboot.core.coerce import as_floats
+from pyboot.core.errors import bad_type, bad_value
+from pyboot.models.generalized.laws import LAWS, Law
+from pyboot.models.generalized.links import LINKS, Link
+
+
+@dataclass(frozen=True, repr=False)
+class Family:
+    """The names of a distribution and of a link, with R's functions of them as methods."""
+
+    family: str
+    link: str
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "link", as_choice("link", self.link, list(LINKS)))
+
+    def __repr__(self) -> str:
+        return f"\nFamily: {self.family}\nLink function: {self.link}\n"
+
+    @property
+    def law(self) -> Law:
+        """The distribution."""
+        return LAWS[self.family]
+
+    @property
+    def curves(self) -> Link:
+        """The link's functions, for arrays that are already checked."""
+        return LINKS[self.link]
+
+    def linkfun(self, mu: Any) -> Any:
+        """The linear predictor of a mean."""
+        return self.curves.predictor(as_floats("mu", mu))[()]
+
+    def linkinv(self, eta: Any) -> Any:
+        """The mean of a linear predictor."""
+        return self.curves.mean(as_floats("eta", eta))[()]
+
+    def mu_eta(self, eta: Any) -> Any:
+        """The slope of the mean in the linear predictor."""
+        return self.curves.slope(as_floats("eta", eta))[()]
+
+    def variance(self, mu: Any) -> Any:
+        """The variance at a mean, up to the dispersion."""
+        return self.law.variance(as_floats("mu", mu))[()]
+
+
+def gaussian(link: str = "identity") -> Family:
+    """Constant variance. R: ``stats::gaussian``.
+
+    Parameters
+    ----------
+    link : {"identity", "log", "inverse"}
+
+    Examples
+    --------
+    >>> pb.gaussian(link="log").link
+    'log'
+    """
+    return Family("gaussian", link)
+
+
+def binomial(link: str = "logit") -> Family:
+    """Successes out of trials. R: ``stats::binomial``.
+
+    Parameters
+    ----------
+    link : {"logit", "probit", "cauchit", "cloglog", "log"}
+
+    Examples
+    --------
+    >>> pb.binomial(link="probit").link
+    'probit'
+    """
+    return Family("binomial", link)
+
+
+def poisson(link: str = "log") -> Family:
+    """Counts. R: ``stats::poisson``.
+
+    Parameters
+    ----------
+    link : {"log", "identity", "sqrt"}
+
+    Examples
+    --------
+    >>> pb.poisson(link="sqrt").link
+    'sqrt'
+    """
+    return Family("poisson", link)
+
+
+def Gamma(link: str = "inverse") -> Family:
+    """Positive values with a constant coefficient of variation. R: ``stats::Gamma``.
+
+    Parameters
+    ----------
+    link : {"inverse", "identity", "log"}
+
+    Examples
+    --------
+    >>> pb.Gamma(link="log").link
+    'log'
+    """
+    return Family("Gamma", link)
+
+
+def inverse_gaussian(link: str = "1/mu^2") -> Family:
+    """Positive values whose variance grows as the mean cubed. R: ``stats::inverse.gaussian``.
+
+    Parameters
+    ----------
+    link : {"1/mu^2", "inverse", "identity", "log"}
+
+    Examples
+    --------
+    >>> pb.inverse_gaussian(link="log").link
+    'log'
+    """
+    return Family("inverse.gaussian", link)
+
+
+def quasibinomial(link: str = "logit") -> Family:
+    """Proportions with an estimated dispersion. R: ``stats::quasibinomial``.
+
+    Parameters
+    ----------
+    link : {"logit", "probit", "cauchit", "cloglog", "log"}
+
+    Examples
+    --------
+    >>> pb.quasibinomial(link="cloglog").link
+    'cloglog'
+    """
+    return Family("quasibinomial", link)
+
+
+def quasipoisson(link: str = "log") -> Family:
+    """Counts with an estimated dispersion. R: ``stats::quasipoisson``.
+
+    Parameters
+    ----------
+    link : {"log", "identity", "sqrt"}
+
+    Examples
+    --------
+    >>> pb.quasipoisson(link="identity").link
+    'identity'
+    """
+    return Family("quasipoisson", link)
+
+
+_BY_NAME = {
+    "gaussian": gaussian,
+    "binomial": binomial,
+    "poisson": poisson,
+    "Gamma": Gamma,
+    "inverse.gaussian": inverse_gaussian,
+    "quasibinomial": quasibinomial,
+    "quasipoisson": quasipoisson,
+}
+
+
+def as_family(family: Any) -> Family:
+    """A family from itself, its name or its function."""
+    if isinstance(family, Family):
+        return family
+    if isinstance(family, str):
+        if "(" in family:
+            fix = 'For another link, write it as in pb.binomial(link="probit").'
+            raise bad_value("family", "be a bare name", family, fix)
+        return _BY_NAME[as_choice("family", family.replace("_", "."), list(_BY_NAME))]()
+    for function in _BY_NAME.values():
+        if family is function:
+            return function()
+    fix = "As in R, the family comes before the data." if hasattr(family, "columns") else ""
+    raise bad_type("family", 'be a name or a family such as pb.binomial("probit")', family, fix)

@@ -1,0 +1,234 @@
+"""A fitted generalized linear model. What scoring does not give is computed on first use."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from pyboot.core.call import Call
+from pyboot.core.coerce import as_vector
+from pyboot.core.errors import PybootValueError, bad_value
+from pyboot.core.named_array import NamedArray, with_names
+from pyboot.core.printing import (
+    format_number,
+    format_numbers,
+    format_text_vector,
+    model_digits,
+    signif,
+)
+from pyboot.core.types import BoolArray, FloatArray
+from pyboot.formula.design import design_matrix
+from pyboot.formula.frame import ModelFrame
+from pyboot.models.fit import ModelFit
+from pyboot.models.generalized.control import Control
+from pyboot.models.generalized.families import Family
+from pyboot.models.generalized.laws import Response
+from pyboot.models.generalized.response import as_response
+from pyboot.models.generalized.scoring import Solution, fisher_scoring
+from pyboot.models.least_squares import QR, decompose
+from pyboot.models.linear.fit import read_only
+from pyboot.models.linear.summaries import missing_lines
+
+
+class Settings(NamedTuple):
+    """The arguments of `glm` that do not go into the model frame."""
+
+    family: Family
+    control: Control
+    singular_ok: bool
+    start: FloatArray | None
+    etastart: FloatArray | str | None
+    mustart: FloatArray | str | None
+
+
+class GeneralizedFit(ModelFit):
+    """What `glm` returns. As in R, `residuals` and `weights` are the working ones."""
+
+    settings: Settings
+    response: Response
+    coefficients: NamedArray
+    linear_predictors: FloatArray
+    fitted_values: FloatArray
+    weights: FloatArray
+    deviance: float
+    rank: int
+    iter: int
+    converged: bool
+    boundary: bool
+
+    @classmethod
+    def of_frame(cls, call: Call, frame: ModelFrame, settings: Settings) -> Self:
+        """Fit the model of a frame."""
+        family, start = settings.family, settings.start
+        response, design = as_response(frame, family), design_matrix(frame)
+        if start is not None and len(start) != len(design.names):
+            raise bad_value("start", f"have one value for each of {list(design.names)}", start)
+        eta_start = _eta_start(frame, settings)
+        solution = fisher_scoring(
+            design.values, response, family, _offset(frame), settings.control, eta_start, start
+        )
+        coefficients = with_names(solution.coefficients, design.names)
+        if solution.rank < len(design.names) and not settings.singular_ok:
+            aliased = coefficients[np.isnan(coefficients)].names
+            raise PybootValueError(f"The fit is singular: {aliased} depend on the earlier columns.")
+        return cls(
+            call=call,
+            frame=frame,
+            design=design,
+            settings=settings,
+            response=response,
+            coefficients=coefficients,
+            linear_predictors=solution.eta,
+            fitted_values=solution.mu,
+            weights=solution.weights,
+            deviance=solution.deviance,
+            rank=solution.rank,
+            iter=solution.iterations,
+            converged=solution.converged,
+            boundary=solution.boundary,
+        )
+
+    def refit(self, frame: ModelFrame) -> Self:
+        return self.of_frame(self.call, frame, self.settings)
+
+    def refit_call(self, formula: str, **arguments: Any) -> ModelFit:
+        from pyboot.models.generalized.interface import glm
+
+        settings = self.settings._asdict() | {"control": self.control}
+        return glm(formula, **settings | arguments)
+
+    def submodel(
+        self, columns: BoolArray, shift: Any = 0.0, eta_start: FloatArray | None = None
+    ) -> Solution:
+        """Fit some of the columns, with `shift` added to the offset."""
+        response, offset = Response(self.y, self.prior_weights), _offset(self.frame) + shift
+        control = self.settings.control
+        return fisher_scoring(self.x[:, columns], response, self.family, offset, control, eta_start)
+
+    @property
+    def family(self) -> Family:
+        """The distribution and the link."""
+        return self.settings.family
+
+    @property
+    def control(self) -> dict[str, Any]:
+        """The settings of the iteration."""
+        return self.settings.control._asdict()
+
+    @property
+    def y(self) -> FloatArray:
+        """The response; for a binomial family, the share of successes."""
+        return read_only(self.response.y.view())
+
+    @property
+    def prior_weights(self) -> FloatArray:
+        """The weights that were given, times any numbers of trials."""
+        return read_only(self.response.weights.view())
+
+    @property
+    def offset(self) -> FloatArray | None:
+        """The sum of the offsets, if there are any."""
+        return None if self.frame.offset is None else self.frame.offset.copy()
+
+    @property
+    def residuals(self) -> FloatArray:
+        """The residuals on the scale of the linear predictor."""
+        return self.working_residuals(self.linear_predictors)
+
+    def working_residuals(self, eta: FloatArray) -> FloatArray:
+        """The response's distance from a linear predictor, to first order."""
+        curves = self.family.curves
+        return np.asarray((self.y - curves.mean(eta)) / curves.slope(eta))
+
+    @property
+    def df_residual(self) -> int:
+        """The rows with a positive weight, less the rank."""
+        return int(np.count_nonzero(self.prior_weights)) - self.rank
+
+    @property
+    def df_null(self) -> int:
+        """The residual degrees of freedom without the terms."""
+        return self.df_residual + self.rank - self.frame.terms.intercept
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def null_deviance(self) -> float:
+        """The deviance with only the intercept and the offset."""
+        if not self.frame.terms.intercept:
+            means = self.family.curves.mean(_offset(self.frame))
+        elif self.frame.offset is None:
+            means = np.average(self.y, weights=self.prior_weights)
+        else:
+            is_intercept = np.array(self.design.assign) == 0
+            return self.submodel(is_intercept, eta_start=self.linear_predictors).deviance
+        unit_deviances = self.family.law.unit_deviance(self.y, means)
+        return float(self.prior_weights @ np.where(self.y == means, 0, unit_deviances))
+
+    @property
+    def parameter_count(self) -> int:
+        """The rank, plus one for an estimated dispersion."""
+        return self.rank + self.family.law.has_dispersion
+
+    @cached_property
+    @np.errstate(all="ignore")
+    def aic(self) -> float:
+        """Akaike's criterion; NaN for a quasi family, which has no likelihood."""
+        value = self.family.law.log_likelihood(self.response, self.fitted_values, self.deviance)
+        return float(2 * self.parameter_count - 2 * value)
+
+    @property
+    def dispersion(self) -> float:
+        """1 where the family fixes it, and otherwise Pearson's statistic over its df."""
+        if not self.family.law.has_dispersion:
+            return 1.0
+        pearson = float(self.weights @ self.residuals**2)
+        return pearson / self.df_residual if self.df_residual else math.nan
+
+    @cached_property
+    def qr(self) -> QR:
+        """The decomposition under the working weights, without rows of prior weight zero."""
+        kept, rows = np.flatnonzero(~np.isnan(self.coefficients)), self.prior_weights > 0
+        weighted = self.x[:, kept] * np.sqrt(self.weights)[:, None]
+        qr = decompose(weighted[rows], tol=0)
+        return replace(qr, kept=kept[qr.kept], columns=len(self.coefficients))
+
+    def __str__(self) -> str:
+        digits, names = model_digits(), self.design.names
+        estimates = format_text_vector(format_numbers(self.coefficients, digits), names, gap=2)
+        null, residual, aic = (
+            format_number(signif(x, digits)) for x in (self.null_deviance, self.deviance, self.aic)
+        )
+        lines = [
+            f"\nCall:  {self.call}\n",
+            f"Coefficients:\n{estimates}\n" if names else "No coefficients\n\n",
+            f"Degrees of Freedom: {self.df_null} Total (i.e. Null);  {self.df_residual} Residual",
+            *missing_lines(self.frame),
+            f"Null Deviance:\t    {null}",
+            f"Residual Deviance: {residual} \tAIC: {aic}",
+        ]
+        return "\n".join(lines)
+
+
+def _offset(frame: ModelFrame) -> FloatArray:
+    return np.zeros(frame.n) if frame.offset is None else frame.offset
+
+
+def _eta_start(frame: ModelFrame, settings: Settings) -> FloatArray | None:
+    """The starting predictor, if given. As in R, `etastart` beats `start`, which beats `mustart`."""
+    if settings.etastart is not None:
+        return _on_rows("etastart", settings.etastart, frame)
+    if settings.mustart is None or settings.start is not None:
+        return None
+    with np.errstate(all="ignore"):
+        return np.asarray(settings.family.linkfun(_on_rows("mustart", settings.mustart, frame)))
+
+
+def _on_rows(name: str, given: FloatArray | str, frame: ModelFrame) -> FloatArray:
+    values = as_vector(name, frame.evaluate(given) if isinstance(given, str) else given)
+    if len(values) != (frame.n if isinstance(given, str) else frame.n_data):
+        raise bad_value(name, f"have one value for each of {frame.n_data} rows", given)
+    return values if isinstance(given, str) else values[frame.rows]

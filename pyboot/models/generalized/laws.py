@@ -1,0 +1,110 @@
+"""What each family assumes of the response (McCullagh and Nelder 1989, table 2.1)."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import gammaln, xlog1py, xlogy
+
+from pyboot.core.types import FloatArray
+
+
+class Response(NamedTuple):
+    """The values to fit, their prior weights and, for two columns of counts, the row totals."""
+
+    y: FloatArray
+    weights: FloatArray
+    trials: FloatArray | None = None
+
+
+class Law(NamedTuple):
+    """A distribution of the exponential family.
+
+    `log_likelihood` takes the response, the means and the deviance, and maximises over the
+    dispersion where there is one. `mean_limits` are open.
+    """
+
+    variance: Callable[[FloatArray], Any]
+    unit_deviance: Callable[[FloatArray, FloatArray], Any]
+    log_likelihood: Callable[[Response, FloatArray, float], Any]
+    mean_limits: tuple[float, float] = (-math.inf, math.inf)
+    has_dispersion: bool = True
+
+
+def _gaussian_likelihood(response: Response, mu: FloatArray, deviance: float) -> Any:
+    n = len(mu)
+    return (np.log(response.weights).sum() - n * (np.log(2 * math.pi * deviance / n) + 1)) / 2
+
+
+def _binomial_likelihood(response: Response, mu: FloatArray, deviance: float) -> Any:
+    y, weights, trials = response
+    if trials is None or trials.max() <= 1:
+        trials = weights
+    size, successes = np.round(trials), np.round(trials * y)
+    failures = size - successes
+    ways = gammaln(size + 1) - gammaln(successes + 1) - gammaln(failures + 1)
+    log_density = ways + xlogy(successes, mu) + xlog1py(failures, -mu)
+    return np.where(trials > 0, weights / trials, 0) @ log_density
+
+
+def _poisson_likelihood(response: Response, mu: FloatArray, deviance: float) -> Any:
+    y = response.y
+    log_density = xlogy(y, mu) - mu - gammaln(y + 1)
+    return response.weights @ np.where(is_whole(y, 1e-7), log_density, -math.inf)
+
+
+def _gamma_likelihood(response: Response, mu: FloatArray, deviance: float) -> Any:
+    y, weights, _ = response
+    shape = weights.sum() / deviance
+    scaled = shape * y / mu
+    return weights @ (shape * np.log(scaled) - scaled - np.log(y) - gammaln(shape))
+
+
+def _inverse_gaussian_likelihood(response: Response, mu: FloatArray, deviance: float) -> Any:
+    y, weights, _ = response
+    total = weights.sum()
+    return -(total * (1 + np.log(2 * math.pi * deviance / total)) + 3 * weights @ np.log(y)) / 2
+
+
+def _no_likelihood(response: Response, mu: FloatArray, deviance: float) -> float:
+    return math.nan
+
+
+def is_whole(values: FloatArray, tolerance: float) -> Any:
+    """Which values lie within `tolerance` of a whole number."""
+    return np.abs(values - np.round(values)) <= tolerance
+
+
+_BINOMIAL = Law(
+    lambda mu: mu * (1 - mu),
+    lambda y, mu: 2 * (xlogy(y, y / mu) + xlogy(1 - y, (1 - y) / (1 - mu))),
+    _binomial_likelihood,
+    (0, 1),
+    has_dispersion=False,
+)
+_POISSON = Law(
+    np.copy,
+    lambda y, mu: 2 * (xlogy(y, y / mu) - (y - mu)),
+    _poisson_likelihood,
+    (0, math.inf),
+    has_dispersion=False,
+)
+LAWS = {
+    "gaussian": Law(np.ones_like, lambda y, mu: (y - mu) ** 2, _gaussian_likelihood),
+    "binomial": _BINOMIAL,
+    "poisson": _POISSON,
+    "Gamma": Law(
+        np.square,
+        lambda y, mu: -2 * (np.log(y / mu) - (y - mu) / mu),
+        _gamma_likelihood,
+        (0, math.inf),
+    ),
+    "inverse.gaussian": Law(
+        lambda mu: mu**3, lambda y, mu: (y - mu) ** 2 / (y * mu**2), _inverse_gaussian_likelihood
+    ),
+    "quasibinomial": _BINOMIAL._replace(log_likelihood=_no_likelihood, has_dispersion=True),
+    "quasipoisson": _POISSON._replace(log_likelihood=_no_likelihood, has_dispersion=True),
+}

@@ -1,0 +1,87 @@
+"""Link functions (McCullagh and Nelder 1989, section 2.2).
+
+Means and slopes are kept off the edge of their range by the margins that R uses. Those margins
+decide where a fit to separated data stops, and so what it prints.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from pyboot.core.types import FloatArray
+
+EPS = sys.float_info.epsilon
+_LOGIT_LIMIT = 30
+_PROBIT_LIMIT = -special.ndtri(EPS)
+_CAUCHIT_LIMIT = 1 / math.tan(math.pi * EPS)
+
+Curve = Callable[[FloatArray], Any]
+
+
+class Link(NamedTuple):
+    """A link, its inverse, the slope of the inverse, and the linear predictors that it admits."""
+
+    predictor: Curve
+    mean: Curve
+    slope: Curve
+    admits: Curve = np.isfinite
+
+
+def _logit_mean(eta: FloatArray) -> Any:
+    odds = np.exp(np.where(np.abs(eta) > _LOGIT_LIMIT, np.copysign(-math.log(EPS), eta), eta))
+    return odds / (1 + odds)
+
+
+def _logit_slope(eta: FloatArray) -> Any:
+    size = np.abs(eta)
+    odds = np.exp(-size)
+    return np.where(size > _LOGIT_LIMIT, EPS, odds / (1 + odds) ** 2)
+
+
+def _cauchit_mean(eta: FloatArray) -> Any:
+    return np.arctan2(1, -np.clip(eta, -_CAUCHIT_LIMIT, _CAUCHIT_LIMIT)) / math.pi
+
+
+def _cloglog_slope(eta: FloatArray) -> Any:
+    hazard = np.exp(np.minimum(eta, 700))
+    return np.maximum(hazard * np.exp(-hazard), EPS)
+
+
+def _positive_exp(eta: FloatArray) -> Any:
+    return np.maximum(np.exp(eta), EPS)
+
+
+LINKS = {
+    "logit": Link(special.logit, _logit_mean, _logit_slope),
+    "probit": Link(
+        special.ndtri,
+        lambda eta: special.ndtr(np.clip(eta, -_PROBIT_LIMIT, _PROBIT_LIMIT)),
+        lambda eta: np.maximum(np.exp(-(eta**2) / 2) / math.sqrt(2 * math.pi), EPS),
+    ),
+    "cauchit": Link(
+        lambda mu: np.tan(math.pi * (mu - 0.5)),
+        _cauchit_mean,
+        lambda eta: np.maximum(1 / (math.pi * (1 + eta**2)), EPS),
+    ),
+    "cloglog": Link(
+        lambda mu: np.log(-np.log1p(-mu)),
+        lambda eta: np.clip(-np.expm1(-np.exp(np.minimum(eta, 700))), EPS, 1 - EPS),
+        _cloglog_slope,
+    ),
+    "identity": Link(np.copy, np.copy, np.ones_like),
+    "log": Link(np.log, _positive_exp, _positive_exp),
+    "sqrt": Link(np.sqrt, np.square, lambda eta: 2 * eta, lambda eta: eta > 0),
+    "inverse": Link(np.reciprocal, np.reciprocal, lambda eta: -1 / eta**2, lambda eta: eta != 0),
+    "1/mu^2": Link(
+        lambda mu: 1 / mu**2,
+        lambda eta: 1 / np.sqrt(eta),
+        lambda eta: -1 / (2 * eta**1.5),
+        lambda eta: eta > 0,
+    ),
+}

@@ -1,0 +1,182 @@
+"""``summary`` and ``vcov`` of a generalized linear model."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_flag, as_number
+from pyboot.core.errors import bad_value
+from pyboot.core.generics import coef, summary, tidy, vcov
+from pyboot.core.named_array import NamedArray
+from pyboot.core.printing import (
+    format_coefficients,
+    format_number,
+    format_numbers,
+    model_digits,
+    round_decimals,
+)
+from pyboot.core.result import Result
+from pyboot.core.types import FloatArray
+from pyboot.models.generalized.fit import GeneralizedFit
+from pyboot.models.generalized.methods import typed_residuals
+from pyboot.models.inference.wald import wald_columns, wald_table
+from pyboot.models.linear.summaries import correlation_lines, correlations, missing_lines
+from pyboot.models.tables import labelled, with_aliased
+
+_FROM_THE_FIT = (
+    "call",
+    "family",
+    "deviance",
+    "aic",
+    "df_residual",
+    "null_deviance",
+    "df_null",
+    "iter",
+)
+
+
+class GeneralizedSummary(Result):
+    """R's ``summary.glm``. The tests have `test_df` degrees of freedom; Inf makes them z tests."""
+
+    fit: GeneralizedFit
+    dispersion: float
+    test_df: float
+    shows_correlation: bool
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _FROM_THE_FIT:
+            return getattr(self.fit, name)
+        raise AttributeError(f"The summary of a glm has no field {name!r}.")
+
+    @property
+    def coefficients(self) -> Any:
+        """Estimates, standard errors, statistics and p-values, without the aliased rows."""
+        return labelled(self.table()[self.fit.qr.kept], self._names, wald_columns(self.test_df))
+
+    @property
+    def aliased(self) -> NamedArray:
+        """Which coefficients could not be estimated."""
+        return NamedArray(np.isnan(self.fit.coefficients), self.fit.design.names)
+
+    @property
+    def deviance_resid(self) -> Any:
+        """The deviance residuals."""
+        return typed_residuals(self.fit)
+
+    @property
+    def df(self) -> tuple[int, int, int]:
+        """The rank, the residual degrees of freedom and the number of coefficients."""
+        return self.fit.rank, self.fit.df_residual, len(self.fit.design.names)
+
+    @property
+    def cov_unscaled(self) -> Any:
+        """The inverse of X'WX, with the working weights."""
+        return labelled(self.fit.qr.unscaled_covariance(), self._names, self._names)
+
+    @property
+    def cov_scaled(self) -> Any:
+        """The covariance of the estimates that are not aliased."""
+        return labelled(self._covariance(), self._names, self._names)
+
+    @property
+    def correlation(self) -> Any:
+        """The correlations of the estimates."""
+        return labelled(correlations(self.fit.qr.unscaled_covariance()), self._names, self._names)
+
+    @property
+    def _names(self) -> list[str]:
+        return [self.fit.design.names[k] for k in self.fit.qr.kept]
+
+    def _covariance(self) -> FloatArray:
+        return self.dispersion * self.fit.qr.unscaled_covariance()
+
+    def full_covariance(self) -> FloatArray:
+        """The covariance of all the coefficients, NaN where one is aliased."""
+        return with_aliased(self._covariance(), self.fit.qr.kept, len(self.fit.coefficients))
+
+    def table(self) -> FloatArray:
+        """The coefficient table, with a row of NaN for each aliased coefficient."""
+        return wald_table(self.fit.coefficients, self.full_covariance().diagonal(), self.test_df)
+
+    def __str__(self) -> str:
+        fit, digits = self.fit, model_digits()
+        deviances = format_numbers([fit.null_deviance, fit.deviance], max(5, digits + 1))
+        dfs = format_numbers([fit.df_null, fit.df_residual])
+        dispersion = format_numbers([self.dispersion], na="NaN")[0]
+        lines = [
+            f"\nCall:\n{fit.call}\n",
+            self._coefficient_text(digits),
+            f"\n(Dispersion parameter for {fit.family.family} family taken to be {dispersion})\n",
+            f"    Null deviance: {deviances[0]}  on {dfs[0]}  degrees of freedom",
+            f"Residual deviance: {deviances[1]}  on {dfs[1]}  degrees of freedom",
+            *missing_lines(fit.frame),
+            f"AIC: {format_number(fit.aic, digits + 1)}\n",
+            f"Number of Fisher Scoring iterations: {fit.iter}",
+        ]
+        if self.shows_correlation and fit.rank > 1:
+            cells = format_numbers(round_decimals(self.correlation, 2), digits, nsmall=2)
+            lines += correlation_lines(cells, self._names)
+        return "\n".join([*lines, ""])
+
+    def _coefficient_text(self, digits: int) -> str:
+        names = self.fit.design.names
+        if not names:
+            return "No Coefficients"
+        aliased = len(names) - self.fit.rank
+        note = f" ({aliased} not defined because of singularities)" if aliased else ""
+        table = format_coefficients(self.table(), names, wald_columns(self.test_df), digits)
+        return f"Coefficients:{note}\n{table}"
+
+
+def as_dispersion(fit: GeneralizedFit, dispersion: Any) -> float:
+    """The dispersion that the user gave, or else the fit's."""
+    if dispersion is None:
+        return fit.dispersion
+    if as_number("dispersion", dispersion) <= 0:
+        raise bad_value("dispersion", "be positive", dispersion)
+    return as_number("dispersion", dispersion)
+
+
+@summary.register(GeneralizedFit)
+def summarise(
+    object: GeneralizedFit,
+    /,
+    dispersion: float | None = None,
+    correlation: bool = False,
+    symbolic_cor: bool = False,
+) -> GeneralizedSummary:
+    """With a `dispersion` that is given rather than estimated, the tests are z tests."""
+    if as_flag("symbolic_cor", symbolic_cor):
+        raise bad_value("symbolic_cor", "be False", True, "Use correlation=True for the numbers.")
+    is_estimated = dispersion is None and object.family.law.has_dispersion
+    return GeneralizedSummary(
+        fit=object,
+        dispersion=as_dispersion(object, dispersion),
+        test_df=object.df_residual if is_estimated else math.inf,
+        shows_correlation=as_flag("correlation", correlation),
+    )
+
+
+@vcov.register(GeneralizedSummary)
+def _vcov_of_summary(object: GeneralizedSummary, /, complete: bool = True) -> Any:
+    if not as_flag("complete", complete):
+        return object.cov_scaled
+    return labelled(object.full_covariance(), object.fit.design.names, object.fit.design.names)
+
+
+@vcov.register(GeneralizedFit)
+def _vcov(object: GeneralizedFit, /, complete: bool = True, dispersion: Any = None) -> Any:
+    return vcov(summarise(object, dispersion), complete)
+
+
+coef.register(GeneralizedSummary, lambda object: object.coefficients)
+
+
+@tidy.register(GeneralizedSummary)
+def _tidy_summary(x: GeneralizedSummary, /) -> Any:
+    from pyboot.core.printing.table import tidy_table
+
+    return tidy_table(x.coefficients)

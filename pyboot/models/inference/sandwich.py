@@ -1,0 +1,133 @@
+"""Covariances that allow for unequal variances.
+
+See Zeileis (2004), "Econometric computing with HC and HAC covariance matrix estimators", Journal of
+Statistical Software 11(10), and for HC4m and HC5, Cribari-Neto and da Silva (2011).
+"""
+
+from __future__ import annotations
+
+import functools
+import sys
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_choice, as_flag
+from pyboot.core.coerce import as_vector
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.generics import no_method
+from pyboot.core.types import FloatArray
+from pyboot.models.linear.fit import LinearFit
+from pyboot.models.tables import labelled
+
+_TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
+_FULL_LEVERAGE = 1 - sys.float_info.epsilon**0.5
+
+
+@functools.singledispatch
+def vcovHC(x: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """A heteroskedasticity-consistent covariance matrix. R: ``sandwich::vcovHC``, ``plm::vcovHC``.
+
+    Parameters
+    ----------
+    x : a fit from `lm`, `glm` or `plm`
+    type : str
+        For `lm` and `glm`: "HC3" (the default), "const", "HC0" (or "HC"), "HC1", "HC2", "HC4",
+        "HC4m" or "HC5". For `plm`: "HC0" (the default), "sss", or "HC1" to "HC4".
+    omega : array_like or function, optional
+        For `lm` and `glm`, instead of `type`: each row's variance, or a function of the residuals,
+        the leverages and the residual degrees of freedom that gives it.
+    sandwich : bool, default True
+        For `lm` and `glm`; False gives only the middle matrix.
+    method : {"arellano", "white1", "white2"}
+        For `plm`, where it comes before `type`. The errors of a cluster may be correlated in any
+        way, or be uncorrelated, or also share a variance.
+    cluster : {"group", "time"}
+        For `plm`.
+
+    Returns
+    -------
+    DataFrame
+        Without the aliased coefficients.
+
+    Examples
+    --------
+    >>> pb.vcovHC(pb.lm("dist ~ speed", data=pb.data("cars"))).round(3)
+                 (Intercept)  speed
+    (Intercept)       35.186 -2.390
+    speed             -2.390  0.183
+    """
+    raise no_method("vcovHC", x)
+
+
+@vcovHC.register(LinearFit)
+def _of_linear(
+    x: LinearFit, /, type: str | None = None, omega: Any = None, sandwich: bool = True
+) -> Any:
+    weights = np.ones(x.frame.n) if x.frame.weights is None else x.frame.weights
+    return robust_covariance(x, weights, weights * x.residuals, 1.0, type, omega, sandwich)
+
+
+@np.errstate(all="ignore")
+def robust_covariance(
+    fit: Any,
+    weights: FloatArray,
+    scores: FloatArray,
+    dispersion: float,
+    type: Any,
+    omega: Any,
+    sandwich: Any,
+) -> Any:
+    """`vcovHC` of a weighted regression whose `scores` are its residuals times its `weights`."""
+    if omega is not None and type is not None:
+        raise PybootValueError("Give type or omega, not both.")
+    used, kept = weights > 0, fit.qr.kept
+    if not used.all():
+        warn(
+            "Rows of weight zero are left out. R counts them in some of its sample sizes, and so "
+            "gives other variances.",
+            RDifferenceWarning,
+        )
+    x, scores, leverages = fit.x[np.ix_(used, kept)], scores[used] / dispersion, fit.qr.leverages()
+    if omega is None:
+        kind = as_choice("type", "HC3" if type is None else type, _TYPES)
+        variances = _variances(kind, scores, leverages, fit.df_residual)
+        if kind != "const" and leverages.max() > _FULL_LEVERAGE:
+            positions = fit.frame.rows[used][leverages > _FULL_LEVERAGE][:10].tolist()
+            warn(
+                f"{kind} covariances are unreliable: the hat values at {positions} are close to 1."
+            )
+    else:
+        given = omega(scores, leverages, fit.df_residual) if callable(omega) else omega
+        variances = as_vector("omega", given)
+        if len(variances) != len(x) or (variances < 0).any():
+            raise bad_value("omega", f"give a variance for each of {len(x)} rows", given)
+    if as_flag("sandwich", sandwich):
+        influence = dispersion * fit.qr.solve_triangle(fit.qr.solve_triangle(x.T, True))
+    else:
+        influence = x.T / np.sqrt(len(x))
+    influence *= np.sqrt(variances)
+    names = [fit.design.names[k] for k in kept]
+    return labelled(influence @ influence.T, names, names)
+
+
+def leverage_inflation(kind: str, leverages: FloatArray) -> Any:
+    """The factor by which one of the types HC0 to HC5 enlarges each squared residual."""
+    n, rank = len(leverages), np.round(leverages.sum())
+    if kind == "HC1":
+        return n / (n - rank)
+    relative = n * leverages / rank
+    exponents = {
+        "HC2": 1,
+        "HC3": 2,
+        "HC4": np.minimum(relative, 4),
+        "HC4m": np.minimum(relative, 1) + np.minimum(relative, 1.5),
+        "HC5": np.minimum(relative, max(4, 0.7 * relative.max())) / 2,
+    }
+    return 1 / (1 - leverages) ** exponents.get(kind, 0)
+
+
+def _variances(kind: str, scores: FloatArray, leverages: FloatArray, df: int) -> Any:
+    if kind == "const":
+        return np.full(len(scores), scores @ scores / df)
+    return scores**2 * leverage_inflation(kind, leverages)

@@ -1,0 +1,162 @@
+"""The effects of individuals and periods: ``fixef`` and ``ranef``."""
+
+from __future__ import annotations
+
+import math
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_choice
+from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
+from pyboot.core.generics import summary, tidy
+from pyboot.core.named_array import NamedArray
+from pyboot.core.printing import format_coefficients, format_vector, model_digits
+from pyboot.core.printing.table import PrintedTable, tidy_table
+from pyboot.core.types import FloatArray
+from pyboot.models.inference.wald import wald_columns, wald_table
+from pyboot.models.panel.fit import PanelFit
+from pyboot.models.panel.summaries import supplied_covariance
+from pyboot.models.panel.transforms import EFFECTS
+from pyboot.models.tables import labelled
+
+
+class FixedEffects(NamedArray):
+    """Named effects with their standard errors, `se`, which two-way effects lack."""
+
+    se: FloatArray | None = None
+    df_residual: float = math.inf
+
+    def __reduce_ex__(self, protocol: Any) -> Any:
+        return _fixed_effects, (np.array(self), self.names, self.se, self.df_residual)
+
+    def __repr__(self) -> str:
+        return format_vector(np.asarray(self), self.names, model_digits(2))
+
+    __str__ = __repr__
+
+
+class _EffectTests(PrintedTable):
+    def _format(self) -> str:
+        return format_coefficients(self.to_numpy(), self.index, self.columns)
+
+
+def _fixed_effects(values: Any, names: Any, se: FloatArray | None, df: float) -> FixedEffects:
+    effects = np.array(values).view(FixedEffects)
+    effects._names, effects.se, effects.df_residual = tuple(names), se, df
+    return effects
+
+
+def fixef(
+    object: PanelFit, effect: str | None = None, type: str = "level", vcov: Any = None
+) -> FixedEffects:
+    """The fixed effects of a within model. R: ``plm::fixef``.
+
+    Parameters
+    ----------
+    object : a within model from `plm`
+    effect : {"individual", "time", "twoways"}, optional
+        Which effects of a two-way model: by default the individuals', in the first period.
+        "twoways" gives the sum of both for each row.
+    type : {"level", "dfirst", "dmean"}
+        As they are, less the first, or less their mean over the rows.
+    vcov : matrix or function, optional
+        A covariance of the coefficients for the standard errors of one-way effects.
+
+    Returns
+    -------
+    NamedArray
+        `summary` of it adds standard errors and t tests.
+
+    Examples
+    --------
+    >>> fit = pb.plm("inv ~ value + capital", pb.data("Grunfeld"))
+    >>> pb.fixef(fit)[:3]
+             1          2          3
+     -70.29672  101.90581 -235.57184
+    """
+    own = _require_model(object, "within", "fixef").args.effect
+    kind = as_choice("type", type, ("level", "dfirst", "dmean"))
+    allowed = EFFECTS if own == "twoways" else [own]
+    effect = allowed[0] if effect is None else as_choice("effect", effect, allowed)
+    groups = object.index.groups(effect)
+    names, sizes, errors = list(groups.labels), groups.sizes, None
+    if own != "twoways":
+        levels = groups.means(object.y - object.linear_part())
+        covariance = supplied_covariance(object, vcov(object) if callable(vcov) else vcov)
+        errors = _standard_errors(object, covariance, from_first=kind == "dfirst")
+    elif vcov is not None:
+        raise bad_value("vcov", "be left out: two-way effects have no standard errors", vcov)
+    elif effect == "twoways":
+        levels, names = row_effects(object), object.index.pair_labels()
+        sizes = np.ones(len(levels), dtype=np.int64)
+    else:
+        levels = _one_of_two(object, effect)
+    if kind == "dfirst":
+        levels, names = levels[1:] - levels[0], names[1:]
+    elif kind == "dmean":
+        levels = levels - np.average(levels, weights=sizes)
+    return _fixed_effects(levels, names, errors, object.df_residual)
+
+
+def row_effects(fit: PanelFit) -> FloatArray:
+    """The sum of a within model's effects, for each row."""
+    unexplained = fit.y - fit.linear_part()
+    return unexplained - fit.transform(unexplained)
+
+
+def _one_of_two(fit: PanelFit, effect: str) -> FloatArray:
+    """R's split: take away the other dimension's raw means, and read each group's first row."""
+    if fit.frame.weights is not None:
+        warn("R mixes weighted residuals into these effects, and we do not.", RDifferenceWarning)
+    other = fit.index.groups("time" if effect == "individual" else "individual")
+    other_levels = other.means(fit.y - fit.linear_part())
+    own_levels = row_effects(fit) - (other_levels - other_levels[0])[other.codes]
+    return np.asarray(own_levels[np.unique(fit.index.groups(effect).codes, return_index=True)[1]])
+
+
+def _standard_errors(fit: PanelFit, covariance: FloatArray, from_first: bool) -> FloatArray:
+    groups = fit.index.groups(fit.args.effect)
+    means, shares = groups.means(fit.x[:, fit.estimate.columns]), 1 / groups.sizes
+    if from_first:
+        means, shares = means[1:] - means[0], shares[1:] + shares[0]
+    from_slopes = np.sum(means @ covariance * means, axis=1)
+    return np.asarray(np.sqrt(fit.residual_variance * shares + from_slopes))
+
+
+def ranef(object: PanelFit) -> NamedArray:
+    """The predicted effects of a random model. R: ``plm::ranef``.
+
+    Examples
+    --------
+    >>> fit = pb.plm("inv ~ value + capital", pb.data("Grunfeld"), model="random")
+    >>> pb.ranef(fit)[:3].round(2)
+          1       2       3
+      -9.52  157.89 -172.90
+    """
+    theta = np.asarray(_require_model(object, "random", "ranef").transform.theta)
+    groups = object.index.groups(object.args.effect)
+    shrunk = (1 - (1 - theta) ** 2) * groups.means(object.y - object.linear_part())
+    return NamedArray(shrunk, groups.labels)
+
+
+def _require_model(fit: Any, model: str, function: str) -> PanelFit:
+    if not isinstance(fit, PanelFit):
+        raise bad_type(f"The first argument of {function}()", "be a fit from plm", fit)
+    if fit.args.model != model:
+        raise bad_value(f"For {function}(), the model", f"be {model!r}", fit.args.model)
+    return fit
+
+
+@summary.register(FixedEffects)
+def _summary(object: FixedEffects, /) -> Any:
+    names = object.names or []
+    if object.se is None:
+        return labelled(np.asarray(object)[:, None], names, ["Estimate"])
+    table = wald_table(np.asarray(object), object.se**2, object.df_residual)
+    return _EffectTests(table, names, wald_columns(object.df_residual, "-"))
+
+
+@tidy.register(FixedEffects)
+def _tidy(x: FixedEffects, /) -> Any:
+    return tidy_table(summary(x))

@@ -1,0 +1,246 @@
+"""``plm`` and its result."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from pyboot.core.call import Call, capture_call
+from pyboot.core.checks import as_choice
+from pyboot.core.errors import RDifferenceWarning, bad_value, warn
+from pyboot.core.named_array import NamedArray, with_names
+from pyboot.core.printing import format_vector, model_digits
+from pyboot.core.types import FloatArray
+from pyboot.formula.design import design_matrix
+from pyboot.formula.frame import ModelFrame, model_frame
+from pyboot.models.fit import ModelFit
+from pyboot.models.panel.components import METHODS, ErrorComponents, error_components
+from pyboot.models.panel.data import as_panel
+from pyboot.models.panel.estimation import Estimate, estimate
+from pyboot.models.panel.index import REPEATED_PAIRS, PanelIndex
+from pyboot.models.panel.lags import Lags
+from pyboot.models.panel.transforms import EFFECTS, MODELS, Transform
+
+
+class Settings(NamedTuple):
+    """Which model to fit."""
+
+    model: str
+    effect: str
+    random_method: str
+
+
+class PanelFit(ModelFit):
+    """What `plm` returns. The rows of `frame` are sorted by individual, then period.
+
+    `panel` indexes every row of the data, and `index` the rows of `frame`.
+    """
+
+    args: Settings
+    panel: PanelIndex
+    transform: Transform
+    estimate: Estimate
+    y: FloatArray
+    coefficients: NamedArray
+    residuals: FloatArray
+    df_residual: int
+    ercomp: ErrorComponents | None
+
+    @classmethod
+    def of_frame(cls, call: Call, frame: ModelFrame, panel: PanelIndex, args: Settings) -> Self:
+        """Fit the model of a frame whose rows are in any order."""
+        frame = _sorted_frame(frame, panel)
+        y, design, index = frame.numeric_response(), design_matrix(frame), panel.take(frame.rows)
+        if y.ndim != 1:
+            raise bad_value("The response", "be one column", frame.terms.response)
+        if args.model not in ("within", "pooling"):
+            index.refuse_repeats(f'model="{args.model}"')
+        elif index.has_repeats():
+            warn(REPEATED_PAIRS)
+        components, theta = None, None
+        if args.model == "random":
+            components, theta = error_components(
+                design.values, y, frame.terms.intercept, index, args.effect, args.random_method
+            )
+        transform = Transform(index, args.model, args.effect, theta)
+        if args.model == "fd":
+            _check_differences(transform)
+        result = estimate(design, y, frame.weights, transform)
+        names = tuple(design.names[k] for k in result.columns)
+        return cls(
+            call=call,
+            frame=frame,
+            design=design,
+            args=args,
+            panel=panel,
+            transform=transform,
+            estimate=result,
+            y=y,
+            coefficients=with_names(result.coefficients, names),
+            residuals=result.residuals,
+            df_residual=len(result.y) - len(names) - transform.effect_count(),
+            ercomp=components,
+        )
+
+    def refit(self, frame: ModelFrame) -> Self:
+        return self.of_frame(self.call, frame, self.panel, self.args)
+
+    def refit_call(self, formula: str, **arguments: Any) -> ModelFit:
+        settings: dict[str, Any] = self.args._asdict() | {"index": self.panel.names}
+        if arguments.get("model", self.args.model) != "random":
+            del settings["random_method"]
+        return plm(formula, **settings | arguments)
+
+    @property
+    def index(self) -> PanelIndex:
+        """The individual and the period of each row used."""
+        return self.transform.index
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the coefficients; regressors that were dropped have none."""
+        return self.coefficients.names or []
+
+    @property
+    def aliased(self) -> NamedArray:
+        """Which of the regressors that vary were dropped as collinear."""
+        return NamedArray(list(self.estimate.aliased.values()), self.estimate.aliased)
+
+    @property
+    def rss(self) -> float:
+        """The sum of squared residuals."""
+        return float(self.residuals @ self.residuals)
+
+    @property
+    def residual_variance(self) -> float:
+        """The sum of squared residuals over its degrees of freedom."""
+        return self.rss / self.df_residual if self.df_residual > 0 else np.nan
+
+    @property
+    def vcov(self) -> FloatArray:
+        """The classical covariance of the coefficients."""
+        return self.residual_variance * self.estimate.unscaled_covariance
+
+    def linear_part(self) -> FloatArray:
+        """The untransformed regressors times the coefficients, without any effects."""
+        return self.x[:, self.estimate.columns] @ self.estimate.coefficients
+
+    def residual_names(self) -> list[str]:
+        """What R calls each residual."""
+        if self.args.model == "between":
+            return list(self.index.groups(self.args.effect).labels)
+        names = self.frame.row_names()
+        rows = self.transform.adjacent_rows[0] if self.args.model == "fd" else range(len(names))
+        return [names[k] for k in rows]
+
+    def __str__(self) -> str:
+        estimates = format_vector(self.coefficients, self.names, model_digits(2))
+        return f"\nModel Formula: {self.frame.terms.formula}\n\nCoefficients:\n{estimates}\n"
+
+
+def plm(
+    formula: str,
+    data: Any,
+    subset: Any = None,
+    weights: Any = None,
+    na_action: str = "na.omit",
+    effect: str = "individual",
+    model: str = "within",
+    random_method: str | None = None,
+    *,
+    index: Any = None,
+    env: Mapping[str, Any] | None = None,
+) -> PanelFit:
+    """Fit a linear model to panel data, on linearmodels. R: ``plm::plm``.
+
+    Parameters
+    ----------
+    formula : str
+        In R's syntax, as in `lm`. The index columns are factors. ``lag(x, k)``, ``lead(x, k)`` and
+        ``diff(x, k)`` work within each individual, and take ranges such as ``0:2``.
+    data : DataFrame or dict
+        In any order of rows; the fit's residuals are sorted by individual, then period.
+    subset, weights, env
+        As in `lm`. Weights apply to the transformed rows of "within" and "pooling" models.
+    na_action : {"na.omit", "na.fail"}
+    effect : {"individual", "time", "twoways"}
+        "twoways" is for the within model.
+    model : {"within", "random", "between", "pooling", "fd"}
+        "fd" takes differences between adjacent periods, and never across a gap.
+    random_method : {"swar", "walhus", "amemiya", "nerlove"}
+        How a random model estimates its two variances; "swar" by default.
+    index : str, pair of str or int, optional
+        As in `pdata_frame`. By default the index of a `pdata_frame`, or the first two columns.
+
+    Returns
+    -------
+    PanelFit
+        With ``.coefficients``, ``.residuals``, ``.df_residual`` and, for a random model,
+        ``.ercomp``. A regressor that cannot be estimated is dropped, with a warning.
+
+    See Also
+    --------
+    summary, fixef, vcovHC, coeftest, resample_clusters, Boot
+
+    Examples
+    --------
+    >>> grunfeld = pb.data("Grunfeld")
+    >>> pb.coef(pb.plm("inv ~ value + capital", grunfeld, index=["firm", "year"]))
+        value   capital
+    0.1101238 0.3100653
+    """
+    args = _as_settings(model, effect, random_method, is_weighted=weights is not None)
+    table, panel = as_panel("data", data, index)
+    frame = model_frame(
+        formula,
+        table,
+        env=env,
+        subset=subset,
+        weights=weights,
+        na_action=na_action,
+        functions=Lags(panel).functions(),
+    )
+    if frame.source.na_action == "na.exclude":
+        raise bad_value("na_action", 'be "na.omit" or "na.fail" in plm', na_action)
+    if frame.offset is not None:
+        raise bad_value("formula", "have no offset in plm", formula, "Write I(y - z) ~ x instead.")
+    if frame.n_data != len(panel):
+        raise bad_value("The variables", f"have the {len(panel)} rows of data", frame.n_data)
+    call = capture_call("plm", formula=formula, data=data, model=model, effect=effect, index=index)
+    return PanelFit.of_frame(call, frame, panel, args)
+
+
+def _as_settings(model: Any, effect: Any, random_method: Any, is_weighted: bool) -> Settings:
+    model, effect = as_choice("model", model, MODELS), as_choice("effect", effect, EFFECTS)
+    allowed = {"fd": EFFECTS[:1], "between": EFFECTS[:2], "random": EFFECTS[:2]}.get(model, EFFECTS)
+    if effect not in allowed:
+        raise bad_value("effect", f"be {' or '.join(map(repr, allowed))} for {model=}", effect)
+    if is_weighted and model not in ("within", "pooling"):
+        raise bad_value("With weights, model", 'be "within" or "pooling"', model)
+    if random_method is not None and model != "random":
+        raise bad_value("With random_method, model", 'be "random"', model)
+    method = "swar" if random_method is None else random_method
+    return Settings(model, effect, as_choice("random_method", method, list(METHODS)))
+
+
+def _sorted_frame(frame: ModelFrame, panel: PanelIndex) -> ModelFrame:
+    order = panel.take(frame.rows).order()
+    return frame if (np.diff(order) == 1).all() else frame.take(order)
+
+
+def _check_differences(transform: Transform) -> None:
+    """R differences each row with the one before it in sorted order, whatever lies between."""
+    index, (later, earlier) = transform.index, transform.adjacent_rows
+    if len(later) == 0:
+        rule = "have an individual in two adjacent periods"
+        fix = "If the periods are unevenly spaced, make them an ordered categorical."
+        raise bad_value('With model="fd", data', rule, index.period.levels, fix)
+    if len(later) < len(index) - len(index.individuals) or (later - earlier != 1).any():
+        warn(
+            f"Only adjacent periods are differenced, which leaves {len(later)} rows. R also takes "
+            "differences across gaps. If the periods are unevenly spaced and none is missing, "
+            f"make {index.names[1]!r} an ordered categorical.",
+            RDifferenceWarning,
+        )

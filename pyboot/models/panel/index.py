@@ -1,0 +1,160 @@
+"""The individual and the period of each row, and which rows follow which in time."""
+
+from __future__ import annotations
+
+import functools
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyboot.core.errors import PybootValueError
+from pyboot.core.types import FloatArray, IntArray
+from pyboot.formula.factors import drop_unused
+from pyboot.formula.variables import Factor
+
+REPEATED_PAIRS = (
+    "The panel has duplicate couples (id-time): copies of an individual are merged into one. "
+    "To resample a panel, use resample_clusters or boot(cluster=), which relabel each copy."
+)
+_QUARTER = re.compile(r"(\d{4})[- ]?[Qq]([1-4])")
+
+
+class Groups:
+    """Rows grouped by the levels of a factor that occur."""
+
+    def __init__(self, factor: Factor) -> None:
+        used = drop_unused(factor)
+        self.codes, self.labels = used.codes, used.levels
+        self.sizes = np.bincount(self.codes)
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def sums(self, values: FloatArray) -> FloatArray:
+        """The sum of each column in each group."""
+        totals = np.zeros((len(self), *values.shape[1:]))
+        np.add.at(totals, self.codes, values)
+        return totals
+
+    def means(self, values: FloatArray) -> FloatArray:
+        """The mean of each column in each group."""
+        return np.transpose(self.sums(values).T / self.sizes)
+
+    def demean(self, values: FloatArray) -> FloatArray:
+        """Each value less its group's mean."""
+        return values - self.means(values)[self.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class PanelIndex:
+    """Two factors with an entry for each row, and the `names` of their columns."""
+
+    names: tuple[str, str]
+    individual: Factor
+    period: Factor
+
+    def __len__(self) -> int:
+        return len(self.individual)
+
+    def take(self, rows: IntArray) -> PanelIndex:
+        """The index of some rows. Periods that they lack still count as gaps."""
+        factors = (self.individual, self.period)
+        return PanelIndex(self.names, *(Factor(f.codes[rows], f.levels, f.kind) for f in factors))
+
+    @functools.cached_property
+    def individuals(self) -> Groups:
+        """The rows of each individual."""
+        return Groups(self.individual)
+
+    @functools.cached_property
+    def periods(self) -> Groups:
+        """The rows of each period."""
+        return Groups(self.period)
+
+    def groups(self, effect: str) -> Groups:
+        """The periods for the effect "time", and otherwise the individuals."""
+        return self.periods if effect == "time" else self.individuals
+
+    @functools.cached_property
+    def _pairs(self) -> IntArray:
+        return self.individual.codes * len(self.period.levels) + self.period.codes
+
+    def order(self) -> IntArray:
+        """The positions that sort the rows by individual, then period."""
+        return np.argsort(self._pairs, kind="stable")
+
+    def pair_labels(self) -> list[str]:
+        """A label such as "1-1935" for each row."""
+        return list(self.individual.labels() + "-" + self.period.labels())
+
+    def has_repeats(self) -> bool:
+        """Whether an individual has two rows in one period."""
+        return len(np.unique(self._pairs)) < len(self)
+
+    def is_balanced(self) -> bool:
+        """Whether every individual is seen in every period."""
+        return len(np.unique(self._pairs)) == len(self.individuals) * len(self.periods)
+
+    def refuse_repeats(self, needed_by: str) -> None:
+        """Raise if the rows of a period cannot be told apart."""
+        if self.has_repeats():
+            raise PybootValueError(
+                f"{needed_by} needs one row for each {self.names[0]} and {self.names[1]}, and some "
+                "pairs are repeated. To resample a panel, use resample_clusters or "
+                "boot(cluster=), which relabel each copy."
+            )
+
+    def rows_before(self, steps: int, times: FloatArray) -> IntArray:
+        """For each row, the individual's row `steps` earlier on the clock `times`, or -1."""
+        rows = pd.MultiIndex.from_arrays([self.individual.codes, times])
+        wanted = pd.MultiIndex.from_arrays([self.individual.codes, times - steps])
+        return np.asarray(rows.get_indexer(wanted), dtype=np.int64)
+
+    def lag_times(self) -> FloatArray:
+        """The clock of R's ``lag``: the periods if they are numbers, and otherwise their ranks."""
+        times = _as_numbers(self.period.levels)
+        if times is None:
+            times = np.argsort(np.argsort(self._level_steps())).astype(np.float64)
+        return times[self.period.codes]
+
+    def steps(self) -> FloatArray:
+        """A clock on which adjacent periods are 1 apart, be they a month or five years."""
+        return self._level_steps()[self.period.codes]
+
+    def _level_steps(self) -> FloatArray:
+        levels = self.period.levels
+        if self.period.kind == "ordered":
+            return np.arange(len(levels), dtype=np.float64)
+        times = _as_numbers(levels)
+        if times is None:
+            times = _calendar_times(levels)
+        if times is None or len(set(times)) < len(levels):
+            raise PybootValueError(
+                f"The periods in {self.names[1]!r}, such as {levels[0]!r}, are not distinct numbers "
+                "or dates, so their order is unknown. Make the column an ordered categorical, as "
+                "with pandas.Categorical(x, categories=[...], ordered=True)."
+            )
+        order = np.argsort(times)
+        gaps = np.diff(times[order])
+        is_adjacent = np.isclose(gaps, gaps.min(initial=np.inf), rtol=1e-3, atol=0)
+        steps = np.zeros(len(levels))
+        steps[order[1:]] = np.cumsum(np.where(is_adjacent, 1, 2))
+        return steps
+
+
+def _as_numbers(levels: Any) -> FloatArray | None:
+    numbers = np.asarray(pd.to_numeric(levels, errors="coerce"), dtype=np.float64)
+    return numbers if np.isfinite(numbers).all() else None
+
+
+def _calendar_times(levels: tuple[str, ...]) -> FloatArray | None:
+    """Dates in months or, if closer than that, as ranks: a weekend or a holiday is not a gap."""
+    texts = [_QUARTER.sub(lambda m: f"{m[1]}-{3 * int(m[2]):02}", level) for level in levels]
+    dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
+    if dates.hasnans:
+        return None
+    months = 12 * dates.year + dates.month
+    return np.asarray(months if months.is_unique else pd.Series(dates).rank(), dtype=np.float64)
