@@ -10,6 +10,7 @@ import operator
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from pyboot.core.checks import as_choice, require_memory
 from pyboot.core.errors import PybootValueError, bad_value
@@ -17,6 +18,7 @@ from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import as_numbers, of_rows_present
 from pyboot.descriptive.rowwise import row_plain_means
 
+_BLOCK_CELLS = 2**16
 MOST_LAGS = 2000  # of an autoregression: fitting every order takes the square of this in memory
 
 
@@ -55,10 +57,18 @@ def autocovariances(centred: FloatArray, max_lag: int) -> FloatArray:
 
 
 def _lagged_products(series: FloatArray, max_lag: int) -> FloatArray:
-    if series.shape[1] == 1:
-        padded = np.concatenate([series[:, 0], np.zeros(max_lag)])
-        return np.correlate(padded, series[:, 0]).reshape(-1, 1, 1)
-    return np.array([series[k:].T @ series[: len(series) - k] for k in range(max_lag + 1)])
+    """Summed in order of time, as in R, so that figures on a rounding tie print alike."""
+    n, count = series.shape
+    padded = np.concatenate([series, np.zeros((max_lag + 1, count))])
+    later = sliding_window_view(padded, max_lag + 2, axis=0)  # time by series by lag
+    totals = np.zeros((count, max_lag + 2, count))
+    height = max(1, _BLOCK_CELLS // totals.size)
+    for start in range(0, n, height):
+        block = slice(start, start + height)
+        products = np.multiply(later[block, :, :, None], series[block, None, None], order="C")
+        products[0] += totals
+        totals = products.sum(axis=0)  # NumPy adds rows in order; the spare lag keeps them rows
+    return totals.transpose(1, 0, 2)[:-1]
 
 
 def fit_each_order(covariances: FloatArray) -> tuple[list[Any], FloatArray]:

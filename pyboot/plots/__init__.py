@@ -1,6 +1,6 @@
 """Pictures, drawn with matplotlib, which loads at the first one."""
 
-from pyboot.plots import curves  # noqa: F401  (these register with plot)
+from pyboot.plots import curves, diagnostics, fitted_distribution  # noqa: F401  (these register with plot)
 from pyboot.plots.correlograms import acf, pacf
 from pyboot.plots.generic import plot
 from pyboot.plots.quantile_plots import qqline, qqnorm, qqplot

@@ -35,7 +35,10 @@ def panels(ax: Any, layout: list[list[int]], size: tuple[float, float] = (4.6, 3
 
         figure = pyplot.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
         cells = figure.add_gridspec(rows, columns)
-        return [figure.add_subplot(cells[_span(grid, k)]) for k in range(count)]
+        axes = [figure.add_subplot(cells[_span(grid, k)]) for k in range(count)]
+        for panel in axes:
+            panel.ticklabel_format(scilimits=(-2, 5))  # longer tick labels would run together
+        return axes
     given = _flattened(ax)
     if not given or not all(isinstance(item, Axes) for item in given):
         raise bad_type("ax", "be matplotlib Axes", ax, "Make them with pyplot.subplots().")
@@ -88,6 +91,7 @@ def drawable(name: str, values: FloatArray) -> BoolArray:
 
 def straight_line(ax: Axes, intercept: float, slope: float, **look: Any) -> None:
     """A line across the whole plot that leaves its limits alone. R: ``abline``."""
+    slope = slope if abs(slope) > LARGEST**-2 else 0  # matplotlib divides by it
     limits = ax.dataLim.frozen()
     middle = float(np.mean(ax.get_xlim()))
     ax.axline((middle, intercept + slope * middle), slope=slope, **look)

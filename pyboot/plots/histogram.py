@@ -29,9 +29,10 @@ def round_breaks(values: FloatArray, count: int) -> FloatArray:
     return step * np.arange(min(first, last - 1), last + 1)
 
 
-def draw_histogram(ax: Axes, values: FloatArray, breaks: FloatArray) -> None:
-    """Draw densities. A value on a break, give or take rounding, counts in the bin to its left."""
+def draw_histogram(ax: Axes, values: FloatArray, breaks: FloatArray) -> float:
+    """Draw densities and return the largest. A value on a break counts in the bin to its left."""
     widths = np.diff(breaks)
-    bins = np.searchsorted(breaks[1:-1] + 1e-7 * widths[0], values)
+    bins = np.searchsorted(breaks[1:-1] + 1e-7 * widths[0], values)  # forgive rounding
     densities = np.bincount(bins, minlength=len(widths)) / (len(values) * widths)
-    ax.bar(breaks[:-1], densities, widths, align="edge", **BARS)  # type: ignore[arg-type]
+    ax.bar(breaks[:-1], densities, widths, align="edge", **BARS)
+    return float(densities.max())

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _JACK_OPTIONS = ("L", "useJ", "stinf", "alpha")
-_MOST_LABELLED = 300  # with more units, only this many at the two ends get their number
 
 
 @plot.register(BootResult)
@@ -186,9 +185,14 @@ def _draw_jack_after_boot(ax: Axes, figures: JackAfterBoot, style: Style) -> Non
     for height in figures.overall:
         ax.axhline(height, **GUIDE)
     bottom, span = figures.quantiles.min(), np.ptp(figures.quantiles) or 1
-    for rank, unit in enumerate(order):
-        if min(rank, len(order) - 1 - rank) < _MOST_LABELLED / 2:
-            height = bottom - span * (0.08 + 0.06 * (rank % 5))  # staggered, to stay readable
-            ax.text(positions[rank], height, str(unit), ha="center", va="center", size="x-small")
+    gap = 0.045 * np.ptp(positions)
+    for row in range(5):  # staggered rows of unit numbers, which skip any that would overlap
+        written: list[float] = []
+        for unit in sorted(order[row::5], key=lambda unit: -abs(figures.influence[unit])):
+            place = figures.influence[unit]
+            if all(abs(place - other) > gap for other in written):
+                written.append(place)
+                height = bottom - span * (0.08 + 0.06 * row)
+                ax.text(place, height, str(unit), ha="center", va="center", size="x-small")
     ax.set_ylim(bottom - 0.38 * span, bottom + 1.1 * span)
     style.label(ax, figures.xlabel, figures.ylabel)

@@ -16,10 +16,16 @@ if TYPE_CHECKING:
 
 LARGEST = 1e150  # matplotlib and variances overflow on numbers much beyond this
 
-POINTS = {"linestyle": "none", "marker": "o", "markersize": 4, "fillstyle": "none", "color": "C0"}
-CURVE = {"color": "C0"}
-GUIDE = {"color": "0.25", "linestyle": "dashed", "linewidth": 1}
-BARS = {"color": "0.85", "edgecolor": "0.45", "linewidth": 0.6}
+POINTS: dict[str, Any] = {
+    "linestyle": "none",
+    "marker": "o",
+    "markersize": 4,
+    "fillstyle": "none",
+    "color": "C0",
+}
+CURVE: dict[str, Any] = {"color": "C0"}
+GUIDE: dict[str, Any] = {"color": "0.25", "linestyle": "dashed", "linewidth": 1}
+BARS: dict[str, Any] = {"color": "0.85", "edgecolor": "0.45", "linewidth": 0.6}
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # so that "$5 to $10" stays text
 
 _PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
@@ -49,7 +55,10 @@ class Style:
 
     def draw(self, ax: Axes, x: Any, y: Any, look: Mapping[str, Any]) -> None:
         """Draw the data with the user's marks over the default `look`."""
-        ax.plot(x, y, **{**look, **self.marks})
+        marks = {**look, **self.marks}
+        if "marker" not in look:  # pch is for the points of a picture, not for its curves
+            marks.pop("marker", None)
+        ax.plot(x, y, **marks)
 
     def marks_only(self) -> Style:
         """The style of one panel among several, which keeps its own titles."""

@@ -1,0 +1,73 @@
+"""Check a fitted distribution against its data."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.checks import as_count
+from pyboot.core.types import FloatArray
+from pyboot.distributions import ppoints
+from pyboot.models.fitting.result import FitdistrResult
+from pyboot.plots.canvas import drawable, finished, panels, straight_line
+from pyboot.plots.generic import plot
+from pyboot.plots.histogram import MOST_BINS, draw_histogram, round_breaks
+from pyboot.plots.style import BARS, CURVE, GUIDE, POINTS, Style, as_style
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_MOST_SINGLE_BARS = 100  # counts that range wider are grouped in bins
+
+
+@plot.register(FitdistrResult)
+def _plot_fit(
+    x: FitdistrResult, /, *, nclass: int | None = None, ax: Any = None, **kwargs: Any
+) -> Figure:
+    style = as_style(kwargs, frame=("main",))
+    sample = np.sort(x.data[drawable("The data", x.data)]).astype(np.float64)
+    sturges = math.ceil(math.log2(len(sample)) + 1)
+    bins = max(sturges, 10) if nclass is None else as_count("nclass", nclass, 1, MOST_BINS)
+    expected = x.quantile(ppoints(len(sample)))
+
+    axes = panels(ax, [[0, 1]])
+    if x.discrete and nclass is None and np.ptp(sample) < _MOST_SINGLE_BARS:
+        _draw_shares(axes[0], x, sample, style.marks_only())
+    else:
+        _draw_density(axes[0], x, sample, round_breaks(sample, bins), style.marks_only())
+    style.draw(axes[1], expected, sample, POINTS)
+    straight_line(axes[1], 0, 1, **GUIDE)
+    style.marks_only().label(
+        axes[1], f"Quantiles of the fitted {x.distribution}", "Data", "Q-Q plot"
+    )
+    return finished(axes, style)
+
+
+def _draw_shares(ax: Axes, fit: FitdistrResult, sample: FloatArray, style: Style) -> None:
+    seen, tallies = np.unique(sample, return_counts=True)
+    counts = np.arange(max(sample[0] - 2, min(sample[0], 0)), sample[-1] + 3)
+    ax.bar(seen, tallies / len(sample), **BARS)
+    style.draw(
+        ax, counts, fit.density(counts), {**CURVE, "marker": "o", "markersize": 4, "linewidth": 0.8}
+    )
+    ax.locator_params(axis="x", integer=True)
+    style.label(ax, "Data", "Probability", f"Fitted {fit.distribution}")
+
+
+def _draw_density(
+    ax: Axes, fit: FitdistrResult, sample: FloatArray, breaks: FloatArray, style: Style
+) -> None:
+    tallest = draw_histogram(ax, sample, breaks)
+    grid = np.linspace(sample[0], sample[-1], 400)  # a user's density may not exist beyond the data
+    if fit.discrete:
+        grid = np.unique(grid.round())
+    heights = fit.density(grid)
+    style.draw(ax, grid, heights, CURVE)
+    if (
+        heights.max() > 2 * tallest
+    ):  # a pole, as of a gamma with shape below 1, would flatten the bars
+        ax.set_ylim(0, 2 * tallest)
+    style.label(ax, "Data", "Density", f"Fitted {fit.distribution}")
