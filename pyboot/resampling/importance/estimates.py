@@ -167,7 +167,14 @@ def imp_quantile(
     levels = np.array(as_vector("alpha", _DEFAULT_LEVELS if alpha is None else alpha))
     if len(levels) == 0 or not ((levels >= 0) & (levels <= 1)).all():
         raise bad_value("alpha", "hold probabilities between 0 and 1", alpha)
-    t, w = _in_order(*_weighted_replicates(boot_out, index, t, w, def_, q))
+    t, w = _weighted_replicates(boot_out, index, t, w, def_, q)
+    if levels.max() > 0.5 and not _are_equal(w) and (t[1:] < t[:-1]).any():
+        warn(
+            "For alpha above 0.5, R's raw estimate pairs the replicates with the wrong weights. "
+            "The ratio and regression estimates are not affected.",
+            RDifferenceWarning,
+        )
+    t, w = _in_order(t, w)
     ranks = (len(t) + 1) * levels
     # Raw weights are reliable only in a tail, so upper quantiles count from the top.
     from_top = -_last_within(-t[::-1], _running_sum(w[::-1]), (len(t) + 1) * (1 - levels))

@@ -6,14 +6,16 @@ Davison and Hinkley (1997), section 3.10.1.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pyboot.core.checks import as_flag, require_memory
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.generics import tidy
+from pyboot.core.printing import format_matrix, model_digits
+from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.resampling.influence.selection import (
     UndefinedError,
@@ -25,19 +27,50 @@ from pyboot.resampling.influence.selection import (
 from pyboot.resampling.influence.values import empinf, evaluator_of
 from pyboot.resampling.result import BootResult
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _DEFAULT_LEVELS = (0.05, 0.1, 0.16, 0.5, 0.84, 0.9, 0.95)
 
 
-@dataclass(frozen=True, eq=False)
-class JackAfterBoot:
-    """What the plot shows. Units are in the order of the data."""
+class JackAfterBoot(Result):
+    """What the plot shows. Units are in the order of the data.
 
-    influence: FloatArray  # one a unit: the horizontal positions
+    Attributes
+    ----------
+    influence : ndarray
+        One a unit: the horizontal positions.
+    quantiles : ndarray
+        For each level in `alpha` and each unit, the centred quantile of the resamples that lack it.
+    overall : ndarray
+        The centred quantiles of all the replicates.
+    """
+
+    influence: FloatArray
     alpha: FloatArray
-    quantiles: FloatArray  # levels by units: centred quantiles of the resamples that lack the unit
-    overall: FloatArray  # the centred quantiles of all the replicates
+    quantiles: FloatArray
+    overall: FloatArray
     xlabel: str
     ylabel: str
+
+    def columns(self) -> dict[str, FloatArray]:
+        """The figures, with one element a unit."""
+        titles = (f"{100 * level:g}%" for level in self.alpha)
+        return {"influence": self.influence, **dict(zip(titles, self.quantiles, strict=True))}
+
+    def __str__(self) -> str:
+        columns, units = self.columns(), list(map(str, range(len(self.influence))))
+        table = format_matrix(
+            np.column_stack([*columns.values()]), units, [*columns], model_digits()
+        )
+        return f"Jackknife after bootstrap: {self.ylabel} without each unit\n\n{table}"
+
+
+@tidy.register(JackAfterBoot)
+def _tidy(x: JackAfterBoot) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(x.columns()).rename_axis("position").reset_index()
 
 
 def jack_after_boot_figures(
@@ -80,8 +113,8 @@ def jack_after_boot_figures(
         influence = influence / spread
     percents = ", ".join(f"{100 * level:g}" for level in levels)
     return JackAfterBoot(
-        influence=influence,
-        alpha=levels,
+        influence=np.array(influence),
+        alpha=np.array(levels),
         quantiles=quantiles,
         overall=np.quantile(replicates[finite], levels) - replicates[finite].mean(),
         xlabel=f"{'standardized ' if stinf else ''}{method}jackknife value",

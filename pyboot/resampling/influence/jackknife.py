@@ -35,12 +35,18 @@ def infinitesimal_values(evaluator: Evaluator, index: Any, eps: float) -> FloatA
 
 
 def deletion_values(evaluator: Evaluator, index: Any) -> FloatArray:
-    """The usual jackknife: leave out each unit in turn."""
+    """The usual jackknife: leave out each unit in turn.
+
+    A statistic may offer all the answers at once, units by values, as ``deletion_changes``.
+    """
     others = stratum_sizes(evaluator.strata) - 1
     if is_plain_mean(evaluator):
         position_of(index, 1, None)
         return others * _deviations(evaluator) / max(evaluator.units - 1, 1)
-    changes = _changes(evaluator, index, lambda unit: _recounted(evaluator, unit, 0), "without")
+    if hasattr(evaluator.statistic, "deletion_changes"):
+        changes = evaluator.statistic.deletion_changes[:, index]
+    else:
+        changes = _changes(evaluator, index, lambda unit: _recounted(evaluator, unit, 0), "without")
     # A unit alone in its stratum is in every resample, so it has no influence.
     return others * np.where(others > 0, -changes, 0.0)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable
 from typing import Any
 
@@ -81,6 +82,8 @@ def empinf(
     step = as_number("eps", eps)
     if not 0 < step <= 1:
         raise bad_value("eps", "be a small positive number, at most 1", eps)
+    if step != jackknife.DEFAULT_STEP and kind not in (None, "inf"):
+        warn('eps has no effect unless type="inf".')
     if t is not None and kind not in (None, "reg"):
         raise bad_value("type", 'be "reg" when t is given', type)
 
@@ -96,13 +99,17 @@ def empinf(
     evaluator = evaluator_of(result)
     if statistic is not None or stype is not None or kwargs:
         evaluator = evaluator.replace(statistic=statistic, stype=stype, kwargs=kwargs)
+    is_altered = (
+        evaluator.statistic is not result.statistic
+        or not kwargs.keys() <= evaluator_of(result).kwargs.keys()
+    )
     if t is not None or kind == "reg":
+        if is_altered:
+            raise PybootValueError("The regression uses the replicates: it takes no statistic.")
         return _by_regression(result, replicates_of(result, index, t), is_own=t is None)
-    if statistic is not None:  # the replicates say nothing about another statistic
+    if is_altered:  # the replicates say nothing about another statistic
         if kind is None and _regression_is_default(result, evaluator):
-            message = (
-                "R ignores statistic= here and regresses the replicates; we use its jackknife."
-            )
+            message = "R regresses the old replicates here; we jackknife the new statistic."
             warn(message, RDifferenceWarning)
         return _by_jackknife(evaluator, kind, index, step)
 
@@ -112,6 +119,7 @@ def empinf(
             return _by_regression(result, result.t[:, column], is_own=True)
         except UndefinedError:
             pass  # too few finite replicates: R stops here, but the jackknife needs none
+    _warn_if_r_forgets(evaluator, kwargs)
     return _by_jackknife(evaluator, kind, column, step)
 
 
@@ -125,6 +133,22 @@ def evaluator_of(result: BootResult) -> Evaluator:
     require_resamples(result, "Influence values")
     assert result.evaluator is not None
     return result.evaluator
+
+
+def _warn_if_r_forgets(evaluator: Evaluator, repeated: dict[str, Any]) -> None:
+    """R's jackknife gets only the extra arguments that are repeated, and defaults for the rest."""
+    forgotten = evaluator.kwargs.keys() - repeated.keys()
+    if not forgotten:
+        return
+    try:
+        inspect.signature(evaluator.statistic).bind("data", "resample", **repeated)
+    except (TypeError, ValueError):  # without defaults, R stops rather than errs
+        return
+    warn(
+        f"The jackknife uses {', '.join(sorted(forgotten))} as given to boot. R falls back on the "
+        "statistic's defaults, and may find other influence values.",
+        RDifferenceWarning,
+    )
 
 
 def _as_type(value: Any) -> str:

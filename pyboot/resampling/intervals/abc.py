@@ -54,7 +54,7 @@ def abc_ci(
     Examples
     --------
     >>> pb.abc_ci(pb.data("cd4"), pb.corr).round(3)
-    array([0.95 , 0.526, 0.863])
+    array([0.95 , 0.521, 0.851])
     """
     levels = as_levels("conf", conf)
     evaluator = make_evaluator(data, statistic, stype="w", strata=strata, kwargs=kwargs)

@@ -1,0 +1,160 @@
+"""K-fold cross-validation of a model. Davison and Hinkley (1997), algorithm 6.5."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.call import Call, capture_call
+from pyboot.core.checks import as_function, as_number
+from pyboot.core.errors import (
+    PybootValueError,
+    RDifferenceWarning,
+    WarningsOnce,
+    bad_type,
+    bad_value,
+    warn,
+)
+from pyboot.core.generics import tidy
+from pyboot.core.printing import format_vector
+from pyboot.core.result import Result
+from pyboot.core.types import FloatArray, IntArray
+from pyboot.formula.scope import Table
+from pyboot.formula.variables import as_python
+from pyboot.formula.variables import take_rows as take_values
+from pyboot.models.generics import predict, update
+from pyboot.models.linear.fit import LinearFit
+from pyboot.models.robust.fit import RobustFit
+from pyboot.resampling.data import take_rows
+from pyboot.resampling.refit.refitter import is_generalized
+from pyboot.rng.sampling import sample_positions
+from pyboot.rng.state import STREAM
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class CrossValidation(Result):
+    """`delta` holds the estimate of the prediction error, raw and adjusted for its bias."""
+
+    call: Call
+    K: int
+    delta: FloatArray
+    seed: Any
+
+    def __str__(self) -> str:
+        return f"$call\n{self.call}\n\n$K\n[1] {self.K}\n\n$delta\n{format_vector(self.delta)}\n"
+
+
+def cv_glm(
+    data: Any,
+    glmfit: Any,
+    cost: Callable[[FloatArray, FloatArray], float] | None = None,
+    K: int | None = None,
+) -> CrossValidation:
+    """The cross-validated prediction error of a model. R: ``boot::cv.glm``.
+
+    Parameters
+    ----------
+    data : DataFrame or dict of columns
+        The data that the model was fitted to. Only the rows that it used take part.
+    glmfit : result of `glm`, `lm` or `rlm`
+    cost : callable, optional
+        ``cost(y, yhat)``, of the responses and their predictions; by default, mean squared error.
+    K : int, optional
+        The number of folds; by default one for each row. As in R, it is moved to the nearest
+        number that gives folds of about equal size.
+
+    Returns
+    -------
+    CrossValidation
+        With ``.delta``, ``.K`` and ``.seed``, the generator's state at the start.
+
+    Examples
+    --------
+    >>> cars = pb.data("cars")
+    >>> pb.cv_glm(cars, pb.glm("dist ~ speed", data=cars)).delta.round(2)
+    array([246.41, 246.21])
+    """
+    call = capture_call("cv_glm", data=data, glmfit=glmfit, K=K)
+    if not (is_generalized(glmfit) or isinstance(glmfit, LinearFit | RobustFit)):
+        raise bad_type("glmfit", "be a result of glm, lm or rlm with one response", glmfit)
+    loss = _squared_error if cost is None else as_function("cost", cost)
+    rows, y = _rows_used(data, glmfit), np.array(glmfit.y)
+    folds, seed = _fold_count(K, len(rows)), STREAM.state()
+    fold_of_row = sample_positions(folds * math.ceil(len(rows) / folds), len(rows)) % folds
+
+    def cost_of(part: Any, predictions: FloatArray) -> float:
+        return as_number("The value of cost", loss(y[part].copy(), predictions[part]), finite=False)
+
+    everything, used = np.arange(len(rows)), _take(data, rows)
+    error, adjustment = 0.0, cost_of(everything, np.array(glmfit.fitted_values))
+    with WarningsOnce():
+        for fold in np.unique(fold_of_row):
+            held_out = fold_of_row == fold
+            predictions = _predictions(glmfit, data, rows[~held_out], used)
+            error += held_out.mean() * cost_of(held_out, predictions)
+            adjustment -= held_out.mean() * cost_of(everything, predictions)
+    delta = np.array([error, error + adjustment])
+    return CrossValidation(call=call, K=folds, delta=delta, seed=seed)
+
+
+def _squared_error(y: FloatArray, yhat: FloatArray) -> float:
+    return float(np.mean(np.square(y - yhat)))
+
+
+def _rows_used(data: Any, fit: Any) -> IntArray:
+    frame, table = fit.frame, Table("data", data)
+    if data is None or table.count_rows() != frame.n_data:
+        raise bad_value("data", f"be the {frame.n_data} rows that the model was fitted to", data)
+    found = frame.source.found
+    outside = [name for name, x in (found.in_env | found.in_caller).items() if np.size(x) > 1]
+    outside = [name for name in outside if name not in table.names()]
+    if any(len((found.in_env | found.in_caller)[name]) == frame.n_data for name in outside):
+        raise PybootValueError(f"The model's variables must be columns of data; {outside} are not.")
+    if frame.n < frame.n_data:
+        warn(
+            f"Only the {frame.n} rows that the model used are cross-validated. R splits all "
+            f"{frame.n_data}, and pairs predictions with the wrong responses.",
+            RDifferenceWarning,
+        )
+    rows: IntArray = frame.rows
+    return rows
+
+
+def _fold_count(K: Any, n: int) -> int:
+    wanted = n if K is None else as_number("K", K)
+    if not 1 < wanted <= n:
+        raise bad_value("K", f"lie between 2 and the number of rows, {n}", K)
+    even = np.round(n / np.arange(1, n // 2 + 1))
+    folds = int(even[np.abs(even - round(wanted)).argmin()])
+    if folds != wanted:
+        warn(f"K has been set to {folds}, which gives folds of about equal size.")
+    return folds
+
+
+def _take(data: Any, rows: IntArray) -> Any:
+    if isinstance(data, dict):
+        return {name: np.asarray(column)[rows] for name, column in data.items()}
+    return take_rows(data, rows)
+
+
+def _predictions(fit: Any, data: Any, training: IntArray, everything: Any) -> FloatArray:
+    """Fit afresh to the training rows, so that poly() and its like see no others."""
+    vectors = {
+        name: as_python(take_values(value, training))
+        for name, value in fit.frame.source.arguments.items()
+        if name != "subset" and not isinstance(value, str)
+    }
+    refit = update(fit, data=_take(data, training), subset=None, **vectors)
+    return np.asarray(predict(refit, everything, type="response"))
+
+
+@tidy.register(CrossValidation)
+def _tidy(x: CrossValidation) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame({"K": [x.K], "estimate": x.delta[:1], "adjusted": x.delta[1:]})

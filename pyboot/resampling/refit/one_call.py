@@ -1,0 +1,195 @@
+"""`Boot`: bootstrap a fitted model in one call."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.call import capture_call
+from pyboot.core.checks import as_choice, as_count, as_function, suggestion
+from pyboot.core.coerce import is_instance
+from pyboot.core.errors import (
+    PybootTypeError,
+    PybootValueError,
+    RDifferenceWarning,
+    WarningsOnce,
+    bad_value,
+    warn,
+)
+from pyboot.core.generics import coef, confint
+from pyboot.formula.variables import as_python
+from pyboot.models.linear.fit import LinearFit
+from pyboot.models.robust.fit import RobustFit
+from pyboot.resampling.bootstrap import boot
+from pyboot.resampling.groups import find_clusters
+from pyboot.resampling.refit import statistics
+from pyboot.resampling.refit.refitter import Refitter, refitter_for
+from pyboot.resampling.refit.statistics import NOT_CONVERGED, Figures
+from pyboot.resampling.result import BootResult
+
+_PASSED_ON = ("sim", "strata", "weights", "L", "simple", "parallel", "ncpus", "cl", "progress")
+
+
+class ModelBoot(BootResult):
+    """The result of `boot`, and `not_converged`: how many of the fits did not converge."""
+
+    not_converged: int
+
+    def __str__(self) -> str:
+        note = f"\nWARNING: {self.not_converged} of {len(self.t)} fits did not converge"
+        return super().__str__() + (note if self.not_converged else "")
+
+
+@confint.register(ModelBoot)
+def _confint(object: ModelBoot, /, *args: Any, **kwargs: Any) -> Any:
+    table = confint.dispatch(BootResult)(object, *args, **kwargs)
+    is_in_car = object.cluster is None and isinstance(object.statistic, statistics.Cases)
+    if is_in_car and len(object.t) < len(object.data) and "bca" in table.heading:
+        warn(
+            "With fewer replicates than rows, BCa needs the jackknife. In R that fails for Boot, "
+            "and confint gives percentile intervals instead.",
+            RDifferenceWarning,
+        )
+    return table
+
+
+def Boot(
+    object: Any,
+    f: Callable[[Any], Any] = coef,
+    labels: Sequence[str] | None = None,
+    R: int = 999,
+    method: str | None = None,
+    ncores: int = 1,
+    start: Any = False,
+    *,
+    cluster: Any = None,
+    **kwargs: Any,
+) -> ModelBoot:
+    """Bootstrap a fitted model. R: ``car::Boot``.
+
+    For the coefficients of `lm`, and of within models, the replicates come without refitting.
+
+    Parameters
+    ----------
+    object : result of `lm`, `glm`, `rlm`, `plm` or `fitdistr`
+    f : callable, default `coef`
+        What to record of each refitted model.
+    labels : sequence of str, optional
+        Names for the values of `f`; by default their own.
+    R : int, default 999
+    method : {"case", "residual", "parametric"}, optional
+        "case" resamples the rows that the fit used, and is the default for a formula model.
+        "residual" is for `lm` and `rlm`. "parametric" is for `fitdistr`, and its default.
+    ncores : int, default 1
+        Above 1, short for ``parallel="multicore", ncpus=ncores``.
+    start : bool or array_like, default False
+        For `glm`: start each refit from the original coefficients, or from these.
+    cluster : column name or vector, optional
+        Resample whole clusters, each copy under a label of its own, as ``boot(cluster=)`` does.
+        A panel usually needs this: without it, single rows are resampled, as in R.
+    **kwargs
+        Passed to `boot`: `sim`, `strata`, `weights`, `L`, `simple`, `parallel`, `ncpus`, `cl` and
+        `progress`.
+
+    Returns
+    -------
+    ModelBoot
+        For `summary`, `confint`, `vcov`, `boot_ci` and `plot`. A resample that cannot estimate
+        every coefficient gives a missing replicate. ``.not_converged`` counts the fits that failed
+        to converge; those that gave no estimate at all are missing too.
+
+    Examples
+    --------
+    >>> pb.set_seed(1)
+    >>> b = pb.Boot(pb.lm("dist ~ speed", data=pb.data("cars")), R=99)
+    >>> pb.summary(b)
+    <BLANKLINE>
+    Number of bootstrap replications R = 99
+                original  bootBias  bootSE bootMed
+    (Intercept) -17.5791  0.676095 5.53277 -16.710
+    speed         3.9324 -0.060252 0.37828   3.852
+    """
+    call = capture_call("Boot", object=object, R=R, method=method)
+    as_function("f", f)
+    options = _boot_options(kwargs, ncores)
+    with WarningsOnce() as held:
+        if is_instance(object, "pyboot.models.fitting.result", "FitdistrResult"):
+            if start is not False:
+                raise bad_value("start", "be False for a model other than glm", start)
+            result = _of_distribution(
+                object, Figures(f, object, labels), R, method, cluster, options
+            )
+        else:
+            refitter = refitter_for("object", object, start)
+            result = _of_model(refitter, Figures(f, object, labels), R, method, cluster, options)
+        warnings = held.take()
+    not_converged = sum(each.count for each in warnings if each.message == NOT_CONVERGED)
+    if not_converged:
+        warn(f"{not_converged} of {len(result.t)} fits did not converge.")
+    for each in warnings:
+        if each.message != NOT_CONVERGED:
+            warn(each.message, each.category, each.count)
+    fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
+    fields.update(call=call, not_converged=not_converged)
+    return ModelBoot(**fields)
+
+
+def _boot_options(kwargs: dict[str, Any], ncores: Any) -> dict[str, Any]:
+    for name in kwargs.keys() - _PASSED_ON:
+        hint = suggestion(name, (*_PASSED_ON, "labels", "method", "ncores", "cluster", "R"))
+        raise PybootTypeError(f"Boot has no argument {name!r}. {hint}".rstrip())
+    if kwargs.get("sim") not in (None, "ordinary", "balanced", "antithetic"):
+        raise bad_value("sim", 'be "ordinary", "balanced" or "antithetic"', kwargs["sim"])
+    workers = as_count("ncores", ncores, 1)
+    if workers == 1:
+        return kwargs
+    if "ncpus" in kwargs:
+        raise PybootValueError("Give the number of workers as ncores or as ncpus, not both.")
+    return {"parallel": "multicore", "ncpus": workers} | kwargs
+
+
+def _of_distribution(
+    fit: Any, figures: Figures, R: Any, method: Any, cluster: Any, options: dict[str, Any]
+) -> BootResult:
+    statistic = statistics.DistributionStatistic(fit, figures)
+    if method is not None and as_choice("method", method, ["parametric", "case"]) == "case":
+        return boot(fit.data, statistic, R, cluster=cluster, **options)
+    if cluster is not None or "sim" in options:
+        raise PybootValueError('cluster and sim say how to resample cases: use method="case".')
+    ran_gen = statistic.simulate
+    return boot(fit.data, statistic, R, "parametric", ran_gen=ran_gen, mle=fit.estimate, **options)
+
+
+def _of_model(
+    refitter: Refitter, figures: Figures, R: Any, method: Any, cluster: Any, options: dict[str, Any]
+) -> BootResult:
+    method = "case" if method is None else as_choice("method", method, ["case", "residual"])
+    refitter.warn_of_subset()
+    rows = np.arange(refitter.frame.n) if cluster is None else refitter.data_order
+    if options.get("strata") is not None:
+        strata = as_python(refitter.one_per_row("strata", options["strata"]))
+        options = options | {"strata": strata[rows]}
+    if method == "residual":
+        if cluster is not None or not isinstance(refitter.fit, LinearFit | RobustFit):
+            raise PybootValueError(
+                'method="residual" is for lm and rlm with one response and no clusters. Use '
+                'method="case", or for clustered residuals vcovBS(fit, cluster, type="wild").'
+            )
+        return boot(rows, statistics.residual_statistic(refitter, figures), R, **options)
+
+    if cluster is None:
+        refitter.check_units(rows, as_in_r=True)
+        return boot(rows, statistics.case_statistic(refitter, figures, rows, None), R, **options)
+    labels = np.asarray(as_python(refitter.one_per_row("cluster", cluster)))[rows]
+    statistic = statistics.case_statistic(refitter, figures, rows, find_clusters(labels, rows))
+    refitter.check_units(statistic.codes, as_in_r=False)
+    if figures.f is coef:
+        for label in refitter.cluster_factors(statistic.codes):
+            warn(
+                f"Each drawn cluster gets a level of {label} of its own, so the replicates of the "
+                "intercept and of those levels do not describe the original clusters."
+            )
+    return boot(rows, statistic, R, cluster=labels, **options)
