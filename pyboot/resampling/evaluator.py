@@ -42,10 +42,12 @@ class Evaluator:
     layout: Layout | None = None  # known once the statistic has seen the original data
 
     def __post_init__(self) -> None:
-        if summary_name(self.statistic):
-            check_signature(self.statistic, ("data",), self.kwargs)
-        passed = ("data", self.stype, "predicted")[: 3 if self.predictions else 2]
-        check_signature(self._with_usual_signature, passed, self.kwargs)
+        passed: tuple[str, ...] = (
+            ("data",) if summary_name(self.statistic) else ("data", self.stype)
+        )
+        if self.predictions:
+            passed = ("data", self.stype, "predicted")
+        check_signature(self.statistic, passed, self.kwargs)
 
     @property
     def units(self) -> int:
@@ -181,15 +183,11 @@ class Evaluator:
     def _copy(self) -> Callable[[Any], Any]:
         return copier(self.data)
 
-    @property
-    def _with_usual_signature(self) -> Callable[..., Any]:
-        if summary_name(self.statistic):
-            return SummaryStatistic(self.statistic, self.stype)
-        return self.statistic
-
     @functools.cached_property
     def _function(self) -> Callable[..., Any]:
-        function = with_arguments(self._with_usual_signature, self.kwargs)
+        if summary_name(self.statistic):
+            return with_arguments(SummaryStatistic(self.statistic, self.stype), self.kwargs)
+        function = with_arguments(self.statistic, self.kwargs)
         if getattr(self.statistic, "index_origin", 0) == 1:  # a function written in R
             return functools.partial(_counting_from_one, function, self.stype == "i")
         return function

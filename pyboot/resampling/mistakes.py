@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -60,16 +61,18 @@ def check_generator(ran_gen: Any, passed: tuple[str, ...]) -> None:
 
 
 def _misreads_indices(statistic: Callable[..., Any]) -> bool:
-    """Whether this is a library's summary, whose second argument is an axis or the like."""
-    is_function = inspect.isroutine(statistic) or isinstance(statistic, np.ufunc)
-    module = f"{getattr(statistic, '__module__', '')}."
-    if not is_function or inspect.ismethod(statistic) or not module.startswith(_LIBRARIES):
-        return False
+    """Whether this is a summary whose second argument is an axis or the like."""
+    function = statistic.func if isinstance(statistic, functools.partial) else statistic
+    module = f"{getattr(getattr(function, '__objclass__', function), '__module__', '')}."
+    is_function = inspect.isroutine(function) or isinstance(function, np.ufunc)
+    is_from_library = (
+        is_function and module.startswith(_LIBRARIES) and not inspect.ismethod(function)
+    )
     try:
-        second = list(inspect.signature(statistic).parameters)[1:2]
+        second = set(list(inspect.signature(statistic).parameters)[1:2])
     except (TypeError, ValueError):
-        return True
-    return not _RESAMPLE_PARAMETERS.intersection(second)
+        return is_from_library
+    return "axis" in second or (is_from_library and not second & _RESAMPLE_PARAMETERS)
 
 
 def _takes_no_indices(statistic: Callable[..., Any]) -> PybootTypeError:
@@ -95,7 +98,7 @@ def add_indexing_hint(error: BaseException, data: Any) -> None:
             rows = key[0] if isinstance(key, tuple) and key else key
             if isinstance(rows, np.ndarray) and rows.dtype.kind == "i":
                 error.add_note(
-                    "On a DataFrame, d[i] and d[i, ] do not select rows as R's d[i, ] does. "
+                    "In pandas, d[i] and d[i, ] do not select rows as R's d[i, ] does. "
                     'Write d.iloc[i], or d["x"].iloc[i] for one column.'
                 )
             return

@@ -1,5 +1,7 @@
 """Bad input and porting mistakes: each gets a message that names the cause."""
 
+import functools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -29,6 +31,10 @@ BAD_BOOT = [
         for function in (np.mean, np.std, np.median, np.max, sum, max, len, pb.quantile, pb.sum)
     ),
     ({"statistic": lambda d: d.mean()}, "takes no indices"),
+    ({"statistic": lambda d, axis=None: d.mean(axis)}, "takes no indices"),
+    ({"statistic": functools.partial(np.std, ddof=1)}, "takes no indices"),
+    ({"statistic": np.ndarray.mean}, "takes no indices"),
+    ({"statistic": pb.mean, "m": 1}, "takes no indices"),
     ({"statistic": lambda d, i, scale: 1}, "missing a required argument: 'scale'"),
     ({"stratum": GROUPS}, "Did you mean 'strata'"),
     ({"statistic": pb.mean, "stratum": GROUPS}, "Did you mean 'strata'"),
