@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, require_memory
-from pyboot.core.coerce import as_floats
-from pyboot.core.errors import PybootValueError, bad_type, bad_value
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.formula.variables import Factor, Matrix, as_variable
 
@@ -27,10 +26,16 @@ def as_contrasts(contrasts: Any) -> dict[str, str | Matrix]:
             checked[name] = as_choice(argument, choice.replace("_", "."), CONTRASTS)
             continue
         matrix = as_variable(argument, choice)
-        if not isinstance(matrix, Matrix) or not np.isfinite(as_floats(name, matrix.values)).all():
+        if not isinstance(matrix, Matrix) or not np.isfinite(matrix.values).all():
             raise bad_type(argument, "be the name of a contrast, or a finite matrix", choice)
         checked[name] = matrix
     return checked
+
+
+def contrast_count(factor: Factor, choice: str | Matrix | None) -> int:
+    """One fewer than the levels, unless the user's own matrix has fewer still."""
+    count = len(factor.levels) - 1
+    return min(count, choice.values.shape[1]) if isinstance(choice, Matrix) else count
 
 
 def coded(label: str, factor: Factor, choice: str | Matrix | None) -> tuple[FloatArray, list[str]]:
@@ -44,8 +49,11 @@ def coded(label: str, factor: Factor, choice: str | Matrix | None) -> tuple[Floa
         return indicators(factor, range(count - 1)), list(factor.levels[:-1])
     require_memory(f"The contrasts of {label}", 8.0 * count * (count + len(factor)))
     if isinstance(choice, Matrix):
-        matrix = _completed(label, choice.values, count)
-        names = [*choice.names, *[""] * count][: count - 1] if choice.names else numbered
+        if len(choice) != count:
+            rule = f"have a row for each of {count} levels"
+            raise bad_value(f"contrasts[{label!r}]", rule, choice.values)
+        width = contrast_count(factor, choice)
+        matrix, names = choice.values[:, :width], list(choice.names or numbered)[:width]
     elif choice == "contr.sum":
         matrix, names = np.vstack([np.eye(count - 1), -np.ones(count - 1)]), numbered
     elif choice == "contr.helmert":
@@ -54,7 +62,7 @@ def coded(label: str, factor: Factor, choice: str | Matrix | None) -> tuple[Floa
     else:
         matrix = _trends(label, count)
         names = [".L", ".Q", ".C", *(f"^{k}" for k in range(4, count))][: count - 1]
-    return np.vstack([matrix, np.full(count - 1, np.nan)])[factor.codes], names
+    return np.vstack([matrix, np.full(len(names), np.nan)])[factor.codes], names
 
 
 def indicators(factor: Factor, levels: range) -> FloatArray:
@@ -74,6 +82,12 @@ def _trends(label: str, count: int) -> FloatArray:
             f"{label} has {count} ordered levels, and polynomial contrasts take at most 95. "
             f"Write factor({label}, ordered = FALSE)."
         )
+    if count > 22:
+        warn(
+            f"{label} has {count} ordered levels. From 23 on, rounding error spoils R's polynomial "
+            "contrasts of the highest degrees; these are exact.",
+            RDifferenceWarning,
+        )
     scores = np.linspace(-1, 1, count)
     basis = np.full((count, count), count**-0.5)
     for k in range(1, count):
@@ -82,16 +96,3 @@ def _trends(label: str, count: int) -> FloatArray:
             following -= basis[:, :k] @ (following @ basis[:, :k])
         basis[:, k] = following / np.linalg.norm(following)
     return basis[:, 1:]
-
-
-def _completed(label: str, matrix: FloatArray, count: int) -> FloatArray:
-    """Fill up too few contrasts with ones orthogonal to them, as R does."""
-    if len(matrix) != count:
-        raise bad_value(f"contrasts[{label!r}]", f"have a row for each of {count} levels", matrix)
-    given = matrix.shape[1]
-    if given >= count - 1:
-        return matrix[:, : count - 1]
-    with_mean = np.column_stack([np.ones(count), matrix])
-    if np.linalg.matrix_rank(with_mean) <= given:
-        raise bad_value(f"contrasts[{label!r}]", "have independent, non-constant columns", matrix)
-    return np.column_stack([matrix, np.linalg.qr(with_mean, mode="complete").Q[:, given + 1 :]])

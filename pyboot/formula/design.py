@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import require_memory
 from pyboot.core.errors import PybootValueError
 from pyboot.core.types import FloatArray
-from pyboot.formula.contrasts import coded, indicators
+from pyboot.formula.contrasts import coded, contrast_count, indicators
+from pyboot.formula.floats import all_usable, is_usable
 from pyboot.formula.frame import ModelFrame
-from pyboot.formula.variables import Factor, Matrix, Variable, not_numbers
+from pyboot.formula.variables import Factor, Matrix, not_numbers
 
 MAX_COLUMNS = 20_000
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Design:
     """A model matrix. `assign` gives each column's term, from 1; the intercept's is 0."""
 
@@ -27,11 +29,35 @@ class Design:
 
 def design_matrix(frame: ModelFrame) -> Design:
     """Code a frame's terms as R's ``model.matrix`` does."""
+    design = _of_plain_columns(frame) or _of_any_terms(frame)
+    if not frame.is_new_data and not all_usable(design.values):
+        column = int(is_usable(design.values).all(axis=0).argmin())
+        raise frame.infinite_value(design.names[column], design.values[:, column])
+    design.values.setflags(write=False)
+    return design
+
+
+def _of_plain_columns(frame: ModelFrame) -> Design | None:
+    """The commonest model in a bootstrap, a sum of numeric vectors, has nothing to code."""
     terms = frame.terms
+    columns: list[Any] = [
+        frame.variables[term[0]] if len(term) == 1 else None for term in terms.terms
+    ]
+    if set(map(type, columns)) != {np.ndarray}:
+        return None
+    values = np.empty((frame.n, terms.intercept + len(columns)), order="F")
+    values[:, 0] = 1
+    for position, column in enumerate(columns, terms.intercept):
+        values[:, position] = column
+    names = ("(Intercept)",) * terms.intercept + terms.labels
+    return Design(values, names, tuple(range(1 - terms.intercept, len(columns) + 1)))
+
+
+def _of_any_terms(frame: ModelFrame) -> Design:
     plan = _codings(frame)
     values = np.empty((frame.n, _count_columns(frame, plan)), order="F")
     names, assign = [], []
-    if terms.intercept:
+    if frame.terms.intercept:
         values[:, 0] = 1
         names, assign = ["(Intercept)"], [0]
     for number, term in enumerate(plan, 1):
@@ -39,10 +65,6 @@ def design_matrix(frame: ModelFrame) -> Design:
         values[:, len(names) : len(names) + len(block_names)] = block
         names += block_names
         assign += [number] * len(block_names)
-    if not frame.is_new_data and not np.isfinite(values).all():
-        column = int(np.isfinite(values).all(axis=0).argmin())
-        raise frame.infinite_value(names[column], values[:, column])
-    values.setflags(write=False)
     return Design(values, tuple(names), tuple(assign))
 
 
@@ -66,7 +88,7 @@ def _count_columns(frame: ModelFrame, plan: list[dict[str, bool]]) -> int:
     for term in plan:
         width = 1
         for label, by_contrasts in term.items():
-            width *= _width(label, frame.variables[label]) - by_contrasts
+            width *= _width(frame, label, by_contrasts)
         count += width
         if count > MAX_COLUMNS:
             raise PybootValueError(
@@ -77,7 +99,8 @@ def _count_columns(frame: ModelFrame, plan: list[dict[str, bool]]) -> int:
     return count
 
 
-def _width(label: str, variable: Variable) -> int:
+def _width(frame: ModelFrame, label: str, by_contrasts: bool) -> int:
+    variable = frame.variables[label]
     if not isinstance(variable, Factor):
         return variable.values.shape[1] if isinstance(variable, Matrix) else 1
     if variable.kind == "date":
@@ -87,12 +110,14 @@ def _width(label: str, variable: Variable) -> int:
             f"The factor {label} must have at least 2 levels in the rows used, got "
             f"{list(variable.levels)}. In a bootstrap, strata= keeps every level in each resample."
         )
+    if by_contrasts:
+        return contrast_count(variable, frame.source.contrasts.get(label))
     return len(variable.levels)
 
 
 def _block(frame: ModelFrame, term: dict[str, bool]) -> tuple[FloatArray, list[str]]:
     """All products of one column from each variable, the first variable varying fastest."""
-    (block, names), *others = (_columns(frame, *coding) for coding in term.items())
+    (block, names), *others = [_columns(frame, *coding) for coding in term.items()]
     for columns, more in others:
         with np.errstate(all="ignore"):
             products = columns[:, :, None] * block[:, None, :]

@@ -24,6 +24,8 @@ from pyboot.formula.variables import Factor, Matrix, Variable, as_python, as_var
 
 Functions = Mapping[str, Callable[..., Any]]
 
+_KEPT_AS_THEY_ARE = (str, int, float, Result)
+
 
 @dataclass
 class Memory:
@@ -51,11 +53,11 @@ class Evaluator:
 
     def _value(self, node: Node) -> Any:
         """A variable; or a Python scalar or a fit, which only a function can take as it is."""
+        if isinstance(node, Name):
+            return self._with_known_levels(node, _clean(node.name, self._scope.value(node.name)))
+        if isinstance(node, Apply):
+            return self._with_known_levels(node, self._apply(node))
         match node:
-            case Name(name):
-                return self._with_known_levels(node, _clean(name, self._scope.value(name)))
-            case Apply():
-                return self._with_known_levels(node, self._apply(node))
             case Constant(value):
                 return value
             case Group(inner):
@@ -142,7 +144,7 @@ class Evaluator:
 def _clean(name: str, value: Any) -> Any:
     if isinstance(value, np.generic):
         value = value.item()
-    if value is None or isinstance(value, str | int | float | Result):
+    if value is None or isinstance(value, _KEPT_AS_THEY_ARE):
         return value
     return as_variable(name, value)
 

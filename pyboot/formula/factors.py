@@ -11,7 +11,15 @@ import numpy as np
 from pyboot.core.checks import as_count, as_flag, require_memory, suggestion
 from pyboot.core.errors import bad_type, bad_value
 from pyboot.core.types import FloatArray
-from pyboot.formula.variables import Factor, Matrix, Variable, as_numbers, as_variable, level_label
+from pyboot.formula.variables import (
+    Factor,
+    Matrix,
+    Variable,
+    as_numbers,
+    as_variable,
+    level_label,
+    merge_equal_levels,
+)
 
 
 def as_factor(variable: Variable) -> Factor:
@@ -28,9 +36,7 @@ def as_factor(variable: Variable) -> Factor:
     if len(distinct) and distinct[-1] != distinct[-1]:
         distinct = distinct[:-1]
         codes[codes >= len(distinct)] = -1
-    factor = Factor(codes, tuple(map(level_label, distinct.tolist())))
-    # Numbers that agree to 15 digits share a label, and so a level.
-    return factor if len(set(factor.levels)) == len(distinct) else factor.with_levels(factor.levels)
+    return merge_equal_levels(Factor(codes, tuple(map(level_label, distinct.tolist()))))
 
 
 def drop_unused(factor: Factor) -> Factor:

@@ -17,6 +17,7 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.contrasts import as_contrasts
 from pyboot.formula.evaluate import Evaluator, Functions, Memory
 from pyboot.formula.factors import drop_unused
+from pyboot.formula.floats import all_usable, is_usable, quiet_floats
 from pyboot.formula.new_data import new_variables
 from pyboot.formula.operators import unequal_lengths, vector
 from pyboot.formula.parser import parse_expression
@@ -97,16 +98,17 @@ class ModelFrame:
         """The left side as finite numbers: a vector, or a matrix of two columns or more."""
         label = str(self.terms.response)
         values = as_numbers(f"The response {label}", self.response)
-        if not np.isfinite(values).all():
+        if not all_usable(values):
             raise self.infinite_value(label, values)
         return values[:, 0] if values.shape[1:] == (1,) else values
 
     def infinite_value(self, label: str, values: FloatArray) -> PybootValueError:
         """The error for a variable of this frame that is not finite."""
-        at = tuple(np.argwhere(~np.isfinite(values))[0])
+        at = tuple(np.argwhere(~is_usable(values))[0])
+        rule = "be smaller than 1e300" if np.isfinite(values[at]) else "be finite"
         fix = "Drop such rows with subset=, or set them to NaN to count as missing."
         return PybootValueError(
-            f"{label} must be finite, got {values[at]} at position {self.rows[at[0]]}. {fix}"
+            f"{label} must {rule}, got {values[at]} at position {self.rows[at[0]]}. {fix}"
         )
 
     def take(self, positions: NDArray[Any], *, keep_levels: bool = False) -> ModelFrame:
@@ -174,10 +176,11 @@ class ModelFrame:
         return self._labels_at(self.source.chosen if is_padded else self.rows)
 
     def row_names(self, padded: bool = False) -> list[str]:
-        """The rows as R would name them: by their labels, with integers counted from 1."""
+        """The rows as R would name them: by their labels, or by their numbers from 1."""
         labels = self.padded_labels() if padded else self.row_labels()
         names, seen = [], Counter[str]()
-        for label in map(str, labels + 1 if labels.dtype.kind == "i" else labels):
+        are_positions = labels.dtype.kind == "i" and labels.name is None
+        for label in map(str, labels + 1 if are_positions else labels):
             names.append(f"{label}.{seen[label]}" if seen[label] else label)
             seen[label] += 1
         return names
@@ -188,6 +191,7 @@ class ModelFrame:
         return pd.Index(rows) if self.source.index is None else self.source.index[rows]
 
 
+@quiet_floats
 def model_frame(
     formula: str,
     data: Any = None,
@@ -210,41 +214,47 @@ def model_frame(
     scope = Scope(Table("data", data), env)
     terms = _terms_of(as_formula(formula), None if data is None else scope.table, hidden)
     evaluator = Evaluator(scope, functions)
-    given = {"subset": subset, "weights": weights, "offset": offset}
+    given = (("subset", subset), ("weights", weights), ("offset", offset))
     arguments: dict[str, str | Variable] = {
         name: value if isinstance(value, str) else as_variable(name, value)
-        for name, value in given.items()
+        for name, value in given
         if value is not None
     }
-    with np.errstate(all="ignore"):
-        variables = {label: evaluator.variable(node) for label, node in terms.variables.items()}
-        extras = {
-            name: evaluator.variable(parse_expression(x)) if isinstance(x, str) else x
-            for name, x in arguments.items()
-        }
-        chosen = extras.pop("subset", None)
-        n = _common_length(variables | {f"{k}=": x for k, x in extras.items()}, scope.table)
-        offsets = {label: variables[label] for label in terms.offsets}
-        if "offset" in extras:
-            offsets["offset"] = extras["offset"]
-        source = Source(
-            data,
-            scope.table.index if scope.table.length == n else None,
-            arguments,
-            _as_na_action(na_action),
-            {} if contrasts is None else _contrasts_for(variables, contrasts),
-            scope.found,
-            evaluator.memory,
-        )
-        weights = vector("weights", extras["weights"]) if "weights" in extras else None
-        frame = ModelFrame(
-            terms, variables, weights, _total(offsets), np.arange(n), n, None, source
-        )
-        if chosen is not None:
-            frame = frame.take(as_positions("subset", chosen, n), keep_levels=True)
-        frame = _complete_rows(frame, keep_levels)
+    variables = {label: evaluator.variable(node) for label, node in terms.variables.items()}
+    n = _common_length(variables, scope.table)
+    source = Source(
+        data,
+        scope.table.index if scope.table.length == n else None,
+        arguments,
+        _as_na_action(na_action),
+        {} if contrasts is None else _contrasts_for(variables, contrasts),
+        scope.found,
+        evaluator.memory,
+    )
+    frame = ModelFrame(terms, variables, None, None, np.arange(n), n, None, source)
+    if not (arguments or terms.offsets):
+        return _complete_rows(frame, keep_levels)
+    frame = _complete_rows(_with_arguments(frame, evaluator), keep_levels)
     _check_weights_and_offset(frame)
     return frame
+
+
+def _with_arguments(frame: ModelFrame, evaluator: Evaluator) -> ModelFrame:
+    """Add the weights and offsets, and take the subset."""
+    given = {
+        name: evaluator.variable(parse_expression(x)) if isinstance(x, str) else x
+        for name, x in frame.source.arguments.items()
+    }
+    subset = given.pop("subset", None)
+    for name, values in given.items():
+        if len(values) != frame.n:
+            raise bad_value(name, f"have one value for each of {frame.n} rows", len(values))
+    if "weights" in given:
+        frame.weights = vector("weights", given.pop("weights"))
+    frame.offset = _total({label: frame.variables[label] for label in frame.terms.offsets} | given)
+    if subset is None:
+        return frame
+    return frame.take(as_positions("subset", subset, frame.n), keep_levels=True)
 
 
 def _terms_of(formula: str, table: Table | None, hidden: Collection[str]) -> Terms:
@@ -303,7 +313,8 @@ def _complete_rows(frame: ModelFrame, keep_levels: bool) -> ModelFrame:
 
 def _has_missing(variable: Variable) -> bool:
     if type(variable) is np.ndarray:
-        return math.isnan(variable.dot(variable))  # the quickest pass over a vector
+        # A dot product is the quickest pass over a vector.
+        return variable.dtype.kind == "f" and math.isnan(variable.dot(variable))
     return bool(missing_rows(variable).any())
 
 
@@ -322,7 +333,7 @@ def _without_unused_levels(variables: dict[str, Variable], keep: bool) -> dict[s
 
 def _check_weights_and_offset(frame: ModelFrame) -> None:
     for label, values in (("weights", frame.weights), ("The offset", frame.offset)):
-        if values is not None and not np.isfinite(values).all():
+        if values is not None and not all_usable(values):
             raise frame.infinite_value(label, values)
     if frame.weights is not None and frame.weights.min() < 0:
         raise bad_value("weights", "not be negative", frame.weights.min())

@@ -55,16 +55,15 @@ def _borrowed(module: str, name: str) -> Callable[..., Any]:
 
 
 def _maths(function: Callable[..., Any]) -> Callable[..., Variable]:
-    return lambda x: function(x) if _is_doubles(x) else elementwise(function, _operand(x))
+    return lambda x: function(x) if type(x) is np.ndarray else elementwise(function, _operand(x))
 
 
-def _is_doubles(x: Any) -> bool:
-    return type(x) is np.ndarray and x.dtype.kind == "f"
+_natural_log = _maths(np.log)
 
 
 def _log(x: Any, base: Any = None) -> Variable:
     if base is None:
-        return np.log(x) if _is_doubles(x) else elementwise(np.log, _operand(x))
+        return _natural_log(x)
     if isinstance(base, int | float) and base in (2, 10):
         return elementwise(np.log2 if base == 2 else np.log10, _operand(x))
     return elementwise(lambda a, b: np.log(a) / np.log(b), _operand(x), _operand(base))
@@ -179,7 +178,15 @@ def cbind(names: list[str], parts: list[Any]) -> Matrix:
     return Matrix(np.column_stack(blocks), tuple(labels) if any(labels) else None)
 
 
-def _poly(x: Any, *others: Any, degree: Any = None, raw: Any = False, coefs: Any = None) -> Learned:
+def _poly(
+    x: Any,
+    *others: Any,
+    degree: Any = None,
+    raw: Any = False,
+    coefs: Any = None,
+    simple: Any = False,
+) -> Learned:
+    as_flag("simple", simple)  # it only strips attributes in R
     numbers = [as_numbers(*_operand(value)) for value in (x, *others)]
     basis: Any = poly(*numbers, degree=degree, coefs=coefs, raw=raw)
     return Learned(Matrix(np.asarray(basis), basis.names), {"coefs": basis.coefs})

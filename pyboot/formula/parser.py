@@ -201,7 +201,11 @@ def _port(target: Node, position: Node | None) -> str:
             "in Python and use its name"
         )
     if isinstance(position, Chain) and position.rest[0][0] == ":":
-        return f"R's {x}[1:10] is {x}[0:10]: compute it in Python, or pass subset=range(10)"
+        first, last = position.first.text, position.rest[0][1].text
+        start = str(int(first) - 1) if first.isdecimal() and first != "0" else f"{first} - 1"
+        return (
+            f"R's {x}[{position.text}] is {x}[{start}:{last}]: compute it in Python, or use subset="
+        )
     if isinstance(position, Constant) and isinstance(position.value, str):
         return f"For a column, write {position.value} and pass data={x}"
     return f"Compute the selection in Python, where R's {x}[1] is {x}[0], and use its name"

@@ -29,7 +29,8 @@ class Table:
         self.length: int | None = None
         keys: Any
         if is_instance(data, "pandas", "DataFrame"):
-            keys, self.index, self.length = data.columns, data.index, len(data)
+            keys, self.index = data.columns, data.index
+            self.length = len(self.index)
         elif data is None or isinstance(data, Mapping):
             keys = data or ()
         elif is_instance(data, "polars", "DataFrame"):
@@ -58,10 +59,14 @@ class Table:
             if not name.isdecimal() or name not in self.names():
                 return None
             key = list(self._keys)[self.names().index(name)]
-        column = self._data[key]
-        if self.index is not None and column.ndim != 1:
+        if self.index is None:
+            return self._data[key]
+        position = self._keys.get_loc(key)
+        if not isinstance(position, int):
             raise PybootValueError(f"{self._argument} has more than one column named {name!r}.")
-        return column
+        # Building a Series for each column would take a third of the time of a small fit.
+        read = getattr(self._data, "_get_column_array", None)
+        return read(position) if read else self._data[key]
 
 
 @dataclass
@@ -132,7 +137,7 @@ class Scope:
         # Nor can it tell R's T from the user's, which is as likely to be a number of periods.
         if name in _R_CONSTANTS and (name == "pi" or not is_nested):
             return _R_CONSTANTS[name]
-        where = "a variable of the caller"
+        where = "a variable of the caller (a worker process gets only those that code uses)"
         if is_nested:
             where = "a local variable (a nested function does not look further out)"
         hint = suggestion(name, [*self.table.names(), *self.env]) or suggestion(name, spaces[0])

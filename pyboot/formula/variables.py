@@ -67,8 +67,16 @@ def logical(truth: BoolArray, missing: BoolArray | None = None) -> Factor:
     return Factor(codes, ("FALSE", "TRUE"), "logical")
 
 
+def merge_equal_levels(factor: Factor) -> Factor:
+    """Make one level of those with the same label, as of numbers that agree to 15 digits."""
+    is_distinct = len(set(factor.levels)) == len(factor.levels)
+    return factor if is_distinct else factor.with_levels(factor.levels)
+
+
 def level_label(value: Any) -> str:
     """A value as R's ``as.character`` writes it."""
+    if type(value) in (str, int):
+        return str(value)
     if isinstance(value, bool | np.bool_):
         return str(value).upper()
     if isinstance(value, float | np.floating):
@@ -82,19 +90,19 @@ def level_label(value: Any) -> str:
 
 def as_variable(name: str, value: Any) -> Variable:
     """A copy of a column, vector, matrix or single value, however the user holds it."""
+    if type(value) is np.ndarray:
+        return _from_array(name, value)
     if isinstance(value, Factor | Matrix):
         return value
     if is_instance(value, "pandas", "Series"):
-        value = value.values
-    if type(value) is np.ndarray:
-        return _from_array(name, value)
+        return as_variable(name, value.values)
     if is_instance(value, "pandas", "DataFrame") or is_instance(value, "polars", "DataFrame"):
         return Matrix(np.array(as_floats(name, value)), tuple(map(str, value.columns)))
     dtype: Any = getattr(value, "dtype", None)
     if is_instance(dtype, "pandas", "CategoricalDtype"):
-        levels = [level_label(category) for category in dtype.categories]
+        levels = [level_label(category) for category in dtype.categories.tolist()]
         kind: Any = "ordered" if dtype.ordered else "factor"
-        return Factor(value.codes.astype(np.int64), tuple(levels), kind).with_levels(levels)
+        return merge_equal_levels(Factor(value.codes.astype(np.int64), tuple(levels), kind))
     if is_instance(dtype, "polars", "Enum"):
         codes = value.to_physical().cast(int).fill_null(-1).to_numpy()
         return Factor(np.array(codes), tuple(dtype.categories))
@@ -133,7 +141,7 @@ def _from_array(name: str, array: NDArray[Any]) -> Variable:
     if kind == "f":
         return array.astype(np.float64)
     if kind in "iu":
-        return array.astype(np.int64 if np.can_cast(array.dtype, np.int64) else np.float64)
+        return array.astype(np.int64 if kind == "i" or (array < 2**63).all() else np.float64)
     if kind == "b":
         return logical(array)
     if kind == "M":

@@ -14,6 +14,9 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.formula.floats import quiet_floats
+
+_NEARLY_DEPENDENT = 0.01
 
 
 @dataclass(eq=False)
@@ -24,6 +27,7 @@ class QR:
     tau: FloatArray
     kept: IntArray
     columns: int
+    is_nearly_dependent: bool = False
 
     @property
     def rank(self) -> int:
@@ -46,7 +50,7 @@ class QR:
 
     def rotate(self, values: FloatArray, back: bool = False) -> FloatArray:
         """Q'y, or with `back` Qy, for a vector or for each column of a matrix."""
-        if self.rank == 0:
+        if self.tau.size == 0:
             return values.copy()
         work = 1 if values.ndim == 1 else 64 * values.shape[1]
         rotated: FloatArray = lapack.dormqr(
@@ -94,10 +98,21 @@ def least_squares(x: FloatArray, y: FloatArray, tol: float = 1e-7) -> Solution:
     qr = decompose(x, tol)
     effects = qr.rotate(y)
     coefficients = qr.solve_triangle(effects[: qr.rank])
+    if qr.is_nearly_dependent:
+        coefficients = _refined(coefficients, x[:, qr.kept], y, qr)
     if qr.rank < qr.columns:
         estimable, coefficients = coefficients, np.full((qr.columns, *y.shape[1:]), np.nan)
         coefficients[qr.kept] = estimable
     return Solution(qr, effects, coefficients)
+
+
+@quiet_floats
+def _refined(coefficients: FloatArray, x: FloatArray, y: FloatArray, qr: QR) -> FloatArray:
+    """One step of iterative refinement, with residuals in extended precision (Björck, 1987)."""
+    precise = x.astype(np.longdouble)
+    gradient = (precise.T @ (y - precise @ coefficients)).astype(np.float64)
+    step = qr.solve_triangle(qr.solve_triangle(gradient, transposed=True))
+    return coefficients + step if np.isfinite(step).all() else coefficients
 
 
 def decompose(x: FloatArray, tol: float = 1e-7) -> QR:
@@ -106,13 +121,30 @@ def decompose(x: FloatArray, tol: float = 1e-7) -> QR:
     kept = np.arange(columns)
     compact, tau = _householder(x)
     # Rotation keeps a column's length, and the diagonal is the part that earlier columns lack.
-    is_full_rank = rows >= columns and all(
-        abs(compact[k, k]) > tol * blas.dnrm2(compact[: k + 1, k]) for k in range(columns)
-    )
-    if not is_full_rank:
+    least_new = 0.0
+    if rows >= columns:
+        shares = (
+            abs(compact[k, k]) / (blas.dnrm2(compact[: k + 1, k]) or 1) for k in range(columns)
+        )
+        least_new = min(shares, default=1)
+    if least_new <= tol:
         kept = _independent_columns(np.triu(compact[:columns]), tol)
-        compact, tau = _householder(x[:, kept])
-    return QR(compact, tau, kept, columns)
+    if least_new <= max(tol, _NEARLY_DEPENDENT):
+        compact, tau = _centred_householder(x[:, kept])
+    return QR(compact, tau, kept, columns, least_new <= _NEARLY_DEPENDENT)
+
+
+def _centred_householder(x: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The same decomposition, with more digits where columns are near an intercept, as years are.
+
+    Taking a constant from a column changes only its entry in the first row of R.
+    """
+    if x.size == 0 or not (x[:, 0] == 1).all():
+        return _householder(x)
+    shifts = np.append(0, x[:, 1:].mean(axis=0))
+    compact, tau = _householder(x - shifts)
+    compact[0] += compact[0, 0] * shifts
+    return compact, tau
 
 
 def _householder(x: FloatArray) -> tuple[FloatArray, FloatArray]:

@@ -215,7 +215,7 @@ def lm(
     >>> fit = pb.lm("log(mpg) ~ wt + factor(cyl)", data=pb.data("mtcars"))
     >>> pb.coef(fit).round(3)
      (Intercept)           wt factor(cyl)6 factor(cyl)8
-           3.674       -0.178       -0.139       -0.259
+           3.673       -0.176       -0.144       -0.268
     """
     as_choice("method", method, ("qr",))
     if not (model is qr is True and x is y is False):

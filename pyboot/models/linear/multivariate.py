@@ -13,6 +13,7 @@ from pyboot.core.generics import coef, confint, summary, tidy, vcov
 from pyboot.core.named_array import NamedArray
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
+from pyboot.formula.floats import quiet_floats
 from pyboot.models.generics import anova, deviance, predict
 from pyboot.models.intervals import chosen_positions, wald_intervals
 from pyboot.models.linear.fit import LinearFit, MultivariateFit
@@ -73,6 +74,7 @@ def _tidy(x: MultivariateFit, /, conf_int: bool = False, conf_level: float = 0.9
     return tidy(summary(x), conf_int, conf_level)
 
 
+@quiet_floats
 def _residual_products(fit: MultivariateFit) -> FloatArray:
     outside = fit.solution.effects[fit.rank :]
     return outside.T @ outside
@@ -84,6 +86,7 @@ def _deviance(object: MultivariateFit, /) -> NamedArray:
 
 
 @vcov.register(MultivariateFit)
+@quiet_floats
 def _vcov(object: MultivariateFit, /, complete: bool = True) -> Any:
     unscaled, terms = object.qr.unscaled_covariance(), object.design.names
     if as_flag("complete", complete):
@@ -104,20 +107,15 @@ def _confint(object: MultivariateFit, /, parm: Any = None, level: float = 0.95) 
 
 @predict.register(MultivariateFit)
 def _predict(
-    object: MultivariateFit,
-    /,
-    newdata: Any = None,
-    se_fit: bool = False,
-    na_action: str = "na.pass",
+    object: MultivariateFit, /, newdata: Any = None, se_fit: bool = False, **kwargs: Any
 ) -> FloatArray:
-    if as_flag("se_fit", se_fit):
-        raise PybootValueError("se_fit needs a single response: fit each one by itself.")
-    fits = _separate_fits(object)
-    return np.column_stack([predict(fit, newdata, na_action=na_action) for fit in fits])
+    if as_flag("se_fit", se_fit) or set(kwargs) - {"na_action", "rankdeficient", "tol"}:
+        raise PybootValueError("Standard errors, intervals and terms need a single response.")
+    return np.column_stack([predict(fit, newdata, **kwargs) for fit in _separate_fits(object)])
 
 
 @anova.register(MultivariateFit)
-@np.errstate(all="ignore")
+@quiet_floats
 def _anova(object: MultivariateFit, /, *others: Any, test: str = "Pillai") -> Any:
     """Each term in turn, by the eigenvalues of its sums of products against the residual ones."""
     test = as_choice("test", test, ("Pillai", "Wilks", "Hotelling-Lawley", "Roy"))
@@ -125,7 +123,10 @@ def _anova(object: MultivariateFit, /, *others: Any, test: str = "Pillai") -> An
         raise PybootValueError("anova does not compare fits of several responses; pass one fit.")
     products, df = _residual_products(object), object.df_residual
     spread = np.sqrt(products.diagonal())
-    if not spread.all() or np.linalg.eigvalsh(products / np.outer(spread, spread))[0] < 1e-7:
+    if (
+        not (spread.all() and np.isfinite(products).all())
+        or np.linalg.eigvalsh(products / np.outer(spread, spread))[0] < 1e-7
+    ):
         raise PybootValueError("The residuals of one response are a combination of the others'.")
     root, effects, rows = np.linalg.cholesky(products), effects_by_term(object), []
     for part in effects.values():

@@ -17,6 +17,7 @@ from pyboot.core.result import Result
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.distributions import qt
 from pyboot.formula.design import design_matrix
+from pyboot.formula.floats import quiet_floats
 from pyboot.formula.frame import ModelFrame
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.generics import predict
@@ -58,8 +59,8 @@ def _tidy(x: Prediction, /) -> Any:
 
     if x.se_fit.ndim == 2:
         parts = {"fit": x.fit, "se.fit": x.se_fit, "lwr": x.lwr, "upr": x.upr}
-        columns = {name: part.stack() for name, part in parts.items() if part is not None}
-        return pd.DataFrame(columns).reset_index(level=-1, names="term").reset_index(drop=True)
+        columns = {name: np.ravel(part) for name, part in parts.items() if part is not None}
+        return pd.DataFrame({"term": np.tile(x.fit.columns, len(x.fit)), **columns})
     table = pd.DataFrame({"fit": x.fit}) if x.fit.ndim == 1 else x.fit.reset_index(drop=True)
     return table.assign(**{"se.fit": x.se_fit})
 
@@ -104,7 +105,7 @@ def _predict(object: LinearFit, /, *args: Any, **kwargs: Any) -> Any:
     return predict_linear(model, *args, **kwargs)
 
 
-@np.errstate(all="ignore")
+@quiet_floats
 def predict_linear(
     model: LinearModel,
     /,

@@ -127,11 +127,11 @@ class LinearSummary(Result):
 
     def __str__(self) -> str:
         fit, digits = self.fit, model_digits()
-        lines = ["", "Call:", str(self.call), ""]
-        if fit.df_residual or not fit.rank:
-            lines += residual_lines(fit.frame, self.residuals, fit.df_residual, zap=True)
+        is_weighted = fit.weights is not None and np.ptp(fit.weights) > 0
+        lines = ["", "Call:", str(self.call), "", "Weighted " * bool(is_weighted) + "Residuals:"]
+        if fit.df_residual:
+            lines += [format_residuals(fit.frame, self.residuals, fit.df_residual, zap=True)]
         else:
-            lines += [residual_heading(fit.frame)]
             lines += [f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
         lines += ["", *self._coefficient_lines(digits), ""]
         lines += scale_lines(fit.frame, self.sigma, fit.df_residual)
@@ -210,21 +210,14 @@ def correlations(covariance: FloatArray) -> FloatArray:
     return np.asarray(covariance / np.outer(spread, spread))
 
 
-def residual_heading(frame: ModelFrame) -> str:
-    """The line above the residuals, which are weighted if the weights differ."""
-    is_weighted = frame.weights is not None and np.ptp(frame.weights) > 0
-    return "Weighted Residuals:" if is_weighted else "Residuals:"
-
-
-def residual_lines(frame: ModelFrame, residuals: FloatArray, df: float, zap: bool) -> list[str]:
+def format_residuals(frame: ModelFrame, residuals: FloatArray, df: float, zap: bool) -> str:
     """The quartiles of the residuals or, with few degrees of freedom, all of them."""
     digits = model_digits()
     if df <= 5:
-        return [residual_heading(frame), format_vector(residuals, frame.row_names(), digits)]
+        return format_vector(residuals, frame.row_names(), digits)
     quartiles = np.quantile(residuals, [0, 0.25, 0.5, 0.75, 1])
     shown = zapsmall(quartiles, digits + 1) if zap else quartiles
-    names = ["Min", "1Q", "Median", "3Q", "Max"]
-    return [residual_heading(frame), format_vector(shown, names, digits)]
+    return format_vector(shown, ["Min", "1Q", "Median", "3Q", "Max"], digits)
 
 
 def scale_lines(frame: ModelFrame, sigma: float, df: float) -> list[str]:

@@ -13,6 +13,7 @@ from pyboot.core.likelihood import logLik
 from pyboot.core.printing import format_numbers, format_text_matrix, model_digits, round_decimals
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
+from pyboot.formula.floats import quiet_floats
 from pyboot.models.generics import deviance, fitted, hatvalues, predict, residuals
 from pyboot.models.intervals import wald_intervals
 from pyboot.models.least_squares import QR, decompose
@@ -21,7 +22,7 @@ from pyboot.models.linear.prediction import LinearModel, predict_linear
 from pyboot.models.linear.summaries import (
     correlation_lines,
     correlations,
-    residual_lines,
+    format_residuals,
     scale_lines,
 )
 from pyboot.models.robust.fit import RobustFit
@@ -59,7 +60,7 @@ class RobustSummary(Result):
         """The correlations of the estimates."""
         return labelled(correlations(self.unscaled), self.fit.design.names, self.fit.design.names)
 
-    @np.errstate(all="ignore")
+    @quiet_floats
     def table(self) -> FloatArray:
         """The figures of `coefficients`."""
         errors = self.stddev * np.sqrt(self.unscaled.diagonal())
@@ -69,7 +70,7 @@ class RobustSummary(Result):
         frame, names, digits = self.fit.frame, self.fit.design.names, model_digits()
         cells = np.reshape(format_numbers(round_decimals(self.table(), digits)), (-1, 3)).tolist()
         lines = ["", f"Call: {self.fit.call}"]
-        lines += residual_lines(frame, self.residuals, self.df[1], zap=False)
+        lines += ["Residuals:", format_residuals(frame, self.residuals, self.df[1], zap=False)]
         lines += ["", "Coefficients:", format_text_matrix(cells, names, _COLUMNS), ""]
         lines += scale_lines(frame, self.sigma, self.df[1])
         if self.shows_correlation and len(names) > 1:
@@ -79,7 +80,7 @@ class RobustSummary(Result):
 
 
 @summary.register(RobustFit)
-@np.errstate(all="ignore")
+@quiet_floats
 def _summary(object: RobustFit, /, method: str = "XtX", correlation: bool = False) -> RobustSummary:
     """Huber's (1981, section 7.6) covariance, with his correction for small samples."""
     is_case = object.settings.wt_method == "case"

@@ -32,7 +32,7 @@ class Bisquare:
     c: float = 4.685
 
     def weights(self, u: FloatArray) -> FloatArray:
-        return (1 - np.minimum(u / self.c * u / self.c, 1.0)) ** 2
+        return np.asarray(np.square(1 - np.minimum(np.square(u / self.c), 1)))
 
     def slopes(self, u: FloatArray) -> FloatArray:
         square: FloatArray = np.minimum(np.square(u / self.c), 1)

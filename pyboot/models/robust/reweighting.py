@@ -10,7 +10,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import blas
 
+from pyboot.core.errors import PybootValueError
 from pyboot.core.types import FloatArray
 from pyboot.models.least_squares import QR
 from pyboot.models.linear.fit import solve_weighted
@@ -73,10 +75,15 @@ def reweight(
 
 def _fit(x: FloatArray, y: FloatArray, weights: FloatArray) -> Step:
     solution = solve_weighted(x, y, weights)
+    if solution.qr.rank < x.shape[1]:
+        raise PybootValueError(
+            "So many rows have a weight of zero that rlm cannot estimate every coefficient. "
+            'Check the weights, or use psi="psi.huber", which rejects no row.'
+        )
     if weights.all():
         residuals = solution.residuals / np.sqrt(weights)
     else:
-        residuals = y - x @ np.nan_to_num(solution.coefficients)
+        residuals = y - x @ solution.coefficients
     return Step(solution.coefficients, residuals, weights, solution.qr)
 
 
@@ -110,4 +117,4 @@ def _huber_scale(
 def _relative_change(previous: Step, step: Step, test_vec: str) -> float:
     field = {"resid": "residuals", "coef": "coefficients", "w": "weights"}[test_vec]
     old, new = getattr(previous, field), getattr(step, field)
-    return float(np.sqrt((old - new) @ (old - new) / max(1e-20, old @ old)))
+    return float(blas.dnrm2(old - new) / max(1e-10, blas.dnrm2(old)))
