@@ -6,7 +6,7 @@ import pyboot as pb
 from compat_tests.rng.helpers import r_call
 from tests.rng.helpers import CASES, GRID, label
 
-pytestmark = pytest.mark.filterwarnings("ignore:NAs produced")
+pytestmark = pytest.mark.filterwarnings("ignore:NAs produced", "ignore:These binomial draws")
 
 
 @pytest.mark.parametrize(("function", "parameters"), CASES, ids=label)

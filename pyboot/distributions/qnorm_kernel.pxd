@@ -1,4 +1,4 @@
-from libc.math cimport INFINITY, NAN, log, sqrt
+from libc.math cimport INFINITY, NAN, copysign, log, sqrt
 
 cpdef double standard_quantile(double p) noexcept
 cpdef double central_quantile(double offset) noexcept

@@ -11,8 +11,8 @@ import cython
 from pyboot.core.types import FloatArray
 
 if not cython.compiled:
+    from math import copysign, log, sqrt
     from math import inf as INFINITY
-    from math import log, sqrt
     from math import nan as NAN
 
 
@@ -21,11 +21,11 @@ def standard_quantile(p: float) -> float:
     offset = p - 0.5
     if abs(offset) <= 0.425:
         return central_quantile(offset)
-    tail = 1.0 - p if offset > 0 else p
+    tail = min(p, 1.0 - p)
     if not tail >= 0:
         return NAN
     z = tail_quantile(sqrt(-log(tail))) if tail > 0 else INFINITY
-    return z if offset > 0 else -z
+    return copysign(z, offset)
 
 
 def central_quantile(offset: float) -> float:

@@ -12,13 +12,14 @@ from pyboot.core.coerce import as_floats
 from pyboot.core.errors import bad_type, bad_value, warn
 from pyboot.core.types import FloatArray
 
-_UNUSED = np.zeros(1)
-_MISSING = np.full(1, np.nan)
+_PLAIN = frozenset([float, int])
 
 
 def as_size(name: str, value: Any) -> int:
     """A number of draws. As in R, a fraction is cut off: ``0.7 * n`` is a common size."""
-    if type(value) is not int and not isinstance(value, bool | np.bool_):
+    if type(value) is int and 0 <= value <= 2**53:
+        return value
+    if not isinstance(value, bool | np.bool_):
         number = as_number(name, value)
         value = math.floor(number) if 0 <= number <= 2**53 else value
     return as_count(name, value)
@@ -40,6 +41,16 @@ def as_draw_count(n: Any) -> int:
     return count
 
 
+def as_flat_copy(name: str, value: Any) -> FloatArray:
+    """A fresh vector of doubles. A matrix is read by column, as in R."""
+    if type(value) is list and _PLAIN.issuperset(map(type, value)):
+        try:  # the general conversion would cost more than a short draw
+            return np.array(value, np.float64)
+        except OverflowError:
+            raise bad_value(name, "hold numbers that fit a double", value) from None
+    return as_floats(name, value).flatten("F")
+
+
 def refuse_noncentral(ncp: Any) -> None:
     """Raise the error for R's `ncp` argument."""
     raise bad_value("ncp", "be left out", ncp, "Noncentral distributions are not supported.")
@@ -52,19 +63,16 @@ class Signature:
         self.function, self.parameters = function, parameters.split()
         self.rule, self.is_discrete = rule, is_discrete
 
-    def as_vectors(self, values: tuple[Any, ...], one_draw: bool) -> list[FloatArray]:
-        """Three vectors to recycle. Matrices are read by column, as in R."""
-        vectors = [_UNUSED] * 3
-        for place, name in enumerate(self.parameters):
-            value = values[place]
-            if value is None:
-                raise bad_type(name, f"be given to {self.function}", value)
-            vector = as_floats(name, value).ravel(order="F")
-            if one_draw and len(vector) > 1:
-                fix = f"For one draw from each, give n={len(vector)}."
-                raise bad_value(name, "be one number when n is left out", value, fix)
-            vectors[place] = vector if len(vector) else _MISSING
-        return vectors
+    def as_vector(self, place: int, value: Any, is_n_given: bool) -> FloatArray:
+        """One parameter as a vector to recycle. An empty one counts as missing, as in R."""
+        name = self.parameters[place]
+        if value is None:
+            raise bad_type(name, f"be given to {self.function}", value)
+        vector = as_flat_copy(name, value)
+        if len(vector) > 1 and not is_n_given:
+            fix = f"For one draw from each, give n={len(vector)}."
+            raise bad_value(name, "be one number when n is left out", value, fix)
+        return vector if len(vector) else np.full(1, np.nan)
 
     def warn_invalid(self, values: tuple[float, ...]) -> None:
         """Say that these parameters gave NaN."""

@@ -24,4 +24,6 @@ cdef class Binomial(Sampler):
 cdef double _stirling_remainder(double x) noexcept
 cdef double _integer_power(double base, int exponent) noexcept
 cdef double _upper_quantile(double u, double size, double prob) except? -1
-cpdef void fill_multinomial(Stream stream, double size, const double[:] shares, long long[:, :] out)
+cpdef void fill_multinomial(Stream stream, double size, double[::1] prob, long long[:, ::1] out)
+@cython.locals(left=cython.longdouble)
+cdef void _condition_on_earlier_cells(double[::1] prob) noexcept

@@ -14,13 +14,12 @@ import cython
 
 from pyboot.core.errors import PybootWarning
 from pyboot.core.types import FloatArray
-from pyboot.rng.runtime import allow_interrupt
 
 if not cython.compiled:
     from math import isfinite
     from math import nan as NAN
 
-    from numpy import trunc
+    from numpy import longdouble, trunc
 
     from pyboot.distributions.libm import floor, log, sqrt
     from pyboot.rng.sampler_kernel import Sampler
@@ -167,18 +166,31 @@ def _upper_quantile(u: float, size: float, prob: float) -> float:
     return float(qbinom(u, size, prob, lower_tail=False))
 
 
-def fill_multinomial(stream: Stream, size: float, shares: FloatArray, out: Any) -> None:
-    """Deal `size` trials into each zeroed row of `out`; a cell takes its share of those left."""
-    binomial, last = Binomial(), len(shares) - 1
+def fill_multinomial(stream: Stream, size: float, prob: FloatArray, out: Any) -> None:
+    """Deal `size` trials into each row of `out`. `prob` sums to 1 and serves as scratch space."""
+    _condition_on_earlier_cells(prob)
+    binomial, last = Binomial(), len(prob) - 1
     with stream.lock:
         for row in range(out.shape[0]):
             if row & 0xFF == 0xFF:
-                allow_interrupt()
+                stream.pause()
             left = size
             for cell in range(last):
-                binomial.use(left, shares[cell], 0)
+                binomial.use(left, prob[cell], 0)
                 count = binomial.next(stream)
                 out[row, cell] = cython.cast(cython.longlong, count)
                 left -= count
             out[row, last] = cython.cast(cython.longlong, left)
     binomial.give_caveat()
+
+
+def _condition_on_earlier_cells(prob: FloatArray) -> None:
+    """Give each cell its share of what the cells before it leave, in extended precision as in R."""
+    left = 0.0 if cython.compiled else longdouble(0)
+    for cell in range(len(prob)):
+        left += prob[cell]
+    for cell in range(len(prob)):
+        share = prob[cell]
+        if share > 0:
+            prob[cell] = share / left if left > share else 1.0
+        left -= share

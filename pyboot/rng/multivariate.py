@@ -41,18 +41,10 @@ def rmultinom(n: int | None = None, size: Any = None, prob: Any = None) -> Any:
     count = 1 if n is None else as_size("n", n)
     trials = as_size("size", size)
     shares, _ = as_probabilities(prob)
-    require_memory(f"n={count:,} draws", 8.0 * count * len(shares))
+    require_memory("These draws", 8.0 * count * len(shares))
     out = np.empty((count, len(shares)), np.int64)
-    fill_multinomial(STREAM, trials, _conditional_shares(shares), out)
+    fill_multinomial(STREAM, trials, shares, out)
     return named_if_any(out[0], names_of(prob)) if n is None else out.T
-
-
-def _conditional_shares(shares: FloatArray) -> FloatArray:
-    """Each cell's share of what the cells before it leave, in extended precision as in R."""
-    wide = shares.astype(np.longdouble)
-    left = np.subtract.accumulate(np.concatenate([wide.cumsum()[-1:], wide[:-1]]))
-    # Where rounding leaves less than a cell's own share, that cell takes all the trials left.
-    return np.divide(wide, np.maximum(left, wide), out=wide, where=wide > 0).astype(np.float64)
 
 
 def mvrnorm(
@@ -84,11 +76,13 @@ def mvrnorm(
            [-1.41163748, 11.2830789 ]])
     """
     count, means = as_size("n", n), as_vector("mu", mu)
+    if not len(means):
+        raise bad_value("mu", "hold at least one mean", mu)
     factor = _covariance_factor(Sigma, len(means), as_number("tol", tol))
     is_empirical = as_flag("empirical", empirical)
     if is_empirical and count <= len(means):
         raise bad_value("n", f"exceed the {len(means)} variables when empirical=True", n)
-    require_memory(f"n={count:,} draws", 16.0 * count * len(means))
+    require_memory("These draws", 16.0 * count * len(means))
     scores = rnorm(count * len(means)).reshape(len(means), count).T
     draws = means + (_whiten(scores) if is_empirical else scores) @ factor.T
     if count != 1:
@@ -99,14 +93,15 @@ def mvrnorm(
 
 def _covariance_factor(Sigma: Any, p: int, tol: float) -> FloatArray:
     """A matrix A with A A' = Sigma, from the LAPACK routine that gives R's eigenvector signs."""
-    from scipy.linalg import eigh
+    from scipy.linalg.lapack import dsyevr, dsyevr_lwork
 
     covariance = np.atleast_2d(as_floats("Sigma", Sigma))
-    if covariance.shape != (p, p) or p == 0:
+    if covariance.shape != (p, p):
         raise bad_value("Sigma", f"be {p} by {p}, with a row for each element of mu", Sigma)
     if not np.isfinite(covariance).all():
         raise bad_value("Sigma", "be finite", Sigma)
-    values, vectors = eigh(covariance, driver="evr", lower=True, check_finite=False)
+    workspace = dsyevr_lwork(p, lower=True)  # the default would switch LAPACK's blocking off
+    values, vectors, *_ = dsyevr(covariance, lower=True, lwork=int(workspace[0]))
     if values[0] < -tol * abs(values[-1]):
         fix = f"Its least eigenvalue is {values[0]:.3g}."
         raise bad_value("Sigma", "be positive definite or semidefinite", Sigma, fix)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import inspect
+import math
 from collections.abc import Callable, Mapping
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from pyboot.core.named_array import named_if_any
 from pyboot.rng.arguments import as_size
 
 _SCALARS = (float, int, np.number, np.bool_)
+_MUTABLE = (np.ndarray, list, dict)
 
 
 def replicate(n: int, expr: Callable[[], Any], simplify: bool | str = "array") -> Any:
@@ -61,14 +63,11 @@ def replicate(n: int, expr: Callable[[], Any], simplify: bool | str = "array") -
     return _simplify(results, keep_shape) if is_simplified else results
 
 
-_MUTABLE = (np.ndarray, list, dict)
-
-
 def _require_no_arguments(expr: Any) -> None:
     fix = "R's replicate(n, f(x)) is replicate(n, lambda: f(x))."
     if not callable(expr):
         raise bad_type("expr", "be a function", expr, fix)
-    if inspect.isfunction(expr) and expr.__code__.co_argcount > len(expr.__defaults__ or ()):
+    if isinstance(expr, FunctionType) and expr.__code__.co_argcount > len(expr.__defaults__ or ()):
         raise bad_type("expr", "take no arguments", expr, fix)
 
 
@@ -91,8 +90,9 @@ def _simplify(results: list[Any], keep_shape: bool) -> Any:
 def _stack(arrays: list[np.ndarray[Any, Any]], results: list[Any], keep_shape: bool) -> Any:
     """Put the arrays side by side, or give back `results` if they do not fit together."""
     shapes = {array.shape for array in arrays}
-    sizes = {int(np.prod(shape)) for shape in shapes}
-    families = {"f" if kind in "biuf" else kind for kind in {a.dtype.kind for a in arrays}}
+    sizes = {math.prod(shape) for shape in shapes}
+    dtypes = {array.dtype for array in arrays}
+    families = {"f" if dtype.kind in "biuf" else dtype.kind for dtype in dtypes}
     if len(sizes) > 1 or sizes == {0} or len(families) > 1:
         return results
     if len(shapes) > 1 or (not keep_shape and arrays[0].ndim > 1):

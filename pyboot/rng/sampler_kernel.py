@@ -8,18 +8,22 @@ from collections.abc import Callable
 from typing import Any
 
 import cython
-from numpy import empty, float64, int64, integer, ndarray
+from numpy import dtype, empty, float64, integer, ndarray
 
 from pyboot.core.errors import PybootWarning, warn
 from pyboot.core.types import FloatArray
 from pyboot.rng.arguments import Signature, as_draw_count
-from pyboot.rng.runtime import allow_interrupt, quietly
+from pyboot.rng.runtime import quietly
 
 if not cython.compiled:
     from math import isnan
     from math import nan as NAN
 
     from pyboot.rng.stream_kernel import Stream
+
+    PAUSE_EVERY = 16384  # draws; compiled, a constant of the .pxd file
+
+_INTEGER = dtype("int64")
 
 
 class Sampler:
@@ -72,68 +76,84 @@ class Sampler:
         count: int = cython.declare(cython.Py_ssize_t, 1)
         if n is not None:
             count = n if type(n) is int and 0 <= n <= 1000000 else as_draw_count(n)
+        # Compiled code keeps the interpreter's own lock until it pauses, so a short draw is safe
+        # without the stream's, which would be a third of its cost.
+        if cython.compiled and count < PAUSE_EVERY and not self.stream.pauses:
+            return self._generate(count, n is not None, first, second, third)
+        with self.stream.lock:
+            return self._generate(count, n is not None, first, second, third)
+
+    def _generate(self, n: int, as_array: bool, first: Any, second: Any, third: Any) -> Any:
         a, b, c = _as_scalar(first), _as_scalar(second), _as_scalar(third)
         if isnan(a) or isnan(b) or isnan(c):
-            vectors = self.signature.as_vectors((first, second, third), n is None)
-            out = self._generate_recycled(count, vectors[0], vectors[1], vectors[2])
-            return out.item() if n is None else out
-        if count == 1:
-            return self._generate_one(n is not None, a, b, c)
-        return self._generate_alike(count, a, b, c)
+            vectors = (
+                self.signature.as_vector(0, first, as_array) if isnan(a) else None,
+                self.signature.as_vector(1, second, as_array) if isnan(b) else None,
+                self.signature.as_vector(2, third, as_array) if isnan(c) else None,
+            )
+            with self.stream.lock:  # the conversions ran Python code, so a long draw may have begun
+                out = self._generate_recycled(n, a, b, c, vectors)
+            return out if as_array else out.item()
+        if n == 1:
+            return self._generate_one(as_array, a, b, c)
+        return self._generate_alike(n, a, b, c)
 
-    def _generate_one(self, as_array: bool, first: float, second: float, third: float) -> Any:
-        with self.stream.lock:
-            self.use(first, second, third)
-            value = self.next(self.stream)
+    def _generate_one(self, as_array: bool, a: float, b: float, c: float) -> Any:
+        self.use(a, b, c)
+        value = self.next(self.stream)
         self.give_caveat()
         if isnan(value):
-            self.signature.warn_invalid((first, second, third))
+            self.signature.warn_invalid((a, b, c))
         is_integer = self.is_discrete and value < 2.0**63
+        number = int(value) if is_integer else float(value)
         if not as_array:
-            return int(value) if is_integer else float(value)
-        out = empty(1, int64) if is_integer else empty(1)
-        out[0] = int(value) if is_integer else value
+            return number
+        out = empty(1, _INTEGER) if is_integer else empty(1)
+        out[0] = number
         return out
 
-    def _generate_alike(self, n: int, first: float, second: float, third: float) -> Any:
+    def _generate_alike(self, n: int, a: float, b: float, c: float) -> Any:
         out = empty(n)
         values, stream, peak = out, self.stream, 0.0
-        with stream.lock:
-            for i in range(n):
-                if i & 0x3FFF == 0:
-                    if i:
-                        allow_interrupt()
-                    self.use(first, second, third)  # again, as a signal handler may have drawn
-                values[i] = value = self.next(stream)
+        for block in range((n + PAUSE_EVERY - 1) // PAUSE_EVERY):
+            start = block * PAUSE_EVERY
+            if start:
+                stream.pause()
+            self.use(a, b, c)  # each time, as a signal handler may have drawn
+            for place in range(start, min(n, start + PAUSE_EVERY)):
+                values[place] = value = self.next(stream)
                 peak = _peak(peak, value)
-        return self._finish(out, peak, (first, second, third))
+        return self._finish(out, peak, (a, b, c))
 
     def _generate_recycled(
-        self, n: int, first: FloatArray, second: FloatArray, third: FloatArray
+        self, n: int, a: float, b: float, c: float, vectors: tuple[Any, ...]
     ) -> Any:
+        """Each of the three `vectors` that is not None takes the place of its scalar."""
         out = empty(n)
-        values, stream, peak = out, self.stream, 0.0
+        values, stream, peak, culprits = out, self.stream, 0.0, (a, b, c)
+        first, second, third = vectors
         i = j = k = 0
-        culprits = (NAN, NAN, NAN)
-        with stream.lock:
-            for place in range(n):
-                if place & 0x3FFF == 0x3FFF:
-                    allow_interrupt()
-                self.use(first[i], second[j], third[k])
-                values[place] = value = self.next(stream)
-                if isnan(value) and not isnan(peak):
-                    culprits = (first[i], second[j], third[k])
-                peak = _peak(peak, value)
-                i = i + 1 if i + 1 < len(first) else 0
-                j = j + 1 if j + 1 < len(second) else 0
-                k = k + 1 if k + 1 < len(third) else 0
+        for place in range(n):
+            if place % PAUSE_EVERY == PAUSE_EVERY - 1:
+                stream.pause()
+            if first is not None:
+                a, i = first[i], _following(i, first.shape[0])
+            if second is not None:
+                b, j = second[j], _following(j, second.shape[0])
+            if third is not None:
+                c, k = third[k], _following(k, third.shape[0])
+            self.use(a, b, c)
+            values[place] = value = self.next(stream)
+            if isnan(value) and not isnan(peak):
+                culprits = (a, b, c)
+            peak = _peak(peak, value)
         return self._finish(out, peak, culprits)
 
     def _finish(self, out: FloatArray, peak: float, parameters: tuple[float, ...]) -> Any:
         self.give_caveat()
         if isnan(peak):
             self.signature.warn_invalid(parameters)
-        return out.astype(int64) if self.is_discrete and peak < 2.0**63 else out
+        return out.astype(_INTEGER) if self.is_discrete and peak < 2.0**63 else out
 
 
 def _as_scalar(value: Any) -> float:
@@ -154,3 +174,7 @@ def _as_scalar(value: Any) -> float:
 def _peak(peak: float, value: float) -> float:
     """The larger of the two, or NaN if either is."""
     return value if value > peak or isnan(value) else peak
+
+
+def _following(position: int, length: int) -> int:
+    return position + 1 if position + 1 < length else 0

@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import numbers
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_count, as_flag, require_memory
-from pyboot.core.coerce import as_floats, is_instance
+from pyboot.core.coerce import is_instance
 from pyboot.core.errors import bad_type, bad_value
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.rng.arguments import as_size
+from pyboot.rng.arguments import as_flat_copy, as_size
 from pyboot.rng.sampling_kernel import fill_distinct, fill_shuffled, fill_weighted, normalise
 from pyboot.rng.state import STREAM
 from pyboot.rng.stream_kernel import Stream
 
 _LARGEST_POPULATION = 4_500_000_000_000_000  # R's limit
+_ONE = np.array(1)
+_NUMBERS = (int, float, np.number)
+_PLAIN_KINDS = ({int}, {float}, {str})
 
 
 def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any = None) -> Any:
@@ -51,7 +54,7 @@ def sample(x: Any, size: float | None = None, replace: bool = False, prob: Any =
     """
     if type(x) is np.ndarray and x.ndim == 1:
         return x[_draw(len(x), size, replace, prob)]
-    if isinstance(x, int | float | np.number) or (type(x) is np.ndarray and x.ndim == 0):
+    if isinstance(x, _NUMBERS) or (type(x) is np.ndarray and x.ndim == 0):
         return _from_one(_draw(as_count("x", x, 1, _LARGEST_POPULATION), size, replace, prob))
     if isinstance(x, range):
         if max(abs(x.start), abs(x.stop), abs(x.step)) > _LARGEST_POPULATION // 2:
@@ -93,8 +96,9 @@ def sample_int(
 
 
 def _from_one(positions: IntArray) -> IntArray:
-    positions += 1
-    return positions
+    # In place only where that saves memory worth saving: on short arrays it is twice as slow.
+    values: IntArray = np.add(positions, _ONE, positions if len(positions) > 1000 else None)
+    return values
 
 
 def _draw(n: int, size: Any, replace: Any, prob: Any, use_hash: bool | None = None) -> IntArray:
@@ -141,7 +145,7 @@ def sample_positions(
 
 def as_probabilities(prob: Any, n: int | None = None) -> tuple[FloatArray, int]:
     """A fresh vector of `n` weights that sum to 1, and how many of them are positive."""
-    shares = as_floats("prob", prob).flatten("F")
+    shares = as_flat_copy("prob", prob)
     if n is not None and len(shares) != n:
         raise bad_value("prob", f"have one weight for each of the {n} members", prob)
     positive = normalise(shares)
@@ -153,13 +157,13 @@ def as_probabilities(prob: Any, n: int | None = None) -> tuple[FloatArray, int]:
 
 def _as_population(x: Any) -> Any:
     """Something that an array of positions can index."""
-    if isinstance(x, list | tuple):
+    if isinstance(x, (list, tuple)):
         return _as_members(x)
     if isinstance(x, NamedArray):
         return x
     if isinstance(x, Mapping):
         return NamedArray(_as_members(list(x.values())), x)
-    if isinstance(x, Set):
+    if isinstance(x, set | frozenset):
         raise bad_type("x", "have an order", x, "Use sorted(x).")
     if is_instance(x, "pandas", "DataFrame") or is_instance(x, "polars", "DataFrame"):
         fix = "For rows use x.iloc[sample(range(len(x)))]; for values, select one column."
@@ -167,7 +171,7 @@ def _as_population(x: Any) -> Any:
     if is_instance(getattr(x, "dtype", None), "pandas", "CategoricalDtype"):
         return getattr(x, "array", x)
     if hasattr(x, "__array__") and not isinstance(x, str):
-        return (x if isinstance(x, np.ndarray) else np.asarray(x)).ravel("F")
+        return np.ravel(np.asanyarray(x), "F")
     if isinstance(x, Iterable):
         return _as_members(list(x))
     raise bad_type("x", "be a whole number or a sequence", x)
@@ -176,6 +180,12 @@ def _as_population(x: Any) -> Any:
 def _as_members(items: list[Any] | tuple[Any, ...]) -> np.ndarray[Any, Any]:
     """An array of the items. Unless all are numbers or all are text, NumPy would alter some."""
     kinds = set(map(type, items))
-    if all(issubclass(kind, numbers.Real | np.bool_) for kind in kinds) or kinds <= {str, np.str_}:
-        return np.array(items)
+    if (
+        kinds in _PLAIN_KINDS
+        or kinds <= {str, np.str_}
+        or all(issubclass(kind, numbers.Real | np.bool_) for kind in kinds)
+    ):
+        members = np.array(items)
+        if kinds != {int} or members.dtype.kind != "f":  # huge integers would be rounded
+            return members
     return np.fromiter(items, dtype=object, count=len(items))

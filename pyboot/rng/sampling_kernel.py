@@ -12,8 +12,8 @@ from __future__ import annotations
 import cython
 import numpy as np
 
+from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.rng.runtime import allow_interrupt
 
 if not cython.compiled:
     from pyboot.rng.stream_kernel import ROUNDING, Stream, bits_for
@@ -26,7 +26,7 @@ def fill_shuffled(stream: Stream, n: int, out: IntArray) -> None:
     with stream.lock:
         for i in range(len(out)):
             if i & 0xFFFF == 0xFFFF:
-                allow_interrupt()
+                stream.pause()
             if n & (n - 1) == 0:
                 bits = bits_for(n)
             chosen = stream.next_index(n, bits)
@@ -43,8 +43,8 @@ def fill_distinct(stream: Stream, n: int, out: IntArray) -> None:
     with stream.lock:
         for i in range(len(out)):
             if i & 0xFFFF == 0xFFFF:
-                allow_interrupt()
-            for _ in range(100):  # R's limit, in reach only if nearly all positions are wanted
+                stream.pause()
+            while True:
                 chosen = stream.next_index(n, bits)
                 slot = (chosen ^ (chosen >> 17)) & (slots - 1)
                 while seen[slot] != 0 and seen[slot] != chosen + 1:
@@ -116,7 +116,7 @@ def _fill_by_search(stream: Stream, prob: FloatArray, items: IntArray, out: IntA
         prob[k + 1] += prob[k]
     for i in range(len(out)):
         if i & 0xFFFF == 0xFFFF:
-            allow_interrupt()
+            stream.pause()
         u = stream.next_uniform()
         low, candidates = 0, last + 1
         while candidates > 1:
@@ -128,19 +128,24 @@ def _fill_by_search(stream: Stream, prob: FloatArray, items: IntArray, out: IntA
 
 def _fill_by_removal(stream: Stream, prob: FloatArray, items: IntArray, out: IntArray) -> None:
     """Heavy items come first, so the search is short; the items before a chosen one close up."""
-    remaining, last = 1.0, len(prob) - 1
+    remaining, last, has_overshot = 1.0, len(prob) - 1, False
     for first in range(len(out)):
         if first & 0x3F == 0x3F:
-            allow_interrupt()
+            stream.pause()
         target = remaining * stream.next_uniform()
         chosen, mass = first, prob[first]
         while chosen < last and target > mass:
             chosen += 1
             mass += prob[chosen]
+        while prob[chosen] == 0:  # rounding carried the search past every positive weight
+            chosen -= 1
+            has_overshot = True
         out[first] = items[chosen]
         remaining -= prob[chosen]
         for k in range(chosen, first, -1):
             prob[k], items[k] = prob[k - 1], items[k - 1]
+    if has_overshot:
+        warn("R would draw a member of weight 0 here, through rounding.", RDifferenceWarning)
 
 
 def _fill_by_alias(stream: Stream, prob: FloatArray, alias: IntArray, out: IntArray) -> None:
@@ -165,7 +170,7 @@ def _fill_by_alias(stream: Stream, prob: FloatArray, alias: IntArray, out: IntAr
     bits = bits_for(n)
     for i in range(len(out)):
         if i & 0xFFFF == 0xFFFF:
-            allow_interrupt()
+            stream.pause()
         if stream.sample_kind == ROUNDING:  # one uniform picks both the bin and its side
             point = stream.next_uniform() * n
             k = cython.cast(cython.Py_ssize_t, point)

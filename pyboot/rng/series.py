@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -100,13 +101,19 @@ def _coefficients(name: str, value: Any) -> FloatArray:
 
 def _burn_in(ar: FloatArray, q: int, n_start: Any) -> int:
     """The orders, and the time in which the slowest mode decays by a factor of exp(6)."""
-    persistence = np.abs(np.roots([1, *-ar])).max(initial=0)
+    persistence = _persistence(tuple(ar))
     if persistence >= 1 - 1e-14:  # a unit root, to within rounding
         fix = "For a unit root, give d in model['order']."
         raise bad_value("model['ar']", "describe a stationary series", ar, fix)
     if n_start is not None:
         return as_count("n_start", as_size("n_start", n_start), minimum=len(ar) + q)
     return len(ar) + q + (math.ceil(6 / math.log(1 / persistence)) if persistence else 0)
+
+
+@functools.lru_cache(maxsize=16)  # a bootstrap simulates one model many times
+def _persistence(ar: tuple[float, ...]) -> float:
+    """The factor by which the slowest mode shrinks at each step."""
+    return float(np.abs(np.roots([-1, *ar])).max(initial=0))
 
 
 def _innovations(

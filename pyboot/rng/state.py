@@ -29,18 +29,18 @@ LECUYER_MODULI = (4294967087, 4294944443)
 STREAM = Stream()
 
 
-def _seed_from_system() -> None:
-    STREAM.seed(int.from_bytes(os.urandom(4)))
+def _seed_from_system(kind: int) -> None:
+    STREAM.seed(int.from_bytes(os.urandom(4)), kind)
     STREAM.is_seeded = False
 
 
 def _after_fork() -> None:
     STREAM.renew_lock()
     if not STREAM.is_seeded:  # or every child would make the same "random" draws
-        _seed_from_system()
+        _seed_from_system(STREAM.kind)
 
 
-_seed_from_system()
+_seed_from_system(STREAM.kind)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 
@@ -70,17 +70,17 @@ def set_seed(
     """
     bits = None if seed is None else _as_seed(seed)
     with STREAM.lock:
-        STREAM.set_kinds(*_chosen_kinds(kind, normal_kind, sample_kind))
+        code, STREAM.normal_kind, STREAM.sample_kind = _chosen_kinds(kind, normal_kind, sample_kind)
         if bits is None:
-            _seed_from_system()
+            _seed_from_system(code)
         else:
-            STREAM.seed(bits)
+            STREAM.seed(bits, code)
             STREAM.is_seeded = True
     _warn_of_rounding(sample_kind)
 
 
 def _as_seed(seed: Any) -> int:
-    whole = math.trunc(as_number("seed", seed))
+    whole = seed if type(seed) is int else math.trunc(as_number("seed", seed))
     if abs(whole) >= 2**31:
         raise bad_value("seed", "lie between -2147483647 and 2147483647, as in R", seed)
     return whole % 2**32
@@ -133,15 +133,18 @@ def RNGkind(
             next(name for name, code in table.items() if code == current)
             for table, current in zip(_TABLES.values(), _current_kinds(), strict=True)
         )
-        codes = _chosen_kinds(kind, normal_kind, sample_kind)
-        seed = None if kind is None else int(STREAM.uniform() * (2**32 - 1))
-        STREAM.set_kinds(*codes)
-        if seed is not None:
-            STREAM.seed(seed)
+        code, STREAM.normal_kind, STREAM.sample_kind = _chosen_kinds(kind, normal_kind, sample_kind)
+        if kind is not None:
+            reseed_from_draw(STREAM, code)
         elif normal_kind is not None:
             STREAM.load(STREAM.state())  # drops the spare half of a Box-Muller pair
     _warn_of_rounding(sample_kind)
     return previous
+
+
+def reseed_from_draw(stream: Stream, kind: int) -> None:
+    """Switch to a uniform generator as R does, seeding it from one draw of the old one."""
+    stream.seed(int(stream.uniform() * (2**32 - 1)), kind)
 
 
 def RNGversion(vstr: str) -> tuple[str, ...]:

@@ -15,18 +15,19 @@ cdef double[16] EXPONENTIAL_THRESHOLDS
 
 @cython.final
 cdef class Stream:
-    cdef readonly int kind, normal_kind, sample_kind
+    cdef readonly int kind
+    cdef public int normal_kind, sample_kind
     cdef readonly object lock
     cdef public bint is_seeded
     cdef unsigned int[624] key
     cdef unsigned int[624] words
-    cdef int position
+    cdef int position, pauses
     cdef double spare_normal
     cdef long long[512] batch
 
-    cpdef void set_kinds(self, int kind, int normal_kind, int sample_kind)
+    cdef void pause(self)
     @cython.locals(word=cython.ulonglong)
-    cpdef void seed(self, unsigned int seed)
+    cpdef void seed(self, unsigned int seed, int kind)
     cpdef void load(self, const int[::1] state)
     cpdef void restore(self, Stream other)
     cdef void _read(self, const int[::1] state) noexcept

@@ -8,7 +8,7 @@ generators, Operations Research 47, 159-164.
 Ahrens and Dieter (1972), Computer methods for sampling from the exponential and normal
 distributions, Communications of the ACM 15, 873-882.
 
-The C types are in the .pxd file. Callers of the ``next_*`` methods must hold the stream's lock.
+The C types are in the .pxd file. Callers of the ``next_*`` methods keep other threads out.
 """
 
 from __future__ import annotations
@@ -51,7 +51,7 @@ class Stream:
 
     def __init__(self) -> None:
         self.kind, self.normal_kind, self.sample_kind = TWISTER, INVERSION, REJECTION
-        self.position = 624
+        self.position = 624  # the next of the twister's tempered `words`
         self.spare_normal = 0.0  # the second of a Box-Muller pair
         self.is_seeded = False  # by the user, rather than from the system
         self.renew_lock()
@@ -61,20 +61,25 @@ class Stream:
     def renew_lock(self) -> None:
         """Take a fresh lock, as a forked child must: the thread that held the old one is gone."""
         self.lock = threading.RLock()
+        self.pauses = 0
 
-    def set_kinds(self, kind: int, normal_kind: int, sample_kind: int) -> None:
-        """Choose the algorithms. A new uniform kind must then be seeded."""
-        self.kind, self.normal_kind, self.sample_kind = kind, normal_kind, sample_kind
+    def pause(self) -> None:
+        """Let Ctrl-C and other threads in, during a long draw. Theirs wait at the lock."""
+        self.pauses += 1
+        try:
+            allow_interrupt()
+        finally:
+            self.pauses -= 1
 
-    def seed(self, seed: int) -> None:
+    def seed(self, seed: int, kind: int) -> None:
         """Spread 32 bits over the state with a congruential generator, as ``set.seed`` does."""
         with self.lock:
-            word = seed
-            for _ in range(51 if self.kind == TWISTER else 50):
+            self.kind, word = kind, seed
+            for _ in range(51 if kind == TWISTER else 50):
                 word = (69069 * word + 1) & WORD_MASK
-            for i in range(624 if self.kind == TWISTER else 6):
+            for i in range(624 if kind == TWISTER else 6):
                 word = (69069 * word + 1) & WORD_MASK
-                while self.kind == LECUYER and word >= M2:
+                while kind == LECUYER and word >= M2:
                     word = (69069 * word + 1) & WORD_MASK
                 self.key[i] = word
             self.position = 624
@@ -101,7 +106,8 @@ class Stream:
     def restore(self, other: Stream) -> None:
         """Continue from where `other` stands."""
         with self.lock, other.lock:
-            self.set_kinds(other.kind, other.normal_kind, other.sample_kind)
+            self.kind, self.normal_kind = other.kind, other.normal_kind
+            self.sample_kind = other.sample_kind
             for i in range(624):
                 self.key[i], self.words[i] = other.key[i], other.words[i]
             self.position, self.spare_normal = other.position, other.spare_normal
@@ -191,7 +197,7 @@ class Stream:
     def next_normal(self) -> float:
         """A standard normal draw."""
         if self.normal_kind == INVERSION:  # of two uniforms, since one is too coarse in the tails
-            leading = floor(134217728.0 * self.next_uniform())
+            leading = cython.cast(cython.int, 134217728.0 * self.next_uniform())
             return standard_quantile((leading + self.next_uniform()) / 134217728.0)
         spare, self.spare_normal = self.spare_normal, 0.0
         if spare != 0:
@@ -303,7 +309,7 @@ class Stream:
                         narrow[done + i] = self.batch[i]
                 done += found
                 if done & 0xFFFF < found < done:
-                    allow_interrupt()
+                    self.pause()
 
     def skip_indices(self, n: int, count: int) -> None:
         """Move past `count` of those draws."""
@@ -313,7 +319,7 @@ class Stream:
                 found = self._next_batch(n, bits, count)
                 count -= found
                 if count & 0xFFFF < found:
-                    allow_interrupt()
+                    self.pause()
 
     def column_states(self, n: int, rows: int, columns: int) -> Any:
         """Move past a matrix of those draws, filled by column; give the state at each top."""
@@ -349,4 +355,4 @@ def fill_columns(states: Any, out: Any, n: int) -> None:
                 out[column, done + i] = stream.batch[i]
             done += found
         stream._write(states[column])
-        allow_interrupt()
+        stream.pause()

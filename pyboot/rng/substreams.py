@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyboot.core.errors import bad_value
-from pyboot.rng.state import LECUYER, LECUYER_MODULI, as_state
+from pyboot.rng.state import LECUYER, LECUYER_MODULI, as_state, reseed_from_draw
 from pyboot.rng.stream_kernel import Stream
 
 # The last row of each component's transition matrix; the other rows shift the state along.
@@ -61,9 +61,7 @@ def independent_states(state: NDArray[np.int32], count: int) -> NDArray[np.int32
     stream = Stream()
     stream.load(state)
     if stream.kind != LECUYER:
-        seed = int(stream.uniform() * (2**32 - 1))
-        stream.set_kinds(LECUYER, stream.normal_kind, stream.sample_kind)
-        stream.seed(seed)
+        reseed_from_draw(stream, LECUYER)
     start = stream.state()
     states = np.empty((count, 7), np.int32)
     for row in range(count):
