@@ -7,7 +7,22 @@ import pytest
 
 from pyboot.core import printing
 
-AWKWARD = [99996, 9.9996, 0.95, 0.15, 2.5, 1e5, 1e15, 1e-99, 1e-100, 1e100, 99999.5, 999.95, 0, -1e-5]
+AWKWARD = [
+    99996,
+    9.9996,
+    0.95,
+    0.15,
+    2.5,
+    1e5,
+    1e15,
+    1e-99,
+    1e-100,
+    1e100,
+    99999.5,
+    999.95,
+    0,
+    -1e-5,
+]
 DIGITS = [1, 2, 3, 4, 5, 7, 10, 15, 17, 22]
 LINES = "lines <- function(x) paste(sub(' +$', '', capture.output(x)), collapse = '\\n');"
 

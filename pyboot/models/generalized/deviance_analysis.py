@@ -13,6 +13,7 @@ from pyboot.core.errors import bad_type, bad_value, warn
 from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq
+from pyboot.formula.floats import quiet_floats
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.summaries import as_dispersion
 from pyboot.models.generics import anova, drop1
@@ -24,7 +25,7 @@ Columns = dict[str, Any]
 
 
 @anova.register(GeneralizedFit)
-@np.errstate(all="ignore")
+@quiet_floats
 def _anova(
     object: GeneralizedFit, /, *others: Any, dispersion: float | None = None, test: Any = None
 ) -> Any:
@@ -132,7 +133,7 @@ def _warn_if_fixed(fit: GeneralizedFit) -> None:
 
 
 @drop1.register(GeneralizedFit)
-@np.errstate(all="ignore")
+@quiet_floats
 def _drop1(
     object: GeneralizedFit,
     /,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,9 @@ class Family:
         object.__setattr__(self, "link", as_choice("link", self.link, list(LINKS)))
 
     def __repr__(self) -> str:
+        return f"{self.family.replace('.', '_')}(link={self.link!r})"
+
+    def __str__(self) -> str:
         return f"\nFamily: {self.family}\nLink function: {self.link}\n"
 
     @property
@@ -157,7 +161,7 @@ def quasipoisson(link: str = "log") -> Family:
     return Family("quasipoisson", link)
 
 
-_BY_NAME = {
+_BY_NAME: dict[str, Callable[[], Family]] = {
     "gaussian": gaussian,
     "binomial": binomial,
     "poisson": poisson,
@@ -177,8 +181,7 @@ def as_family(family: Any) -> Family:
             fix = 'For another link, write it as in pb.binomial(link="probit").'
             raise bad_value("family", "be a bare name", family, fix)
         return _BY_NAME[as_choice("family", family.replace("_", "."), list(_BY_NAME))]()
-    for function in _BY_NAME.values():
-        if family is function:
-            return function()
+    if any(family is function for function in _BY_NAME.values()):
+        return as_family(family())
     fix = "As in R, the family comes before the data." if hasattr(family, "columns") else ""
     raise bad_type("family", 'be a name or a family such as pb.binomial("probit")', family, fix)

@@ -22,6 +22,7 @@ from pyboot.core.printing import (
 )
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.formula.design import design_matrix
+from pyboot.formula.floats import quiet_floats
 from pyboot.formula.frame import ModelFrame
 from pyboot.models.fit import ModelFit
 from pyboot.models.generalized.control import Control
@@ -98,7 +99,7 @@ class GeneralizedFit(ModelFit):
     def refit_call(self, formula: str, **arguments: Any) -> ModelFit:
         from pyboot.models.generalized.interface import glm
 
-        settings = self.settings._asdict() | {"control": self.control}
+        settings: dict[str, Any] = self.settings._asdict() | {"control": self.control}
         return glm(formula, **settings | arguments)
 
     def submodel(
@@ -155,7 +156,7 @@ class GeneralizedFit(ModelFit):
         return self.df_residual + self.rank - self.frame.terms.intercept
 
     @cached_property
-    @np.errstate(all="ignore")
+    @quiet_floats
     def null_deviance(self) -> float:
         """The deviance with only the intercept and the offset."""
         if not self.frame.terms.intercept:
@@ -174,7 +175,7 @@ class GeneralizedFit(ModelFit):
         return self.rank + self.family.law.has_dispersion
 
     @cached_property
-    @np.errstate(all="ignore")
+    @quiet_floats
     def aic(self) -> float:
         """Akaike's criterion; NaN for a quasi family, which has no likelihood."""
         value = self.family.law.log_likelihood(self.response, self.fitted_values, self.deviance)
@@ -218,7 +219,7 @@ def _offset(frame: ModelFrame) -> FloatArray:
 
 
 def _eta_start(frame: ModelFrame, settings: Settings) -> FloatArray | None:
-    """The starting predictor, if given. As in R, `etastart` beats `start`, which beats `mustart`."""
+    """Any starting predictor. As in R, `etastart` beats `start`, which beats `mustart`."""
     if settings.etastart is not None:
         return _on_rows("etastart", settings.etastart, frame)
     if settings.mustart is None or settings.start is not None:

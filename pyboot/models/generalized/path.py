@@ -17,7 +17,7 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.tools.sm_exceptions import PerfectSeparationWarning
 
 from pyboot.core.errors import PybootValueError, warn
-from pyboot.core.printing import format_number
+from pyboot.core.printing import format_numbers
 from pyboot.core.types import FloatArray
 from pyboot.models.generalized.control import Control
 from pyboot.models.generalized.families import Family
@@ -46,6 +46,7 @@ class Path(families.Family):  # type: ignore[misc]
         mu = self.curves.mean(eta)
         low, high = self.law.mean_limits
         deviance = float(self.response.weights @ self.law.unit_deviance(self.response.y, mu))
+        self.tried_deviance = deviance
         inside = low < mu.min() and mu.max() < high and self.curves.admits(eta).all()
         if not (inside and math.isfinite(deviance)):
             return False
@@ -58,7 +59,7 @@ class Path(families.Family):  # type: ignore[misc]
         for _ in range(self.control.maxit):
             eta = (eta + self.eta) / 2
             if self.move_to(eta):
-                self._trace()
+                self._trace("Step halved: new deviance = {}")
                 return
         raise PybootValueError(
             "glm cannot shorten its step enough to keep the means in the family's range. "
@@ -69,17 +70,18 @@ class Path(families.Family):  # type: ignore[misc]
         change = abs(self.current_deviance - self.previous_deviance)
         return change < self.control.epsilon * (abs(self.current_deviance) + 0.1)
 
-    def _trace(self) -> None:
+    def _trace(self, template: str) -> None:
         if self.control.trace:
-            print(f"Deviance = {format_number(self.current_deviance)} Iterations - {self.steps}")
+            print(template.format(format_numbers([self.tried_deviance], na="NaN")[0], self.steps))
 
     # statsmodels calls the rest. Apart from `fitted`, it asks only about the current point.
 
     def fitted(self, lin_pred: FloatArray) -> Any:
         self.steps += 1
-        if not self.move_to(lin_pred):
+        has_moved = self.move_to(lin_pred)
+        self._trace("Deviance = {} Iterations - {}")
+        if not has_moved:
             raise _LeftTheRange(lin_pred)
-        self._trace()
         return self.mu
 
     def starting_mu(self, y: FloatArray) -> Any:
@@ -133,5 +135,6 @@ def iterate(
 def needs_start(where: str, family: Family) -> PybootValueError:
     return PybootValueError(
         f"glm found means at {where} that the {family.family} family with the {family.link} link "
-        "rules out. Give coefficients whose means are valid in start=, or use another link."
+        "rules out, or whose deviance overflows. Give valid coefficients in start=, use another "
+        "link, or rescale the response."
     )

@@ -11,6 +11,7 @@ import numpy as np
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.printing import format_number
 from pyboot.core.types import BoolArray, FloatArray
+from pyboot.formula.floats import quiet_floats
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.summaries import as_dispersion
 from pyboot.models.generics import predict
@@ -39,7 +40,7 @@ class _LinkScale(LinearModel):
 
 
 @predict.register(GeneralizedFit)
-@np.errstate(all="ignore")
+@quiet_floats
 def _predict(
     object: GeneralizedFit,
     /,

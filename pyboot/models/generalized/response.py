@@ -46,7 +46,7 @@ def _proportions(frame: ModelFrame, weights: FloatArray, must_count: bool) -> Re
     if isinstance(variable, Factor) and variable.kind == "text":
         raise PybootTypeError(
             f"The response {label} is text, such as {variable.levels[0]!r}. Say which value is a "
-            f"success, as in \"{label} == '{variable.levels[-1]}' ~ ...\", or convert it to numbers."
+            f"success, as in {label} == '{variable.levels[-1]}', or convert it to numbers."
         )
     if isinstance(variable, Factor) and variable.kind in ("factor", "ordered"):
         y = (variable.codes > 0).astype(np.float64)

@@ -32,9 +32,9 @@ def _simulate(object: GeneralizedFit, /, nsim: int = 1, seed: int | None = None)
         draws = np.reshape(_draw(object, frame.n * nsim), (nsim, -1)).T.astype(np.float64)
     rows, names = frame.padded_labels(), [f"sim_{k}" for k in range(1, nsim + 1)]
     response, trials = frame.response, object.prior_weights[:, None]
-    if _is_factor(response):
+    if levels := _levels(response):
         codes = frame.pad(draws, -1).astype(np.int64).T
-        columns = [pd.Categorical.from_codes(column, response.levels) for column in codes]
+        columns = [pd.Categorical.from_codes(column, levels) for column in codes]
         return pd.DataFrame(dict(zip(names, columns, strict=True)), rows)
     if object.response.trials is not None and isinstance(response, Matrix):
         counts = np.stack([draws, trials - draws], axis=2).reshape(frame.n, -1)
@@ -46,8 +46,9 @@ def _simulate(object: GeneralizedFit, /, nsim: int = 1, seed: int | None = None)
     return pd.DataFrame(frame.pad(draws), rows, names)
 
 
-def _is_factor(response: Any) -> bool:
-    return isinstance(response, Factor) and response.kind != "logical"
+def _levels(response: Any) -> tuple[str, ...]:
+    """The levels of a factor; none for any other response."""
+    return response.levels if isinstance(response, Factor) and response.kind != "logical" else ()
 
 
 def _draw(fit: GeneralizedFit, count: int) -> Any:
@@ -57,10 +58,10 @@ def _draw(fit: GeneralizedFit, count: int) -> Any:
     if family == "binomial":
         if (weights % 1).any():
             raise bad_value("The weights", "be whole numbers of trials to simulate", weights)
-        is_factor = _is_factor(fit.frame.response)
-        if is_factor and len(getattr(fit.frame.response, "levels", ())) != 2:
+        levels = _levels(fit.frame.response)
+        if len(levels) not in (0, 2):
             raise PybootValueError("simulate needs a factor response to have two levels.")
-        return rng.rbinom(count, 1 if is_factor else weights, means)
+        return rng.rbinom(count, 1 if levels else weights, means)
     if family == "poisson":
         if (weights != 1).any():
             warn("simulate is ignoring the prior weights of this Poisson fit.")

@@ -49,9 +49,9 @@ def coeftest(x: Any, vcov: Any = None, df: float | None = None, **kwargs: Any) -
     <BLANKLINE>
     t test of coefficients:
     <BLANKLINE>
-                 Estimate Std. Error t value  Pr(>|t|)
-    (Intercept) -17.57909    5.65615 -3.1080  0.003162 **
-    speed         3.93241    0.40690  9.6643 7.654e-13 ***
+                Estimate Std. Error t value  Pr(>|t|)
+    (Intercept) -17.5791     5.6562 -3.1080  0.003163 **
+    speed         3.9324     0.4069  9.6643 7.654e-13 ***
     ---
     Signif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1
     <BLANKLINE>

@@ -36,11 +36,9 @@ def covariance_for(names: Sequence[str], matrix: Any) -> tuple[list[int], FloatA
 
     A table is matched by its labels, if they name any coefficient; anything else by position.
     """
-    values = as_floats("vcov", matrix)
+    values = np.empty(0) if isinstance(matrix, str) else as_floats("vcov", matrix)
     if values.ndim != 2 or values.shape[0] != values.shape[1]:
-        raise bad_value(
-            "vcov", "be a square matrix, or a function of the fit that gives one", matrix
-        )
+        raise bad_value("vcov", "be a square matrix, or a function such as pb.vcovHC", matrix)
     if is_instance(matrix, "pandas", "DataFrame") and matrix.columns.dtype.kind != "i":
         labels = list(matrix.columns)
         if labels != list(names):

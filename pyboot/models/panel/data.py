@@ -100,10 +100,12 @@ def _as_table(argument: str, data: Any) -> pd.DataFrame:
 
 
 def _index_names(index: Any) -> list[Any]:
+    if isinstance(index, np.ndarray):
+        index = index.tolist()
     if isinstance(index, str):
         return [index]
     rule = 'name the individual and the period, as in ["firm", "year"]'
-    if not isinstance(index, list | tuple | pd.Index | np.ndarray) or np.ndim(index) != 1:
+    if not isinstance(index, list | tuple | pd.Index):
         raise bad_type("index", rule, index)
     names = list(index)
     if not all(isinstance(name, str | numbers.Integral) for name in names):
@@ -137,7 +139,7 @@ def _make_factor(table: pd.DataFrame, name: Any) -> Factor:
         raise bad_value("index", "name columns that occur once in the data", name, hint)
     column = table[name]
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)
-    factor = (keep_or_make_factor if is_categorical else as_factor)(as_variable(name, column))
+    factor = (keep_or_make_factor if is_categorical else as_factor)(as_variable(name, column.array))
     if (factor.codes < 0).any():
         raise PybootValueError(
             f"The index column {name!r} is missing at position {factor.codes.argmin()}. "

@@ -11,12 +11,13 @@ import pandas as pd
 from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.design import Design
+from pyboot.formula.floats import quiet_floats
 from pyboot.models.least_squares import decompose
 from pyboot.models.panel.transforms import Transform
 
 _INTERCEPT = "(Intercept)"
 _ROUNDING = 1e-12  # what is left of a column after removing its means, relative to its size
-_SAFE_TO_ABSORB = 1e-4  # linearmodels refuses a column that keeps too little of its size
+_SAFE_SINGULAR_VALUE = 1e-5
 
 
 class Estimate(NamedTuple):
@@ -44,6 +45,7 @@ def transformed_design(design: Design, transform: Transform) -> FloatArray:
     return x
 
 
+@quiet_floats
 def estimate(
     design: Design, response: FloatArray, weights: FloatArray | None, transform: Transform
 ) -> Estimate:
@@ -61,9 +63,11 @@ def estimate(
 
     x = x[:, columns]
     is_one_way = transform.model == "within" and transform.effect != "twoways" and weights is None
-    if is_one_way and _is_well_conditioned(x, design.values[:, columns]):
-        groups = transform.index.groups(transform.effect).codes
-        coefficients = _solve(design.values[:, columns], response, groups)
+    given = design.values[:, columns] if is_one_way else x
+    if not _is_well_conditioned(x, given):
+        coefficients = qr.solve_triangle(_solve(qr.q(), y))  # an orthonormal basis always passes
+    elif is_one_way:
+        coefficients = _solve(given, response, transform.index.groups(transform.effect).codes)
     else:
         coefficients = _solve(x, y)
     aliased = {design.names[k]: k not in columns for k in candidates}
@@ -71,22 +75,22 @@ def estimate(
     return Estimate(columns, coefficients, qr.unscaled_covariance(), x, y, residuals, aliased)
 
 
-def _is_well_conditioned(demeaned: FloatArray, original: FloatArray) -> bool:
-    relative = demeaned / np.linalg.norm(original, axis=0)
-    return bool(np.linalg.svd(relative, compute_uv=False).min() > _SAFE_TO_ABSORB)
+def _is_well_conditioned(transformed: FloatArray, given: FloatArray) -> bool:
+    """linearmodels refuses some nearly collinear columns that R still estimates."""
+    relative = transformed / np.abs(given).max(axis=0) / np.sqrt(len(given))
+    return bool(np.linalg.svd(relative, compute_uv=False).min() > _SAFE_SINGULAR_VALUE)
 
 
 def _solve(x: FloatArray, y: FloatArray, groups: IntArray | None = None) -> Any:
     """Least squares, absorbing a fixed effect for each of any `groups`.
 
-    `AbsorbingLS` takes a third of the time of `PanelOLS`, and accepts repeated index pairs.
+    `AbsorbingLS` takes less than half the time of `PanelOLS`, and accepts repeated index pairs.
     """
-    from linearmodels.iv import AbsorbingLS
+    from linearmodels.iv import AbsorbingLS, Interaction
 
-    units = np.linalg.norm(x, axis=0)
-    absorb = None if groups is None else pd.DataFrame({"group": pd.Categorical(groups)})
-    with np.errstate(all="ignore"):
-        result = AbsorbingLS(y, x / units, absorb=absorb).fit(cov_type="unadjusted")
+    units = np.abs(x).max(axis=0)
+    absorb = None if groups is None else Interaction(pd.DataFrame({"g": pd.Categorical(groups)}))
+    result = AbsorbingLS(y, x / units, absorb=absorb).fit(cov_type="unadjusted")
     return result.params.to_numpy() / units
 
 

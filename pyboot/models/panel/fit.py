@@ -15,6 +15,7 @@ from pyboot.core.printing import format_vector, model_digits
 from pyboot.core.types import FloatArray
 from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame, model_frame
+from pyboot.formula.syntax import Chain
 from pyboot.models.fit import ModelFit
 from pyboot.models.panel.components import METHODS, ErrorComponents, error_components
 from pyboot.models.panel.data import as_panel
@@ -25,11 +26,12 @@ from pyboot.models.panel.transforms import EFFECTS, MODELS, Transform
 
 
 class Settings(NamedTuple):
-    """Which model to fit."""
+    """Which model to fit, and the `index` argument as it was given."""
 
     model: str
     effect: str
     random_method: str
+    index: Any
 
 
 class PanelFit(ModelFit):
@@ -88,7 +90,7 @@ class PanelFit(ModelFit):
         return self.of_frame(self.call, frame, self.panel, self.args)
 
     def refit_call(self, formula: str, **arguments: Any) -> ModelFit:
-        settings: dict[str, Any] = self.args._asdict() | {"index": self.panel.names}
+        settings: dict[str, Any] = self.args._asdict()
         if arguments.get("model", self.args.model) != "random":
             del settings["random_method"]
         return plm(formula, **settings | arguments)
@@ -191,7 +193,7 @@ def plm(
         value   capital
     0.1101238 0.3100653
     """
-    args = _as_settings(model, effect, random_method, is_weighted=weights is not None)
+    args = Settings(*_as_choices(model, effect, random_method, weights is not None), index)
     table, panel = as_panel("data", data, index)
     frame = model_frame(
         formula,
@@ -202,17 +204,14 @@ def plm(
         na_action=na_action,
         functions=Lags(panel).functions(),
     )
-    if frame.source.na_action == "na.exclude":
-        raise bad_value("na_action", 'be "na.omit" or "na.fail" in plm', na_action)
-    if frame.offset is not None:
-        raise bad_value("formula", "have no offset in plm", formula, "Write I(y - z) ~ x instead.")
-    if frame.n_data != len(panel):
-        raise bad_value("The variables", f"have the {len(panel)} rows of data", frame.n_data)
+    _check_frame(frame, panel)
     call = capture_call("plm", formula=formula, data=data, model=model, effect=effect, index=index)
     return PanelFit.of_frame(call, frame, panel, args)
 
 
-def _as_settings(model: Any, effect: Any, random_method: Any, is_weighted: bool) -> Settings:
+def _as_choices(
+    model: Any, effect: Any, random_method: Any, is_weighted: bool
+) -> tuple[str, str, str]:
     model, effect = as_choice("model", model, MODELS), as_choice("effect", effect, EFFECTS)
     allowed = {"fd": EFFECTS[:1], "between": EFFECTS[:2], "random": EFFECTS[:2]}.get(model, EFFECTS)
     if effect not in allowed:
@@ -222,7 +221,31 @@ def _as_settings(model: Any, effect: Any, random_method: Any, is_weighted: bool)
     if random_method is not None and model != "random":
         raise bad_value("With random_method, model", 'be "random"', model)
     method = "swar" if random_method is None else random_method
-    return Settings(model, effect, as_choice("random_method", method, list(METHODS)))
+    return model, effect, as_choice("random_method", method, list(METHODS))
+
+
+def _check_frame(frame: ModelFrame, panel: PanelIndex) -> None:
+    source, formula = frame.source, frame.terms.formula
+    if source.na_action == "na.exclude":
+        raise bad_value("na_action", 'be "na.omit" or "na.fail" in plm', source.na_action)
+    if frame.offset is not None:
+        raise bad_value("formula", "have no offset in plm", formula, "Write I(y - z) ~ x instead.")
+    chains = [node for node in frame.terms.variables.values() if isinstance(node, Chain)]
+    if any(chain.rest[0][0] == "|" for chain in chains):
+        fix = "For instrumental variables, use linearmodels.iv."
+        raise bad_value("formula", "have no instruments after a |", formula, fix)
+    if frame.n_data != len(panel):
+        raise bad_value("The variables", f"have the {len(panel)} rows of data", frame.n_data)
+    outside = [*source.found.in_caller.values(), *source.found.in_env.values()]
+    has_vectors = any(not isinstance(x, str) for x in source.arguments.values()) or any(
+        hasattr(x, "__len__") and np.shape(x)[:1] == (len(panel),) for x in outside
+    )
+    if has_vectors and (np.diff(panel.order()) != 1).any():
+        warn(
+            "data is not sorted by its index. Vectors from outside it follow its rows here, but "
+            "R sorts the data alone and so pairs them with other rows.",
+            RDifferenceWarning,
+        )
 
 
 def _sorted_frame(frame: ModelFrame, panel: PanelIndex) -> ModelFrame:
@@ -239,8 +262,8 @@ def _check_differences(transform: Transform) -> None:
         raise bad_value('With model="fd", data', rule, index.period.levels, fix)
     if len(later) < len(index) - len(index.individuals) or (later - earlier != 1).any():
         warn(
-            f"Only adjacent periods are differenced, which leaves {len(later)} rows. R also takes "
-            "differences across gaps. If the periods are unevenly spaced and none is missing, "
-            f"make {index.names[1]!r} an ordered categorical.",
+            f"Only adjacent periods are differenced, which leaves {len(later)} rows. R differences "
+            "in the order of the labels, and across gaps. If the periods are unevenly spaced "
+            f"and none is missing, make {index.names[1]!r} an ordered categorical.",
             RDifferenceWarning,
         )

@@ -133,9 +133,9 @@ class PanelIndex:
             times = _calendar_times(levels)
         if times is None or len(set(times)) < len(levels):
             raise PybootValueError(
-                f"The periods in {self.names[1]!r}, such as {levels[0]!r}, are not distinct numbers "
-                "or dates, so their order is unknown. Make the column an ordered categorical, as "
-                "with pandas.Categorical(x, categories=[...], ordered=True)."
+                f"The periods in {self.names[1]!r}, such as {levels[0]!r}, are not distinct "
+                "numbers or dates, so their order is unknown. Make the column an ordered "
+                "categorical: pandas.Categorical(x, categories=[...], ordered=True)."
             )
         order = np.argsort(times)
         gaps = np.diff(times[order])

@@ -35,7 +35,7 @@ def _predict(object: PanelFit, /, newdata: Any = None, na_fill: bool | None = No
         dict.fromkeys(Lags.NAMES, _needs_index) if panel is None else Lags(panel).functions()
     )
     x = design_matrix(object.frame.for_new_data(table, functions)).values
-    values = x[:, object.estimate.columns] @ object.estimate.coefficients
+    values: FloatArray = x[:, object.estimate.columns] @ object.estimate.coefficients
     if object.args.model != "within":
         return values
     fill = row_effects(object).mean() if na_fill else np.nan
@@ -44,9 +44,10 @@ def _predict(object: PanelFit, /, newdata: Any = None, na_fill: bool | None = No
             "newdata is not a pdata_frame, so its rows do not get their own fixed effects. "
             "For those, pass pb.pdata_frame(newdata, index=...)."
         )
-        return values + fill
+        return values + float(fill)
     known = dict(zip(_keys(object.index, object.args.effect), row_effects(object), strict=True))
-    return values + np.array([known.get(key, fill) for key in _keys(panel, object.args.effect)])
+    effects = [known.get(key, fill) for key in _keys(panel, object.args.effect)]
+    return values + np.array(effects, dtype=np.float64)
 
 
 def _for_fitted_rows(fit: PanelFit) -> FloatArray:

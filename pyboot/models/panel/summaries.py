@@ -23,6 +23,7 @@ from pyboot.core.printing.table import tidy_table
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq, pf
+from pyboot.formula.floats import quiet_floats
 from pyboot.models.generics import fitted
 from pyboot.models.inference.wald import covariance_for, wald_columns, wald_table
 from pyboot.models.least_squares import least_squares
@@ -78,7 +79,7 @@ class PanelSummary(Result):
         return len(self.fit.names), self.fit.df_residual, len(self.fit.aliased)
 
     @property
-    @np.errstate(all="ignore")
+    @quiet_floats
     def r_squared(self) -> NamedArray:
         """The squared correlation of transformed response and fit, "rsq", and "adjrsq"."""
         fit, plain = self.fit, 0.0
@@ -100,7 +101,8 @@ class PanelSummary(Result):
             p_value = pchisq(chi_squared, df, lower_tail=False)
             return WaldTest(chi_squared, NamedArray([df], ["df"]), p_value)
         f, dfs = chi_squared / df, NamedArray([df, self.denominator_df], ["df1", "df2"])
-        return WaldTest(f, dfs, math.nan if math.isnan(f) else pf(f, *dfs, lower_tail=False))
+        p_value = math.nan if math.isnan(f) else pf(f, df, self.denominator_df, lower_tail=False)
+        return WaldTest(f, dfs, p_value)
 
     @property
     def _slopes(self) -> list[int]:
@@ -180,7 +182,7 @@ def _wald_statistic(estimates: FloatArray, covariance: FloatArray) -> float:
 
 
 def _title(fit: PanelFit) -> str:
-    model, effect, method = fit.args
+    model, effect, method, _ = fit.args
     if model == "pooling":
         return "Pooling Model"
     title = f"{_EFFECT_TITLES[effect]} {_MODEL_TITLES[model]} Model"

@@ -58,7 +58,7 @@ class Transform:
         few, many = sorted([self.index.periods, self.index.individuals], key=len)
         demeaned = many.demean(values)
         if self.index.is_balanced():
-            return demeaned - few.means(values)[few.codes] + values.mean(axis=0)
+            return np.asarray(demeaned - few.means(values)[few.codes] + values.mean(axis=0))
         overlap = sparse.csr_array((np.ones(len(values)), (many.codes, few.codes)))
         gram = np.diag(few.sizes) - (overlap.T @ (overlap / many.sizes[:, None])).toarray()
         effects = linalg.pinvh(gram, rtol=1e-10) @ few.sums(demeaned)
