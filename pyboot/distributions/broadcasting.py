@@ -12,34 +12,36 @@ from pyboot.core.errors import PybootValueError
 from pyboot.core.types import FloatArray
 
 
-def broadcast(
-    operands: list[Any], variable: str, parameters: tuple[str, ...]
-) -> tuple[FloatArray, list[FloatArray]]:
-    """An empty result, and each operand as a flat array of that size or of one element.
+def broadcast(operands: list[Any], variable: str, parameters: tuple[str, ...]) -> FloatArray:
+    """Numbers and arrays brought to one shape, and stacked along a new first axis.
 
     NumPy's rules apply, except that an n by 1 matrix pairs with a vector of length n. If there
-    are no other matrices, the first of the two gives the result its shape, as in R.
+    are no other shapes, the first of the two wins, as in R.
     """
-    arrays = [np.asarray(operand, dtype=np.float64) for operand in operands]
-    shapes = [array.shape for array in arrays if array.ndim]
-    n = shapes[0][0] if shapes else 0
-    if set(shapes) <= {(n,), (n, 1)} or len(set(shapes)) == 1:
-        return np.empty(shapes[0] if shapes else ()), [array.ravel() for array in arrays]
-    paired = [
-        array[:, None] if (*array.shape, 1) in shapes and array.ndim == 1 else array
-        for array in arrays
-    ]
-    try:
-        shape = np.broadcast_shapes(*(array.shape for array in paired))
-    except ValueError:
-        found = zip((variable, *parameters), arrays, strict=False)
-        listed = ", ".join(f"{name} of shape {array.shape}" for name, array in found if array.ndim)
-        raise PybootValueError(
-            f"The arguments must have shapes that broadcast, got {listed}. "
-            "To recycle a short vector as R does, use np.resize."
-        ) from None
-    require_memory("The result", 8.0 * (1 + len(shapes)) * math.prod(shape))
-    flat = [
-        (array if array.size == 1 else np.broadcast_to(array, shape)).ravel() for array in paired
-    ]
-    return np.empty(shape), flat
+    shapes = [getattr(operand, "shape", ()) for operand in operands]
+    distinct = [shape for shape in dict.fromkeys(shapes) if shape]
+    shape = distinct[0]
+    if len(distinct) > 1:
+        only_pairs = set(distinct) == {(shape[0],), (shape[0], 1)}
+        paired = [(*own, 1) if len(own) == 1 and (*own, 1) in distinct else own for own in shapes]
+        if only_pairs:
+            paired = [own and shape for own in shapes]
+        try:
+            shape = np.broadcast_shapes(*paired)
+        except ValueError:
+            raise _mismatch((variable, *parameters), shapes) from None
+        operands = list(map(np.reshape, operands, paired))
+    require_memory("The result", 40.0 * math.prod(shape))
+    table = np.empty((len(operands), *shape))
+    for k, operand in enumerate(operands):
+        table[k] = operand
+    return table
+
+
+def _mismatch(names: tuple[str, ...], shapes: list[tuple[int, ...]]) -> PybootValueError:
+    found = zip(names, shapes, strict=False)
+    listed = ", ".join(f"{name} of shape {shape}" for name, shape in found if shape)
+    return PybootValueError(
+        f"The arguments must have shapes that broadcast, got {listed}. "
+        "To recycle a short vector as R does, use np.resize."
+    )

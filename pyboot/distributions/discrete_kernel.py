@@ -268,8 +268,8 @@ class Hypergeometric(_Counts):
         downward: cython.bint = k + 0.5 <= self.mean
         start: float = k if downward else k + 1
         # The cells of the two-by-two table: at each step two lose a ball and two gain one.
-        losing = (start, self.black - self.drawn + start)
-        gaining = (self.white - start, self.drawn - start)
+        losing: tuple[cython.double, cython.double] = (start, self.black - self.drawn + start)
+        gaining: tuple[cython.double, cython.double] = (self.white - start, self.drawn - start)
         if not downward:
             losing, gaining = gaining, losing
         term: float = 1

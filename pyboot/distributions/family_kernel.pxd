@@ -21,6 +21,7 @@ cdef class Family:
     cdef double point_mass(self, double x, bint logged) noexcept
 
     cdef object _apply(self, int task, tuple arguments, bint lower, bint logged)
-    cdef object _apply_to_arrays(self, int task, list operands, bint lower, bint logged)
+    cdef object _loop(self, int task, list operands, bint varying, bint lower, bint logged)
+    cdef object _loop_over_all(self, int task, list operands, bint lower, bint logged)
     cdef double _at(self, int task, double x, bint lower, bint logged) except? -1
     cdef double _refuse(self, double x, double first, double second, double third) noexcept

@@ -107,26 +107,21 @@ class Family:
         self, task: cython.int, arguments: tuple[Any, ...], lower: cython.bint, logged: cython.bint
     ) -> Any:
         operands: list[Any] = [0.0, 0.0, 0.0, 0.0]
-        scalar: cython.bint = cython.compiled
+        varying: cython.bint = False
         k: cython.Py_ssize_t
         for k in range(len(arguments)):
             value = arguments[k]
-            if not (isinstance(value, float) or (type(value) is int and -1e18 < value < 1e18)):
+            is_number = isinstance(value, float) or (type(value) is int and abs(value) < 2**53)
+            if not (is_number and cython.compiled):
                 value = as_floats(self.parameters[k - 1] if k else "xqp"[task], value)
-                scalar = False
+                value = value if value.ndim else value[()]
+                varying = varying or (k > 0 and value.ndim > 0)
             operands[k] = value
-        result: Any
-        if scalar:
-            x: float = operands[0]
-            if self.accept(operands[1], operands[2], operands[3]):
-                result = self._at(task, x, lower, logged)
-            else:
-                result = self._refuse(x, operands[1], operands[2], operands[3])
-        elif cython.compiled:
-            result = self._apply_to_arrays(task, operands, lower, logged)
+        if cython.compiled:
+            result = self._loop(task, operands, varying, lower, logged)
         else:
             with np.errstate(all="ignore"):  # NumPy's scalars then behave as C's doubles do
-                result = self._apply_to_arrays(task, operands, lower, logged)
+                result = self._loop(task, operands, varying, lower, logged)
         if self.made_nan:
             also = ", and p must be a probability" if task == _QUANTILE else ""
             warn(f"NaNs produced: {self.rule}{also}.")
@@ -137,38 +132,59 @@ class Family:
                 return named_if_any(result, value.names)
         return result
 
-    def _apply_to_arrays(
+    def _loop(
+        self,
+        task: cython.int,
+        operands: list[Any],
+        varying: cython.bint,
+        lower: cython.bint,
+        logged: cython.bint,
+    ) -> Any:
+        if varying:
+            return self._loop_over_all(task, operands, lower, logged)
+        first: float = operands[1]
+        second: float = operands[2]
+        third: float = operands[3]
+        valid: cython.bint = self.accept(first, second, third)
+        x: float
+        if isinstance(operands[0], float) or type(operands[0]) is int:
+            x = operands[0]
+            return float(
+                self._at(task, x, lower, logged) if valid else self._refuse(x, first, second, third)
+            )
+        result = operands[0].copy()
+        values: cython.double[::1] = result.ravel()
+        # Counts repeat, so each small one is worked out only once.
+        memorable: cython.bint = self.discrete and task != _QUANTILE
+        memory: cython.double[128] = [NAN] * 128
+        i: cython.Py_ssize_t
+        for i in range(len(values)):
+            x = values[i]
+            if not valid:
+                values[i] = self._refuse(x, first, second, third)
+            elif memorable and 0 <= x < 128 and x == cython.cast(cython.int, x):
+                count: cython.int = cython.cast(cython.int, x)
+                if isnan(memory[count]):
+                    memory[count] = self._at(task, x, lower, logged)
+                values[i] = memory[count]
+            else:
+                values[i] = self._at(task, x, lower, logged)
+        return result
+
+    def _loop_over_all(
         self, task: cython.int, operands: list[Any], lower: cython.bint, logged: cython.bint
     ) -> Any:
-        result, columns = broadcast(operands, "xqp"[task], self.parameters)
+        table = broadcast(operands, "xqp"[task], self.parameters)
+        result = np.empty(table.shape[1:])
         out: cython.double[::1] = result.ravel()
-        x: cython.const[cython.double][::1] = columns[0]
-        first: cython.const[cython.double][::1] = columns[1]
-        second: cython.const[cython.double][::1] = columns[2]
-        third: cython.const[cython.double][::1] = columns[3]
-        fixed: cython.bint = len(first) == 1 and len(second) == 1 and len(third) == 1
-        # Counts repeat, so under fixed parameters each small one is worked out only once.
-        memorable: cython.bint = fixed and self.discrete and task != _QUANTILE
-        memory: cython.double[128] = [NAN] * 128
-        valid: cython.bint = False
+        rows: cython.double[:, ::1] = table.reshape(4, len(out))
         i: cython.Py_ssize_t
         for i in range(len(out)):
-            value: float = x[i if len(x) > 1 else 0]
-            a: float = first[i if len(first) > 1 else 0]
-            b: float = second[i if len(second) > 1 else 0]
-            c: float = third[i if len(third) > 1 else 0]
-            if i == 0 or not fixed:
-                valid = self.accept(a, b, c)
-            if not valid:
-                out[i] = self._refuse(value, a, b, c)
-            elif memorable and 0 <= value < 128 and value == cython.cast(cython.int, value):
-                count: cython.int = cython.cast(cython.int, value)
-                if isnan(memory[count]):
-                    memory[count] = self._at(task, value, lower, logged)
-                out[i] = memory[count]
+            if self.accept(rows[1, i], rows[2, i], rows[3, i]):
+                out[i] = self._at(task, rows[0, i], lower, logged)
             else:
-                out[i] = self._at(task, value, lower, logged)
-        return result if result.ndim else float(result)
+                out[i] = self._refuse(rows[0, i], rows[1, i], rows[2, i], rows[3, i])
+        return result
 
     def _at(self, task: cython.int, x: float, lower: cython.bint, logged: cython.bint) -> float:
         if isnan(x):

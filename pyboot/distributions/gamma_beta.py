@@ -296,6 +296,9 @@ def _gamma_form(rate: Any, scale: Any) -> tuple[Gamma, Any]:
 
 
 def _refuse_noncentral(ncp: Any) -> None:
+    if isinstance(ncp, bool):  # a flag given by position lands here
+        fix = "Give the flag by name, as in lower_tail=False or log=True."
+        raise bad_value("ncp", "be 0 or left out", ncp, fix)
     if ncp is not None and as_floats("ncp", ncp).any():
         fix = "The noncentral forms are absent; scipy.stats has ncx2, nct and ncf."
         raise bad_value("ncp", "be 0 or left out", ncp, fix)

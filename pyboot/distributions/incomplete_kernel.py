@@ -39,7 +39,7 @@ def gamma_tail(x: float, shape: float, lower: cython.bint, logged: cython.bint) 
     p: float = (special.gammainc if lower else special.gammaincc)(shape, x)
     if logged and p > 0.5:
         return log1p(-(special.gammaincc if lower else special.gammainc)(shape, x))
-    return log(p) if logged else p
+    return log(p) if logged else min(p, 1.0)
 
 
 def beta_tail(
@@ -59,11 +59,25 @@ def beta_tail(
     if -shortfall > margin + 4:
         divisor = _beta_fraction(b, a * y, y, x, -shortfall)
         return _from_log_tail(log_beta_power(a, b, x, y) - log(divisor), not lower, logged)
-    special = scipy_special()
-    p: float = (special.betainc if lower else special.betaincc)(a, b, x)
+    if b > 1e30 * (a + 1):  # SciPy gives NaN for such shapes; the limit is exact here
+        return gamma_tail(b * x, a, lower, logged)
+    p: float = _beta_body(x, y, a, b, lower)
     if logged and p > 0.5:
-        return log1p(-(special.betaincc if lower else special.betainc)(a, b, x))
+        return log1p(-_beta_body(x, y, a, b, not lower))
     return log(p) if logged else p
+
+
+@cython.cfunc
+def _beta_body(x: float, y: float, a: float, b: float, lower: cython.bint) -> float:
+    """betaincc takes four times as long, so it is kept for where the rounding of y would show."""
+    p: float
+    if lower:
+        p = scipy_special().betainc(a, b, x)
+    elif x > 0.001 and a + b < 1000:
+        p = scipy_special().betainc(b, a, y)
+    else:
+        p = scipy_special().betaincc(a, b, x)
+    return p
 
 
 @cython.cfunc

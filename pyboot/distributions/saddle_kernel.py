@@ -32,12 +32,18 @@ _log_pieces = cython.declare(cython.double[516], [0.0] * 516)
 
 def deviance(x: float, mean: float) -> float:
     """x log(x / mean) + mean - x, by a series where the terms would cancel."""
-    if not fabs(x - mean) < 0.1 * (x + mean) or isinf(x + mean):
+    return _deviance(x, mean, x - mean)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _deviance(x: float, mean: float, excess: float) -> float:
+    if not fabs(excess) < 0.1 * (x + mean) or isinf(x + mean):
         ratio: float = x / mean
         log_ratio: float = log(ratio) if 0 < ratio < INFINITY else log(x) - log(mean)
         return x * (log_ratio - 1) + mean if x > mean else x * log_ratio + mean - x
-    v: float = (x - mean) / (x + mean)
-    half: float = (x - mean) / 2 * v
+    v: float = excess / (x + mean)
+    half: float = excess / 2 * v
     power: float = x * v
     k: cython.int
     for k in range(1, 20):
@@ -56,7 +62,7 @@ def poisson_mass(x: float, mean: float, error: float, logged: cython.bint) -> fl
         whole = INFINITY
     elif x <= mean * _TINY:
         whole = mean
-    elif mean < x * _TINY or x > 1e300:
+    elif mean <= x * 1e-300 or x > 1e300:
         whole = deviance(x, mean) + error + LOG_SQRT_2PI + log(x) / 2
     else:
         whole, fraction = _split_deviance(x, mean)
@@ -92,15 +98,17 @@ def log_beta_power(a: float, b: float, x: float, y: float) -> float:
     n: float = a + b
     error: float = stirling_error(n) - stirling_error(a) - stirling_error(b)
     spread: float = log(min(a, b)) + log(max(a, b) / n)
-    return error - _share_deviance(a, n, x) - _share_deviance(b, n, y) + spread / 2 - LOG_SQRT_2PI
+    excess: float = a - n * x if x < y else n * y - b  # the larger share is the less exact
+    deviances: float = _share_deviance(a, n, x, excess) + _share_deviance(b, n, y, -excess)
+    return error - deviances + spread / 2 - LOG_SQRT_2PI
 
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def _share_deviance(count: float, n: float, share: float) -> float:
+def _share_deviance(count: float, n: float, share: float, excess: float) -> float:
     if n * share < _TINY:
         return count * (log(count / n) - log(share) - 1)
-    return deviance(count, n * share)
+    return _deviance(count, n * share, excess)
 
 
 @cython.cfunc
@@ -135,7 +143,8 @@ def _split_deviance(x: float, mean: float) -> tuple[cython.double, cython.double
     exponent: cython.int = cython.cast(cython.int, logb(mean / x)) + 1
     row: cython.int = cython.cast(cython.int, (ldexp(mean / x, -exponent) - 0.5) * 256 + 0.5)
     factor: float = ldexp(_numerator(row), -exponent - 10)
-    total = _add_split((0.0, 0.0), -x * log1p_minus_x((mean * factor - x) / x))
+    total: tuple[cython.double, cython.double] = (0.0, 0.0)
+    total = _add_split(total, -x * log1p_minus_x((mean * factor - x) / x))
     if factor == 1:
         return total
     if _log_pieces[0] == 0:

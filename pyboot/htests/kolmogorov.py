@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import math
 from collections.abc import Callable
 from typing import Any
@@ -117,6 +118,11 @@ def _as_cdf(y: Any) -> Callable[..., Any]:
 def _evaluate(
     cdf: Callable[..., Any], x: FloatArray, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> FloatArray:
+    if str(getattr(cdf, "__module__", "")).startswith(distributions.__name__):
+        try:
+            inspect.signature(cdf).bind(x, *args, **kwargs)
+        except TypeError as error:
+            raise PybootTypeError(f"The parameters do not suit {cdf.__name__}: {error}.") from None
     values = as_vector("The result of y", cdf(x.copy(), *args, **kwargs))
     if len(values) != len(x) or not ((values >= 0) & (values <= 1)).all():
         raise bad_value("y", "return a probability for each value of x", values)

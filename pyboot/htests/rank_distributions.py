@@ -21,9 +21,10 @@ class RankDistribution:
     cdf: FloatArray
 
     def p_value(self, alternative: str, statistic: float) -> float:
-        """By symmetry, both tails are read from the lower one, where no digits are lost."""
+        """A small upper tail is read from its mirror image, so that no digits are lost."""
         k = round(statistic)
-        return sided_p_value(alternative, float(self.cdf[k]), float(self.cdf[-1 - k]))
+        above = 0.5 - self.cdf[k - 1] + 0.5 if 0 < 2 * k <= len(self.cdf) else self.cdf[-1 - k]
+        return sided_p_value(alternative, float(self.cdf[k]), float(above))
 
     def quantile(self, p: float) -> int:
         """The least statistic whose chance reaches p, but for rounding."""
@@ -38,9 +39,11 @@ def require_feasible(is_feasible: bool, limit: str) -> None:
         )
 
 
-def _from_weights(weights: FloatArray) -> RankDistribution:
-    running = np.cumsum(weights)
-    return RankDistribution(np.asarray(running / running[-1], dtype=np.float64))
+def _from_masses(masses: FloatArray) -> RankDistribution:
+    """Sum the lower half, and mirror it."""
+    lower = np.cumsum(masses[: (len(masses) + 1) // 2])
+    mirrored = 0.5 - lower[: len(masses) // 2 - 1][::-1] + 0.5
+    return RankDistribution(np.concatenate([lower, mirrored, [1.0]]))
 
 
 @functools.lru_cache(maxsize=64)
@@ -52,7 +55,8 @@ def signed_rank(n: int) -> RankDistribution:
     for k in range(1, n + 1):
         reach = k * (k + 1) // 2 + 1
         counts[k:reach] += counts[: reach - k]
-    return _from_weights(counts)
+    # R's rounding of 2^-n decides whether a p-value of 0.015625 prints as 0.01562 or 0.01563.
+    return _from_masses(counts * math.exp(-n * math.log(2)))
 
 
 @functools.lru_cache(maxsize=64)
@@ -71,7 +75,7 @@ def rank_sum(m: int, n: int) -> RankDistribution:
         reached[n + k :] -= reached[: -(n + k)]  # times 1 - q^(n + k)
         for offset in range(k):  # over 1 - q^k
             reached[offset::k] = np.cumsum(reached[offset::k])
-    return _from_weights(counts)
+    return _from_masses((counts / math.comb(m + n, m)).astype(np.float64))
 
 
 @functools.lru_cache(maxsize=64)
@@ -81,7 +85,7 @@ def concordant_pairs(n: int) -> RankDistribution:
     masses = np.ones(1)
     for k in range(2, n + 1):
         masses = np.convolve(masses, np.full(k, 1 / k))
-    return _from_weights(masses)
+    return _from_masses(masses)
 
 
 @functools.cache
@@ -93,4 +97,4 @@ def squared_rank_differences(n: int) -> RankDistribution:
         for rank in range(n):
             if not taken >> rank & 1:
                 counts[taken | 1 << rank] += np.roll(counts[taken], (rank - taken.bit_count()) ** 2)
-    return _from_weights(counts[-1])
+    return _from_masses(counts[-1] / math.factorial(n))

@@ -54,7 +54,7 @@ class HTest(Result):
             lines.append(f"alternative hypothesis: {self._claim(self.alternative)}")
         if self.conf_int is not None and self.conf_level is not None:
             lines.append(f"{format_number(100 * self.conf_level)} percent confidence interval:")
-            lines.append(" " + " ".join(format_numbers(self.conf_int)))
+            lines.append(" " + " ".join(format_numbers(self.conf_int, na=self._undefined())))
         if self.estimate is not None:
             estimates = _named(self.estimate, self.estimate_name)
             lines += ["sample estimates:", format_vector(np.asarray(estimates), estimates.names)]
@@ -62,7 +62,7 @@ class HTest(Result):
 
     def _figures(self) -> list[str]:
         digits = _fewer_digits(2)
-        (statistic,) = format_numbers([self.statistic], digits, na="NaN")
+        (statistic,) = format_numbers([self.statistic], digits, na=self._undefined())
         figures = [f"{self.statistic_name} = {statistic}"]
         if self.parameter is not None:
             parameters = _named(self.parameter, "df")
@@ -70,6 +70,11 @@ class HTest(Result):
             figures += map("{} = {}".format, parameters.names or (), texts)
         (p,) = format_pvalues([self.p_value], _fewer_digits(3))
         return [*figures, f"p-value {p}" if p.startswith("<") else f"p-value = {p}"]
+
+    def _undefined(self) -> str:
+        """R shows 0 / 0 as NaN, and whatever follows from a missing correlation as NA."""
+        is_missing = isinstance(self.estimate, float) and np.isnan(self.estimate)
+        return "NA" if is_missing and self.estimate_name in ("cor", "tau", "rho") else "NaN"
 
     def _claim(self, alternative: str) -> str:
         if self.null_value is None:

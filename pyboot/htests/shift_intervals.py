@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyboot.core.errors import warn
+from pyboot.core.printing import signif
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.roots import find_root
 from pyboot.distributions import qnorm
@@ -32,7 +33,7 @@ def exact_interval(problem: SignedRank | RankSum, alternative: str, level: float
     achieved = float(distribution.cdf[depth]) * (2 if alternative == "two.sided" else 1)
     if achieved - (1 - level) > (1 - level) / 2:
         level = _lowered(
-            1 - (float(f"{achieved:.2g}") if isinstance(problem, SignedRank) else achieved)
+            1 - (float(signif(achieved, 2)) if isinstance(problem, SignedRank) else achieved)
         )
     interval = sided_interval(alternative, steps[depth], steps[-1 - depth])
     return Shift(float(np.median(steps)), problem.estimate_name, interval, level)

@@ -5,8 +5,6 @@ from __future__ import annotations
 import math
 from typing import Any, Unpack
 
-import numpy as np
-
 from pyboot.core.checks import as_flag, as_level, as_number
 from pyboot.core.errors import bad_value, warn
 from pyboot.distributions import pnorm
@@ -85,15 +83,17 @@ def wilcox_test(
     samples = read_samples("wilcox_test", x, y, data, options, paired=as_flag("paired", paired))
     problem: SignedRank | RankSum
     if samples.y is None or samples.paired:
-        values = observed("x", differences(samples), finite=conf_int)
-        problem, has_zeros = SignedRank(values[values != mu], digits), bool(np.any(values == mu))
+        centred = observed("x", differences(samples), finite=conf_int) - mu
+        nonzero, has_zeros = centred[centred != 0], not centred.all()
+        score = SignedRank(nonzero, digits).score(0)
+        problem = SignedRank(nonzero + mu, digits)  # rounded as in R, whose root search feels it
     else:
         first, second = (
             observed("x", samples.x, finite=conf_int),
             observed("y", samples.y, finite=conf_int),
         )
         problem, has_zeros = RankSum(first, second, digits), False
-    score = problem.score(mu)
+        score = problem.score(mu)
     is_exact = wants_exact(exact, problem.largest_sample < 50)
     if is_exact and (score.has_ties or has_zeros):
         is_exact = False

@@ -1,0 +1,93 @@
+"""Far tails and extreme parameters, judged by mpmath. R is off at most of these places."""
+
+import math
+
+import numpy as np
+import pytest
+
+import pyboot as pb
+from tests.distributions.exact import log_density, log_tail
+
+
+@pytest.mark.parametrize(
+    ("family", "arguments"),
+    [
+        ("weibull", (1e-235, 3.7, 1)),
+        ("gamma", (9977771.2, 1e7, 1)),
+        ("gamma", (10082835.3, 1e7, 1)),
+        ("gamma", (0.3, 1e-9, 1)),
+        ("chisq", (1e-200, 7)),
+        ("beta", (0.9992, 1e6, 25)),
+        ("beta", (0.999999964, 1e10, 3.7)),
+        ("t", (-1e200, 1.3)),
+        ("t", (30, 1e10)),
+        ("f", (0.0167, 1e6, 25)),
+        ("binom", (31, 1000, 1e-12)),
+        ("binom", (40, 1e6, 0.001)),
+        ("nbinom", (6, 1e10, 1 - 7.7e-10)),
+        ("nbinom", (339229, 25, 0.0025)),
+        ("hyper", (300, 1000, 1e5, 400)),
+    ],
+)
+def test_densities_and_tails(family, arguments):
+    density = getattr(pb, "d" + family)(*arguments, log=True)
+    assert density == pytest.approx(
+        log_density(family, *arguments), rel=1e-9 if family == "gamma" else 1e-11
+    )
+    for lower in (True, False):
+        tail = getattr(pb, "p" + family)(*arguments, lower_tail=lower, log_p=True)
+        assert tail == pytest.approx(log_tail(family, *arguments, lower=lower), rel=1e-10, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("family", "parameters"),
+    [
+        ("f", (3, 1e6)),
+        ("f", (5e5, 12)),
+        ("f", (1, 4)),
+        ("f", (25, 1000)),
+        ("t", (1.3,)),
+        ("t", (7,)),
+        ("t", (1e6,)),
+        ("beta", (1e10, 25)),
+        ("beta", (0.9, 1e6)),
+        ("weibull", (3.7, 2)),
+    ],
+)
+@pytest.mark.parametrize("lower", [True, False])
+def test_quantiles_are_exact_and_give_no_warning(family, parameters, lower):
+    for log_p in (-0.1, -3, -14, -300):
+        q = getattr(pb, "q" + family)(log_p, *parameters, lower_tail=lower, log_p=True)
+        near = [q * (1 - 1e-11), min(q * (1 + 1e-11), 1 - 1e-16 if family == "beta" else math.inf)]
+        ends = sorted(log_tail(family, x, *parameters, lower=lower) for x in near)
+        assert ends[0] < log_p < ends[1]
+
+
+def test_t_quantiles_keep_their_digits_near_the_median():
+    assert pb.qt(0.5 + 2.0**-40, 5) == pytest.approx(2.0**-40 / pb.dt(0, 5), rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("family", "parameters"),
+    [
+        ("binom", (60, 0.37)),
+        ("pois", (23.1,)),
+        ("geom", (0.11,)),
+        ("nbinom", (2.5, 0.13)),
+        ("hyper", (900, 1100, 70)),
+    ],
+)
+@pytest.mark.parametrize(
+    ("lower", "logged"), [(True, False), (False, False), (True, True), (False, True)]
+)
+def test_a_count_comes_back_from_its_probability(family, parameters, lower, logged):
+    counts, flags = np.arange(5.0, 45), {"lower_tail": lower, "log_p": logged}
+    p = getattr(pb, "p" + family)(counts, *parameters, **flags)
+    clear = np.abs(p - 1) > 1e-12
+    assert np.array_equal(getattr(pb, "q" + family)(p, *parameters, **flags)[clear], counts[clear])
+
+
+def test_the_far_upper_quantile_of_the_hypergeometric():
+    q = pb.qhyper(1e-40, 50, 1e5, 45, lower_tail=False)
+    tails = [log_tail("hyper", k, 50, 1e5, 45, lower=False) for k in (q, q - 1)]
+    assert tails[0] <= math.log(1e-40) < tails[1]
