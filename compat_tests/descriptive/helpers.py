@@ -1,5 +1,7 @@
 """Samples on which the order and precision of a sum show."""
 
+import functools
+
 import numpy as np
 
 import pyboot as pb
@@ -7,6 +9,11 @@ import pyboot as pb
 
 def samples(count, n, seed=1):
     """One sample a row, some centred on zero, some far from it, over twelve orders of magnitude."""
+    return _drawn(count, n, seed).copy()
+
+
+@functools.cache  # uncompiled, drawing is the slow part
+def _drawn(count, n, seed):
     with pb.with_seed(seed):
         shifts = pb.sample([0.0, 0.0, 1.0, 1e6], count, replace=True)
         scales = pb.sample([1e-6, 0.1, 1.0, 1e6], count, replace=True)

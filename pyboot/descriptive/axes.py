@@ -29,17 +29,21 @@ def is_whole(x: Any) -> bool:
 
     A list of numbers counts as doubles, like the ``c(1, 2, 3)`` that it stands for.
     """
-    if is_instance(x, "polars", "Series"):
+    if type(x) is not np.ndarray and is_instance(x, "polars", "Series"):
         return bool(x.dtype.is_integer() or x.dtype.to_python() is bool)
     return getattr(getattr(x, "dtype", None), "kind", None) in ("b", "i", "u")
 
 
 def as_numbers(name: str, x: Any) -> FloatArray:
     """`as_floats`, but the error for a DataFrame names the column at fault."""
+    if type(x) is np.ndarray:  # arrays and Series are what statistics pass, so they go quickest
+        return x.astype(DOUBLE, copy=False) if x.dtype.kind in "biuf" else as_floats(name, x)
+    if is_instance(x, "pandas", "Series") and isinstance(x.dtype, np.dtype):
+        return as_numbers(name, x.values)
     if not is_frame(x) or x.shape[1] == 0:
         return as_floats(name, x)
     return np.array(
-        [as_floats(f"Column {label!r} of {name}", v) for label, v in named_columns(x)]
+        [as_numbers(f"Column {label!r} of {name}", v) for label, v in named_columns(x)]
     ).T
 
 
@@ -62,10 +66,10 @@ def axis_labels(x: Any, axis: int) -> list[str] | None:
 
 def all_values(x: Any, na_rm: Any = False, name: str = "x") -> FloatArray:
     """Every value in one vector, a matrix read by column. It may share memory with `x`."""
-    if is_frame(x) and x.shape[1] > 1:
+    values = as_numbers(name, x)
+    if values.ndim == 2 and values.shape[1] > 1 and is_frame(x):
         fix = f'Select a column, as in {name}["name"], or pool all cells with {name}.to_numpy().'
         raise bad_type(name, "be one variable", x, fix)
-    values = as_floats(name, x)
     if values.ndim != 1:
         values = values.ravel(order="F")
     return without_missing(values) if as_flag("na_rm", na_rm) else values

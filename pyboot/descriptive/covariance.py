@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -20,7 +21,7 @@ from pyboot.descriptive.axes import (
     reduced_labels,
 )
 from pyboot.descriptive.ranks import average_ranks, concordance
-from pyboot.descriptive.sums_kernel import row_comoments, row_means, row_totals
+from pyboot.descriptive.sums_kernel import pair_moments, row_comoments, row_means, row_totals
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 _METHODS = ("pearson", "kendall", "spearman")
@@ -92,11 +93,32 @@ def cor(
     return _associate(x, y, use, method, axis, standardise=True)
 
 
-@np.errstate(all="ignore")
 def _associate(x: Any, y: Any, use: Any, method: Any, axis: Any, standardise: bool) -> Any:
     use = as_choice("use", use.replace("_", ".") if isinstance(use, str) else use, _USES)
-    measure = _Measure(as_choice("method", method, _METHODS), use, standardise)
+    method = as_choice("method", method, _METHODS)
     left, right = as_numbers("x", x), None if y is None else as_numbers("y", y)
+    is_plain = axis is None and use == "everything" and method != "kendall"
+    if (
+        is_plain
+        and right is not None
+        and left.ndim == right.ndim == 1
+        and len(left) == len(right) > 1
+    ):
+        # The usual call inside a statistic takes a short cut.
+        pair = (left, right) if method == "pearson" else map(average_ranks, (left, right))
+        covariance, x_sd, y_sd = pair_moments(*pair)
+        if not standardise:
+            return covariance
+        if 0 < x_sd * y_sd < math.inf:
+            return max(-1.0, min(covariance / (x_sd * y_sd), 1.0))
+    with np.errstate(all="ignore"):
+        return _in_general(_Measure(method, use, standardise), x, y, left, right, axis)
+
+
+def _in_general(
+    measure: _Measure, x: Any, y: Any, left: FloatArray, right: FloatArray | None, axis: Any
+) -> Any:
+    """`left` and `right` are the numbers of `x` and `y`, which supply the labels."""
     if right is None:
         if left.ndim != 2:
             raise bad_value("x", "be a matrix or DataFrame when y is not given", x)

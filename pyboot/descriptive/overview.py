@@ -112,11 +112,14 @@ def _summarise_data(
             raise bad_value("object", "be a vector, a matrix or a DataFrame", object)
         columns = [(f"V{k}", column) for k, column in enumerate(as_floats("object", object).T, 1)]
     else:
-        return _summarise_vector(object, kind, digits, most or 100)
+        return _summarise_vector("object", object, kind, digits, most or 100)
     if len(dict(columns)) < len(columns):
         raise bad_value("object", "have distinct column names", [name for name, _ in columns])
     return TableSummary(
-        columns={name: _summarise_vector(x, kind, digits, most or 7) for name, x in columns}
+        columns={
+            name: _summarise_vector(f"Column {name!r}", x, kind, digits, most or 7)
+            for name, x in columns
+        }
     )
 
 
@@ -124,7 +127,9 @@ def _objects(x: Any) -> Any:
     return as_floats("object", x) if isinstance(x, range) else np.array(x, dtype=object, ndmin=1)
 
 
-def _summarise_vector(x: Any, kind: int, digits: int | None, most_levels: int) -> VectorSummary:
+def _summarise_vector(
+    name: str, x: Any, kind: int, digits: int | None, most_levels: int
+) -> VectorSummary:
     dtype = getattr(x, "dtype", None)
     if is_instance(dtype, "polars", "Enum") or is_instance(dtype, "polars", "Categorical"):
         import pandas as pd
@@ -134,13 +139,14 @@ def _summarise_vector(x: Any, kind: int, digits: int | None, most_levels: int) -
     if is_instance(dtype, "pandas", "CategoricalDtype"):
         return _summarise_factor(getattr(x, "array", x), most_levels)
     try:
-        values = as_floats("object", x).ravel()
+        values = as_floats(name, x).ravel()
     except PybootTypeError:
         if not any(isinstance(item, str) for item in _objects(x)):
             raise
         return VectorSummary([len(x)], ["Length"], "character")
     missing = np.isnan(values)
-    if missing.all() or not isinstance(_objects(x)[missing.argmin()], bool | np.bool_):
+    is_numeric = getattr(dtype, "kind", None) in ("f", "i", "u") or missing.all()
+    if is_numeric or not isinstance(_objects(x)[missing.argmin()], bool | np.bool_):
         return summarise_numbers(values, kind, digits)
     counts = {"FALSE": (values == 0).sum(), "TRUE": (values == 1).sum(), _MISSING: missing.sum()}
     seen = {label: count for label, count in counts.items() if count}

@@ -59,7 +59,7 @@ def find_root(
         previous, best = best, _Point(best.x + step, function(best.x + step))
         if best.f != 0 and (best.f > 0) == (opposite.f > 0):
             opposite = previous
-    return Root(best.x, max_iterations, math.nan, False)
+    return Root(best.x, max_iterations, abs(opposite.x - best.x), False)
 
 
 def _interpolated_step(previous: _Point, best: _Point, opposite: _Point) -> tuple[float, float]:

@@ -242,8 +242,10 @@ def _bin(values: FloatArray, masses: FloatArray, grid: FloatArray) -> FloatArray
     near = (positions >= -1) & (positions < size)
     cells, shares = np.divmod(positions[near], 1)
     left = cells.astype(np.intp) + 1  # one spare cell at each end
-    binned = np.bincount(left, masses[near] * (1 - shares), size + 2)
-    return (binned + np.bincount(left + 1, masses[near] * shares, size + 2))[1:-1]
+    binned = np.zeros(size + 2)
+    binned += np.bincount(left, masses[near] * (1 - shares), size + 2)
+    binned += np.bincount(left + 1, masses[near] * shares, size + 2)
+    return binned[1:-1]
 
 
 @np.errstate(all="ignore")

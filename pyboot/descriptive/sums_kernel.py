@@ -1,5 +1,5 @@
 # cython: language_level=3, cdivision=True, infer_types=True, boundscheck=False, wraparound=False
-# mypy: disable-error-code="index, operator, assignment, call-overload, untyped-decorator"
+# mypy: disable-error-code="index,operator,assignment,call-overload,untyped-decorator,valid-type"
 """Sums as R forms them: from left to right, in the processor's long double.
 
 A mean is refined by the mean of the deviations from it: the corrected two-pass method of Chan,
@@ -20,6 +20,7 @@ from pyboot.descriptive import sums_numpy
 if cython.compiled:
     from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
     from cython.cimports.libc.float import DBL_MAX
+    from cython.cimports.libc.math import sqrtl
 
 _DOUBLE = cython.declare(object, np.dtype(np.float64))
 Position = cython.fused_type(cython.int, cython.longlong)
@@ -51,6 +52,21 @@ def variance(values: Any) -> Any:
     n: cython.Py_ssize_t = values.size
     centre: cython.double = _mean(x, n)
     return cython.cast(cython.double, _comoment(x, centre, x, centre, n) / (n - 1))
+
+
+def pair_moments(first: Any, second: Any) -> Any:
+    """The covariance of two vectors of equal length, at least two, and the sd of each."""
+    if not cython.compiled:
+        return sums_numpy.pair_moments(first, second)
+    first, second = ascontiguousarray(first, _DOUBLE), ascontiguousarray(second, _DOUBLE)
+    x, y = _doubles(first), _doubles(second)
+    n: cython.Py_ssize_t = min(first.size, second.size)
+    x_mean, y_mean = _mean(x, n), _mean(y, n)
+    return (
+        cython.cast(cython.double, _comoment(x, x_mean, y, y_mean, n) / (n - 1)),
+        cython.cast(cython.double, sqrtl(_comoment(x, x_mean, x, x_mean, n) / (n - 1))),
+        cython.cast(cython.double, sqrtl(_comoment(y, y_mean, y, y_mean, n) / (n - 1))),
+    )
 
 
 def row_totals(rows: Any) -> Any:

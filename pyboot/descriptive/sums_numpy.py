@@ -18,7 +18,8 @@ def row_totals(rows: NDArray[Any]) -> NDArray[np.longdouble]:
     """The sum of each row. `cumsum` adds from left to right, which `sum` does not."""
     if rows.shape[1] == 0:
         return np.zeros(len(rows), np.longdouble)
-    return rows.cumsum(axis=1, dtype=np.longdouble)[:, -1] + 0  # a sum that starts at 0 is never -0
+    running: NDArray[np.longdouble] = rows.cumsum(axis=1, dtype=np.longdouble)
+    return running[:, -1] + 0  # a sum that starts at 0 is never -0
 
 
 @np.errstate(all="ignore")
@@ -27,7 +28,7 @@ def row_means(rows: FloatArray) -> FloatArray:
     n = rows.shape[1]
     totals = row_totals(rows)
     rough = totals / n
-    means = (rough + row_totals(rows - rough[:, None]) / n).astype(np.float64)
+    means: FloatArray = (rough + row_totals(rows - rough[:, None]) / n).astype(np.float64)
     huge = ~(abs(totals) <= _LARGEST)
     if huge.any():
         rough = row_totals(rows[huge] / n)
@@ -63,3 +64,11 @@ def variance(values: FloatArray) -> float:
     row = values[None]
     centre = row_means(row)
     return float(row_comoments(row, centre, row, centre)[0] / (len(values) - 1))
+
+
+@np.errstate(all="ignore")
+def pair_moments(first: FloatArray, second: FloatArray) -> tuple[float, float, float]:
+    """The covariance of two vectors, and the sd of each."""
+    left, right = np.array([first, first, second]), np.array([second, first, second])
+    moments = row_comoments(left, row_means(left), right, row_means(right)) / (len(first) - 1)
+    return float(moments[0]), float(np.sqrt(moments[1])), float(np.sqrt(moments[2]))

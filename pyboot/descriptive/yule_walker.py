@@ -50,10 +50,11 @@ def autocovariances(centred: FloatArray, max_lag: int) -> FloatArray:
     require_memory("The autocovariances", 24.0 * (max_lag + 1) * count**2)
     missing = np.isnan(centred)
     if not missing.any():
-        return _lagged_products(centred, max_lag) / n
+        return _lagged_products(centred, max_lag) / np.float64(n)
     pairs = _lagged_products(1.0 - missing, max_lag)
     divisors = np.where(pairs > 0, pairs + np.arange(max_lag + 1)[:, None, None], np.nan)
-    return _lagged_products(np.where(missing, 0, centred), max_lag) / divisors
+    covariances: FloatArray = _lagged_products(np.where(missing, 0, centred), max_lag) / divisors
+    return covariances
 
 
 def _lagged_products(series: FloatArray, max_lag: int) -> FloatArray:

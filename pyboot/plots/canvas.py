@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -74,7 +74,7 @@ def finished(axes: list[Axes], style: Style, main: str = "") -> Figure:
     """The figure of several panels, under their common title."""
     if title := style.frame.get("main", main):
         axes[0].figure.suptitle(title, **PLAIN)
-    return cast("Figure", axes[0].figure.figure)  # the outermost, if the axes are in a subfigure
+    return axes[0].figure.figure  # the outermost, if the axes are in a subfigure
 
 
 def drawable(name: str, values: FloatArray) -> BoolArray:

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_STACKED = 5  # more labels than this are not moved apart, as they would stray too far
+_LABEL: dict[str, Any] = {**PLAIN, "textcoords": "offset points", "va": "center", "size": "small"}
 _FAINT: dict[str, Any] = {**GUIDE, "color": "0.55", "linestyle": "dotted"}
 
 
@@ -173,8 +174,7 @@ class _Painter:
             side, shift = ("right", -4) if x[row] > (left + right) / 2 else ("left", 4)
             height = y[row] if self.labelled > _MOST_STACKED else min(y[row], free[side])
             free[side] = height - line
-            place = {"textcoords": "offset points", "ha": side, "va": "center", "size": "small"}
-            ax.annotate(self.data.labels[row], (x[row], height), (shift, 0), **place | PLAIN)
+            ax.annotate(self.data.labels[row], (x[row], height), (shift, 0), ha=side, **_LABEL)
 
 
 def _half_normal_quantile(p: FloatArray) -> Any:

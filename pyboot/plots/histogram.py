@@ -26,7 +26,7 @@ def round_breaks(values: FloatArray, count: int) -> FloatArray:
     power = 10.0 ** math.floor(math.log10(wanted))
     step = power * next(step for step, limit in _ROUND_STEPS if wanted <= limit * power)
     first, last = math.floor(low / step + 1e-10), math.ceil(high / step - 1e-10)
-    return step * np.arange(min(first, last - 1), last + 1)
+    return step * np.arange(min(first, last - 1), last + 1, dtype=np.float64)
 
 
 def draw_histogram(ax: Axes, values: FloatArray, breaks: FloatArray) -> float:

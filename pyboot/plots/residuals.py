@@ -42,14 +42,13 @@ class Residuals:
     cells: Cells | None
 
 
-@np.errstate(all="ignore")
 def residuals_of(fit: ModelFit, labels_id: Any) -> Residuals:
     """Gather them; a row of leverage one has no standardised residual."""
     is_glm = hasattr(fit, "family")
     if not (is_glm or isinstance(fit, LinearFit)):
         fix = "Plot its residuals() against its fitted() values with matplotlib."
         raise bad_type(
-            "A model given to plot()", "be an lm of one response, or a glm", fit.call.text, fix
+            "A model given to plot()", "be an lm of one response, or a glm", type(fit), fix
         )
     frame = fit.frame
     weights = getattr(fit, "prior_weights", frame.weights)
@@ -65,6 +64,7 @@ def residuals_of(fit: ModelFit, labels_id: Any) -> Residuals:
     labels = _labels(fit, labels_id)
     labels = [labels[row] for row in np.flatnonzero(used)]
     leverage = hatvalues(fit)[among_nonzero]
+    below_one = np.where(leverage < 1, leverage, np.nan)
     pearson, rank = standardised("pearson"), round(leverage.sum())
     if not np.isfinite(pearson).any() or rank == 0:
         raise PybootValueError("The fit is exact or has no coefficients: there is nothing to plot.")
@@ -81,8 +81,8 @@ def residuals_of(fit: ModelFit, labels_id: Any) -> Residuals:
         raw=raw,
         standardised=pearson,
         deviance=standardised("deviance"),
-        leverage=np.where(leverage < 1, leverage, np.nan),
-        cook=pearson**2 * leverage / ((1 - leverage) * rank),
+        leverage=below_one,
+        cook=pearson**2 * below_one / ((1 - below_one) * rank),
         cells=_cells(fit, used) if np.ptp(leverage) < 1e-10 * leverage.mean() else None,
     )
 

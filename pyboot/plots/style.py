@@ -70,7 +70,8 @@ def as_style(options: Mapping[str, Any], frame: tuple[str, ...] = _TEXTS + _LIMI
     from matplotlib.cbook import normalize_kwargs
     from matplotlib.lines import Line2D
 
-    titles, marks = {}, {}
+    titles: dict[str, Any] = {}
+    marks: dict[str, Any] = {}
     for name, value in options.items():
         if value is None and name in (*frame, *_FOR_MARKS):
             continue

@@ -98,6 +98,8 @@ def test_compiled_and_numpy_sums_have_the_same_bits(rows):
     for row in rows:
         for name in ("total", "mean", "variance")[: 2 + (len(row) > 1)]:
             assert_same(name, row)
+        if len(row) > 1:
+            assert_same("pair_moments", row, rows[0])
 
 
 def test_the_mean_is_correctly_rounded_where_numpys_is_not():
@@ -164,5 +166,6 @@ def test_ecdf_keeps_shape_and_missing_values():
     ],
 )
 def test_warnings(call, message):
-    with pytest.warns(pb.PybootWarning, match=message):
+    with pytest.warns(pb.PybootWarning, match=message) as caught:
         assert call()
+    assert caught[0].filename == __file__

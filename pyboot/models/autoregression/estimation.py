@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.call import capture_call
+from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_choice, as_flag, as_number
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.named_array import named_if_any, with_names
@@ -26,7 +26,6 @@ from pyboot.descriptive.yule_walker import (
 from pyboot.models.autoregression.result import Autoregression
 
 
-@np.errstate(all="ignore")
 def ar(
     x: Any,
     aic: bool = True,
@@ -73,10 +72,18 @@ def ar(
     _check_method(method)
     if not (series is None or isinstance(series, str)):
         raise bad_type("series", "be text", series)
+    call = capture_call("ar", x=x, order_max=order_max)
+    aic, demean = as_flag("aic", aic), as_flag("demean", demean)
+    return _fit(x, na_action, aic, order_max, demean, series or call.argument("x", 0), call)
+
+
+@np.errstate(all="ignore")
+def _fit(
+    x: Any, na_action: Any, aic: bool, order_max: Any, demean: bool, name: str, call: Call
+) -> Autoregression:
     values = as_series(x, na_action)
     n, count = len(values) - _missing_rows(values), values.shape[1]
     highest = _highest_order(order_max, n)
-    demean = as_flag("demean", demean)
     means = series_means(values) if demean else np.zeros(count)
     centred = values - means
     covariances = autocovariances(centred, highest)
@@ -89,12 +96,11 @@ def ar(
             "The autocovariances of x fit no stationary autoregression. Its values may be too "
             "large to square, or too many may be missing for this order_max."
         )
-    order = int(criterion.argmin()) if as_flag("aic", aic) else highest
+    order = int(criterion.argmin()) if aic else highest
     coefficients = np.array(fits[order])
     variance = variances[order] * n / (n - count * (order + 1))
     residuals = _residuals(centred, coefficients.reshape(order, count, count))
 
-    call = capture_call("ar", x=x, order_max=order_max)
     names, is_single = series_names(x, count), count == 1
     return Autoregression(
         order=order,
@@ -108,7 +114,7 @@ def ar(
         partialacf=np.array([fit[-1] for fit in fits[1:]]),
         resid=residuals.ravel() if is_single else residuals,
         asy_var_coef=variance / n * _precision(covariances, order) if is_single and order else None,
-        series=series or call.argument("x", 0),
+        series=name,
         snames=names,
         call=call,
     )

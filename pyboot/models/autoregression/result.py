@@ -64,7 +64,7 @@ def _tidy_autoregression(x: Autoregression) -> pd.DataFrame:
     import pandas as pd
 
     if x.snames is None:
-        errors = [] if x.asy_var_coef is None else np.sqrt(x.asy_var_coef.diagonal())
+        errors = np.empty(0) if x.asy_var_coef is None else np.sqrt(x.asy_var_coef.diagonal())
         terms = [f"ar{lag}" for lag in range(1, x.order + 1)]
         return pd.DataFrame({"term": terms, "estimate": x.ar, "std.error": errors})
     rows = [

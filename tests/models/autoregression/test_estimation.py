@@ -49,3 +49,8 @@ def test_the_result_pickles_and_tidies(x, rows):
 def test_bad_input(x, options, message):
     with pytest.raises(pb.PybootError, match=message):
         pb.ar(x, **options)
+
+
+def test_the_call_and_the_series_are_shown_as_written():
+    fit = pb.ar(LYNX[:50], order_max=2)
+    assert (str(fit.call), fit.series) == ("pb.ar(LYNX[:50], order_max=2)", "LYNX[:50]")
