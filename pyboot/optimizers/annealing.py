@@ -6,11 +6,12 @@ Belisle (1992), Convergence theorems for a class of simulated annealing algorith
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Callable
 
 from pyboot.optimizers.control import Control
-from pyboot.optimizers.search import CONVERGED, NOT_FINITE, Asking, Outcome, Point, Search
+from pyboot.optimizers.search import CONVERGED, NOT_FINITE, Outcome, Point, Search
 from pyboot.rng.state import STREAM
 
 _E_MINUS_ONE = 1.7182818
@@ -23,8 +24,8 @@ def anneal(start: Point, control: Control, propose: Callable[[Point], Point] | N
     """
     before = STREAM.fingerprint()
     value = _comparable((yield start))
-    fn_draws = STREAM.fingerprint() != before
-    ask = _Rewinding().ask if fn_draws and propose is None else _ask
+    may_draw = propose is not None or STREAM.fingerprint() != before
+    users_turn = _UsersDraws() if may_draw else contextlib.nullcontext()
     point, best, lowest = start, start, value
     if control.trace:
         print(f"sann objective function values\ninitial       value {value:f}")
@@ -33,8 +34,10 @@ def anneal(start: Point, control: Control, propose: Callable[[Point], Point] | N
         spread = 1.0 / control.temp * temperature
         end = min(first + control.tmax, control.maxit)
         for _ in range(first, end):
-            candidate = propose(point) if propose else [x + spread * STREAM.normal() for x in point]
-            offered = _comparable((yield from ask(candidate)))
+            candidate = point if propose else [x + spread * STREAM.normal() for x in point]
+            with users_turn:
+                candidate = propose(point) if propose else candidate
+                offered = _comparable((yield candidate))
             if offered <= value or STREAM.uniform() < math.exp((value - offered) / temperature):
                 point, value = candidate, offered
                 if value <= lowest:
@@ -50,19 +53,22 @@ def _comparable(value: float) -> float:
     return value if math.isfinite(value) else NOT_FINITE
 
 
-def _ask(point: Point) -> Asking[float]:
-    value: float = yield point
-    return value
+class _UsersDraws:
+    """As in R, a user's function that draws resumes the stream where the last such call left it.
 
-
-class _Rewinding:
-    """In R, an objective that draws resumes the stream where it left it, ignoring the walk."""
+    The walk's own draws in between do not count for it.
+    """
 
     def __init__(self) -> None:
-        self._stream = STREAM.copy()
+        self._left_at = STREAM.copy()
 
-    def ask(self, point: Point) -> Asking[float]:
-        STREAM.restore(self._stream)
-        value: float = yield point
-        self._stream = STREAM.copy()
-        return value
+    def __enter__(self) -> None:
+        self._walk = STREAM.copy()
+        STREAM.restore(self._left_at)
+        self._before = STREAM.fingerprint()
+
+    def __exit__(self, *_: object) -> None:
+        if STREAM.fingerprint() == self._before:
+            STREAM.restore(self._walk)
+        else:
+            self._left_at = STREAM.copy()

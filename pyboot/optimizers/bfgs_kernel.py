@@ -1,3 +1,4 @@
+# mypy: allow-untyped-decorators
 """The variable metric method of Broyden, Fletcher, Goldfarb and Shanno.
 
 Nash (1990), *Compact Numerical Methods for Computers*, 2nd edition, algorithm 21.
@@ -24,8 +25,6 @@ def bfgs(start: list[float], control: Any, gradient_at: Any) -> Any:
     metric: InverseHessian = InverseHessian(len(start))
     evaluations = iteration = 1
     while True:
-        if control.trace and iteration % control.REPORT == 0:
-            print(f"iter{iteration:4d} value {value:f}")
         direction = [-component for component in metric.times(gradient)]
         slope = dot(direction, gradient)
         progressed = False
@@ -47,6 +46,8 @@ def bfgs(start: list[float], control: Any, gradient_at: Any) -> Any:
             gradient = yield from gradient_at(point)
             iteration += 1
             metric.update([step * d for d in direction], along(gradient, previous, -1.0))
+        if control.trace and iteration % control.REPORT == 0:
+            print(f"iter{iteration:4d} value {value:f}")
         if finished or iteration >= control.maxit:
             break
         if not progressed or metric.updates > 2 * len(start):
@@ -64,7 +65,7 @@ def bfgs(start: list[float], control: Any, gradient_at: Any) -> Any:
 class InverseHessian:
     """The running estimate, of which only the lower triangle is kept."""
 
-    lower: cython.double[:, ::1]  # type: ignore[type-arg, valid-type]
+    lower: cython.double[:, ::1]
     n: cython.Py_ssize_t
     updates: cython.Py_ssize_t
 

@@ -47,12 +47,11 @@ def minimise_on_interval(f: Callable[[float], float], low: float, high: float, t
             abs(above) >= abs(below * 0.5 * limit)
             or above <= below * (low - best)
             or above >= below * (high - best)
-            or math.isnan(above / below)
         ):
             earlier_step = (high if best < middle else low) - best
             step = _GOLDEN * earlier_step
         else:
-            step = above / below
+            step = above / below if below else math.nan  # as when huge values overflow
             if min(best + step - low, high - (best + step)) < 2 * least:
                 step = least if best < middle else -least
 

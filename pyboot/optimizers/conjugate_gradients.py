@@ -55,15 +55,14 @@ def conjugate_gradients(start: Point, control: Control, gradient_at: Gradient) -
                 direction = [d * share - g for d, g in zip(direction, gradient, strict=True)]
                 moved = yield from walk.advance(direction, dot(direction, gradient))
             previous = gradient
-            stopped = not moved or walk.value <= control.abstol
-            if stopped:
+            if not moved:
                 break
-        if stopped and steps_in_cycle == 1:
+        if steps_in_cycle == 1 and (not moved or walk.value <= control.abstol):
             break
     if control.trace:
         print("Exiting from conjugate gradients minimizer")
-        print(f"  {walk.evaluations} function evaluations used")
-        print(f"  {gradients} gradient evaluations used")
+        print(f"    {walk.evaluations} function evaluations used")
+        print(f"    {gradients} gradient evaluations used")
     return Outcome(origin, walk.value, walk.evaluations, gradients, CONVERGED)
 
 

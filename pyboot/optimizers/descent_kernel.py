@@ -1,3 +1,4 @@
+# mypy: allow-untyped-decorators
 """What the gradient methods share: gradients by differences, and a backtracking line search."""
 
 from typing import Any

@@ -1,3 +1,4 @@
+# mypy: allow-untyped-decorators
 """The inner loops that answer searches: one at a time, or many in step."""
 
 from typing import Any
@@ -20,7 +21,7 @@ def answer(
     copiers: list[Any] = fn.copiers
     extras: dict[str, Any] = fn.extras.copy()
     par = np.empty(len(parscale))
-    cells: cython.double[::1] = par  # type: ignore[type-arg, valid-type]
+    cells: cython.double[::1] = par
     send, copy_par = search.send, par.copy
     value: cython.double
     reply = None
@@ -52,7 +53,7 @@ def _named(par: Any, names: Any) -> Any:
 
 
 @cython.cfunc
-def _unscale(point: list[float], parscale: list[float], par: cython.double[::1]) -> None:  # type: ignore[type-arg, valid-type]
+def _unscale(point: list[float], parscale: list[float], par: cython.double[::1]) -> None:
     """Write a search's point into `par`, in the user's units."""
     axis: cython.Py_ssize_t
     coordinate: cython.double

@@ -69,7 +69,7 @@ def lbfgsb(start: Point, control: Control, gradient_at: Gradient, bounds: Bounds
             end = _SMALL_GAIN
         else:
             move, change = there.x - here.x, there.gradient - here.gradient
-            if (curvature := move @ change) > _EPSILON * -(move @ here.gradient):
+            if (curvature := float(move @ change)) > _EPSILON * -(move @ here.gradient):
                 model.learn(move, change, curvature)
         here = there
     if control.trace:

@@ -28,13 +28,14 @@ class QuadraticModel:
         self.moves: list[FloatArray] = []
         self.changes: list[FloatArray] = []
         self.theta = 1.0
+        self.was_cornered = False
         self.W, self.K = np.empty((self.n, 0)), np.empty((0, 0))
 
     def learn(self, move: FloatArray, change: FloatArray, curvature: float) -> None:
         """Take in a move, the change of gradient over it, and their inner product."""
         self.moves = [*self.moves, move][-self.memory :]
         self.changes = [*self.changes, change][-self.memory :]
-        self.theta = change @ change / curvature
+        self.theta = float(change @ change / curvature)
         moves, changes, m = np.array(self.moves), np.array(self.changes), len(self.moves)
         products, order = moves @ changes.T, np.arange(m)
         self.W = np.concatenate([changes, self.theta * moves]).T
@@ -48,10 +49,14 @@ class QuadraticModel:
         """The point at which the line search aims. Raises LinAlgError if the model is singular."""
         if box is None:
             return x + self._newton_step(gradient, self.W)
-        middle = np.linalg.inv(self.K)
+        middle = np.asarray(np.linalg.inv(self.K), float)
         corner, free = self._cauchy_point(x, gradient, box, middle)
         if not self.moves or not free.any():
+            self.was_cornered = bool(self.moves)
             return corner
+        if self.was_cornered:  # R starts afresh after a step that left no coordinate free
+            self.forget()
+            return self.target(x, gradient, box)
         moved = corner - x
         slope = gradient + self.theta * moved - self.W @ (middle @ (moved @ self.W))
         step = np.zeros(self.n)

@@ -1,3 +1,4 @@
+# mypy: allow-untyped-decorators
 """The simplex method of Nelder and Mead (1965), in the variant that R uses.
 
 Nash (1990), *Compact Numerical Methods for Computers*, 2nd edition, algorithm 19.
@@ -36,7 +37,7 @@ def nelder_mead(start: list[float], control: Any) -> Any:
         outcome = outcome if second.flat else second._replace(restarted=True)
     if control.trace:
         if outcome.code == DEGENERATE_SIMPLEX:
-            print("Polytope size measure not decreasing")
+            print("Polytope size measure not decreased in shrink")
         print("Exiting from Nelder Mead minimizer")
         print(f"    {outcome.evaluations} function evaluations used")
     return outcome
@@ -112,8 +113,8 @@ def _descend(
 class Simplex:
     """The n + 1 vertices and their values. `best` and `worst` date from the last `rank`."""
 
-    vertices: list  # type: ignore[type-arg]
-    values: list  # type: ignore[type-arg]
+    vertices: list[list[float]]
+    values: list[float]
     best: cython.Py_ssize_t
     worst: cython.Py_ssize_t
     lowest: cython.double

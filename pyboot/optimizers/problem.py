@@ -96,7 +96,8 @@ class Problem:
                 control.fnscale * np.subtract(ahead, behind) / (2 * step * scale * parscale)
             )
         matrix = np.array(rows)
-        return 0.5 * (matrix + matrix.T)
+        symmetric: FloatArray = 0.5 * (matrix + matrix.T)
+        return symmetric
 
     def failure(self, error: SearchError) -> SearchFailedError:
         """The error that the user sees."""
@@ -130,6 +131,8 @@ class Problem:
             )
         if self.has_gr and not hessian and method in ("Nelder-Mead", "Brent"):
             warn(f"gr has no effect on {method}. To use it, choose method='BFGS'.")
+        if method == "CG" and control.abstol > -math.inf and len(control.parscale) > 1:
+            warn("control['abstol'] has no effect on CG with several parameters, as in R.")
         if control.maxit == 0 and method in ("Nelder-Mead", "CG", "L-BFGS-B"):
             instead = "takes a step" if method == "L-BFGS-B" else "gives meaningless values"
             warn(f"With maxit=0, par is the start; R {instead}.", RDifferenceWarning)

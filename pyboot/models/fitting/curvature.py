@@ -54,7 +54,8 @@ class Curvature:
             if self.flatness(axes) > _SINGULAR:
                 inverse, block = np.full(self.hessian.shape, np.nan), np.ix_(axes, axes)
                 inverse[block] = np.linalg.inv(self.hessian[block])
-                return inverse * np.outer(self.steps, self.steps)
+                inverse *= np.outer(self.steps, self.steps)
+                return inverse
         return None
 
 

@@ -83,7 +83,7 @@ def _newton(
         curvature = measure(surface, par, height, steps, FINE_BEND)
         steps = curvature.steps
         direction = _direction(surface, par, curvature)
-        promised = -(direction @ curvature.gradient) / 2
+        promised = -float(direction @ curvature.gradient) / 2
         reached, lower = _along(surface, par, height, direction * steps, promised >= NEGLIGIBLE)
         gain, par, height = height - lower, reached, lower
         if promised < NEGLIGIBLE or gain < NEGLIGIBLE / 100:

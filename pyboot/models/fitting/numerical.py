@@ -56,7 +56,7 @@ def follow_r(run: Run) -> Estimate | str:
     if not np.isfinite(hessian).all() or not np.linalg.cond(hessian, 1) < 2**52:
         return "fails here, as its Hessian is singular"
     loglik = -outcome.value * run.problem.control.fnscale
-    return Estimate(np.array(par), np.linalg.inv(hessian), loglik)
+    return Estimate(np.array(par), np.asarray(np.linalg.inv(hessian), float), loglik)
 
 
 class Check:
@@ -75,7 +75,7 @@ class Check:
         with WarningsOnce() as warnings:
             summit = self._highest(starts if isinstance(in_r, str) else [in_r.par, *starts])
             limit = self._limit_reached(summit)
-            if limit is None and not _agrees(in_r, summit):
+            if self.model.family is None:  # the named families are smooth
                 summit = confirmed(self.surface, summit)
             warnings.take()
         if limit is not None or summit.covariance is None:

@@ -1,0 +1,231 @@
+"""Every method of optim against R: the same bits, except for L-BFGS-B."""
+
+import math
+
+import numpy as np
+import pytest
+
+import pyboot as pb
+from compat_tests.optimizers.problems import PROBLEMS, sq
+
+pytestmark = pytest.mark.filterwarnings("ignore:one-dimensional:pyboot.PybootWarning")
+ROSENBROCK = PROBLEMS["rosenbrock 2"]
+each_problem = pytest.mark.parametrize("problem", PROBLEMS.values(), ids=list(PROBLEMS))
+
+
+def check(r, problem, method, control, with_gradient=False, hessian=False):
+    gr = problem.gr if with_gradient else None
+    arguments = f"method='{method}', control=as.list(control), hessian={str(hessian).upper()}"
+    r.assert_matches(
+        lambda: pb.optim(
+            problem.start, problem.fn, gr, method=method, control=control, hessian=hessian
+        ),
+        problem.call(arguments, with_gradient),
+        rtol=0,
+        seed=7,
+        start=problem.start,
+        control=control,
+    )
+
+
+def check_lbfgsb(r, problem, control, bounded=True, with_gradient=False):
+    box = {"lower": problem.lower, "upper": problem.upper} if bounded else {}
+    gr = problem.gr if with_gradient else None
+    ours = pb.optim(problem.start, problem.fn, gr, method="L-BFGS-B", control=control, **box)
+    arguments = "method='L-BFGS-B', control=as.list(control)" + "".join(f", {k}={k}" for k in box)
+    code = problem.call(arguments, with_gradient)
+    theirs = r.eval(code, start=problem.start, control=control, **box)
+    np.testing.assert_allclose(ours.par, theirs["par"], rtol=1e-4, atol=1e-4)
+    assert ours.value == pytest.approx(theirs["value"], rel=1e-8, abs=1e-8)
+    assert ours.convergence == theirs["convergence"]
+
+
+@each_problem
+@pytest.mark.parametrize(
+    ("method", "control"),
+    [
+        ("Nelder-Mead", {}),
+        ("BFGS", {}),
+        ("CG", {"maxit": 40}),
+        ("CG", {"maxit": 40, "type": 2}),
+        ("CG", {"maxit": 40, "type": 3}),
+        ("SANN", {"maxit": 300, "temp": 2.0}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:NaNs produced", "ignore:optim converged without")
+def test_same_steps(r, problem, method, control):
+    check(r, problem, method, control)
+
+
+@each_problem
+@pytest.mark.parametrize("control", [{}, {"maxit": 2}])
+def test_lbfgsb_with_bounds(r, problem, control):
+    check_lbfgsb(r, problem, control)
+
+
+@pytest.mark.parametrize("name", [n for n in PROBLEMS if not n.startswith(("nan", "normal r"))])
+def test_lbfgsb_without_bounds(r, name):
+    check_lbfgsb(r, PROBLEMS[name], {}, bounded=False)
+
+
+@pytest.mark.parametrize(
+    "control", [{"lmm": 2}, {"factr": 1e12}, {"pgtol": 0.5}, {"parscale": [2.0, 0.1], "fnscale": 9}]
+)
+@pytest.mark.parametrize("with_gradient", [False, True])
+def test_lbfgsb_control(r, control, with_gradient):
+    check_lbfgsb(r, ROSENBROCK, control, with_gradient=with_gradient)
+
+
+@pytest.mark.parametrize("name", ["rosenbrock 2", "rosenbrock 10", "ellipsoid 20"])
+@pytest.mark.parametrize("method", ["BFGS", "CG"])
+def test_users_gradient(r, name, method):
+    n = len(PROBLEMS[name].start)
+    control = {"parscale": [0.3 + k / 8 for k in range(n)], "fnscale": 3.0}
+    check(r, PROBLEMS[name], method, control, with_gradient=True, hessian=n < 20)
+
+
+@pytest.mark.parametrize(
+    ("method", "control"),
+    [
+        *(
+            (method, control)
+            for method in ("Nelder-Mead", "BFGS", "CG")
+            for control in (
+                {"maxit": 1},
+                {"maxit": 7},
+                {"reltol": 1e-3},
+                {"reltol": 0.0, "maxit": 900},
+                {"abstol": 4.05},
+                {"fnscale": 7.0, "parscale": [3.0, -0.3], "ndeps": [1e-5, 1e-2]},
+            )
+        ),
+        ("Nelder-Mead", {"alpha": 1.3, "beta": 0.4, "gamma": 2.7}),
+        ("Nelder-Mead", {"beta": 0.99, "maxit": 2000}),
+        ("SANN", {}),
+        ("SANN", {"maxit": 99, "tmax": 7, "temp": 3.0, "parscale": [0.1, 0.3], "fnscale": 2.0}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:control..abstol.. has no effect on CG")
+def test_control(r, method, control):
+    check(r, ROSENBROCK, method, control, hessian=True)
+
+
+def test_degenerate_simplex(r):
+    assert pb.optim(ROSENBROCK.start, ROSENBROCK.fn, control={"beta": 1.5}).convergence == 10
+    check(r, ROSENBROCK, "Nelder-Mead", {"beta": 1.5})
+
+
+@pytest.mark.parametrize("abstol", [-1.0, 30.0])
+@pytest.mark.filterwarnings("ignore:optim converged without")
+def test_abstol_of_conjugate_gradients_in_one_dimension(r, abstol):
+    check(r, PROBLEMS["quartic"], "CG", {"abstol": abstol})
+
+
+@pytest.mark.parametrize("method", ["Nelder-Mead", "BFGS", "SANN"])
+def test_objective_that_draws(r, method):
+    noisy = ROSENBROCK._replace(
+        fn=lambda p: ROSENBROCK.fn(p) + pb.runif() / 1e4,
+        r_body=ROSENBROCK.r_body + " + runif(1) / 1e4",
+    )
+    check(r, noisy, method, {"maxit": 60})
+
+
+def test_objective_that_calls_optim(r):
+    def profile(p):
+        inner = pb.optim([0.5, 0.5], lambda q: sq(q[0] - p[0]) + sq(q[1] * p[1] - 1) + sq(q[1]))
+        return inner.value + sq(p[0] - 1) + sq(p[1] - 2)
+
+    body = """optim(c(.5, .5), function(q) (q[1] - p[1])^2 + (q[2] * p[2] - 1)^2 + q[2]^2)$value +
+              (p[1] - 1)^2 + (p[2] - 2)^2"""
+    check(r, ROSENBROCK._replace(fn=profile, r_body=body), "Nelder-Mead", {"maxit": 30})
+
+
+def test_annealing_with_a_proposal(r):
+    def swap(tour):
+        i, j = pb.sample(range(8), 2)
+        tour[[i, j]] = tour[[j, i]]
+        return tour
+
+    start = [3.0, 7, 1, 8, 2, 6, 4, 5]
+    r.assert_matches(
+        lambda: pb.optim(
+            start, lambda t: pb.sum(abs(np.diff(t))), swap, method="SANN", control={"maxit": 400}
+        ),
+        """swap <- function(tour) { k <- sample(8, 2); tour[k] <- tour[rev(k)]; tour }
+           optim(start, function(t) sum(abs(diff(t))), swap, method="SANN",
+                 control=list(maxit=400))""",
+        rtol=0,
+        seed=3,
+        start=start,
+    )
+
+
+@pytest.mark.parametrize("name", ["parabola", "quartic", "ellipsoid 1"])
+@pytest.mark.parametrize("control", [{}, {"fnscale": -2.0}, {"reltol": 0.01}])
+@pytest.mark.parametrize("upper", [0.7, 30.0])
+def test_brent(r, name, control, upper):
+    problem = PROBLEMS[name]
+    r.assert_matches(
+        pb.optim(
+            math.nan,
+            problem.fn,
+            method="Brent",
+            lower=-4,
+            upper=upper,
+            control=control,
+            hessian=True,
+        ),
+        problem.call("method='Brent', lower=-4, upper=u, control=as.list(control), hessian=TRUE"),
+        rtol=0,
+        start=1.0,
+        u=upper,
+        control=control,
+    )
+
+
+@pytest.mark.parametrize("name", ["wood", "rosenbrock 5", "normal regression"])
+def test_optim_hess(r, name):
+    problem = PROBLEMS[name]
+    control = {"fnscale": -3.0, "parscale": [0.7] * len(problem.start)}
+    r.assert_matches(
+        pb.optimHess(problem.start, problem.fn, control=control),
+        f"optimHess(start, function(p) {{{problem.r_body}}}, control=control)",
+        rtol=0,
+        start=problem.start,
+        control=control,
+    )
+
+
+@pytest.mark.parametrize("name", ["rosenbrock 2", "ellipsoid 8", "nan outside a disc", "booth"])
+@pytest.mark.parametrize(
+    ("method", "control"),
+    [
+        ("Nelder-Mead", {"maxit": 90}),
+        ("Nelder-Mead", {"beta": 1.5, "maxit": 40}),
+        ("BFGS", {"REPORT": 2, "maxit": 20}),
+        ("BFGS", {"REPORT": 1}),
+        ("CG", {"maxit": 25}),
+        ("CG", {"maxit": 25, "type": 3}),
+        ("SANN", {"maxit": 95, "REPORT": 2}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:optim converged without")
+def test_trace(r, capsys, name, method, control):
+    problem, control = PROBLEMS[name], control | {"trace": 1}
+
+    def traced():
+        pb.optim(problem.start, problem.fn, method=method, control=control)
+        return capsys.readouterr().out.splitlines()
+
+    call = problem.call(f"method='{method}', control=control")
+    code = f"capture.output(invisible({call}))"
+    r.assert_matches(traced, code, seed=1, start=problem.start, control=control)
+
+
+@pytest.mark.parametrize("method", ["Nelder-Mead", "BFGS", "L-BFGS-B"])
+def test_print_and_tidy(r, method):
+    fit = pb.optim({"a": 0, "slope": 1}, PROBLEMS["least squares"].fn, method=method, hessian=True)
+    call = PROBLEMS["least squares"].call(f"method='{method}', hessian=TRUE")
+    call = f"start <- c(a=0, slope=1); fit <- {call}"
+    r.assert_prints(fit, f"{call}; fit", digits=6)
+    r.assert_matches(pb.tidy(fit), f"{call}; as.data.frame(broom::tidy(fit))", rtol=1e-8)
