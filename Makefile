@@ -39,7 +39,7 @@ lint: .venv/group-lint
 docs: $(READY) .venv/group-docs  ## Build the manual in site/
 	$(BIN)/mkdocs build --strict --quiet
 
-bench: compiled  ## R, SciPy and pyboot side by side; needs Rscript
+bench: compiled .venv/group-r  ## R, SciPy and pyboot side by side
 	$(BIN)/python -m benchmarks
 
 compiled: $(READY)

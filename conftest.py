@@ -1,6 +1,7 @@
 """Set-up shared by the doctests, the tests and the compat suite."""
 
 import os
+import sys
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,8 @@ def fresh_state(doctest_namespace):
     old_options = pb.options()
     yield
     pb.options(**old_options)
+    if "matplotlib.pyplot" in sys.modules:
+        sys.modules["matplotlib.pyplot"].close("all")
 
 
 def pytest_collection_modifyitems(items):

@@ -22,6 +22,7 @@ from pyboot.bridge.evaluation import as_text, to_tree
 from pyboot.bridge.tree import Tree, digest, fingerprint, text
 from pyboot.core.checks import as_number
 from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.result import Result
 from pyboot.core.settings import options
 
 
@@ -66,7 +67,8 @@ class Question:
     def run_python(self, value: Any) -> tuple[Any, str | None]:
         """Python's value, and the digest of the generator's state afterwards."""
         if self.seed is None:
-            return (value() if callable(value) else value), None
+            is_deferred = callable(value) and not isinstance(value, Result)  # an ecdf is both
+            return (value() if is_deferred else value), None
         if not callable(value):
             fix = "Write lambda: ..., so that it runs after seeding."
             raise bad_type("With a seed, value", "be a function of no arguments", value, fix)

@@ -92,9 +92,14 @@ def _message(name: str, rule: str, value: Any, fix: str) -> str:
     return f"{name} must {rule}, got {describe(value)}. {fix}".rstrip()
 
 
-# Generics and context managers reach our code through the standard library.
+# Generics, context managers and np.errstate put their own frames between the user's and ours.
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
-_OUR_FILES = (_PACKAGE, functools.__file__, contextlib.__file__)
+_OUR_FILES = (
+    _PACKAGE,
+    functools.__file__,
+    contextlib.__file__,
+    np.errstate.__call__.__code__.co_filename,
+)
 
 
 def user_frame() -> tuple[FrameType, int]:

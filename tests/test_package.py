@@ -1,0 +1,48 @@
+import importlib
+import pkgutil
+import subprocess
+import sys
+
+import pytest
+
+import pyboot as pb
+
+HEAVY = {"pandas", "scipy", "statsmodels", "linearmodels", "matplotlib", "joblib", "rpy2"}
+
+
+def loaded_by(code):
+    report = "; import sys; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", code + report], text=True).split())
+
+
+def test_a_bootstrap_of_an_array_loads_numpy_alone():
+    code = "import pyboot as pb; pb.boot(pb.rnorm(9), pb.mean, 9)"
+    assert not loaded_by(code) & HEAVY
+
+
+def test_nothing_loads_r_or_the_slow_libraries_before_they_are_used():
+    code = "import pyboot as pb; [getattr(pb, name) for name in dir(pb)]"
+    assert not loaded_by(code) & {"rpy2", "statsmodels", "linearmodels"}
+
+
+def test_the_pytest_plugin_loads_no_library():
+    assert not loaded_by("import pyboot.pytest_plugin") & {"numpy", "pyboot.bridge", *HEAVY}
+
+
+def test_the_stub_lists_what_the_subpackages_export():
+    packages = {m.name for m in pkgutil.walk_packages(pb.__path__, "pyboot.") if m.ispkg}
+    internal = {"pyboot.bridge", "pyboot.core.printing"}
+    exported = [
+        name
+        for package in packages - internal
+        for name in getattr(importlib.import_module(package), "__all__", ())
+    ]
+    assert sorted(exported) == pb.__all__
+    assert not {package.split(".")[1] for package in packages} & set(exported)
+
+
+@pytest.mark.parametrize("name", pb.__all__)
+def test_every_public_name_has_an_example_and_its_counterpart_in_r(name):
+    public = getattr(pb, name)
+    assert ">>>" in public.__doc__
+    assert "R: ``" in " ".join(public.__doc__.split()) or isinstance(public, type)
