@@ -16,6 +16,23 @@ def test_every_branch(r, function, parameters):
     r.assert_matches(lambda: draw(10_000, **parameters), code, rtol=0, seed=2024)
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("function", "parameters"),
+    [
+        ("rgamma", {"shape": 1}),
+        ("rbinom", {"size": 500, "prob": 0.2}),
+        ("rpois", {"lambda_": 10}),
+        ("rhyper", {"m": 400, "n": 400, "k": 400}),
+    ],
+    ids=label,
+)
+def test_final_acceptance_steps_that_few_draws_reach(r, function, parameters):
+    draw = getattr(pb, function)
+    code = r_call(function, 500_000, **parameters)
+    r.assert_matches(lambda: draw(500_000, **parameters), code, rtol=0, seed=3)
+
+
 @pytest.mark.parametrize("function", GRID)
 def test_one_draw_at_a_time(r, function):
     draw, rows = getattr(pb, function), GRID[function][:3]

@@ -1,5 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: infer_types=True, annotation_typing=False
+# mypy: no-warn-return-any
 """The binomial and multinomial distributions.
 
 Kachitvichyanukul and Schmeiser (1988), Binomial random variate generation, Communications of the

@@ -1,5 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: infer_types=True, annotation_typing=False
+# mypy: no-warn-return-any
 """The gamma distribution, and the chi-squared, t and F, which are built on it.
 
 Ahrens and Dieter (1974), Computer methods for sampling from gamma, beta, Poisson and binomial
@@ -23,7 +24,7 @@ if not cython.compiled:
 
 
 class Gamma(Sampler):
-    def prepare(self, shape: float, scale: float, _: float) -> bool:
+    def prepare(self, shape: float, scale: float, _: float, /) -> bool:
         if isnan(shape) or isnan(scale):
             return self.always(NAN)
         if shape <= 0 or scale <= 0:

@@ -1,5 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: infer_types=True, annotation_typing=False
+# mypy: no-warn-return-any
 """The hypergeometric distribution.
 
 Kachitvichyanukul and Schmeiser (1985), Computer generation of hypergeometric random variates,
@@ -180,7 +181,7 @@ def _cell_term(cell: float, change: float) -> tuple[float, float]:
 
 def _log_factorial(k: float) -> float:
     if k < 8:
-        return LOG_FACTORIALS[cython.cast(cython.int, k)]  # type: ignore[no-any-return]
+        return LOG_FACTORIALS[cython.cast(cython.int, k)]
     remainder = (0.0833333333333333 - 0.00277777777777778 / (k * k)) / k
     return 0.918938533204672741780329736406 + (k + 0.5) * log(k) - k + remainder
 

@@ -53,7 +53,8 @@ def mvrnorm(
     """Multivariate normal draws, one a row. R: ``MASS::mvrnorm``.
 
     The draws agree with R's to 1e-10 if the eigenvalues of `Sigma` are distinct. Otherwise its
-    eigenvectors are not unique, and even two builds of R can differ.
+    eigenvectors are not unique, and even two builds of R can differ. So can their signs above
+    32 variables, where they hang on the rounding of the BLAS. The distribution is always right.
 
     Parameters
     ----------

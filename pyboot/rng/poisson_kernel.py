@@ -1,5 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: infer_types=True, annotation_typing=False
+# mypy: no-warn-return-any
 """The Poisson distribution, and the geometric and negative binomial, which are mixtures of it.
 
 Ahrens and Dieter (1982), Computer generation of Poisson deviates from modified normal

@@ -33,7 +33,8 @@ cdef class Sampler:
     cdef object _generate_alike(self, Py_ssize_t n, double a, double b, double c)
     @cython.final
     @cython.locals(values='double[::1]', first='double[::1]', second='double[::1]')
-    @cython.locals(third='double[::1]', i=cython.Py_ssize_t, j=cython.Py_ssize_t, k=cython.Py_ssize_t)
+    @cython.locals(third='double[::1]')
+    @cython.locals(i=cython.Py_ssize_t, j=cython.Py_ssize_t, k=cython.Py_ssize_t)
     cdef object _generate_recycled(self, Py_ssize_t n, double a, double b, double c, tuple vectors)
     @cython.final
     cdef object _finish(self, out, double peak, tuple parameters)

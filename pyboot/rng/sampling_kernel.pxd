@@ -16,6 +16,8 @@ cdef void _sort_descending(double[::1] prob, long long[::1] items) noexcept
 cdef void _sift(double[::1] prob, long long[::1] items, Py_ssize_t root, Py_ssize_t end) noexcept
 @cython.locals(low=cython.Py_ssize_t)
 cdef void _fill_by_search(Stream stream, double[::1] prob, long long[::1] items, long long[::1] out)
-cdef void _fill_by_removal(Stream stream, double[::1] prob, long long[::1] items, long long[::1] out)
+cdef void _fill_by_removal(
+    Stream stream, double[::1] prob, long long[::1] items, long long[::1] out
+)
 @cython.locals(queue='long long[::1]', donor=cython.Py_ssize_t)
 cdef void _fill_by_alias(Stream stream, double[::1] prob, long long[::1] alias, long long[::1] out)

@@ -59,7 +59,7 @@ def normalise(weights: FloatArray) -> int:
     """Scale weights in place to sum to 1. Count the positive ones; 0 if any is invalid."""
     total, positive = 0.0, 0
     for i in range(len(weights)):
-        total += weights[i]
+        total += float(weights[i])
         positive += weights[i] > 0
         if not (weights[i] >= 0 and total <= 1.7976931348623157e308):
             return 0

@@ -49,7 +49,8 @@ cdef class Stream:
     @cython.locals(mask=cython.uint, found=cython.int)
     cdef int _next_batch(self, long long n, int bits, long long wanted) noexcept
 
-    @cython.locals(is_wide=cython.bint, narrow='int[:]', wide='long long[:]', done=cython.Py_ssize_t, size=cython.Py_ssize_t)
+    @cython.locals(is_wide=cython.bint, narrow='int[:]', wide='long long[:]')
+    @cython.locals(done=cython.Py_ssize_t, size=cython.Py_ssize_t)
     cpdef void fill_indices(self, out, long long n)
     cpdef void skip_indices(self, long long n, long long count)
     @cython.locals(rows_of='int[:, ::1]')

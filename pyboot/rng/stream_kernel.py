@@ -177,12 +177,10 @@ class Stream:
 
     def _next_lecuyer(self) -> float:
         # Adding a multiple of the modulus keeps the dividend positive, where C and Python agree.
-        first = self.key[0]
-        first = 810728 * (M1 - first) + 1403580 * cython.cast(cython.longlong, self.key[1])
-        first %= M1
-        second = self.key[3]
-        second = 1370589 * (M2 - second) + 527612 * cython.cast(cython.longlong, self.key[5])
-        second %= M2
+        first: int = self.key[1]
+        first = (1403580 * first + 810728 * (M1 - self.key[0])) % M1
+        second: int = self.key[5]
+        second = (527612 * second + 1370589 * (M2 - self.key[3])) % M2
         self.key[0], self.key[1], self.key[2] = self.key[1], self.key[2], first
         self.key[3], self.key[4], self.key[5] = self.key[4], self.key[5], second
         return (first - second + (M1 if first <= second else 0)) * 2.328306549295727688e-10
