@@ -56,8 +56,7 @@ fit = demand(journals)
 
 
 def refit_with_residuals(e, i):
-    y = pb.fitted(fit) + e[i]
-    return pb.coef(pb.lm("y ~ log(citeprice)", data=journals.assign(y=y)))
+    return pb.coef(pb.lm("fitted(fit) + e[i] ~ log(citeprice)", data=journals))
 
 
 b = pb.boot(pb.residuals(fit), refit_with_residuals, R=999)

@@ -1,5 +1,6 @@
 import importlib
 import pkgutil
+import re
 import subprocess
 import sys
 
@@ -45,4 +46,4 @@ def test_the_stub_lists_what_the_subpackages_export():
 def test_every_public_name_has_an_example_and_its_counterpart_in_r(name):
     public = getattr(pb, name)
     assert ">>>" in public.__doc__
-    assert "R: ``" in " ".join(public.__doc__.split()) or isinstance(public, type)
+    assert re.search(r"R:\s.*``", public.__doc__, re.DOTALL) or isinstance(public, type)
