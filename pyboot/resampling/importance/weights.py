@@ -53,7 +53,8 @@ def likelihood_ratios(result: BootResult, defensive: bool = True, q: Any = None)
         raise bad_value("q", f"hold {len(strata)} positive probabilities", q)
 
     sizes, sampling = _sampling_distributions(result, len(strata))
-    ratios = np.array([normalised(p, strata) for p in sampling]) / normalised(target, strata)
+    target = normalised(target / target.max(), strata)
+    ratios = np.array([normalised(p, strata) for p in sampling]) / target
     log_ratios, impossible = _log_likelihoods(result, ratios)
     if not defensive:
         own = np.repeat(np.arange(len(sizes)), sizes)

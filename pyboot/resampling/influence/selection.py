@@ -36,8 +36,10 @@ def require_resamples(result: BootResult, what: str) -> None:
 
 def position_of(index: Any, count: int, names: list[str] | None, name: str = "index") -> int:
     """The position of a statistic, given as a position, a name or R's printed label."""
-    if isinstance(index, list | tuple | range | np.ndarray) and np.size(index) == 1:
-        index = np.ravel(np.asarray(index, dtype=object))[0]
+    if isinstance(index, np.ndarray) and index.size == 1:
+        index = index.item()
+    elif isinstance(index, list | tuple | range) and len(index) == 1:
+        index = index[0]
     if isinstance(index, str):
         return _position_of_label(index, count, names or [], name)
     if isinstance(index, bool) or not isinstance(index, numbers.Real):

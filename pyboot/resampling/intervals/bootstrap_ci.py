@@ -108,9 +108,8 @@ def boot_ci(
     builder = IntervalBuilder(result, chosen, levels, scale, known_variance, L, kwargs)
 
     kinds = _kinds_to_try(named, result, chosen, has_influence=L is not None)
-    if ("student" in kinds and chosen.var_t is not None) or (
-        "normal" in kinds and var_t0 is not None
-    ):
+    _warn_of_unused(kinds, L=L, var_t=var_t, var_t0=var_t0)
+    if var_t0 is not None or ("student" in kinds and chosen.var_t is not None):
         scale.check_derivative()
     found, reasons = _try_each(builder, kinds)
     notes = [*_notes(result, chosen, builder, index is None and "all" in named), *reasons]
@@ -172,6 +171,17 @@ def _kinds_to_try(
         possible.add("bca")
     wanted = named | possible if "all" in named else named
     return [kind for kind in KINDS if kind in wanted]
+
+
+def _warn_of_unused(kinds: list[str], **given: Any) -> None:
+    for name, users in {
+        "L": ["bca"],
+        "var_t": ["student"],
+        "var_t0": ["normal", "student"],
+    }.items():
+        if given[name] is not None and not set(users) & set(kinds):
+            titles = " and ".join(KINDS[kind][0] for kind in users)
+            warn(f"{name} has no effect here: it serves only {titles} intervals.")
 
 
 def _try_each(builder: IntervalBuilder, kinds: list[str]) -> tuple[dict[str, Limits], list[str]]:

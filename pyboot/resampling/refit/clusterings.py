@@ -14,7 +14,7 @@ from pyboot.core.errors import bad_value
 from pyboot.core.types import IntArray
 from pyboot.formula.factors import as_factor
 from pyboot.formula.frame import model_frame
-from pyboot.formula.variables import Factor, as_python, as_variable
+from pyboot.formula.variables import Factor, Variable, as_variable
 from pyboot.resampling.groups import members
 from pyboot.resampling.refit.refitter import Refitter
 
@@ -51,10 +51,9 @@ def clusterings(refitter: Refitter, cluster: Any) -> list[Clustering]:
     """The terms of Cameron, Gelbach and Miller's (2011) sum: each way, less their intersections."""
     if cluster is None:
         return [Clustering(np.arange(refitter.frame.n))]
-    columns = _columns(refitter, cluster)
-    if not 1 <= len(columns) <= _MOST_WAYS:
+    factors = list(map(as_factor, _variables(refitter, cluster)))
+    if not 1 <= len(factors) <= _MOST_WAYS:
         raise bad_value("cluster", f"give from 1 to {_MOST_WAYS} ways to group the rows", cluster)
-    factors = [as_factor(refitter.one_per_row("cluster", column)) for column in columns]
     if any(len(factor.levels) < 2 for factor in factors):
         raise bad_value("cluster", "have at least two distinct values", cluster)
     return [
@@ -64,9 +63,16 @@ def clusterings(refitter: Refitter, cluster: Any) -> list[Clustering]:
     ]
 
 
-def _columns(refitter: Refitter, cluster: Any) -> list[Any]:
+def _variables(refitter: Refitter, cluster: Any) -> list[Variable]:
+    """Each way to group, on the rows of the fit."""
     if isinstance(cluster, str) and cluster.lstrip().startswith("~"):
-        return _formula_columns(refitter, cluster)
+        frame = refitter.frame
+        found = model_frame(cluster, frame.source.data, subset=frame.rows, na_action="na.fail")
+        return list(found.variables.values())
+    return [refitter.one_per_row("cluster", column) for column in _columns(refitter, cluster)]
+
+
+def _columns(refitter: Refitter, cluster: Any) -> list[Any]:
     if isinstance(cluster, Mapping):
         return list(cluster.values())
     if hasattr(cluster, "columns"):
@@ -78,13 +84,6 @@ def _columns(refitter: Refitter, cluster: Any) -> list[Any]:
         is_list_of_ways = all(isinstance(way, str) or np.iterable(way) for way in cluster)
         return list(cluster) if is_list_of_ways else [cluster]
     return [cluster]
-
-
-def _formula_columns(refitter: Refitter, formula: str) -> list[Any]:
-    frame = refitter.frame
-    found = model_frame(formula, frame.source.data, subset=frame.rows, na_action="na.fail")
-    ordered = refitter.data_order if frame.n != frame.n_data else np.argsort(frame.rows)
-    return [as_python(variable)[ordered] for variable in found.variables.values()]
 
 
 def _intersection(factors: tuple[Factor, ...]) -> IntArray:

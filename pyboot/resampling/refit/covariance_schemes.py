@@ -1,7 +1,7 @@
 """The replicates of the coefficients under each type of `vcovBS`.
 
-MacKinnon, Nielsen and Webb (2023), Fast and reliable jackknife and bootstrap methods for
-cluster-robust inference, *Journal of Applied Econometrics* 38, describes them all.
+Pairs, residual and wild bootstraps of clusters: Cameron, Gelbach and Miller (2008), Bootstrap-based
+improvements for inference with clustered errors, *Review of Economics and Statistics* 90.
 """
 
 from __future__ import annotations

@@ -90,7 +90,7 @@ class LinearShortcut:
         """Q'[Q e] over the rows of each unit."""
         if self.units == len(self.codes):
             rows = self.columns[np.argsort(self.codes)[part]]
-            return rows[:, :-1, None] * rows[:, None, :]
+            return np.asarray(rows[:, :-1, None] * rows[:, None, :])
         return np.array([self._products(self.columns[rows]) for rows in members(self.codes)[part]])
 
     @staticmethod

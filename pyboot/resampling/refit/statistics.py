@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.errors import PybootValueError, WarningsOnce, warn
+from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value, warn
 from pyboot.core.generics import coef
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray, IntArray
@@ -30,8 +30,11 @@ class Figures:
         values, names = read_value(f(fit))
         self.f, self.layout = f, Layout.of(values, names)
         numbered = [f"V{k + 1}" for k in range(len(values))]
-        self.labels = (names or numbered) if labels is None else labels
-        self.original = NamedArray(values, self.labels)
+        if labels is None:
+            labels = names or numbered
+        elif np.size(np.asarray(labels, dtype=object)) != len(values):
+            raise bad_value("labels", f"have one entry for each of {len(values)} values", labels)
+        self.original = NamedArray(values, labels)
 
     def of(self, fit: Any) -> FloatArray:
         if not getattr(fit, "converged", True):
