@@ -1,0 +1,113 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import pyboot as pb
+from pyboot.resampling.influence.after_boot import jack_after_boot_figures
+
+X = np.array([3.1, 5.2, 7.3, 18.4, 43.5, 85.6, 91.7, 98.8, 100.9, 130.1, 230.2, 487.3])
+GROUPS = list("aaabbbbbbbbc")
+
+
+def run(statistic=pb.mean, R=99, **options):
+    pb.set_seed(1)
+    return pb.boot(X, statistic, R, **options)
+
+
+@pytest.mark.parametrize("type", ["inf", "jack", "pos"])
+def test_the_influence_on_a_mean_is_the_deviation(type):
+    found = pb.empinf(data=X, statistic=lambda d, w: d @ w, type=type)
+    assert found == pytest.approx(X - X.mean())
+
+
+@pytest.mark.parametrize("strata", [None, GROUPS])
+@pytest.mark.parametrize("type", ["jack", "reg"])
+def test_the_closed_form_for_our_mean_equals_the_general_one(type, strata):
+    general = pb.empinf(run(lambda d, i: pb.mean(d[i]), strata=strata), type=type)
+    assert pb.empinf(run(strata=strata), type=type) == pytest.approx(general, abs=1e-11)
+
+
+@pytest.mark.slow
+def test_the_jackknife_of_our_mean_takes_one_pass():
+    x = np.arange(1e6)
+    assert np.array_equal(pb.empinf(data=x, statistic=pb.mean, stype="i"), x - x.mean())
+
+
+@pytest.mark.parametrize(
+    ("stype", "type"), [("i", "reg"), ("i", "jack"), ("f", "pos"), ("w", None)]
+)
+def test_clusters_have_one_value_each_in_order_of_appearance(stype, type):
+    def mean(d, i):
+        return d[i].mean() if stype == "i" else d @ i / i.sum()
+
+    b = run(mean, stype=stype, cluster=[9, 2, 5, 1] * 3)
+    expected = X.reshape(3, 4).mean(axis=0) - X.mean()
+    assert pb.empinf(b, type=type) == pytest.approx(expected)
+
+
+def test_regression_over_several_blocks_skips_missing_replicates():
+    pb.set_seed(2)
+    x = pb.rexp(300)
+    b = pb.boot(x, pb.mean, 4000)
+    t = np.where(np.arange(4000) % 7, b.t[:, 0], np.nan)
+    assert pb.empinf(b, t=t) == pytest.approx(x - x.mean(), abs=1e-11)
+    assert pb.linear_approx(b) == pytest.approx(b.t[:, 0])
+
+
+def test_another_statistic_is_not_answered_from_the_old_replicates():
+    with pytest.warns(pb.RDifferenceWarning):
+        found = pb.empinf(run(), statistic=lambda d, i: -d[i].mean())
+    assert found == pytest.approx(X.mean() - X)
+
+
+def test_an_error_in_the_jackknife_says_where():
+    b = run(lambda d, i: (X + d[i]).mean(), R=5)
+    with pytest.raises(ValueError, match="sample without unit 0"):
+        pb.empinf(b)
+
+
+def test_jack_after_boot_singles_out_the_outlier():
+    figures = jack_after_boot_figures(run(R=499))
+    assert figures.influence.argmax() == 11
+    assert pb.tidy(figures).shape == (12, 9)
+    assert "influence" in str(figures)
+
+
+def test_corr():
+    table = pd.DataFrame({"x": X, "y": X**2, "note": "text"})
+    assert pb.corr(table) == pytest.approx(np.corrcoef(X, X**2)[0, 1])
+    assert pb.corr(table[["x", "y"]] + 1e9) == pytest.approx(pb.corr(table))
+    assert np.isnan(pb.corr([[0.1, 1], [0.1, 2], [5, 3]], [1, 2, 0]))
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (pb.empinf, "both data= and statistic="),
+        (lambda: pb.empinf(X), "boot_out must be"),
+        (lambda: pb.empinf(run(), type="inf"), 'stype must be "w"'),
+        (lambda: pb.empinf(run(), type="other"), "type must be one of"),
+        (lambda: pb.empinf(run(), eps=-1), "eps must"),
+        (lambda: pb.empinf(run(), data=X), "its own data"),
+        (lambda: pb.empinf(run(pb.sd, R=5), type="reg"), "at least 12 finite replicates"),
+        (lambda: pb.empinf(run(), type="jack", t=np.ones(99)), 'must be "reg"'),
+        (lambda: pb.empinf(run(pb.sd, weights=X * (X > 4)), type="reg"), "vary too little"),
+        (lambda: pb.empinf(pb.tsboot(X, pb.mean, 9, l=2, sim="fixed")), "time-series"),
+        (lambda: pb.empinf(data=X, statistic=pb.mean, type="reg"), "need boot_out"),
+        (lambda: pb.linear_approx(run(), L=[1]), "each of the 12"),
+        (lambda: pb.linear_approx(run(), t=np.ones(99)), "t needs t0"),
+        (lambda: pb.var_linear([]), "finite influence"),
+        (lambda: pb.var_linear("L"), "L must hold numbers"),
+        (lambda: pb.k3_linear([1, 2], strata=[1]), "strata must"),
+        (lambda: jack_after_boot_figures(run(strata=GROUPS)), "Unit 11 is in every resample"),
+        (lambda: jack_after_boot_figures(run(), alpha=5), "alpha must"),
+        (lambda: pb.corr(X), "two columns"),
+        (lambda: pb.corr([[1, 2], [3, 4]], [1]), "one weight"),
+        (lambda: pb.cum3([1, 2]), "at least 3"),
+        (lambda: pb.cum3(X, [1]), "as long as a"),
+        (lambda: pb.logit("p"), "numbers"),
+    ],
+)
+def test_bad_input(call, message):
+    with pytest.raises(pb.PybootError, match=message):
+        call()
