@@ -17,7 +17,7 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.contrasts import as_contrasts
 from pyboot.formula.evaluate import Evaluator, Functions, Memory
 from pyboot.formula.factors import drop_unused
-from pyboot.formula.floats import all_usable, is_usable, quiet_floats
+from pyboot.formula.floats import all_usable, is_usable
 from pyboot.formula.new_data import new_variables
 from pyboot.formula.operators import unequal_lengths, vector
 from pyboot.formula.parser import parse_expression
@@ -191,7 +191,7 @@ class ModelFrame:
         return pd.Index(rows) if self.source.index is None else self.source.index[rows]
 
 
-@quiet_floats
+@np.errstate(all="ignore")
 def model_frame(
     formula: str,
     data: Any = None,

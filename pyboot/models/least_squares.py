@@ -14,7 +14,6 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.formula.floats import quiet_floats
 
 _NEARLY_DEPENDENT = 0.01
 
@@ -106,7 +105,7 @@ def least_squares(x: FloatArray, y: FloatArray, tol: float = 1e-7) -> Solution:
     return Solution(qr, effects, coefficients)
 
 
-@quiet_floats
+@np.errstate(all="ignore")
 def _refined(coefficients: FloatArray, x: FloatArray, y: FloatArray, qr: QR) -> FloatArray:
     """One step of iterative refinement, with residuals in extended precision (Björck, 1987)."""
     precise = x.astype(np.longdouble)

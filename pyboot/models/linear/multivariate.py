@@ -13,7 +13,6 @@ from pyboot.core.generics import coef, confint, summary, tidy, vcov
 from pyboot.core.named_array import NamedArray
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-from pyboot.formula.floats import quiet_floats
 from pyboot.models.generics import anova, deviance, predict
 from pyboot.models.intervals import chosen_positions, wald_intervals
 from pyboot.models.linear.fit import LinearFit, MultivariateFit
@@ -74,7 +73,7 @@ def _tidy(x: MultivariateFit, /, conf_int: bool = False, conf_level: float = 0.9
     return tidy(summary(x), conf_int, conf_level)
 
 
-@quiet_floats
+@np.errstate(all="ignore")
 def _residual_products(fit: MultivariateFit) -> FloatArray:
     outside = fit.solution.effects[fit.rank :]
     return outside.T @ outside
@@ -86,7 +85,7 @@ def _deviance(object: MultivariateFit, /) -> NamedArray:
 
 
 @vcov.register(MultivariateFit)
-@quiet_floats
+@np.errstate(all="ignore")
 def _vcov(object: MultivariateFit, /, complete: bool = True) -> Any:
     unscaled, terms = object.qr.unscaled_covariance(), object.design.names
     if as_flag("complete", complete):
@@ -115,7 +114,7 @@ def _predict(
 
 
 @anova.register(MultivariateFit)
-@quiet_floats
+@np.errstate(all="ignore")
 def _anova(object: MultivariateFit, /, *others: Any, test: str = "Pillai") -> Any:
     """Each term in turn, by the eigenvalues of its sums of products against the residual ones."""
     test = as_choice("test", test, ("Pillai", "Wilks", "Hotelling-Lawley", "Roy"))

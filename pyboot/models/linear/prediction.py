@@ -17,7 +17,6 @@ from pyboot.core.result import Result
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.distributions import qt
 from pyboot.formula.design import design_matrix
-from pyboot.formula.floats import quiet_floats
 from pyboot.formula.frame import ModelFrame
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.generics import predict
@@ -105,7 +104,7 @@ def _predict(object: LinearFit, /, *args: Any, **kwargs: Any) -> Any:
     return predict_linear(model, *args, **kwargs)
 
 
-@quiet_floats
+@np.errstate(all="ignore")
 def predict_linear(
     model: LinearModel,
     /,

@@ -11,14 +11,13 @@ from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
 from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq, pf
-from pyboot.formula.floats import quiet_floats
 from pyboot.models.generics import anova, drop1
 from pyboot.models.linear.fit import LeastSquaresFit, LinearFit, solve_weighted
 from pyboot.models.terms_tests import droppable_terms
 
 
 @anova.register(LinearFit)
-@quiet_floats
+@np.errstate(all="ignore")
 def _anova(object: LinearFit, /, *others: Any, scale: float = 0, test: str | None = "F") -> Any:
     scale = _as_scale(scale)
     test = None if test is None else as_choice("test", test, ("F", "Chisq", "LRT", "Cp"))
@@ -94,7 +93,7 @@ def _compare(fits: list[Any], scale: float, test: str | None) -> Any:
 
 
 @drop1.register(LinearFit)
-@quiet_floats
+@np.errstate(all="ignore")
 def _drop1(
     object: LinearFit,
     /,

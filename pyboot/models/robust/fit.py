@@ -15,7 +15,6 @@ from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_number, format_vector, signif
 from pyboot.core.types import FloatArray
 from pyboot.formula.design import design_matrix
-from pyboot.formula.floats import quiet_floats
 from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.least_squares import QR, decompose
@@ -177,7 +176,7 @@ def _are_weights(values: FloatArray) -> bool:
     return bool(np.isfinite(values).all() and (values >= 0).all() and values.any())
 
 
-@quiet_floats
+@np.errstate(all="ignore")
 def _fit_frame(
     call: Call, frame: ModelFrame, settings: Settings, start_weights: FloatArray | None
 ) -> RobustFit:

@@ -13,7 +13,6 @@ from pyboot.core.likelihood import logLik
 from pyboot.core.printing import format_numbers, format_text_matrix, model_digits, round_decimals
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-from pyboot.formula.floats import quiet_floats
 from pyboot.models.generics import deviance, fitted, hatvalues, predict, residuals
 from pyboot.models.intervals import wald_intervals
 from pyboot.models.least_squares import QR, decompose
@@ -60,7 +59,7 @@ class RobustSummary(Result):
         """The correlations of the estimates."""
         return labelled(correlations(self.unscaled), self.fit.design.names, self.fit.design.names)
 
-    @quiet_floats
+    @np.errstate(all="ignore")
     def table(self) -> FloatArray:
         """The figures of `coefficients`."""
         errors = self.stddev * np.sqrt(self.unscaled.diagonal())
@@ -80,7 +79,7 @@ class RobustSummary(Result):
 
 
 @summary.register(RobustFit)
-@quiet_floats
+@np.errstate(all="ignore")
 def _summary(object: RobustFit, /, method: str = "XtX", correlation: bool = False) -> RobustSummary:
     """Huber's (1981, section 7.6) covariance, with his correction for small samples."""
     is_case = object.settings.wt_method == "case"
