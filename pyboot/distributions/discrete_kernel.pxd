@@ -8,3 +8,57 @@ from pyboot.distributions.libm cimport (
 from pyboot.distributions.normal_kernel cimport normal_quantile
 from pyboot.distributions.saddle_kernel cimport binomial_mass, log_beta_power, poisson_mass
 from pyboot.distributions.special_kernel cimport stirling_error
+
+cdef double _EPSILON
+
+cdef bint _is_whole(double x) noexcept
+
+
+cdef class _Counts(Family):
+    cdef double mean, variance
+    cdef double mass(self, double k, bint logged) except *
+    cdef double cumulative(self, double k, bint lower, bint logged) except *
+    cdef double density(self, double x, bint logged) except *
+    cdef double tail(self, double x, bint lower, bint logged) except *
+    cdef double quantile(self, double p, bint lower, bint logged) except *
+
+
+cdef class Binomial(_Counts):
+    cdef double size, prob
+    cdef bint accept(self, double size, double prob, double _) noexcept
+    cdef double mass(self, double k, bint logged) except *
+    cdef double cumulative(self, double k, bint lower, bint logged) except *
+
+
+cdef class Poisson(_Counts):
+    cdef bint accept(self, double mean, double _, double __) noexcept
+    cdef double mass(self, double k, bint logged) except *
+    cdef double cumulative(self, double k, bint lower, bint logged) except *
+
+
+cdef class Geometric(_Counts):
+    cdef double prob
+    cdef bint accept(self, double prob, double _, double __) noexcept
+    cdef double mass(self, double k, bint logged) except *
+    cdef double cumulative(self, double k, bint lower, bint logged) except *
+    cdef double quantile(self, double p, bint lower, bint logged) except *
+
+
+cdef class NegativeBinomial(_Counts):
+    cdef double size, success, failure
+    cdef bint accept(self, double size, double prob, double _) noexcept
+    cdef double mass(self, double k, bint logged) except *
+    cdef double mass_at_zero(self, bint logged) noexcept
+    cdef double cumulative(self, double k, bint lower, bint logged) except *
+
+
+cdef class NegativeBinomialByMean(NegativeBinomial):
+    cdef bint accept(self, double size, double mu, double _) noexcept
+    cdef double mass_at_zero(self, bint logged) noexcept
+
+
+cdef class Hypergeometric(_Counts):
+    cdef double white, black, drawn
+    cdef bint accept(self, double white, double black, double drawn) noexcept
+    cdef double mass(self, double k, bint logged) except *
+    cdef double cumulative(self, double k, bint lower, bint logged) except *

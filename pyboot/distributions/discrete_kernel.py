@@ -32,30 +32,24 @@ if not cython.compiled:
     from pyboot.distributions.saddle_kernel import binomial_mass, log_beta_power, poisson_mass
     from pyboot.distributions.special_kernel import stirling_error
 
-_EPSILON = cython.declare(cython.double, 2.0**-52)
+_EPSILON = 2.0**-52
 
 
-@cython.cclass
 class _Counts(Family):
     """A subclass gives `mass` and `cumulative` at whole numbers, and sets `mean` and `variance`."""
-
-    mean: float
-    variance: float
 
     def __init__(self) -> None:
         Family.__init__(self)
         self.lowest = 0
         self.discrete = True
+        self.mean = self.variance = 0.0
 
-    @cython.cfunc
     def mass(self, k: float, logged: cython.bint) -> float:
         raise NotImplementedError
 
-    @cython.cfunc
     def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
         raise NotImplementedError
 
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         if not _is_whole(x):
             self.fractional = x
@@ -63,12 +57,10 @@ class _Counts(Family):
             return self.mass(rint(x), logged)
         return certainty(False, logged)
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         k: float = floor(x + 1e-7)
         return certainty(lower, logged) if k >= self.highest else self.cumulative(k, lower, logged)
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         """The least count that reaches p: gallop out from the normal approximation, then bisect."""
         # Give way by a few rounding errors, so that the probability of k leads back to k.
@@ -95,87 +87,66 @@ class _Counts(Family):
                     return enough + 0.0  # never -0
 
 
-@cython.cclass
 class Binomial(_Counts):
     parameters = ("size", "prob")
     rule = "size must be a count, and prob must lie between 0 and 1"
-    size: float
-    prob: float
 
-    @cython.cfunc
     def accept(self, size: float, prob: float, _: float) -> cython.bint:
         self.size, self.prob = rint(size), prob
         self.highest = self.size
         self.mean, self.variance = size * prob, size * prob * (1 - prob)
         return 0 <= size < INFINITY and _is_whole(size) and 0 <= prob <= 1
 
-    @cython.cfunc
     def mass(self, k: float, logged: cython.bint) -> float:
         return binomial_mass(k, self.size, self.prob, 1 - self.prob, logged)
 
-    @cython.cfunc
     def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
         return beta_tail(self.prob, 1 - self.prob, k + 1, self.size - k, not lower, logged)
 
 
-@cython.cclass
 class Poisson(_Counts):
     parameters = ("lambda_",)
     rule = "lambda_ must not be negative"
 
-    @cython.cfunc
     def accept(self, mean: float, _: float, __: float) -> cython.bint:
         self.mean = self.variance = mean
         self.highest = INFINITY if mean > 0 else 0
         return mean >= 0
 
-    @cython.cfunc
     def mass(self, k: float, logged: cython.bint) -> float:
         return poisson_mass(k, self.mean, stirling_error(k) if k > 0 else 0.0, logged)
 
-    @cython.cfunc
     def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
         return gamma_tail(self.mean, k + 1, not lower, logged)
 
 
-@cython.cclass
 class Geometric(_Counts):
     parameters = ("prob",)
     rule = "prob must be above 0 and at most 1"
-    prob: float
 
-    @cython.cfunc
     def accept(self, prob: float, _: float, __: float) -> cython.bint:
         self.prob, self.highest = prob, INFINITY if prob < 1 else 0
         return 0 < prob <= 1
 
-    @cython.cfunc
     def mass(self, k: float, logged: cython.bint) -> float:
         failures: float = binomial_mass(0, k, self.prob, 1 - self.prob, logged)
         return log(self.prob) + failures if logged else self.prob * failures
 
-    @cython.cfunc
     def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
         log_above: float = log1p(-self.prob) * (k + 1)
         if not lower:
             return from_log(log_above, logged)
         return complement(log_above, True) if logged else -expm1(log_above)
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         trials: float = log_lower_probability(p, not lower, logged) / log1p(-self.prob)
         return max(0.0, ceil(trials - 1 - 1e-12))
 
 
-@cython.cclass
 class NegativeBinomial(_Counts):
     parameters = ("size", "prob")
     rule = "size must not be negative, and prob must be above 0 and at most 1"
-    size: float
-    success: float
-    failure: float
 
-    @cython.cfunc
     def accept(self, size: float, prob: float, _: float) -> cython.bint:
         self.size, self.success, self.failure = size, prob, 1 - prob
         self.highest = INFINITY if size > 0 and prob < 1 else 0
@@ -183,7 +154,6 @@ class NegativeBinomial(_Counts):
         self.variance = self.mean / prob
         return size >= 0 and 0 < prob <= 1
 
-    @cython.cfunc
     def mass(self, k: float, logged: cython.bint) -> float:
         size: float = self.size
         if self.highest == 0:
@@ -199,44 +169,34 @@ class NegativeBinomial(_Counts):
             return size / (size + k) * term
         return (log1p(-k / (size + k)) if k < size else log(size / (size + k))) + term
 
-    @cython.cfunc
     def mass_at_zero(self, logged: cython.bint) -> float:
         return self.size * log(self.success) if logged else pow(self.success, self.size)
 
-    @cython.cfunc
     def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
         if isinf(self.size) or isinf(self.mean):
             return gamma_tail(self.mean, k + 1, not lower, logged)
         return beta_tail(self.success, self.failure, self.size, k + 1, lower, logged)
 
 
-@cython.cclass
 class NegativeBinomialByMean(NegativeBinomial):
     parameters = ("size", "mu")
     rule = "size and mu must not be negative"
 
-    @cython.cfunc
     def accept(self, size: float, mu: float, _: float) -> cython.bint:
         self.size, self.success, self.failure = size, size / (size + mu), mu / (size + mu)
         self.highest = INFINITY if size > 0 and mu > 0 else 0
         self.mean, self.variance = mu, mu + mu * mu / size
         return size >= 0 and mu >= 0
 
-    @cython.cfunc
     def mass_at_zero(self, logged: cython.bint) -> float:
         log_success: float = log(self.success) if self.size < self.mean else log1p(-self.failure)
         return from_log(self.size * log_success, logged)
 
 
-@cython.cclass
 class Hypergeometric(_Counts):
     parameters = ("m", "n", "k")
     rule = "m, n and k must be counts, with k at most m + n"
-    white: float
-    black: float
-    drawn: float
 
-    @cython.cfunc
     def accept(self, white: float, black: float, drawn: float) -> cython.bint:
         if not (_is_whole(white) and _is_whole(black) and _is_whole(drawn)):
             return False
@@ -248,7 +208,6 @@ class Hypergeometric(_Counts):
         self.variance = self.mean * (black / total) * (1 - drawn / total)
         return white >= 0 and black >= 0 and 0 <= drawn <= total < INFINITY
 
-    @cython.cfunc
     def mass(self, k: float, logged: cython.bint) -> float:
         if self.lowest == self.highest:
             return certainty(True, logged)
@@ -260,7 +219,6 @@ class Hypergeometric(_Counts):
         either: float = binomial_mass(self.drawn, total, p, q, logged)
         return white + black - either if logged else white * black / either
 
-    @cython.cfunc
     def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
         """Add up the masses on the side away from the mean, as multiples of the nearest one."""
         if self.variance > 1e10:
@@ -285,7 +243,5 @@ class Hypergeometric(_Counts):
         return side if downward == lower else complement(side, logged)
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _is_whole(x: float) -> cython.bint:
     return not fabs(x - rint(x)) > 1e-9 * max(1.0, fabs(x))

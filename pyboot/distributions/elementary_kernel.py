@@ -27,20 +27,17 @@ if not cython.compiled:
         tan,
     )
 
-_PI = cython.declare(cython.double, 3.141592653589793238462643383280)
+_PI = 3.141592653589793238462643383280
 
 
-@cython.cclass
 class Uniform(Family):
     parameters = ("min", "max")
     rule = "min must not exceed max"
 
-    @cython.cfunc
     def accept(self, lowest: float, highest: float, _: float) -> cython.bint:
         self.lowest, self.highest = lowest, highest
         return lowest <= highest
 
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         width: float = self.highest - self.lowest
         if width == 0:
@@ -49,57 +46,44 @@ class Uniform(Family):
             return certainty(False, logged)
         return -log(width) if logged else 1 / width
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         share: float = (x - self.lowest if lower else self.highest - x) / (
             self.highest - self.lowest
         )
         return log(share) if logged else share
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         return self.lowest + lower_probability(p, lower, logged) * (self.highest - self.lowest)
 
 
-@cython.cclass
 class Exponential(Family):
     parameters = ("rate",)
     rule = "rate must be finite and not negative"
-    scale: float
 
-    @cython.cfunc
     def accept(self, rate: float, _: float, __: float) -> cython.bint:
         self.lowest, self.scale = 0, 1 / rate
         return rate >= 0
 
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         if x < 0:
             return certainty(False, logged)
         return -x / self.scale - log(self.scale) if logged else exp(-x / self.scale) / self.scale
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         return _from_hazard(x / self.scale if x > 0 else 0.0, lower, logged)
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         return -self.scale * log_lower_probability(p, not lower, logged)
 
 
-@cython.cclass
 class Weibull(Family):
     parameters = ("shape", "scale")
     rule = "shape and scale must be positive"
-    shape: float
-    scale: float
 
-    @cython.cfunc
     def accept(self, shape: float, scale: float, _: float) -> cython.bint:
         self.lowest, self.shape, self.scale = 0, shape, scale
         return shape > 0 and scale > 0
 
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         if x == 0 and self.shape < 1:
             return INFINITY
@@ -115,55 +99,44 @@ class Weibull(Family):
             return log(self.shape / self.scale) + (self.shape - 1) * log(z) - power * z
         return -power * z + log(self.shape * power / self.scale)
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         hazard: float = pow(x / self.scale, self.shape)
         if lower and logged and hazard < 1e-300:
             return self.shape * log(x / self.scale)
         return _from_hazard(hazard, lower, logged)
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         if lower and logged and p < -700:
             return self.scale * exp(p / self.shape)
         return self.scale * pow(-log_lower_probability(p, not lower, logged), 1 / self.shape)
 
 
-@cython.cclass
 class _Shifted(Family):
     parameters = ("location", "scale")
     rule = "scale must be positive"
-    location: float
-    scale: float
 
-    @cython.cfunc
     def accept(self, location: float, scale: float, _: float) -> cython.bint:
         self.location, self.scale = location, scale
         return scale >= 0 and not isnan(location)
 
-    @cython.cfunc
     def standardise(self, x: float) -> float:
         """As in R, a scale of 0 has quantiles and nothing else."""
         return (x - self.location) / self.scale if self.scale > 0 else NAN
 
 
-@cython.cclass
 class Logistic(_Shifted):
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         z: float = fabs(self.standardise(x))
         odds: float = exp(-z)
         divisor: float = self.scale * (1 + odds) * (1 + odds)
         return -(z + log(divisor)) if logged else odds / divisor
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         against: float = -self.standardise(x) if lower else self.standardise(x)
         if not logged:
             return 1 / (1 + exp(against))
         return -log1p(exp(against)) if against <= 18 else -(against + exp(-against))
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         z: float
         if logged:
@@ -173,9 +146,7 @@ class Logistic(_Shifted):
         return self.location + self.scale * z
 
 
-@cython.cclass
 class Cauchy(_Shifted):
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         z: float = self.standardise(x)
         if logged and fabs(z) > 1e150:
@@ -183,7 +154,6 @@ class Cauchy(_Shifted):
         divisor: float = _PI * self.scale * (1 + z * z)
         return -log(divisor) if logged else 1 / divisor
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         z: float = self.standardise(x) if lower else -self.standardise(x)
         if z > 1:
@@ -191,7 +161,6 @@ class Cauchy(_Shifted):
         p: float = atan(-1 / z) / _PI if z < -1 else 0.5 + atan(z) / _PI
         return log(p) if logged else p
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         below: float = lower_probability(p, True, logged)
         z: float
@@ -204,8 +173,6 @@ class Cauchy(_Shifted):
         return self.location + self.scale * (z if lower else -z)
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _from_hazard(hazard: float, lower: cython.bint, logged: cython.bint) -> float:
     """A tail, where P(X > x) = exp(-hazard)."""
     if not lower:

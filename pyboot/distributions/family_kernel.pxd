@@ -14,7 +14,7 @@ cdef class Family:
     cdef bint discrete, made_nan
     cdef object fractional
 
-    cdef bint accept(self, double first, double second, double third) except *
+    cdef bint accept(self, double first, double second, double third) noexcept
     cdef double density(self, double x, bint logged) except *
     cdef double tail(self, double x, bint lower, bint logged) except *
     cdef double quantile(self, double p, bint lower, bint logged) except *
@@ -25,3 +25,6 @@ cdef class Family:
     cdef object _loop_over_all(self, int task, list operands, bint lower, bint logged)
     cdef double _at(self, int task, double x, bint lower, bint logged) except? -1
     cdef double _refuse(self, double x, double first, double second, double third) noexcept
+
+
+cdef bint _flag(str name, object value) except *

@@ -215,6 +215,5 @@ class Family:
         return NAN
 
 
-@cython.cfunc
 def _flag(name: str, value: Any) -> cython.bint:
     return value if value is True or value is False else as_flag(name, value)

@@ -8,3 +8,45 @@ from pyboot.distributions.saddle_kernel cimport (
     binomial_mass, deviance, log_beta_power, log_gamma_power, poisson_mass,
 )
 from pyboot.distributions.special_kernel cimport LOG_SQRT_2PI, log_beta, stirling_error
+
+cdef double _solve(Family family, double p, bint lower, bint logged, double x) except *
+
+
+cdef class Gamma(Family):
+    cdef double shape, scale, count, error
+    cdef bint accept(self, double shape, double scale, double _) noexcept
+    cdef double density(self, double x, bint logged) except *
+    cdef double tail(self, double x, bint lower, bint logged) except *
+    cdef double quantile(self, double p, bint lower, bint logged) except *
+
+
+cdef class GammaByRate(Gamma):
+    cdef bint accept(self, double shape, double rate, double _) noexcept
+
+
+cdef class ChiSquared(Gamma):
+    cdef bint accept(self, double df, double _, double __) noexcept
+
+
+cdef class Beta(Family):
+    cdef double a, b, atom
+    cdef bint accept(self, double a, double b, double _) noexcept
+    cdef double density(self, double x, bint logged) except *
+    cdef double tail(self, double x, bint lower, bint logged) except *
+    cdef double quantile(self, double p, bint lower, bint logged) except *
+
+
+cdef class Student(Family):
+    cdef double df, log_peak
+    cdef bint accept(self, double df, double _, double __) noexcept
+    cdef double density(self, double x, bint logged) except *
+    cdef double tail(self, double x, bint lower, bint logged) except *
+    cdef double quantile(self, double p, bint lower, bint logged) except *
+
+
+cdef class Fisher(Family):
+    cdef double a, b
+    cdef bint accept(self, double df1, double df2, double _) noexcept
+    cdef double density(self, double x, bint logged) except *
+    cdef double tail(self, double x, bint lower, bint logged) except *
+    cdef double quantile(self, double p, bint lower, bint logged) except *

@@ -1,6 +1,8 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
 """The gamma and beta families, and the chi-squared, t and F that derive from them."""
 
+from typing import ClassVar
+
 import cython
 
 from pyboot.distributions.incomplete_kernel import scipy_special
@@ -28,25 +30,18 @@ if not cython.compiled:
     from pyboot.distributions.special_kernel import LOG_SQRT_2PI, log_beta, stirling_error
 
 
-@cython.cclass
 class Gamma(Family):
-    parameters = ("shape", "scale")
+    parameters: ClassVar[tuple[str, ...]] = ("shape", "scale")
     rule = "shape must not be negative, and rate or scale must be positive"
-    shape: float
-    scale: float
-    count: float  # the density is a Poisson term at this count
-    error: float
 
-    @cython.cfunc
     def accept(self, shape: float, scale: float, _: float) -> cython.bint:
         if not (shape >= 0 and scale > 0):
             return False
         self.lowest, self.shape, self.scale = 0, shape, scale
-        self.count = shape if shape < 1 else shape - 1
+        self.count = shape if shape < 1 else shape - 1  # the density is a Poisson term there
         self.error = stirling_error(self.count)
         return True
 
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         if x < 0 or self.shape == 0 or (x == 0 and self.shape < 1):
             return self.point_mass(x, logged)
@@ -58,11 +53,9 @@ class Gamma(Family):
         ratio: float = self.shape / x
         return term + (log(ratio) if 0 < ratio < INFINITY else log(self.shape) - log(x))
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         return gamma_tail(x / self.scale, self.shape, lower, logged)
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         if self.shape == 0:
             return 0.0
@@ -72,43 +65,34 @@ class Gamma(Family):
         return _solve(self, p, lower, logged, guess * self.scale)
 
 
-@cython.cclass
 class GammaByRate(Gamma):
     parameters = ("shape", "rate")
 
-    @cython.cfunc
     def accept(self, shape: float, rate: float, _: float) -> cython.bint:
         return Gamma.accept(self, shape, 1 / rate, 0)
 
 
-@cython.cclass
 class ChiSquared(Gamma):
     parameters = ("df",)
     rule = "df must not be negative"
 
-    @cython.cfunc
-    def accept(self, df: float, _: float, __: float) -> cython.bint:
+    def accept(self, df: float, __: float, _: float) -> cython.bint:
         return Gamma.accept(self, df / 2, 2, 0)
 
 
-@cython.cclass
 class Beta(Family):
     parameters = ("shape1", "shape2")
     rule = "shape1 and shape2 must not be negative"
-    a: float
-    b: float
-    atom: float  # where the mass lies in a limiting case; with two zero shapes, half is at 1
 
-    @cython.cfunc
     def accept(self, a: float, b: float, _: float) -> cython.bint:
         self.lowest, self.highest, self.a, self.b = 0, 1, a, b
+        # In a limiting case all the mass lies at `atom`; with two zero shapes, half is at 1.
         if a == 0 or isinf(b):
             self.atom = 0.5 if isinf(a) else 0.0
         else:
             self.atom = 1 if b == 0 or isinf(a) else -1
         return a >= 0 and b >= 0
 
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         a: float = self.a
         b: float = self.b
@@ -125,7 +109,6 @@ class Beta(Family):
             return from_log(log_beta_power(a, b, x, 1 - x) - log(x) - log1p(-x), logged)
         return from_log(log(a + b - 1) + binomial_mass(a - 1, a + b - 2, x, 1 - x, True), logged)
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         if self.a == 0 and self.b == 0:
             return from_log(LOG_HALF, logged)
@@ -133,7 +116,6 @@ class Beta(Family):
             return certainty((x >= self.atom) == lower, logged)
         return beta_tail(x, 1 - x, self.a, self.b, lower, logged)
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         below: float = lower_probability(p, lower, logged)
         if self.a == 0 and self.b == 0:
@@ -143,17 +125,13 @@ class Beta(Family):
         return _solve(self, p, lower, logged, scipy_special().betaincinv(self.a, self.b, below))
 
 
-@cython.cclass
 class Student(Family):
     parameters = ("df",)
     rule = "df must be positive"
-    df: float
-    log_peak: float  # of the density, relative to the normal's
 
-    @cython.cfunc
     def accept(self, df: float, _: float, __: float) -> cython.bint:
         self.df = df
-        if 0 < df < INFINITY:
+        if 0 < df < INFINITY:  # the height of the peak, relative to the normal's
             self.log_peak = (
                 -deviance(df / 2, (df + 1) / 2)
                 + stirling_error((df + 1) / 2)
@@ -161,7 +139,6 @@ class Student(Family):
             )
         return df > 0
 
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         df: float = self.df
         if isinf(df) or isinf(x):
@@ -179,7 +156,6 @@ class Student(Family):
             return self.log_peak - decay - (LOG_SQRT_2PI + log_root)
         return exp(self.log_peak - decay) * normal_density(0, 1, False) * exp(-log_root)
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         df: float = self.df
         if isinf(df):
@@ -195,7 +171,6 @@ class Student(Family):
         outside = outside + LOG_HALF if logged else outside / 2
         return outside if (x < 0) == lower else complement(outside, logged)
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         if self.df > 1e20:
             return normal_quantile(p, lower, logged)
@@ -210,19 +185,14 @@ class Student(Family):
         return sign * _solve(self, p, given > 0.5, logged, guess)
 
 
-@cython.cclass
 class Fisher(Family):
     parameters = ("df1", "df2")
     rule = "df1 and df2 must be positive"
-    a: float  # half of df1
-    b: float
 
-    @cython.cfunc
     def accept(self, df1: float, df2: float, _: float) -> cython.bint:
         self.lowest, self.a, self.b = 0, df1 / 2, df2 / 2
         return df1 > 0 and df2 > 0
 
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         a: float = self.a
         b: float = self.b
@@ -239,7 +209,6 @@ class Fisher(Family):
             log_power = log_beta_power(a, b, x / (x + b / a), b / a / (x + b / a))
         return from_log(log_power - log(x), logged)
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         if isinf(self.a) and isinf(self.b):
             return from_log(LOG_HALF, logged) if x == 1 else certainty((x > 1) == lower, logged)
@@ -250,7 +219,6 @@ class Fisher(Family):
         ratio: float = self.b / self.a
         return beta_tail(x / (x + ratio), ratio / (x + ratio), self.a, self.b, lower, logged)
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         if isinf(self.a) and isinf(self.b):
             return 1.0
@@ -260,7 +228,6 @@ class Fisher(Family):
         return _solve(self, p, lower, logged, guess)
 
 
-@cython.cfunc
 def _solve(family: Family, p: float, lower: cython.bint, logged: cython.bint, x: float) -> float:
     """A positive quantile, from the guess x.
 

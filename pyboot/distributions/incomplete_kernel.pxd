@@ -4,3 +4,8 @@ from pyboot.distributions.saddle_kernel cimport log_beta_power, log_gamma_power
 
 cdef double gamma_tail(double x, double shape, bint lower, bint logged) except? -1
 cdef double beta_tail(double x, double y, double a, double b, bint lower, bint logged) except? -1
+
+cdef double _beta_body(double x, double y, double a, double b, bint lower) except *
+cdef double _from_log_tail(double log_tail, bint wanted, bint logged) noexcept
+cdef double _legendre_fraction(double x, double shape) noexcept
+cdef double _beta_fraction(double a, double bx, double x, double y, double shortfall) noexcept

@@ -67,21 +67,15 @@ def beta_tail(
     return log(p) if logged else p
 
 
-@cython.cfunc
 def _beta_body(x: float, y: float, a: float, b: float, lower: cython.bint) -> float:
     """betaincc takes four times as long, so it is kept for where the rounding of y would show."""
-    p: float
     if lower:
-        p = scipy_special().betainc(a, b, x)
-    elif x > 0.001 and a + b < 1000:
-        p = scipy_special().betainc(b, a, y)
-    else:
-        p = scipy_special().betaincc(a, b, x)
-    return p
+        return float(scipy_special().betainc(a, b, x))
+    if x > 0.001 and a + b < 1000:
+        return float(scipy_special().betainc(b, a, y))
+    return float(scipy_special().betaincc(a, b, x))
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _from_log_tail(log_tail: float, wanted: cython.bint, logged: cython.bint) -> float:
     """The tail whose logarithm is known if that is the `wanted` one, else the other."""
     if logged:
@@ -89,8 +83,6 @@ def _from_log_tail(log_tail: float, wanted: cython.bint, logged: cython.bint) ->
     return exp(log_tail) if wanted else -expm1(log_tail)
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _legendre_fraction(x: float, shape: float) -> float:
     """x^shape exp(-x) / gamma(shape), over the upper tail; evaluated by Lentz's method."""
     value: float = x - shape + 1
@@ -107,8 +99,6 @@ def _legendre_fraction(x: float, shape: float) -> float:
     return value
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _beta_fraction(a: float, bx: float, x: float, y: float, shortfall: float) -> float:
     """x^a y^b / B(a, b), over the lower tail (DiDonato and Morris 1992, equation 40).
 

@@ -13,8 +13,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-INFINITY = np.float64(math.inf)
-NAN = np.float64(math.nan)
+INFINITY: float = np.float64(math.inf)
+NAN: float = np.float64(math.nan)
 
 
 def _like_c(exact: Callable[..., float], special: Callable[..., float]) -> Callable[..., float]:
@@ -34,7 +34,13 @@ log = _like_c(math.log, np.log)
 log1p = _like_c(math.log1p, np.log1p)
 pow = _like_c(math.pow, np.power)
 tan = _like_c(math.tan, np.tan)
-ceil, fabs, floor, ldexp, rint, sqrt = np.ceil, np.fabs, np.floor, np.ldexp, np.rint, np.sqrt
+# These are exact, so NumPy's have C's bits.
+ceil: Callable[..., float] = np.ceil
+fabs: Callable[..., float] = np.fabs
+floor: Callable[..., float] = np.floor
+ldexp: Callable[..., float] = np.ldexp
+rint: Callable[..., float] = np.rint
+sqrt: Callable[..., float] = np.sqrt
 # math.lgamma is Python's own, with other bits.
 lgamma: Callable[[float], float] = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(
     ("lgamma", ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None))

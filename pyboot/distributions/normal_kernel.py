@@ -26,22 +26,17 @@ if not cython.compiled:
     from pyboot.distributions.qnorm_kernel import central_quantile, tail_quantile
     from pyboot.distributions.special_kernel import LOG_SQRT_2PI
 
-_PEAK = cython.declare(cython.double, 0.398942280401432677939946059934)
+_PEAK = 0.398942280401432677939946059934
 
 
-@cython.cclass
 class Normal(Family):
     parameters = ("mean", "sd")
     rule = "sd must not be negative"
-    mean: float
-    sd: float
 
-    @cython.cfunc
     def accept(self, mean: float, sd: float, _: float) -> cython.bint:
         self.mean, self.sd = mean, sd
         return sd >= 0 and not isnan(mean)
 
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         if isinf(self.sd):
             return certainty(False, logged)
@@ -49,28 +44,23 @@ class Normal(Family):
             return INFINITY if x == self.mean else certainty(False, logged)
         return normal_density((x - self.mean) / self.sd, self.sd, logged)
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         if self.sd == 0 or isinf(self.mean):
             return certainty((x >= self.mean) == lower, logged)
         return normal_tail((x - self.mean) / self.sd, lower, logged)
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         return self.mean + self.sd * normal_quantile(p, lower, logged)
 
 
-@cython.cclass
 class LogNormal(Normal):
     parameters = ("meanlog", "sdlog")
     rule = "sdlog must not be negative"
 
-    @cython.cfunc
     def accept(self, meanlog: float, sdlog: float, _: float) -> cython.bint:
         self.lowest = 0
         return Normal.accept(self, meanlog, sdlog, 0)
 
-    @cython.cfunc
     def density(self, x: float, logged: cython.bint) -> float:
         if x <= 0 or isinf(self.sd):
             return certainty(False, logged)
@@ -81,11 +71,9 @@ class LogNormal(Normal):
             return -(LOG_SQRT_2PI + 0.5 * z * z + log(x * self.sd))
         return _PEAK * exp(-0.5 * z * z) / (x * self.sd)
 
-    @cython.cfunc
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         return Normal.tail(self, log(x), lower, logged) if x > 0 else certainty(not lower, logged)
 
-    @cython.cfunc
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
         return exp(Normal.quantile(self, p, lower, logged))
 
@@ -123,8 +111,6 @@ def normal_tail(z: float, lower: cython.bint, logged: cython.bint) -> float:
     return log1p(-beyond) if logged else 1 - beyond
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _central_area(z: float) -> float:
     s: float = z * z
     top: float = (0.065682337918207449113 * s + 2.2352520354606839287) * s + 161.02823106855587881
@@ -134,8 +120,6 @@ def _central_area(z: float) -> float:
     return z * top / bottom
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _scaled_tail(z: float) -> float:
     """P(Z > z) exp(z^2 / 2)."""
     top: float
@@ -172,8 +156,6 @@ def normal_quantile(p: float, lower: cython.bint, logged: cython.bint) -> float:
     return z if offset > 0 else -z
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _far_quantile(log_tail: float) -> float:
     """Iterate on the asymptotic series of the tail (Abramowitz and Stegun 26.2.13)."""
     if log_tail < -1e18:

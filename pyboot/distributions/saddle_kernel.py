@@ -24,8 +24,8 @@ if not cython.compiled:
     )
     from pyboot.distributions.special_kernel import LOG_SQRT_2PI, log1p_minus_x, stirling_error
 
-_TWO_PI = cython.declare(cython.double, 6.283185307179586476925286766559)
-_TINY = cython.declare(cython.double, 2.2250738585072014e-308)
+_TWO_PI = 6.283185307179586476925286766559
+_TINY = 2.2250738585072014e-308
 # Four pieces for each of 129 logarithms, worked out on first use.
 _log_pieces = cython.declare(cython.double[516], [0.0] * 516)
 
@@ -35,8 +35,6 @@ def deviance(x: float, mean: float) -> float:
     return _deviance(x, mean, x - mean)
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _deviance(x: float, mean: float, excess: float) -> float:
     if not fabs(excess) < 0.1 * (x + mean) or isinf(x + mean):
         ratio: float = x / mean
@@ -58,7 +56,7 @@ def poisson_mass(x: float, mean: float, error: float, logged: cython.bint) -> fl
     """mean^x exp(-mean) / x!, given `error` = stirling_error(x), which callers often reuse."""
     whole: float
     fraction: float
-    if isinf(mean) or isinf(x):
+    if not (mean < INFINITY and x < INFINITY):  # NaN too, which must not reach the table
         whole = INFINITY
     elif x <= mean * _TINY:
         whole = mean
@@ -103,16 +101,12 @@ def log_beta_power(a: float, b: float, x: float, y: float) -> float:
     return error - deviances + spread / 2 - LOG_SQRT_2PI
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _share_deviance(count: float, n: float, share: float, excess: float) -> float:
     if n * share < _TINY:
         return count * (log(count / n) - log(share) - 1)
     return _deviance(count, n * share, excess)
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _power(base: float, rest: float, n: float, logged: cython.bint) -> float:
     """base^n, from `rest` = 1 - base where that is the smaller."""
     if n == 0:
@@ -132,7 +126,6 @@ def _power(base: float, rest: float, n: float, logged: cython.bint) -> float:
     return pow(1 - rest, n) if 1 - (1 - rest) == rest else exp(n * log1p(-rest))
 
 
-@cython.cfunc
 def _split_deviance(x: float, mean: float) -> tuple[cython.double, cython.double]:
     """The deviance as a whole number and a small remainder (Welinder's method, from Gnumeric).
 
@@ -156,8 +149,6 @@ def _split_deviance(x: float, mean: float) -> tuple[cython.double, cython.double
     return _add_split(_add_split(total, mean), -mean * factor)
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _add_split(
     total: tuple[cython.double, cython.double], term: float
 ) -> tuple[cython.double, cython.double]:
@@ -165,8 +156,6 @@ def _add_split(
     return total[0] + whole, total[1] + (term - whole)
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _numerator(row: cython.int) -> float:
     """Over 1024, this is nearly the reciprocal of the mantissas that belong to `row`."""
     return floor(1024 / (0.5 + row / 256.0) + 0.5)

@@ -10,7 +10,7 @@ if not cython.compiled:
     from pyboot.distributions.libm import exp, fabs, floor, lgamma, log, log1p
 
 LOG_SQRT_2PI = 0.918938533204672741780329736406
-_EULER = cython.declare(cython.double, 0.5772156649015328606065120900824024)
+_EULER = 0.5772156649015328606065120900824024
 
 # fmt: off
 # Chebyshev series of gamma(1 + y) - 15/16 on [0, 1] (Fullerton 1977, FNLIB).
@@ -60,7 +60,8 @@ _ENOUGH_ABOVE = cython.declare(cython.double[17], [
 def stirling_error(n: float) -> float:
     """log(n!) less Stirling's approximation of it (Loader 2000; cut-offs by Maechler 2024)."""
     if 0 < n <= 15 and 2 * n == floor(2 * n):
-        return _ERROR_AT_HALVES[cython.cast(cython.int, 2 * n) - 1]
+        tabulated: float = _ERROR_AT_HALVES[cython.cast(cython.int, 2 * n) - 1]
+        return tabulated
     if n > 5.25:
         return _stirling_series(n)
     if n >= 1:
@@ -68,8 +69,6 @@ def stirling_error(n: float) -> float:
     return _log_gamma1p(n) - (n + 0.5) * log(n) + n - LOG_SQRT_2PI
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _log_gamma(x: float) -> float:
     """The logarithm of the gamma function."""
     if x < 1e-306:
@@ -102,8 +101,6 @@ def log1p_minus_x(x: float) -> float:
     return r * (2 * y * _artanh_remainder(y) - x)
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _artanh_remainder(y: float) -> float:
     """1/3 + y/5 + y^2/7 + ... by Gauss's continued fraction, two convergents at a time."""
     even_top: float = 5
@@ -124,8 +121,6 @@ def _artanh_remainder(y: float) -> float:
     return odd_top / odd_bottom
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _stirling_series(n: float) -> float:
     last: cython.int = 0
     while n <= _ENOUGH_ABOVE[last]:
@@ -137,8 +132,6 @@ def _stirling_series(n: float) -> float:
     return total / n
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _gamma(x: float) -> float:
     """The gamma function below 20."""
     if x > 10 and x != floor(x):
@@ -160,8 +153,6 @@ def _gamma(x: float) -> float:
     return value
 
 
-@cython.cfunc
-@cython.exceptval(check=False)
 def _log_gamma1p(a: float) -> float:
     """log(gamma(1 + a)) for a below 1 (Abramowitz and Stegun 6.1.33)."""
     if a >= 0.5:

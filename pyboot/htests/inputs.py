@@ -42,9 +42,9 @@ def read_frame(
     function: str, x: Any, second: Any, data: Any, options: Mapping[str, Any]
 ) -> ModelFrame | None:
     """The frame of a call with a formula, whose `second` argument is then the data; else None."""
-    known = ("data", *FormulaOptions.__optional_keys__)
     for name in options:
-        if name not in known:
+        if name not in FormulaOptions.__optional_keys__:
+            known = ("data", *FormulaOptions.__optional_keys__)
             raise PybootTypeError(
                 f"{function}() has no argument {name!r}. {suggestion(name, known)}".rstrip()
             )
@@ -141,8 +141,9 @@ def observed(name: str, values: FloatArray, fewest: int = 1, *, finite: bool = F
     return kept
 
 
-def same_length(x: Any, y: Any, names: str = "x and y") -> tuple[Any, Any]:
+def same_length(*vectors: Any, names: str = "x and y") -> tuple[Any, Any]:
     """Two vectors that pair up."""
+    x, y = vectors
     if len(x) != len(y):
         raise PybootValueError(f"{names} must have the same length, got {len(x)} and {len(y)}.")
     return x, y

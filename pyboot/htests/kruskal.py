@@ -14,7 +14,7 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.distributions import pchisq
 from pyboot.formula.factors import as_factor
-from pyboot.formula.variables import as_variable
+from pyboot.formula.variables import as_variable, take_rows
 from pyboot.htests.inputs import (
     FormulaOptions,
     data_name,
@@ -63,13 +63,12 @@ def kruskal_test(
         name = data_name("kruskal_test", x=x, g=g)
         values, codes = _stack(x) if g is None else _complete(x, g)
     sizes = np.bincount(codes)
-    present = sizes > 0
-    df = float(np.count_nonzero(present) - 1)
+    df = len(sizes) - 1.0
     if df < 1:
         raise bad_value("The observations", "fall in at least 2 groups", int(df + 1))
     ranks, ties = rank_with_ties(merge_near_ties(values) if has_near_ties(values) else values)
     n = len(ranks)
-    between = total(np.bincount(codes, ranks)[present] ** 2 / sizes[present])
+    between = total(np.bincount(codes, ranks) ** 2 / sizes)
     untied = 1 - cubed_ties(ties) / (n**3 - n)
     statistic = (12 * between / (n * (n + 1)) - 3 * (n + 1)) / untied if ties[0] < n else math.nan
     return HTest(
@@ -83,10 +82,10 @@ def kruskal_test(
 
 
 def _complete(x: Any, g: Any) -> tuple[FloatArray, IntArray]:
-    codes = as_factor(as_variable("g", g)).codes
-    values, _ = same_length(numbers("x", x, True), codes, "x and g")
+    groups = as_factor(as_variable("g", g))
+    values, codes = same_length(numbers("x", x, True), groups.codes, names="x and g")
     complete = ~np.isnan(values) & (codes >= 0)
-    return values[complete], codes[complete]
+    return values[complete], as_factor(take_rows(groups, complete)).codes
 
 
 def _stack(x: Any) -> tuple[FloatArray, IntArray]:

@@ -64,7 +64,8 @@ class SignedRank:
 
     def steps(self) -> FloatArray:
         """The shifts at which the score changes: Walsh's averages."""
-        return np.sort(np.add.outer(self.x, self.x)[np.triu_indices(len(self.x))]) / 2
+        sums: FloatArray = np.add.outer(self.x, self.x)[np.triu_indices(len(self.x))]
+        return np.sort(sums) / 2
 
 
 @dataclass

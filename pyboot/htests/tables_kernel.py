@@ -43,7 +43,6 @@ def random_tables(
     return result
 
 
-@cython.cfunc
 def _draw_cell(row: float, column: float, total: float, uniform: Callable[[], float]) -> float:
     """A hypergeometric count by inversion, searching alternately up and down from the mean."""
     target: float = uniform()

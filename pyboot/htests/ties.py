@@ -10,9 +10,13 @@ from pyboot.core.types import FloatArray
 
 def rank_with_ties(values: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Mean ranks from 1, and for each value the size of the tie that it belongs to."""
-    ordered = np.sort(values)
-    below, through = ordered.searchsorted(values, "left"), ordered.searchsorted(values, "right")
-    return (below + through + 1) / 2, (through - below).astype(np.float64)
+    order = values.argsort()
+    ordered = values[order]
+    below = ordered.searchsorted(ordered, "left")
+    ranks, sizes = np.empty(len(values)), np.empty(len(values))
+    sizes[order] = ordered.searchsorted(ordered, "right") - below
+    ranks[order] = below
+    return ranks + (sizes + 1) / 2, sizes
 
 
 def cubed_ties(sizes: FloatArray) -> float:
@@ -22,10 +26,11 @@ def cubed_ties(sizes: FloatArray) -> float:
 
 def has_near_ties(values: FloatArray) -> bool:
     """Whether some values differ, and yet agree to 15 digits."""
-    ordered = np.sort(values[np.isfinite(values)]) / 2
-    gaps = ordered[1:] - ordered[:-1]
-    close = np.flatnonzero((gaps > 0) & (gaps < 2e-14 * np.abs(ordered[1:])))
-    return any(f"{2 * ordered[k]:.14e}" == f"{2 * ordered[k + 1]:.14e}" for k in close)
+    ordered = np.sort(values)
+    bits = ordered.view(np.int64)
+    # Such neighbours are within 100 doubles of each other; as unsigned, 0 - 1 is not below 100.
+    close = ((np.abs(bits[1:] - bits[:-1]) - 1).view(np.uint64) < 100).nonzero()[0]
+    return any(f"{ordered[k]:.14e}" == f"{ordered[k + 1]:.14e}" for k in close)
 
 
 def merge_near_ties(values: FloatArray) -> FloatArray:

@@ -14,7 +14,7 @@ from tests.distributions.exact import log_density, log_tail
     [
         ("weibull", (1e-235, 3.7, 1)),
         ("gamma", (9977771.2, 1e7, 1)),
-        ("gamma", (10082835.3, 1e7, 1)),
+        ("gamma", (1026250.3, 1e6, 1)),
         ("gamma", (0.3, 1e-9, 1)),
         ("chisq", (1e-200, 7)),
         ("beta", (0.9992, 1e6, 25)),
@@ -26,7 +26,7 @@ from tests.distributions.exact import log_density, log_tail
         ("binom", (40, 1e6, 0.001)),
         ("nbinom", (6, 1e10, 1 - 7.7e-10)),
         ("nbinom", (339229, 25, 0.0025)),
-        ("hyper", (300, 1000, 1e5, 400)),
+        ("hyper", (170, 1000, 1e6, 180)),
     ],
 )
 def test_densities_and_tails(family, arguments):

@@ -50,7 +50,6 @@ def test_missing_values_pass_without_a_warning(function, parameters):
 
 @every_function
 @pytest.mark.filterwarnings("ignore::pyboot.PybootWarning", "error::RuntimeWarning")
-@pytest.mark.slow
 def test_extreme_values_give_a_figure_in_range_or_nan(function, parameters):
     extremes = [0, 5e-324, 1e-300, 0.4, 3, 1e300, np.inf][: 5 if len(parameters) > 2 else 7]
     result = function(*np.array(list(itertools.product(extremes, repeat=len(parameters) + 1))).T)
