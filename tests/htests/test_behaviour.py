@@ -58,6 +58,8 @@ def test_tiny_exact_p_values_keep_their_digits():
     rising = np.arange(30)
     kendall = pb.cor_test(rising, rising, "greater", "kendall")
     assert kendall.p_value == pytest.approx(1 / math.factorial(30), rel=1e-12, abs=0)
+    variances = pb.var_test([0, 1e10, 2e10], [0, 1, 2])
+    assert variances.p_value == pytest.approx(2e-20, rel=1e-10, abs=0)
     kolmogorov = pb.ks_test(np.linspace(0.95, 0.99, 20), pb.punif)
     assert kolmogorov.p_value == pytest.approx(2 * 0.05**20, rel=1e-10, abs=0)
 
