@@ -19,10 +19,16 @@ def read_start(
     par: Any, finite: bool = True, name: str = "par"
 ) -> tuple[Point, tuple[str, ...] | None]:
     """The starting values and their names."""
-    if sum(length > 1 for length in getattr(par, "shape", ())) > 1:
+    start: Point
+    if type(par) is list and all(
+        type(x) is float or (type(x) is int and abs(x) < 2**53) for x in par
+    ):
+        start, names = list(map(float, par)), None  # the usual start, in a tenth of the time
+    elif sum(length > 1 for length in getattr(par, "shape", ())) > 1:
         raise bad_value(name, "be a vector", par, "Flatten it, and reshape it inside fn.")
-    values, names = flatten(name, par)
-    start: Point = values.tolist()
+    else:
+        values, names = flatten(name, par)
+        start = values.tolist()
     if not start:
         raise bad_value(name, "hold at least one starting value", par)
     if finite and not all(map(math.isfinite, start)):

@@ -38,7 +38,8 @@ class Control:
 
 def _number(rule: str, holds: Callable[[float], bool]) -> Callable[[str, Any], float]:
     def check(name: str, value: Any) -> float:
-        number = float(value) if value.__class__ is float else as_number(name, value, finite=False)
+        is_plain = type(value) is float or (type(value) is int and abs(value) < 2**53)
+        number = float(value) if is_plain else as_number(name, value, finite=False)
         if not holds(number):
             raise bad_value(name, rule, value)
         return number
@@ -99,7 +100,7 @@ def read_control(given: Any, method: str, n: int, hessian: bool) -> Control:
         control.maxit, control.REPORT = 10_000, 100
     if given is None:
         return control
-    if not isinstance(given, dict | Mapping):
+    if not isinstance(given, (dict, Mapping)):
         raise bad_type("control", "be a dict", given, "Write control={'fnscale': -1}.")
     for key, value in given.items():
         entry = str(key).replace(".", "_")

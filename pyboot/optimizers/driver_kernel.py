@@ -1,88 +1,119 @@
 # mypy: allow-untyped-decorators
-"""The inner loops that answer searches: one at a time, or many in step."""
+"""The inner loop that answers one search."""
 
+from types import FunctionType
 from typing import Any
 
 import cython
 import numpy as np
 
 from pyboot.core.named_array import with_names
-from pyboot.optimizers.search import GradientRequest, SearchError, overflow
+from pyboot.optimizers.search import GradientRequest, overflow
+
+_CELLS_IN_SHEET = 128
 
 
 def answer(
     search: Any, fn: Any, gradient: Any, names: Any, parscale: list[float], fnscale: cython.double
 ) -> Any:
-    """Run one search to its end on the `UserFunction` `fn`, and return what it returns.
-
-    This spells out ``fn.number``, whose Python frames would cost as much as a small objective.
-    """
-    function = fn.function
-    copiers: list[Any] = fn.copiers
-    extras: dict[str, Any] = fn.extras.copy()
-    par = np.empty(len(parscale))
-    cells: cython.double[::1] = par
-    send, copy_par = search.send, par.copy
-    value: cython.double
+    """Run one search to its end on the `UserFunction` `fn`, and return what it returns."""
+    objective: _Objective = _Objective(fn, names, parscale)
+    send = search.send
     reply = None
     while True:
         try:
             point = send(reply)
         except StopIteration as end:
             return end.value
-        if type(point) is GradientRequest:
-            reply = gradient(point)
-            continue
-        _unscale(point, parscale, cells)
-        for key, copy in copiers:
-            extras[key] = copy()
+        reply = gradient(point) if type(point) is GradientRequest else objective.at(point) / fnscale
+
+
+@cython.final
+@cython.cclass
+class _Objective:
+    """Does what ``fn.number`` does, whose copies and frames cost half as much as a small fn."""
+
+    fn: Any
+    function: Any
+    names: Any
+    parscale: list[float]
+    keys: Any  # None when the extra arguments can go by position, which is quicker
+    arguments: list[Any]  # the parameters, then the extra arguments
+    copiers: list[Any]
+    refills: list[Any]
+    cells: cython.double[:, ::1]  # a sheet with a fresh row for the parameters of each call
+    rows: Any
+    used: cython.Py_ssize_t
+
+    def __init__(self, fn: Any, names: Any, parscale: list[float]) -> None:
+        self.fn, self.function, self.names, self.parscale = fn, fn.function, names, parscale
+        keys = tuple(fn.extras)
+        self.keys = None if _follow_first_argument(keys, fn.function) else keys
+        self.arguments = [None, *fn.extras.values()]
+        self.copiers, self.refills = [], []
+        for key, copy in fn.copiers:
+            position, value = keys.index(key) + 1, fn.extras[key]
+            if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.flags.forc:
+                self.arguments[position] = spare = copy()
+                self.refills.append((_as_bytes(spare), _as_bytes(value)))
+            else:
+                self.copiers.append((position, copy))
+        self.new_sheet()
+
+    @cython.cfunc
+    def at(self, point: list[float]) -> cython.double:
+        arguments = self.arguments
+        arguments[0] = self.parameters(point)
+        for position, copy in self.copiers:
+            arguments[position] = copy()
+        for spare, original in self.refills:
+            spare[:] = original
         try:
-            reply = function(
-                copy_par() if names is None else with_names(copy_par(), names), **extras
-            )
+            if self.keys is None:
+                value = self.function(*arguments)
+            else:
+                extras = {key: arguments[k + 1] for k, key in enumerate(self.keys)}
+                value = self.function(arguments[0], **extras)
         except Exception as error:
-            fn.annotate(error, _named(par, names))
+            self.fn.annotate(error, self.parameters(point))
             raise
-        value = reply if isinstance(reply, float) else fn.as_number(reply, _named(par, names))
-        reply = value / fnscale
+        if isinstance(value, float):
+            return float(value)
+        return self.fn.as_number(value, self.parameters(point))
+
+    @cython.cfunc
+    def parameters(self, point: list[float]) -> Any:
+        """A search's point in the user's units, as an array that no other call gets."""
+        axis: cython.Py_ssize_t
+        coordinate: cython.double
+        scale: cython.double
+        if self.used == self.cells.shape[0]:
+            self.new_sheet()
+        for axis in range(len(point)):
+            coordinate, scale = point[axis], self.parscale[axis]
+            if coordinate - coordinate != 0:
+                raise overflow(point)
+            self.cells[self.used, axis] = coordinate * scale
+        self.used += 1
+        par = next(self.rows)
+        return par if self.names is None else with_names(par, self.names)
+
+    @cython.cfunc
+    def new_sheet(self) -> None:
+        n = len(self.parscale)
+        sheet = np.empty((_CELLS_IN_SHEET // n + 1, n))
+        self.cells, self.rows, self.used = sheet, iter(sheet), 0
 
 
 @cython.cfunc
-def _named(par: Any, names: Any) -> Any:
-    return par if names is None else with_names(par, names)
+def _as_bytes(array: Any) -> Any:
+    return array.ravel("K").view(np.uint8).data
 
 
 @cython.cfunc
-def _unscale(point: list[float], parscale: list[float], par: cython.double[::1]) -> None:
-    """Write a search's point into `par`, in the user's units."""
-    axis: cython.Py_ssize_t
-    coordinate: cython.double
-    scale: cython.double
-    for axis in range(len(point)):
-        coordinate, scale = point[axis], parscale[axis]
-        if coordinate - coordinate != 0:
-            raise overflow(point)
-        par[axis] = coordinate * scale
-
-
-def resume(searches: list[Any], rows: list[int], replies: list[Any], queues: Any) -> None:
-    """Send each row's search its reply, and file what it asks for next in `queues`."""
-    k: cython.Py_ssize_t
-    value_rows: list[int] = queues.values.rows
-    value_points: list[float] = queues.values.coordinates
-    for k in range(len(rows)):
-        row = rows[k]
-        try:
-            point = searches[row].send(replies[k])
-        except StopIteration as end:
-            queues.ends[row] = end.value
-            searches[row] = None
-            continue
-        except SearchError as error:
-            raise error.in_row(row) from None
-        if type(point) is GradientRequest:
-            queues.gradients.rows.append(row)
-            queues.gradients.coordinates.extend(point)
-        else:
-            value_rows.append(row)
-            value_points.extend(point)
+def _follow_first_argument(keys: Any, function: Any) -> cython.bint:
+    """Whether passing these keywords by position, after one argument, means the same."""
+    if type(function) is not FunctionType:
+        return not keys
+    code = function.__code__
+    return bool(code.co_varnames[1 : code.co_argcount][: len(keys)] == keys)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+import itertools
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,15 +13,15 @@ from pyboot.core.coerce import as_floats, is_instance
 from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import read_start
+from pyboot.optimizers.batch_kernel import Queue, resume
 from pyboot.optimizers.control import read_control
-from pyboot.optimizers.driver_kernel import resume
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.problem import Problem
 from pyboot.optimizers.result import OptimManyResult
-from pyboot.optimizers.search import Asking, Point, SearchError, T, overflow
+from pyboot.optimizers.search import Asking, Point, SearchError, T
 
 # Rows advance in blocks, so that the objective's temporaries stay in the processor's cache.
-_CELLS_IN_BLOCK = 40_000
+_CELLS_IN_BLOCK = 60_000
 _FEWEST_ROWS, _MOST_ROWS = 16, 1000
 
 
@@ -115,14 +116,6 @@ def _read_starts(par: Any, problems: int) -> tuple[FloatArray, tuple[str, ...] |
     return starts, tuple(map(str, par.columns)) if is_labelled else None
 
 
-class _Queue:
-    """The rows that wait for an answer, and their points laid end to end."""
-
-    def __init__(self) -> None:
-        self.rows: list[int] = []
-        self.coordinates: list[float] = []
-
-
 class _Batch:
     """Answers many searches with one call of the user's function a round."""
 
@@ -132,49 +125,41 @@ class _Batch:
         self.problem, self.data = problem, data
         self.fn = UserFunction("fn", fn, extras, "pars")
         self.gr = None if gr is None else UserFunction("gr", gr, extras, "pars")
-        self.values, self.gradients = _Queue(), _Queue()
-        self.ends: list[Any] = []
+        self.width = min(max(_CELLS_IN_BLOCK // max(data[0].size, 1), _FEWEST_ROWS), _MOST_ROWS)
 
-    def run(self, searches: Iterable[Asking[T]]) -> list[T]:
+    def run(self, searches: Iterator[Asking[T]]) -> list[T]:
         """What each search returns. A new one begins whenever one ends."""
-        width = _CELLS_IN_BLOCK // max(self.data[0].size, 1)
-        width = min(max(width, _FEWEST_ROWS), _MOST_ROWS)
-        waiting, total = iter(searches), len(self.data)
-        begun: list[Asking[T]] = []
-        self.ends = [None] * total
-        try:
-            while len(begun) < total or self.values.rows or self.gradients.rows:
-                room = width - len(self.values.rows) - len(self.gradients.rows)
-                new = list(range(len(begun), min(len(begun) + room, total)))
-                begun += [next(waiting) for _ in new]
-                resume(begun, new, [None] * len(new), self)
-                self._answer_round(begun)
-        except SearchError as error:
-            raise self.problem.failure(error) from None
-        return self.ends
+        parscale, fnscale = self.problem.control.parscale, self.problem.control.fnscale
+        values, gradients = Queue(self.width, parscale), Queue(self.width, parscale)
+        senders: list[Any] = []
+        ends: list[Any] = [None] * len(self.data)
 
-    def _answer_round(self, searches: list[Any]) -> None:
-        control = self.problem.control
-        values, self.values = self.values, _Queue()
-        gradients, self.gradients = self.gradients, _Queue()
-        if values.rows:
-            replies = self._evaluate(self.fn, values, ()) / control.fnscale
-            resume(searches, values.rows, replies.tolist(), self)
-        if self.gr is not None and gradients.rows:
-            slopes = self._evaluate(self.gr, gradients, (len(control.parscale),))
-            replies = slopes * control.parscale / control.fnscale
-            resume(searches, gradients.rows, replies.tolist(), self)
+        def reply(rows: Any, replies: list[Any]) -> None:
+            try:
+                resume(senders, rows, replies, values, gradients, ends)
+            except SearchError as error:
+                raise self.problem.failure(error) from None
 
-    def _evaluate(self, function: UserFunction, queue: _Queue, each: tuple[int, ...]) -> FloatArray:
-        """Call `function` on the queue's rows, expecting an array of shape `each` for each."""
-        points = np.array(queue.coordinates).reshape(len(queue.rows), -1)
-        if not np.isfinite(points).all():
-            first = np.isfinite(points).all(axis=1).argmin()
-            raise overflow(points[first].tolist()).in_row(queue.rows[first])
-        pars = points * self.problem.control.parscale
-        result = function.as_numbers(function(pars, self.data.take(queue.rows, axis=0)), pars)
-        shape = (len(pars), *each)
-        if result.squeeze().shape != tuple(length for length in shape if length != 1):
+        while len(senders) < len(ends) or values or gradients:
+            first, room = len(senders), self.width - len(values) - len(gradients)
+            senders += [search.send for search in itertools.islice(searches, room)]
+            reply(
+                np.arange(first, len(senders), dtype=np.longlong), [None] * (len(senders) - first)
+            )
+            if values:
+                rows, pars = values.take()
+                reply(rows, (self._evaluate(self.fn, rows, pars, (len(rows),)) / fnscale).tolist())
+            if gradients and self.gr is not None:
+                rows, pars = gradients.take()
+                slopes = self._evaluate(self.gr, rows, pars, pars.shape)
+                reply(rows, (slopes * parscale / fnscale).tolist())
+        return ends
+
+    def _evaluate(
+        self, function: UserFunction, rows: Any, pars: FloatArray, shape: tuple[int, ...]
+    ) -> FloatArray:
+        result = function.as_numbers(function(pars, self.data.take(rows, axis=0)), pars)
+        if result.shape != shape and result.squeeze().shape != tuple(k for k in shape if k != 1):
             raise PybootValueError(
                 f"{function.name} must return an array of shape {shape} for {len(pars)} rows, "
                 f"got shape {result.shape}. Sum or average with axis=1."

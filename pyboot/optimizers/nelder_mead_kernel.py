@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False
 # mypy: allow-untyped-decorators
 """The simplex method of Nelder and Mead (1965), in the variant that R uses.
 
@@ -127,12 +128,10 @@ class Simplex:
         self.best = 0
         self.size = 0.0
         for axis in range(len(start)):
-            vertex, side = start.copy(), step
-            while vertex[axis] == start[axis]:
-                vertex[axis] = start[axis] + side
-                side *= 10
+            vertex = start.copy()
+            vertex[axis] += step
             self.vertices.append(vertex)
-            self.size += side
+            self.size += step * 10  # the first shrink is held to this generous size, as in R
 
     @cython.cfunc
     def rank(self) -> None:

@@ -110,12 +110,10 @@ def show_point(at: Any) -> str:
 
 def _copier(value: Any) -> Callable[[], Any] | None:
     """How to get a private copy of data. None for the rest, an empty list to log into included."""
-    if isinstance(value, numbers.Number | str):
-        return None
-    if type(value) is np.ndarray and value.flags.c_contiguous:
-        return value.copy
     if isinstance(value, np.ndarray):
         return lambda: value.copy(order="K")
+    if isinstance(value, numbers.Number | str):
+        return None
     if is_instance(value, "pandas", "DataFrame") or is_instance(value, "pandas", "Series"):
         return lambda: value.copy(deep=False)  # pandas copies on write
     if is_instance(value, "polars", "DataFrame") or is_instance(value, "polars", "Series"):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+import operator
 from collections.abc import Callable
 
 import numpy as np
@@ -46,10 +47,10 @@ class Problem:
         self.method, self.control, self.names, self.has_gr = method, control, names, has_gr
 
     def scaled(self, par: Point) -> Point:
-        return [value / scale for value, scale in zip(par, self.control.parscale, strict=True)]
+        return list(map(operator.truediv, par, self.control.parscale))
 
     def unscaled(self, point: Point) -> FloatArray:
-        par = np.array([x * scale for x, scale in zip(point, self.control.parscale, strict=True)])
+        par = np.array(list(map(operator.mul, point, self.control.parscale)))
         return named_if_any(par, self.names)
 
     def search(

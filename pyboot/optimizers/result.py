@@ -9,7 +9,7 @@ import numpy as np
 from pyboot.core.errors import warn
 from pyboot.core.generics import tidy
 from pyboot.core.named_array import NamedArray
-from pyboot.core.printing import format_matrix, format_text_vector, format_vector
+from pyboot.core.printing import format_matrix, format_number, format_text_vector, format_vector
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
 
@@ -59,6 +59,11 @@ class OptimResult(Result):
         if self.hessian is not None:
             entries["hessian"] = format_matrix(self.hessian, names, names)
         return format_list(entries)
+
+    def _repr_html_(self) -> str:
+        pars, names = np.asarray(self.par)[np.newaxis], getattr(self.par, "names", None)
+        table = _tabulate(pars, names, None).to_html(index=False)
+        return f"{table}<p>value {format_number(self.value)}, convergence {self.convergence}</p>"
 
 
 class OptimManyResult(Result):

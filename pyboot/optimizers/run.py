@@ -11,8 +11,8 @@ from pyboot.core.checks import as_choice
 from pyboot.core.errors import bad_type, bad_value, warn
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.minima import minimise_on_interval
 from pyboot.optimizers.arguments import NO_LOWER, NO_UPPER, read_bounds, read_start
-from pyboot.optimizers.brent import minimise_on_interval
 from pyboot.optimizers.control import read_control
 from pyboot.optimizers.driver_kernel import answer
 from pyboot.optimizers.objective import UserFunction

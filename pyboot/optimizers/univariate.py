@@ -14,9 +14,9 @@ from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootTypeError, PybootValueError, WarningsOnce, bad_value, warn
 from pyboot.core.generics import tidy
 from pyboot.core.result import Result
+from pyboot.descriptive.minima import finite_stand_in, minimise_on_interval
 from pyboot.descriptive.roots import find_root
 from pyboot.optimizers.bracket import Bracket
-from pyboot.optimizers.brent import finite_stand_in, minimise_on_interval
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.result import format_list
 

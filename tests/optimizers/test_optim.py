@@ -78,6 +78,8 @@ def test_control_entry_passed_as_a_keyword_is_pointed_out():
     "data",
     [
         np.array([1.0, 3.0]),
+        np.array([1.0, 3.0], ">f8"),
+        np.array([1.0, 0.0, 3.0])[::2],
         [1.0, 3.0],
         pd.Series([1.0, 3.0]),
         {0: 1.0, 1: 3.0},
@@ -101,6 +103,14 @@ def test_arrays_inside_containers_are_protected_too():
 
     data = {"x": (np.zeros(2),)}
     np.testing.assert_allclose(pb.optim([0, 0], careless, d=data).par, 3, atol=1e-3)
+
+
+def test_extra_arguments_reach_their_names():
+    def shifted(p, b=0, a=0, *, c=0):
+        return bowl(p - [a, b + c])
+
+    for extras in ({"b": 1, "a": 5}, {"a": 5, "b": 1}, {"a": 5, "c": 1}):
+        np.testing.assert_allclose(pb.optim([0, 0], shifted, **extras).par, [7, 3], atol=0.01)
 
 
 def test_each_call_gets_its_own_parameters():

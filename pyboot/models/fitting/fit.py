@@ -36,7 +36,7 @@ def fitdistr(
     Parameters
     ----------
     x : array_like
-        Finite numbers.
+        Finite numbers, the largest of a size between 1e-150 and 1e150.
     densfun : str or callable
         "beta", "cauchy", "chi-squared", "exponential", "f", "gamma", "geometric", "lognormal",
         "logistic", "negative binomial", "normal", "poisson", "t" (location ``m``, scale ``s`` and
@@ -74,12 +74,11 @@ def fitdistr(
         values, names = None, _free_parameters(family, fixed)
     else:
         values, names = _read_start(start, family)
-    model = Model(density, names, fixed)
     if family_of(density) is not None:
-        fixed.update({name: as_number(name, value, finite=False) for name, value in fixed.items()})
-    lower, upper, control = copy.deepcopy(
-        (lower, upper, control)
-    )  # a refit must find them as given
+        fixed = {name: as_number(name, value, finite=False) for name, value in fixed.items()}
+    model = Model(density, names, fixed)
+    # A refit must find the settings as they were given.
+    lower, upper, control = copy.deepcopy((lower, upper, control))
     return fit_sample(Request(model, values, method, lower, upper, control), sample)
 
 

@@ -33,6 +33,36 @@ class Summit:
 
 def climb(surface: Surface, start: FloatArray) -> Summit:
     """Maximise the likelihood from a `start` at which it is finite."""
+    summit = _ascend(surface, start)
+    is_inside = not _at_bound(surface, summit.par).any() and summit.curvature.usable.all()
+    if is_inside and all(surface.positive) and _is_narrow(summit.curvature):
+        return _along_ridge(surface, summit)
+    return summit
+
+
+def _is_narrow(curvature: Curvature) -> bool:
+    return abs(curvature.flatness(curvature.usable)) < 1e-5
+
+
+def _along_ridge(surface: Surface, summit: Summit) -> Summit:
+    """Go on along the Hessian's own axes, as for a gamma shape of millions.
+
+    Along the parameters' axes, the slight curvature of so narrow a ridge is lost in rounding.
+    """
+    n, curvature = len(summit.par), summit.curvature
+    axes = curvature.steps[:, np.newaxis] * np.linalg.eigh(curvature.hessian)[1]
+
+    def height(offset: FloatArray) -> float:
+        par = summit.par + axes @ offset
+        return math.inf if _at_bound(surface, par).any() else surface.height(par)
+
+    unbounded = np.full(n, math.inf)
+    top = _ascend(Surface(height, -unbounded, unbounded, [False] * n), np.zeros(n))
+    covariance = None if top.covariance is None else axes @ top.covariance @ axes.T
+    return Summit(summit.par + axes @ top.par, top.height, curvature, covariance)
+
+
+def _ascend(surface: Surface, start: FloatArray) -> Summit:
     par, height = start, surface.height(start)
     for _ in range(_ROUNDS):
         par, height, curvature, is_level = _newton(surface, par, height)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import keyword
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
 from pyboot import distributions
 from pyboot.core.checks import suggestion
-from pyboot.core.errors import PybootTypeError, PybootValueError
+from pyboot.core.errors import PybootTypeError, PybootValueError, WarningsOnce
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.models.fitting.families import family_of, shifted_t
@@ -25,6 +26,16 @@ _UNRESTRICTED = {"location", "m", "mean", "meanlog", "min", "max", "ncp"}
 def as_keyword(name: str) -> str:
     """R's name for a parameter, as a Python function spells it."""
     return name + "_" if keyword.iskeyword(name) else name.replace(".", "_")
+
+
+@contextlib.contextmanager
+def unwarned() -> Iterator[None]:
+    """Drop a density's warnings about invalid values that we tried, and the user did not."""
+    with WarningsOnce() as warnings:
+        try:
+            yield
+        finally:
+            warnings.take()
 
 
 class Model:
@@ -56,6 +67,13 @@ class Model:
     def positive(self) -> list[bool]:
         """Which parameters are known to be positive."""
         return [not self.is_users and name not in _UNRESTRICTED for name in self.names]
+
+    @property
+    def limits(self) -> Mapping[str, str]:
+        """For each parameter that may be infinite, the distribution that then remains."""
+        if self.family is not None:
+            return self.family.limits
+        return {"df": "normal"} if self.stem == "t" else {}
 
     def fixing(self, name: str, value: float) -> Model:
         """The model with one parameter fewer."""

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, WarningsOnce, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray
 from pyboot.models.fitting.curvature import Surface
 from pyboot.models.fitting.maximum import NEGLIGIBLE, Summit, climb, confirmed
-from pyboot.models.fitting.model import Model
+from pyboot.models.fitting.model import Model, unwarned
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.problem import SearchFailedError
 from pyboot.optimizers.run import Run
@@ -38,12 +38,12 @@ class Estimate(NamedTuple):
     @property
     def errors(self) -> FloatArray:
         variances = self.covariance.diagonal()
-        return np.sqrt(np.where(variances >= 0, variances, np.nan))
+        return np.sqrt(np.where(variances >= 0, abs(variances), np.nan))
 
 
 def follow_r(run: Run) -> Estimate | str:
     """What MASS gets from this run of ``optim`` or, as the end of a sentence, why it fails."""
-    with WarningsOnce() as warnings:
+    with unwarned():
         try:
             par, outcome = run.minimise()
             if outcome.code != 0:
@@ -51,8 +51,6 @@ def follow_r(run: Run) -> Estimate | str:
             hessian = run.hessian(par.tolist())
         except SearchFailedError:
             return "fails here, as optim meets a log-likelihood that is not finite"
-        finally:
-            warnings.take()  # of invalid parameters tried on the way
     if not np.isfinite(hessian).all() or not np.linalg.cond(hessian, 1) < 2**52:
         return "fails here, as its Hessian is singular"
     loglik = -outcome.value * run.problem.control.fnscale
@@ -72,12 +70,11 @@ class Check:
 
     def settle(self, in_r: Estimate | str, starts: list[FloatArray]) -> Estimate:
         """R's figures if they are near enough to the truth, otherwise the truth and a warning."""
-        with WarningsOnce() as warnings:
+        with unwarned():
             summit = self._highest(starts if isinstance(in_r, str) else [in_r.par, *starts])
             limit = self._limit_reached(summit)
             if self.model.family is None:  # the named families are smooth
                 summit = confirmed(self.surface, summit)
-            warnings.take()
         if limit is not None or summit.covariance is None:
             return self._without_maximum(in_r, limit or self._no_peak(summit))
         truth = Estimate(summit.par, summit.covariance, -summit.height)
@@ -133,7 +130,7 @@ class Check:
 
     def _limit_reached(self, summit: Summit) -> str | None:
         """If the likelihood is as high with ``df`` or ``size`` infinite, the words that say so."""
-        limits = self.model.family.limits if self.model.family else {}
+        limits = self.model.limits
         for name in self._loose_parameters(summit):
             axis = self.model.names.index(name)
             if name not in limits or self.upper[axis] < math.inf:
@@ -146,11 +143,11 @@ class Check:
         return None
 
     def _height_at_infinity(self, summit: Summit, axis: int) -> float:
-        model, par = self.model.fixing(self.model.names[axis], math.inf), summit.par
+        model = self.model.fixing(self.model.names[axis], math.inf)
         if "prob" in model.names:  # it goes to 1 as size grows, while the mean stays
-            model, par = Model(model.function, ("mu",), model.fixed), np.full(2, self.x.mean())
-            return _guarded(model.minus_loglik(self.x))(par[:1])
-        lower, upper, start = (np.delete(v, axis) for v in (self.lower, self.upper, par))
+            poisson = Model(model.function, ("mu",), model.fixed)
+            return poisson.minus_loglik(self.x)(self.x.mean(keepdims=True))
+        lower, upper, start = (np.delete(v, axis) for v in (self.lower, self.upper, summit.par))
         surface = Surface(_guarded(model.minus_loglik(self.x)), lower, upper, model.positive)
         height = surface.height(start)
         return climb(surface, start).height if len(start) and height < math.inf else height

@@ -29,6 +29,9 @@ def read_sample(x: Any) -> FloatArray:
             f"x must have no missing or infinite values, got {missing} among {len(sample)}. "
             "Drop them first, as with x[np.isfinite(x)]."
         )
+    largest = abs(sample).max()
+    if largest and not 1e-150 <= largest <= 1e150:  # or the variances leave the range of doubles
+        raise bad_value("x", "have a size between 1e-150 and 1e150", largest, "Change its units.")
     return sample
 
 
@@ -77,10 +80,9 @@ class Request:
 
     def _from_own_start(self, family: Family, x: FloatArray, start: FloatArray) -> Estimate:
         names, control = self.model.names, self.control
-        if not np.isfinite(start).all():
-            if np.ptp(x) == 0 and len(names) > 1:
-                raise bad_value("x", f"vary, to fit the {family.name} distribution", x)
-            start = np.where(np.isfinite(start), start, 1.0)
+        if np.ptp(x) == 0 and len(names) > 1 and not self.model.is_discrete:
+            raise bad_value("x", f"vary, to fit the {family.name} distribution", x)
+        start = np.where(np.isfinite(start), start, 1.0)
         refusal = None
         if family.r_needs_start:
             refusal = f"needs start for the {family.name} distribution"

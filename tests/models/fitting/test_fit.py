@@ -113,7 +113,7 @@ def test_fitted_t_is_shifted_and_scaled():
         ({"x": [1, 0, 2]}, "a zero at position 1"),
         ({"x": [1, -1], "densfun": "exponential"}, "not be negative"),
         ({"x": [0, 0], "densfun": "exponential"}, "finite estimate"),
-        ({"x": [1e300, -1e300], "densfun": "normal"}, "finite estimate"),
+        ({"x": [1e300, -1e300], "densfun": "normal"}, "Change its units"),
         ({"densfun": "poisson"}, "be counts"),
         ({"densfun": "beta"}, "between 0 and 1"),
         ({"densfun": "gama"}, "Did you mean 'gamma'"),

@@ -70,6 +70,12 @@ def test_shapes_of_any_size_have_their_exact_errors(size):
     assert score @ np.linalg.solve(information, score) / 2 < 0.011
 
 
+@pytest.mark.parametrize("centre", [30, 4e3, 1e4, 1e6])
+def test_gamma_far_from_zero(centre):
+    fit = fit_quietly(pb.rnorm(100, centre), "gamma")
+    np.testing.assert_allclose(fit.sd / fit.estimate, np.sqrt(2 / 100), rtol=0.05)
+
+
 @pytest.mark.parametrize("mu", [0.3, 1e2, 1e4, 1e6])
 def test_negative_binomial_of_any_mean(mu):
     x = pb.rnbinom(300, size=0.8, mu=mu)
@@ -89,11 +95,11 @@ def test_users_density_from_a_start_in_the_wrong_units(unit):
 
 
 def test_only_the_errors_are_corrected_when_the_estimates_are_right():
-    x = pb.rcauchy(100, 0, 1e4)
+    x = pb.rlogis(100, 0, 0.005)
     with pytest.warns(
         pb.RDifferenceWarning, match=r"R's standard errors, \[location=.*are over 5%"
     ):
-        pb.fitdistr(x, "cauchy")
+        pb.fitdistr(x, "logistic")
 
 
 def test_warning_gives_rs_figures():
