@@ -37,6 +37,8 @@ y ~ I(flag == TRUE) + I(flag == F); y ~ is.na(gaps); y ~ factor(k); y ~ as.facto
 y ~ factor(k / 3); y ~ factor(k * 1e4); y ~ factor(flag); y ~ factor(spare); y ~ as.factor(spare)
 y ~ factor(k, levels = c(10, 2)); y ~ factor(k, labels = c("one", "two", "ten")); y ~ ordered(k)
 y ~ factor(k, labels = "k"); y ~ factor(k, labels = c("s", "s", "t")); y ~ factor(k, exclude = 2)
+y ~ cut(x, c(0, 2, Inf)); y ~ cut(x, c(-Inf, 2, Inf)); y ~ atan2(x, z) + logb(w, 3)
+y ~ factorial(x) + lfactorial(k); y ~ pnorm(x, sd = z, lower.tail = F) + dnorm(x, 1, log = TRUE)
 y ~ factor(o, ordered = FALSE); y ~ factor(gaps > 2, exclude = NULL); y ~ droplevels(spare)
 y ~ relevel(b, ref = "u"); y ~ relevel(b, 2); y ~ relevel(factor(k), "10"); y ~ interaction(a, b)
 y ~ interaction(a, k, drop = TRUE, sep = "_"); y ~ cut(x, 3); y ~ cut(x, c(-Inf, 2, 3, Inf))
@@ -152,3 +154,10 @@ def test_poly_as_a_function(r):
     r.assert_matches(basis.coefs, 'attr(poly(x, 5), "coefs")', x=x)
     ours = pb.poly(new, 5, coefs=basis.coefs, simple=True)
     r.assert_matches(ours, "unname(predict(poly(x, 5), new)[, ])", x=x, new=new)
+
+
+@pytest.mark.parametrize("raw", [False, True])
+def test_predict_of_poly(r, raw):
+    x, new = [1.0, 2, 4, 7, 11], [0.5, 3]
+    ours = pb.predict(pb.poly(x, 3, raw=raw), new)
+    r.assert_matches(ours, "unname(predict(poly(x, 3, raw = raw), new)[, ])", x=x, new=new, raw=raw)

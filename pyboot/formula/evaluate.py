@@ -15,7 +15,8 @@ from pyboot.core.checks import as_count, suggestion
 from pyboot.core.errors import PybootError, PybootTypeError, PybootValueError, bad_type, warn
 from pyboot.core.result import Result
 from pyboot.formula.factors import as_factor
-from pyboot.formula.functions import FUNCTIONS, MATHS, Learned, cbind
+from pyboot.formula.functions import FUNCTIONS, Learned, cbind
+from pyboot.formula.maths import UNARY
 from pyboot.formula.operators import apply_operator, apply_prefix
 from pyboot.formula.scope import Scope
 from pyboot.formula.selection import as_positions
@@ -117,7 +118,7 @@ class Evaluator:
 
     def _option(self, node: Node) -> Any:
         if isinstance(node, Name) and node.name in ("T", "F"):
-            return _clean(node.name, self._scope.value(node.name, otherwise=node.name == "T"))
+            return _clean(node.name, self._scope.value(node.name, is_option=True))
         return self._value(node)
 
     def _call(
@@ -136,7 +137,7 @@ class Evaluator:
         if isinstance(result, Learned):
             self.memory.learned[node.text] = result
             return result.value
-        if node.function in MATHS and args:
+        if node.function in UNARY and args:
             _warn_of_new_nans(node, args[0], result)
         return result
 

@@ -170,4 +170,5 @@ def _break_labels(points: FloatArray, fewest_digits: int) -> list[str]:
         labels = [f"{point + 0:.{digits}g}" for point in points]
         if len(set(labels)) == len(labels):
             break
-    return [{"inf": " Inf", "-inf": "-Inf"}.get(label, label) for label in labels]
+    infinite = {"-inf": "-Inf", "inf": " Inf" if "-inf" in labels else "Inf"}  # of equal width
+    return [infinite.get(label, label) for label in labels]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
@@ -34,5 +35,6 @@ def is_usable(values: FloatArray) -> BoolArray:
 
 
 def all_usable(values: FloatArray) -> bool:
-    """Whether every value is usable; on short vectors, counting is quicker than ``.all()``."""
-    return bool(np.count_nonzero(is_usable(values)) == values.size)
+    """Whether every value is usable. A finite sum of squares settles it in one quick pass."""
+    flat = values.ravel("K")
+    return math.isfinite(np.vdot(flat, flat)) or bool(is_usable(values).all())

@@ -21,6 +21,7 @@ from pyboot.formula.floats import all_usable, is_usable
 from pyboot.formula.new_data import new_variables
 from pyboot.formula.operators import unequal_lengths, vector
 from pyboot.formula.parser import parse_expression
+from pyboot.formula.plain import plain_variables
 from pyboot.formula.scope import Found, Scope, Table
 from pyboot.formula.selection import as_positions
 from pyboot.formula.terms import Terms, as_formula, has_dot, parse_terms
@@ -44,7 +45,7 @@ NA_ACTIONS = ("na.omit", "na.exclude", "na.fail")
 class Source:
     """What a frame was built from: enough to build it again, or on new data."""
 
-    data: Any
+    given: Any  # the user's own table, in which update sees later changes, as R's does
     index: Any
     arguments: dict[str, str | Variable]
     na_action: str
@@ -52,6 +53,16 @@ class Source:
     found: Found
     memory: Memory
     chosen: IntArray | None = None  # the rows before any were dropped as missing
+
+    @property
+    def data(self) -> Any:
+        """The user's table, for more columns on the same rows; so these must not have moved."""
+        if self.index is not None and not self.index.equals(self.given.index):
+            raise PybootValueError(
+                "The rows of data have been sorted, dropped or relabelled since the fit, so its "
+                "columns may no longer line up with it. Fit again, or pass the values as a vector."
+            )
+        return self.given
 
 
 @dataclass(eq=False)
@@ -149,7 +160,7 @@ class ModelFrame:
             self.source.memory,
             functions,
         )
-        source = replace(self.source, data=newdata, index=table.index)
+        source = replace(self.source, given=newdata, index=table.index)
         total = _total(offsets)
         return ModelFrame(self.terms, variables, None, total, np.arange(n), n, None, source, True)
 
@@ -220,7 +231,8 @@ def model_frame(
         for name, value in given
         if value is not None
     }
-    variables = {label: evaluator.variable(node) for label, node in terms.variables.items()}
+    plain = None if env or arguments else plain_variables(terms, scope)
+    variables = plain or {label: evaluator.variable(x) for label, x in terms.variables.items()}
     n = _common_length(variables, scope.table)
     source = Source(
         data,
@@ -232,6 +244,8 @@ def model_frame(
         evaluator.memory,
     )
     frame = ModelFrame(terms, variables, None, None, np.arange(n), n, None, source)
+    if plain and n:
+        return frame
     if not (arguments or terms.offsets):
         return _complete_rows(frame, keep_levels)
     frame = _complete_rows(_with_arguments(frame, evaluator), keep_levels)
@@ -268,6 +282,8 @@ def _terms_of(formula: str, table: Table | None, hidden: Collection[str]) -> Ter
 
 
 def _as_na_action(na_action: Any) -> str:
+    if type(na_action) is str and na_action in NA_ACTIONS:
+        return na_action
     spelled = na_action.replace("_", ".") if isinstance(na_action, str) else na_action
     return as_choice("na_action", spelled, NA_ACTIONS)
 

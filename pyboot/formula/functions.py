@@ -7,7 +7,6 @@ names with underscores for dots.
 from __future__ import annotations
 
 import functools
-import importlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,13 +14,14 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_count, as_flag
+from pyboot import descriptive
+from pyboot.core.checks import as_flag
 from pyboot.core.errors import bad_value
-from pyboot.core.printing import round_decimals, signif
 from pyboot.core.types import FloatArray
 from pyboot.formula import factors
 from pyboot.formula.collation import collation_key
-from pyboot.formula.operators import elementwise, recycled, truth_values, vector
+from pyboot.formula.maths import MATHS
+from pyboot.formula.operators import as_operand, recycled, truth_values, vector
 from pyboot.formula.polynomials import poly
 from pyboot.formula.variables import (
     Factor,
@@ -32,6 +32,8 @@ from pyboot.formula.variables import (
     logical,
     missing_rows,
 )
+
+_SUMMARIES = ("mean", "median", "sd", "var", "sum")
 
 
 @dataclass(frozen=True)
@@ -45,50 +47,9 @@ class Learned:
     arguments: dict[str, Any] | None = None
 
 
-def _operand(x: Any) -> tuple[str, Variable]:
-    return "x", as_variable("x", x)
-
-
-def _borrowed(module: str, name: str) -> Callable[..., Any]:
-    """A function of a module that is loaded only if a formula calls it."""
-    return lambda *args, **kwargs: getattr(importlib.import_module(module), name)(*args, **kwargs)
-
-
-def _maths(function: Callable[..., Any]) -> Callable[..., Variable]:
-    return lambda x: function(x) if type(x) is np.ndarray else elementwise(function, _operand(x))
-
-
-_natural_log = _maths(np.log)
-
-
-def _log(x: Any, base: Any = None) -> Variable:
-    if base is None:
-        return _natural_log(x)
-    if isinstance(base, int | float) and base in (2, 10):
-        return elementwise(np.log2 if base == 2 else np.log10, _operand(x))
-    return elementwise(lambda a, b: np.log(a) / np.log(b), _operand(x), _operand(base))
-
-
-def _rounding(function: Callable[..., Any], default: int) -> Callable[..., Variable]:
-    def rounded(x: Any, digits: Any = default) -> Variable:
-        places = as_count("digits", digits, -308, 308)
-        return elementwise(lambda values: function(values, places), _operand(x))
-
-    return rounded
-
-
-def _parallel(strict: np.ufunc, skipping: np.ufunc) -> Callable[..., Variable]:
-    def extreme(first: Any, *others: Any, na_rm: Any = False) -> Variable:
-        pick = skipping if as_flag("na.rm", na_rm) else strict
-        operands = map(_operand, (first, *others))
-        return elementwise(lambda *columns: functools.reduce(pick, columns), *operands)
-
-    return extreme
-
-
 def _summary(function: Callable[..., Any]) -> Callable[..., Learned]:
     def summarise(x: Any, *, na_rm: Any = False) -> Learned:
-        values = vector(*_operand(x))
+        values = vector(*as_operand(x))
         if as_flag("na.rm", na_rm):
             values = values[~np.isnan(values)]
         return Learned(np.array([function(values) if len(values) else np.nan], dtype=np.float64))
@@ -97,14 +58,13 @@ def _summary(function: Callable[..., Any]) -> Callable[..., Learned]:
 
 
 def _quantile(x: Any, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: Any = False) -> Learned:
-    quantile = _borrowed("pyboot.descriptive", "quantile")
-    values = quantile(vector(*_operand(x)), vector(*_operand(probs)), na_rm=na_rm)
+    values = descriptive.quantile(vector(*as_operand(x)), vector(*as_operand(probs)), na_rm=na_rm)
     return Learned(np.array(values, ndmin=1))
 
 
 def _rank(x: Any) -> FloatArray:
     """Ties share their mean rank, and missing values come last."""
-    values = vector(*_operand(x))
+    values = vector(*as_operand(x))
     ordered = np.sort(values)
     ranks = (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right") + 1) / 2
     missing = np.isnan(values)
@@ -113,7 +73,7 @@ def _rank(x: Any) -> FloatArray:
 
 
 def _ifelse(test: Any, yes: Any, no: Any) -> Variable:
-    condition, *choices = (x for _, x in recycled(*map(_operand, (test, yes, no))))
+    condition, *choices = (x for _, x in recycled(*map(as_operand, (test, yes, no))))
     truth = truth_values("test", condition)
     kinds = {x.kind if isinstance(x, Factor) else "numbers" for x in choices}
     if kinds <= {"logical", "numbers"}:
@@ -147,7 +107,7 @@ def _as_character(x: Any) -> Factor:
 
 
 def _as_logical(x: Any) -> Factor:
-    truth = truth_values(*_operand(x))
+    truth = truth_values(*as_operand(x))
     return logical(truth == 1, np.isnan(truth))
 
 
@@ -187,7 +147,7 @@ def _poly(
     simple: Any = False,
 ) -> Learned:
     as_flag("simple", simple)  # it only strips attributes in R
-    numbers = [as_numbers(*_operand(value)) for value in (x, *others)]
+    numbers = [as_numbers(*as_operand(value)) for value in (x, *others)]
     basis: Any = poly(*numbers, degree=degree, coefs=coefs, raw=raw)
     return Learned(Matrix(np.asarray(basis), basis.names), {"coefs": basis.coefs})
 
@@ -233,52 +193,19 @@ def _with_fixed_levels(function: Callable[..., Factor]) -> Callable[..., Any]:
     return make
 
 
-def _distribution(name: str) -> Callable[..., Variable]:
-    def evaluate(first: Any, *parameters: Any) -> Variable:
-        if len(parameters) > 2:
-            raise bad_value(name, "have at most three arguments", 1 + len(parameters))
-        operands = map(_operand, (first, *parameters))
-        return elementwise(_borrowed("pyboot.distributions", name), *operands)
-
-    return evaluate
-
-
-_NUMPY_MATHS = {
-    **{name: name for name in ("abs", "sign", "sqrt", "floor", "trunc", "exp", "expm1")},
-    **{name: name for name in ("log2", "log10", "log1p", "sin", "cos", "tan")},
-    **{name: name for name in ("sinh", "cosh", "tanh")},
-    **{f"a{name}": f"arc{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
-    "ceiling": "ceil",
-}
-_SCIPY_MATHS = {"gamma": "gamma", "lgamma": "gammaln", "digamma": "digamma"}
-
-MATHS: dict[str, Callable[..., Any]] = {
-    **{name: _maths(getattr(np, ours)) for name, ours in _NUMPY_MATHS.items()},
-    **{name: _maths(_borrowed("scipy.special", ours)) for name, ours in _SCIPY_MATHS.items()},
-    "log": _log,
-}
-
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **MATHS,
-    **{name: _distribution(name) for name in ("dnorm", "pnorm", "qnorm", "plogis", "qlogis")},
-    **{
-        name: _summary(_borrowed("pyboot.descriptive", name))
-        for name in ("mean", "median", "sd", "var", "sum")
-    },
+    **{name: _summary(getattr(descriptive, name)) for name in _SUMMARIES},
     "min": _summary(np.min),
     "max": _summary(np.max),
     "length": lambda x: Learned(np.array([float(len(as_variable("x", x)))])),
     "quantile": _quantile,
     "rank": _rank,
-    "cumsum": lambda x: np.cumsum(vector(*_operand(x))),
-    "round": _rounding(round_decimals, 0),
-    "signif": _rounding(signif, 6),
-    "pmin": _parallel(np.minimum, np.fmin),
-    "pmax": _parallel(np.maximum, np.fmax),
+    "cumsum": lambda x: np.cumsum(vector(*as_operand(x))),
     "ifelse": _ifelse,
     "is.na": lambda x: logical(missing_rows(as_variable("x", x))),
     "I": lambda x: x,
-    "offset": lambda object: vector(*_operand(object)),
+    "offset": lambda object: vector(*as_operand(object)),
     "c": _combine,
     "cbind": cbind,
     "poly": _poly,

@@ -17,6 +17,7 @@ from pyboot.formula.variables import (
     Matrix,
     Variable,
     as_numbers,
+    as_variable,
     logical,
     missing_rows,
     take_rows,
@@ -43,6 +44,11 @@ _COMPARISONS: dict[str, np.ufunc] = {
 }
 
 Operand = tuple[str, Variable]
+
+
+def as_operand(x: Any) -> Operand:
+    """A function's argument as a variable, under the label that errors give it."""
+    return "x", as_variable("x", x)
 
 
 def apply_operator(operator: str, left: Operand, right: Operand) -> Variable:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 import math
+import sys
+import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from types import FrameType
@@ -64,7 +67,7 @@ class Table:
         position = self._keys.get_loc(key)
         if not isinstance(position, int):
             raise PybootValueError(f"{self._argument} has more than one column named {name!r}.")
-        # Building a Series for each column would take a third of the time of a small fit.
+        # Every public way builds a Series, ten times dearer: a third of the time of a small fit.
         read = getattr(self._data, "_get_column_array", None)
         return read(position) if read else self._data[key]
 
@@ -76,12 +79,17 @@ class Found:
     columns: set[str] = field(default_factory=set)
     in_env: dict[str, Any] = field(default_factory=dict)
     in_caller: dict[str, Any] = field(default_factory=dict)
-    caller: tuple[str, str] | None = None
+    caller: tuple[str, str, int] | None = None
 
     def for_refit(self) -> dict[str, Any]:
         """What a refit must be given. Where the fit was made, the caller's names are read anew."""
-        is_at_home = self.caller == _identity(_frames()[-1])
-        return self.in_env | ({} if is_at_home else self.in_caller)
+        frames = _frames()
+        spaces = _namespaces(frames) if self.caller == _identity(frames[-1]) else []
+        return self.in_env | {
+            name: value
+            for name, value in self.in_caller.items()
+            if not any(name in space for space in spaces)
+        }
 
     def __reduce__(self) -> Any:
         import cloudpickle  # env= may hold a lambda, which pickle refuses
@@ -103,16 +111,16 @@ class Scope:
             raise bad_type("env", "be a dict of variables and functions", env)
         self.table, self.env, self.found = table, env or {}, Found()
 
-    def value(self, name: str, otherwise: Any = None) -> Any:
-        """What a name stands for. With `otherwise`, the caller's variables are not searched."""
+    def value(self, name: str, is_option: bool = False) -> Any:
+        """What a name stands for; `is_option` if it follows a keyword, as T does in ``raw = T``."""
         column = self.table.get(name)
         if column is not None:
             self.found.columns.add(name)
             return column
         if name in self.env:
-            self.found.in_env[name] = self.env[name]
+            self.found.in_env[name] = _own(self.env[name])
             return self.env[name]
-        return self._outer_value(name) if otherwise is None else otherwise
+        return self._outer_value(name, is_option)
 
     def function(self, name: str) -> Any:
         """A function given in ``env=``, or None."""
@@ -121,30 +129,32 @@ class Scope:
         self.found.in_env[name] = self.env[name]
         return self.env[name]
 
-    def _outer_value(self, name: str) -> Any:
+    def _outer_value(self, name: str, is_option: bool) -> Any:
         frames = _frames()
-        is_nested = bool(frames[-1].f_code.co_flags & inspect.CO_NESTED)
-        # A nested function cannot see which variables enclose it, so a global might be a namesake.
-        spaces = [frame.f_locals for frame in frames] + (
-            [] if is_nested else [frames[-1].f_globals]
-        )
-        for space in spaces:
+        caller = frames[-1]
+        for space in _namespaces(frames):
             if name in space:
-                value = space[name]
-                self.found.in_caller[name] = value.copy() if type(value) is np.ndarray else value
-                self.found.caller = _identity(frames[-1])
-                return value
-        # Nor can it tell R's T from the user's, which is as likely to be a number of periods.
-        if name in _R_CONSTANTS and (name == "pi" or not is_nested):
+                self.found.in_caller[name] = _own(space[name])
+                self.found.caller = _identity(caller)
+                return space[name]
+        if name in _R_CONSTANTS and not _may_be_users_own(name, caller, is_option):
             return _R_CONSTANTS[name]
-        where = "a variable of the caller (a worker process gets only those that code uses)"
-        if is_nested:
+        raise self._unknown_name(name, caller)
+
+    def _unknown_name(self, name: str, caller: FrameType) -> PybootValueError:
+        where = "a variable of the caller"
+        if _is_nested(caller):
             where = "a local variable (a nested function does not look further out)"
-        hint = suggestion(name, [*self.table.names(), *self.env]) or suggestion(name, spaces[0])
-        raise PybootValueError(
-            f"The formula uses {name!r}, which is neither a column of data nor {where}. "
-            f'{hint} To pass a variable, add env={{"{name}": ...}}.'.replace(".  ", ". ")
+        elif _has_partial_globals(caller):
+            where += " (a worker gets only the globals that the function's own code uses)"
+        hint = {"T": "For R's T write TRUE.", "F": "For R's F write FALSE."}.get(name)
+        hint = hint or suggestion(name, [*self.table.names(), *self.env])
+        sentences = (
+            f"The formula uses {name!r}, which is neither a column of data nor {where}.",
+            hint or suggestion(name, set(caller.f_locals) - {name}),
+            f'To pass a variable, add env={{"{name}": ...}}.',
         )
+        return PybootValueError(" ".join(filter(None, sentences)))
 
 
 class NewDataScope(Scope):
@@ -154,7 +164,7 @@ class NewDataScope(Scope):
         super().__init__(table, fitted.in_caller | fitted.in_env)
         self._fitted = fitted
 
-    def _outer_value(self, name: str) -> Any:
+    def _outer_value(self, name: str, is_option: bool) -> Any:
         if name in _R_CONSTANTS and name not in self._fitted.columns:
             return _R_CONSTANTS[name]
         raise self.missing_column(name)
@@ -174,5 +184,45 @@ def _frames() -> list[FrameType]:
     return frames
 
 
-def _identity(frame: FrameType) -> tuple[str, str]:
-    return str(frame.f_globals.get("__name__")), frame.f_code.co_qualname
+def _namespaces(frames: list[FrameType]) -> list[Mapping[str, Any]]:
+    """A nested function cannot see which variables enclose it, so a global might be a namesake."""
+    local: list[Mapping[str, Any]] = [frame.f_locals for frame in frames]
+    return local if _is_nested(frames[-1]) else [*local, frames[-1].f_globals]
+
+
+def _is_nested(frame: FrameType) -> bool:
+    return bool(frame.f_code.co_flags & inspect.CO_NESTED)
+
+
+def _has_partial_globals(frame: FrameType) -> bool:
+    """Whether a function was parted from its module, as it is when it travels to a worker."""
+    module = sys.modules.get(frame.f_globals.get("__name__", ""))
+    is_function = bool(frame.f_code.co_flags & inspect.CO_OPTIMIZED)
+    return is_function and frame.f_globals is not getattr(module, "__dict__", None)
+
+
+def _may_be_users_own(name: str, caller: FrameType, is_option: bool) -> bool:
+    """Whether the name of one of R's constants could mean a variable that is out of sight."""
+    if name != "pi":  # T is as likely to be a number of periods
+        return not is_option and (_is_nested(caller) or _has_partial_globals(caller))
+    if not _is_nested(caller):
+        return False
+    spaces: list[Mapping[str, Any]] = [caller.f_globals]
+    for frame, _ in traceback.walk_stack(caller):
+        if name in frame.f_code.co_varnames + frame.f_code.co_cellvars:
+            spaces.append(frame.f_locals)
+    values = (space.get(name, math.pi) for space in spaces)
+    return any(not isinstance(value, float) or value != math.pi for value in values)
+
+
+def _identity(frame: FrameType) -> tuple[str, str, int]:
+    code = frame.f_code
+    line = 0 if code.co_name == "<module>" else code.co_firstlineno
+    return str(frame.f_globals.get("__name__")), code.co_qualname, line
+
+
+def _own(value: Any) -> Any:
+    """A copy of a list, an array or a table, which the user may change after the fit."""
+    if isinstance(value, list):
+        return value.copy()
+    return copy.deepcopy(value) if hasattr(type(value), "__array__") else value

@@ -65,6 +65,7 @@ class ModelFit(Result):
     @property
     def x(self) -> FloatArray:
         """The model matrix, as a read-only array."""
+        self.design.values.setflags(write=False)  # pickling unlocks it
         return self.design.values
 
     @property
@@ -108,7 +109,7 @@ def _update(object: ModelFit, /, formula: str | None = None, **changes: Any) -> 
     source, text = object.frame.source, object.formula
     if formula is not None:
         text = updated_formula(object.frame.terms, as_formula(formula))
-    arguments: dict[str, Any] = {"data": source.data, **source.arguments}
+    arguments: dict[str, Any] = {"data": source.given, **source.arguments}
     if source.na_action != "na.omit":
         arguments["na_action"] = source.na_action
     remaining = parse_terms(text).variables

@@ -51,7 +51,7 @@ def predict(object: Any, /, *args: Any, **kwargs: Any) -> Any:
 
     Parameters
     ----------
-    object : a fitted model
+    object : a fitted model, or a result of `poly`
     newdata : DataFrame or dict, optional
         A row with a missing value is predicted as NaN.
     se_fit : bool, default False

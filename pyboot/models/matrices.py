@@ -1,17 +1,20 @@
-"""``model_matrix`` of a fit or of a formula."""
+"""Matrices as results: ``model_matrix`` of a fit or a formula, and `poly` at new points."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from pyboot.core.errors import bad_type, bad_value
 from pyboot.formula.design import Design, design_matrix
 from pyboot.formula.factors import as_labels, drop_unused
 from pyboot.formula.frame import ModelFrame, model_frame
+from pyboot.formula.polynomials import Polynomials, poly
 from pyboot.formula.variables import Factor
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
-from pyboot.models.generics import model_matrix
+from pyboot.models.generics import model_matrix, predict
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,6 +51,16 @@ def _of_formula(
             raise bad_value(f"xlev[{label!r}]", "hold every level that occurs", given)
         frame.variables[label] = factor.with_levels(levels)
     return _as_table(design_matrix(frame), frame)
+
+
+@predict.register(Polynomials)
+def _at_new_points(object: Polynomials, /, newdata: Any = None) -> Any:
+    if object.names is None:
+        raise bad_type("object", "be a whole result of poly, not a part or a copy of one", object)
+    if newdata is None:
+        return np.array(object)
+    degree = max(sum(map(int, name.split("."))) for name in object.names)
+    return poly(newdata, degree=degree, coefs=object.coefs, raw=object.coefs is None, simple=True)
 
 
 def _as_table(design: Design, frame: ModelFrame) -> pd.DataFrame:

@@ -2,9 +2,11 @@
 
 import gc
 import pickle
+import types
 import weakref
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import pyboot as pb
@@ -116,3 +118,51 @@ def test_newdata_must_supply_every_variable():
     for fit in pb.lm("y ~ x"), pb.lm("y ~ x", {"x": x, "y": y}):
         with pytest.raises(pb.PybootError, match="newdata must have a column 'x'"):
             pb.predict(fit, {"X": [7, 8, 9]})
+
+
+def test_the_callers_t_is_used_after_a_keyword_too():
+    assert column(pb.model_matrix("~ log(x, base = T)", {"x": [400]})) == pytest.approx([2])
+
+
+def test_a_nested_function_does_not_take_an_enclosing_pi_for_the_constant():
+    pi = 0.3
+    with pytest.raises(pb.PybootError, match="a nested function"):
+        (lambda x: pb.model_matrix("~ I(x * pi)"))([1, 2])
+    assert column(pb.model_matrix("~ I(x * pi)", {"x": [1]})) == [pi]
+
+
+@pytest.mark.parametrize("name", ["shared", "T"])
+def test_a_function_parted_from_its_globals_asks_for_env(name):
+    sent = types.FunctionType(times.__code__, {"__name__": __name__, "pb": pb})
+    assert column(times(name))[0] in (1, 20)
+    with pytest.raises(pb.PybootError, match=f'a worker.*env={{"{name}": ...}}'):
+        sent(name)
+
+
+def times(name):
+    return pb.model_matrix(f"~ I(x * {name})", {"x": [1, 2]})
+
+
+def test_update_remembers_a_variable_that_is_gone():
+    y = [1.0, 3]
+    fit = pb.lm("y ~ 1")
+    del y
+    assert pb.coef(pb.update(fit))[0] == pytest.approx(2)
+
+
+def test_update_does_not_take_one_lambda_for_another():
+    make, again = (
+        lambda y: pb.lm("y ~ 1"),
+        lambda fit, y: pb.update(fit),
+    )
+    assert pb.coef(again(make([1.0, 3]), [0, 0]))[0] == pytest.approx(2)
+
+
+@pytest.mark.parametrize("hold", [list, np.array, pd.Series])
+@pytest.mark.parametrize("by_env", [False, True])
+def test_predictions_ignore_later_changes_to_a_variable(hold, by_env):
+    knot = hold([10.0])
+    env = {"knot": knot} if by_env else None
+    fit = pb.lm("dist ~ pmax(speed, knot)", pb.data("cars"), env=env)
+    knot[0] = 20
+    assert pb.predict(fit, {"speed": [4]}) == pytest.approx(pb.fitted(fit)[0])

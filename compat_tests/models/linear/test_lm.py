@@ -222,3 +222,17 @@ def test_longley_is_as_accurate_as_r(r):
     # Where a long double is a plain double, refinement cannot add the last two digits.
     assert ours <= (theirs if np.finfo(np.longdouble).eps < 1e-18 else 1e-11)
     r.assert_matches(pb.summary(fit).coefficients, "coef(summary(lm(Employed ~ ., d)))", d=d)
+
+
+def test_simulate_gives_nan_for_a_weight_of_zero(r):
+    fit = pb.lm("dist ~ speed", pb.data("cars"), weights=np.arange(50) % 7)
+    code = "simulate(lm(dist ~ speed, cars, weights = 0:49 %% 7))$sim_1"
+    with pytest.warns(pb.PybootWarning):
+        r.assert_matches(lambda: pb.simulate(fit)["sim_1"].to_numpy(), code, seed=2)
+
+
+def test_headings_break_long_formulas(r):
+    formula = "mpg ~ cyl + disp + hp + drat + wt + qsec + vs + am + gear + carb + I(wt^2) + wt:hp"
+    small, large = (pb.lm(text, pb.data("mtcars")) for text in ("mpg ~ wt", formula))
+    r.assert_prints(pb.drop1(large), f"drop1(lm({formula}, mtcars))")
+    r.assert_prints(pb.anova(small, large), f"anova(lm(mpg ~ wt, mtcars), lm({formula}, mtcars))")

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyboot.core.checks import as_choice, as_count, as_flag, as_level, require_memory
 from pyboot.core.errors import PybootValueError
-from pyboot.core.generics import confint, tidy, vcov
+from pyboot.core.generics import confint, nobs, tidy, vcov
 from pyboot.core.likelihood import LogLik, logLik
 from pyboot.core.types import FloatArray
 from pyboot.models.generics import deviance, fitted, predict, residuals, simulate
@@ -89,8 +89,7 @@ def tidy_coefficients(
 @logLik.register(LinearFit)
 def normal_log_likelihood(object: LinearFit, /, REML: bool = False) -> LogLik:
     """The normal log-likelihood at the fit, or the restricted one."""
-    weights, rank = object.frame.weights, object.rank
-    n = object.frame.n if weights is None else int(np.count_nonzero(weights))
+    weights, rank, n = object.frame.weights, object.rank, nobs(object)
     value = 0.0 if weights is None else float(np.log(weights[weights > 0]).sum()) / 2
     if as_flag("REML", REML):
         n -= rank
@@ -103,14 +102,15 @@ def normal_log_likelihood(object: LinearFit, /, REML: bool = False) -> LogLik:
 
 
 @simulate.register(LinearFit)
+@np.errstate(divide="ignore", invalid="ignore")
 def _simulate(object: LinearFit, /, nsim: int = 1, seed: int | None = None) -> Any:
     import pandas as pd
 
     from pyboot.rng import rnorm, with_seed
 
     frame, nsim = object.frame, as_count("nsim", nsim, 1)
-    if object.df_residual == 0 or (frame.weights is not None and not frame.weights.all()):
-        raise PybootValueError("simulate needs residual degrees of freedom, and no weight of zero.")
+    if object.df_residual == 0:
+        raise PybootValueError("simulate needs a fit with residual degrees of freedom.")
     means = frame.pad(object.fitted_values)
     require_memory("The simulations", (32.0 * len(means) + 100) * nsim)
     weights = np.ones(frame.n) if frame.weights is None else frame.weights

@@ -11,6 +11,7 @@ from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
 from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq, pf
+from pyboot.formula.wrapping import wrapped_formula
 from pyboot.models.generics import anova, drop1
 from pyboot.models.linear.fit import LeastSquaresFit, LinearFit, solve_weighted
 from pyboot.models.terms_tests import droppable_terms
@@ -87,7 +88,7 @@ def _compare(fits: list[Any], scale: float, test: str | None) -> Any:
     elif test is not None:
         columns["Pr(>Chi)"] = pchisq(f * np.abs(df), np.abs(df), lower_tail=False)
     width, formulas = len(str(len(fits))), [fit.formula for fit in fits]
-    models = (f"Model {k:>{width}}: {formula}" for k, formula in enumerate(formulas, 1))
+    models = (f"Model {k:>{width}}: {wrapped_formula(f)}" for k, f in enumerate(formulas, 1))
     heading = "\n".join(["Analysis of Variance Table\n", *models])
     return anova_table(columns, map(str, range(1, len(fits) + 1)), heading, formulas)
 
@@ -125,7 +126,7 @@ def _drop1(
     elif test == "F":
         f = loss / tested_df / np.square(object.sigma)
         columns |= {"F value": f, "Pr(>F)": upper_f(f, df, object.df_residual)}
-    heading = f"Single term deletions\n\nModel:\n{object.formula}"
+    heading = f"Single term deletions\n\nModel:\n{wrapped_formula(object.formula)}"
     if scale:
         heading += f"\n\nscale:  {format_number(scale)}\n"
     return anova_table(columns, ["<none>", *labels], heading)

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import pyboot as pb
+from pyboot.formula.maths import UFUNCS
 from pyboot.models.least_squares import least_squares
 
 
@@ -213,3 +214,38 @@ def test_degenerate_fits_give_an_answer_or_our_error(formula, data):
         with contextlib.suppress(pb.PybootError):
             answers.append(str(method(fit)))
     assert len(answers) >= 8
+
+
+@pytest.mark.parametrize("formula", ["log(mpg) ~ wt + hp", "mpg ~ factor(am) * poly(wt, 2)"])
+def test_a_fit_ignores_later_changes_to_its_data(formula):
+    def figures():
+        pb.set_seed(1)
+        parts = pb.summary(fit), pb.predict(fit), fit.model, pb.anova(fit), pb.Boot(fit, R=5).t
+        return [str(part) for part in parts]
+
+    cars = pb.data("mtcars")
+    fit = pb.lm(formula, cars)
+    before = figures()
+    cars.iloc[:, :] = 1
+    cars.index = cars.index[::-1]
+    assert figures() == before
+    assert not pickle.loads(pickle.dumps(fit)).x.flags.writeable
+
+
+def test_clusters_are_not_read_from_rows_that_have_moved():
+    cars = pb.data("mtcars")
+    fit = pb.lm("mpg ~ wt", cars)
+    cars["added"] = cars["carb"]
+    assert pb.vcovBS(fit, cluster="added", R=5).shape == (2, 2)
+    cars.index = cars.index[::-1]
+    with pytest.raises(pb.PybootError, match="sorted, dropped or relabelled since the fit"):
+        pb.vcovBS(fit, cluster="carb", R=5)
+
+
+@pytest.mark.parametrize("name", sorted(UFUNCS))
+@pytest.mark.filterwarnings("ignore:NaNs produced")
+def test_the_short_way_gives_the_evaluators_fit(name):
+    data = {"y": np.array([3, 1, 4, 1, 5]), "x": np.array([0.2, 0.5, 0.7, 1.5, 2.5])}
+    short, long = (pb.lm(f"y ~ {name}(x)", data, subset=rows) for rows in (None, range(5)))
+    assert short.model.equals(long.model)
+    assert np.array_equal(pb.coef(short), pb.coef(long), equal_nan=True)
