@@ -22,7 +22,7 @@ NOISE = 1e-14
 
 def varied_samples():
     real = [ERUPTIONS, pb.data("galaxies"), pb.data("lynx"), pb.data("amis")["speed"]]
-    drawn = [x for n in (5, 30, 200, 900) for x in samples(12, n) if x.std() > 1e-3 * x.mean()]
+    drawn = [x for n in (5, 30, 200, 900) for x in samples(12, n)]
     return [np.asarray(x) for x in real + drawn]
 
 
@@ -59,9 +59,8 @@ def test_rule_of_thumb_on_tied_data(r):
 
 @pytest.mark.parametrize("rule", ["ucv", "bcv"])
 def test_estimate_at_a_minimised_bandwidth(r, rule):
-    # An iterative result: SciPy's Brent rounds the machine epsilon in its smallest step.
     ours = pb.density(ERUPTIONS, rule, n=30)
-    r.assert_matches(ours, "density(faithful$eruptions, rule, n = 30)", rtol=1e-6, rule=rule)
+    r.assert_matches(ours, "density(faithful$eruptions, rule, n = 30)", rule=rule)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)

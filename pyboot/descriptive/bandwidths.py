@@ -16,12 +16,17 @@ from pyboot.core.checks import as_choice, as_count, as_number
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import all_values
+from pyboot.descriptive.minima import minimise_on_interval
 from pyboot.descriptive.moments import sd
 from pyboot.descriptive.quantiles import IQR
 from pyboot.descriptive.roots import find_root
 
 _MOST_BINS = 100_000
 _OVERSMOOTHED = 1.144  # times sd * n^(-1/5): no density calls for a wider bandwidth
+_HERMITE: dict[int, Callable[[Any], Any]] = {  # of twice the order, in the squared distance
+    2: lambda u: (u - 6) * u + 3,
+    3: lambda u: ((15 - u) * u - 45) * u + 15,
+}
 _TOO_SPARSE = "x has too few distinct values for this bandwidth rule. Use bw_nrd0."
 
 
@@ -168,10 +173,13 @@ class _Pairs:
     def __init__(self, x: Any, nb: Any) -> None:
         self.values = _as_sample(x)
         self.n = len(self.values)
-        width = np.ptp(self.values) * 1.01 / as_count("nb", nb, 1, _MOST_BINS)
+        nb = as_count("nb", nb, 1, _MOST_BINS)
+        width = np.ptp(self.values) * 1.01 / nb
         if width == 0:
             raise PybootValueError(_TOO_SPARSE)
         bins = np.trunc(self.values / width)
+        if self.n <= nb / 2 and abs(bins).max() >= 2**31:  # R then counts from the least value
+            bins = np.trunc((self.values - self.values.min()) / width)
         heights = np.bincount((bins - bins.min()).astype(np.intp)).astype(np.float64)
         self.counts = np.correlate(heights, heights, "full")[len(heights) - 1 :]
         self.counts[0] = (self.counts[0] - self.n) / 2
@@ -186,10 +194,10 @@ class _Pairs:
 
     def roughness(self, order: int, h: float) -> float:
         """Estimate the integral of the square of the density's derivative of this order."""
-        hermite = {2: [1, -6, 3], 3: [-1, 15, -45, 15]}[order]  # as polynomials in the square
-        pairs = self.total(h, lambda u: np.exp(-u / 2) * np.polyval(hermite, u))
+        hermite = _HERMITE[order]
+        pairs = self.total(h, lambda u: np.exp(-u / 2) * hermite(u))
         scale = self.n * (self.n - 1) * np.float64(h) ** (2 * order + 1) * math.sqrt(2 * math.pi)
-        result = float((2 * pairs + self.n * hermite[-1]) / scale)
+        result = float((2 * pairs + self.n * hermite(0)) / scale)
         if not 0 < result < math.inf:
             raise PybootValueError(_TOO_SPARSE)
         return result
@@ -209,10 +217,8 @@ def _search_range(
 
 
 def _minimise(risk: Callable[[float], float], low: float, high: float, tol: float | None) -> float:
-    from scipy.optimize import fminbound
-
     tol = tol or 0.1 * low
-    best = float(fminbound(risk, low, high, xtol=tol, disp=0))
+    best = minimise_on_interval(risk, low, high, tol)
     if not low + tol <= best <= high - tol:
         warn("The best bandwidth lies at one end of the range searched. Widen lower or upper.")
     return best
