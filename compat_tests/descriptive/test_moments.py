@@ -1,6 +1,7 @@
 """Sums, means, variances and medians have R's bits."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import pyboot as pb
@@ -54,14 +55,32 @@ def test_a_matrix_is_read_by_column(r, name):
     r.assert_matches(getattr(pb, name)(x), f"{name}(x)", rtol=0, x=x)
 
 
-@pytest.mark.parametrize("kind", [np.int32, np.float64])
-def test_integers_are_averaged_in_one_pass_and_doubles_in_two(r, kind):
+@pytest.mark.parametrize(
+    "hold", [np.array, np.int32, np.float32, list, pd.Series, lambda x: pd.Series(x, dtype="Int64")]
+)
+def test_whole_numbers_are_averaged_as_doubles_however_they_are_held(r, hold):
     with pb.with_seed(3):
-        half = pb.sample(10**6, 300 * 20).reshape(300, 20)
-    x = np.hstack([half, -half, np.ones((300, 1))]).astype(kind)
-    ours = pb.mean(x, axis=1)
-    r.assert_matches(ours, "apply(x, 1, mean)", rtol=0, x=x)
-    np.testing.assert_array_equal([pb.mean(row) for row in x], ours)
+        x = pb.sample(range(-10, 11), 100 * 1000, replace=True).reshape(100, 1000)
+    ours = np.array([pb.mean(hold(row.tolist())) for row in x])
+    r.assert_matches(ours, "apply(x + 0, 1, mean)", rtol=0, x=x)
+    np.testing.assert_array_equal(pb.mean(x, axis=1), ours)
+    assert (ours != pb.rowMeans(x)).any(), "these data must tell one pass from two"
+
+
+def test_bootstrap_of_a_list_of_whole_numbers(r):
+    x = [(k * k) % 23 - 9 for k in range(300)]
+    code = "boot::boot(x + 0, function(d, i) mean(d[i]), 400)$t"
+    for statistic in (pb.mean, lambda d, i: pb.mean(d[i])):
+        r.assert_matches(lambda f=statistic: pb.boot(x, f, 400).t, code, rtol=0, seed=1, x=x)
+
+
+@pytest.mark.parametrize("hold", [np.array, list, pd.Series])
+def test_logicals_are_averaged_in_one_pass(r, hold):
+    masks = [np.arange(20011) < count for count in (0, 1, 2, 3)]
+    ours = np.array([pb.mean(hold(mask)) for mask in masks])
+    r.assert_matches(ours, "sapply(k, function(k) mean(1:20011 <= k))", rtol=0, k=pb.rowSums(masks))
+    assert (ours != pb.mean(np.float64(masks), axis=1)).any()
+    assert [pb.sum(hold(mask)) for mask in masks] == pb.rowSums(masks).tolist()
 
 
 @pytest.mark.parametrize("trim", [-1, 0.001, 0.1, 0.25, 0.49, 0.5])

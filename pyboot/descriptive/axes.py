@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from pyboot.core.checks import as_count, as_flag
 from pyboot.core.coerce import as_floats, is_instance
 from pyboot.core.errors import bad_type, bad_value
-from pyboot.core.named_array import named_if_any
+from pyboot.core.named_array import NamedArray, named_if_any
 from pyboot.core.types import FloatArray
 
 DOUBLE = np.dtype(np.float64)
@@ -24,27 +24,46 @@ def is_frame(x: Any) -> bool:
     return is_instance(x, "pandas", "DataFrame") or is_instance(x, "polars", "DataFrame")
 
 
-def is_whole(x: Any) -> bool:
-    """Whether `x` is stored as integers or booleans, whose mean R does not refine.
+def is_logical(x: Any) -> bool:
+    """Whether `x` holds booleans, whose mean R does not refine.
 
-    A list of numbers counts as doubles, like the ``c(1, 2, 3)`` that it stands for.
+    Nor does R refine the mean of integers, but ``np.array([1, -2])`` stands for ``c(1, -2)``,
+    which holds doubles. So integers count as doubles, and a dtype never changes a number's mean.
     """
-    if type(x) is not np.ndarray and is_instance(x, "polars", "Series"):
-        return bool(x.dtype.is_integer() or x.dtype.to_python() is bool)
-    return getattr(getattr(x, "dtype", None), "kind", None) in ("b", "i", "u")
+    if type(x) is not np.ndarray:
+        if isinstance(x, list | tuple):
+            return all(isinstance(item, bool | np.bool_) for item in x)
+        if is_instance(x, "polars", "Series"):
+            return x.dtype.to_python() is bool
+    return getattr(getattr(x, "dtype", None), "kind", None) == "b"
+
+
+def unwrapped(x: Any) -> Any:
+    """The array inside a Series or NamedArray, which is quicker to work on; else `x` itself."""
+    if is_instance(x, "pandas", "Series"):
+        return x.values
+    return np.asarray(x) if type(x) is NamedArray else x
 
 
 def as_numbers(name: str, x: Any) -> FloatArray:
-    """`as_floats`, but the error for a DataFrame names the column at fault."""
-    if type(x) is np.ndarray:  # arrays and Series are what statistics pass, so they go quickest
-        return x.astype(DOUBLE, copy=False) if x.dtype.kind in "biuf" else as_floats(name, x)
-    if is_instance(x, "pandas", "Series") and isinstance(x.dtype, np.dtype):
-        return as_numbers(name, x.values)
+    """`as_floats`, but quicker on pandas, and the error for a DataFrame names the column."""
+    values = x if type(x) is np.ndarray else unwrapped(x)
+    if type(values) is np.ndarray and values.dtype.kind in "biuf":
+        return values.astype(DOUBLE, copy=False)
+    if isinstance(x, Mapping) and any(map(np.iterable, x.values())):  # it would be read by row
+        fix = f"For a dict of columns, use pandas.DataFrame({name})."
+        raise bad_type(name, "hold numbers", x, fix)
     if not is_frame(x) or x.shape[1] == 0:
         return as_floats(name, x)
+    if hasattr(x, "iloc") and all(map(_is_plain_number, x.dtypes.values)):
+        return as_floats(name, x.to_numpy(DOUBLE))
     return np.array(
         [as_numbers(f"Column {label!r} of {name}", v) for label, v in named_columns(x)]
     ).T
+
+
+def _is_plain_number(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
 def named_columns(frame: Any) -> list[tuple[str, Any]]:
@@ -61,7 +80,7 @@ def axis_labels(x: Any, axis: int) -> list[str] | None:
     labels = x.columns if axis == 1 else getattr(x, "index", None)
     if labels is None or is_instance(labels, "pandas", "RangeIndex"):
         return None
-    return [str(label) for label in labels]
+    return list(map(str, labels if isinstance(labels, list) else labels.tolist()))
 
 
 def all_values(x: Any, na_rm: Any = False, name: str = "x") -> FloatArray:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,8 @@ from pyboot.descriptive.axes import (
     reduced_labels,
 )
 from pyboot.descriptive.ranks import average_ranks, concordance
-from pyboot.descriptive.sums_kernel import pair_moments, row_comoments, row_means, row_totals
+from pyboot.descriptive.sums_kernel import all_covariances, pair_moments, row_covariances
+from pyboot.descriptive.sums_numpy import long_totals
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 _METHODS = ("pearson", "kendall", "spearman")
@@ -124,7 +125,8 @@ def _in_general(
             raise bad_value("x", "be a matrix or DataFrame when y is not given", x)
         kept_axis = 1 if axis is None else 1 - as_axis(axis, 2)
         matrix = measure.between(left.T if kept_axis else left, None)
-        return _labelled(matrix, axis_labels(x, kept_axis), axis_labels(x, kept_axis))
+        labels = axis_labels(x, kept_axis)
+        return _labelled(matrix, labels, labels)
     if axis is not None:
         left, right = paired_along(axis, left, right, "y")
         position = as_axis(axis, left.ndim)
@@ -151,11 +153,18 @@ def _labelled(matrix: FloatArray, rows: list[str] | None, columns: list[str] | N
         return matrix
     import pandas as pd
 
-    return pd.DataFrame(matrix, index=rows, columns=columns)
+    index, header = (_index(tuple(names)).view() if names else None for names in (rows, columns))
+    return pd.DataFrame(matrix, index=index, columns=header, copy=False)
 
 
-@dataclass(frozen=True)
-class _Measure:
+@functools.lru_cache(maxsize=16)  # building an Index of text takes longer than the arithmetic
+def _index(labels: tuple[str, ...]) -> Any:
+    import pandas as pd
+
+    return pd.Index(labels)
+
+
+class _Measure(NamedTuple):
     """One kind of covariance or correlation. Its methods take each variable as a row."""
 
     method: str
@@ -174,17 +183,18 @@ class _Measure:
             return np.full((len(x), len(y)), np.nan)
         x = self._scores(x)
         y = x if is_square else self._scores(y)
-        x_means, y_means = row_means(x), row_means(y)
-        matrix = np.empty((len(x), len(y)))
-        for k in range(len(x)):
-            matrix[k] = self._covariances(x[k : k + 1], x_means[k : k + 1], y, y_means)
+        matrix: FloatArray
+        if self.method == "kendall":
+            matrix = np.array([[concordance(a, b) for b in y] for a in x]).reshape(len(x), len(y))
+        else:
+            matrix = all_covariances(x, y)
         if not self.standardise:
             return matrix
         if not is_square:
-            return _correlations(matrix, self._sds(x, x_means)[:, None] * self._sds(y, y_means))
+            return _correlations(matrix, self._sds(x)[:, None] * self._sds(y))
         sds = np.sqrt(matrix.diagonal())
         matrix = _correlations(matrix, sds[:, None] * sds)
-        np.fill_diagonal(matrix, 1)
+        matrix.flat[:: len(x) + 1] = 1
         return matrix
 
     def row_by_row(self, x: FloatArray, y: FloatArray) -> FloatArray:
@@ -194,11 +204,8 @@ class _Measure:
                 [self.between(a[None], b[None])[0, 0] for a, b in zip(x, y, strict=True)]
             )
         x, y = self._scores(x), self._scores(y)
-        x_means, y_means = row_means(x), row_means(y)
-        result: FloatArray = self._covariances(x, x_means, y, y_means).astype(np.float64)
-        if self.standardise:
-            return _correlations(result, self._sds(x, x_means) * self._sds(y, y_means))
-        return result
+        result = self._covariances(x, y)
+        return _correlations(result, self._sds(x) * self._sds(y)) if self.standardise else result
 
     def _complete(self, x: FloatArray, y: FloatArray) -> tuple[FloatArray, FloatArray]:
         complete = ~(np.isnan(x).any(axis=0) | np.isnan(y).any(axis=0))
@@ -217,30 +224,29 @@ class _Measure:
             return np.ascontiguousarray(rows)
         return np.array([average_ranks(row) for row in rows]).reshape(rows.shape)
 
-    def _covariances(
-        self, x: FloatArray, x_means: FloatArray, y: FloatArray, y_means: FloatArray
-    ) -> Any:
-        """In long double, row by row; `x` may be one row for all."""
-        if self.method != "kendall":
-            return row_comoments(x, x_means, y, y_means) / (y.shape[1] - 1)
-        pairs = zip(np.broadcast_to(x, y.shape), y, np.isnan(x_means + y_means), strict=True)
-        counts = [np.nan if is_missing else concordance(a, b) for a, b, is_missing in pairs]
-        return np.array(counts, dtype=np.longdouble)
+    def _covariances(self, x: FloatArray, y: FloatArray) -> FloatArray:
+        if self.method == "kendall":
+            return np.array([concordance(a, b) for a, b in zip(x, y, strict=True)])
+        covariances: FloatArray = row_covariances(x, y)
+        return covariances
 
-    def _sds(self, rows: FloatArray, means: FloatArray) -> FloatArray:
-        sds: FloatArray = np.sqrt(self._covariances(rows, means, rows, means)).astype(np.float64)
+    def _sds(self, rows: FloatArray) -> FloatArray:
+        """R takes the root in long double."""
+        if self.method == "kendall":
+            return np.sqrt(self._covariances(rows, rows), dtype=np.longdouble).astype(np.float64)
+        sds: FloatArray = row_covariances(rows, rows, root=True)
         return sds
 
     def _pairwise(self, x: FloatArray, y: FloatArray) -> float:
         if self.method != "pearson":
-            return float(replace(self, use="na.or.complete").between(x[None], y[None])[0, 0])
+            return float(self._replace(use="na.or.complete").between(x[None], y[None])[0, 0])
         pair = np.array([x, y])[:, ~(np.isnan(x) | np.isnan(y))]
         n = pair.shape[1]
         if n < 2:
             return np.nan
         # Here R keeps unrefined means, and all that follows, in long double.
-        deviations = pair - (row_totals(pair) / n)[:, None]
-        moments = (deviations[[0, 0, 1]] * deviations[[1, 0, 1]]).cumsum(axis=1)[:, -1] / (n - 1)
+        deviations = pair - (long_totals(pair) / n)[:, None]
+        moments = long_totals(deviations[[0, 0, 1]] * deviations[[1, 0, 1]]) / (n - 1)
         if not self.standardise:
             return float(moments[0])
         return float(_correlations(moments[:1], np.sqrt(moments[1:2]) * np.sqrt(moments[2:]))[0])
@@ -248,7 +254,7 @@ class _Measure:
 
 def _correlations(covariances: FloatArray, scales: FloatArray) -> FloatArray:
     result: FloatArray = np.maximum(np.minimum(covariances / scales, 1), -1)
-    if not scales.all():
+    if np.count_nonzero(scales) < scales.size:
         warn("A standard deviation is zero, so its correlations are NaN.")
         result[scales == 0] = np.nan
     return result

@@ -97,7 +97,9 @@ def _margin(
     if values.ndim < 2:
         raise bad_value("x", "have rows and columns", x, "For a vector, use sum or mean.")
     split = as_count("dims", dims, 1, values.ndim - 1)
-    shapes = values.shape[:split], values.shape[split:]
-    matrix = values.reshape([math.prod(shape) for shape in shapes], order="F")
-    result = of_rows_present(of_rows, matrix.T if kept_axis else matrix, na_rm)
-    return named_if_any(result.reshape(shapes[kept_axis], order="F"), axis_labels(x, kept_axis))
+    if values.ndim > 2:
+        shapes = values.shape[:split], values.shape[split:]
+        matrix = values.reshape([math.prod(shape) for shape in shapes], order="F")
+        return _margin(of_rows, matrix, na_rm, 1, kept_axis).reshape(shapes[kept_axis], order="F")
+    result = of_rows_present(of_rows, values.T if kept_axis else values, na_rm)
+    return named_if_any(result, axis_labels(x, kept_axis))

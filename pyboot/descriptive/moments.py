@@ -22,9 +22,10 @@ from pyboot.descriptive.axes import (
     all_values,
     along,
     as_numbers,
-    is_whole,
+    is_logical,
     paired_along,
     reduced_labels,
+    unwrapped,
 )
 from pyboot.descriptive.covariance import cov
 
@@ -58,9 +59,12 @@ def sum(x: Any = (), *more: Any, na_rm: bool = False, axis: int | None = None) -
         if more:
             raise bad_value("axis", "be None when several arrays are summed", axis)
         return along(axis, rowwise.row_sums, x, na_rm)
-    if not (type(x) is ndarray and x.dtype is DOUBLE and x.ndim == 1 and na_rm is False):
-        x = all_values(as_numbers("x", x), na_rm)
-    result = sums_kernel.total(x)
+    if type(x) is ndarray and x.ndim == 1 and na_rm is False and not more:
+        if x.dtype is DOUBLE:
+            return sums_kernel.total(x)
+        if x.dtype.kind == "b":
+            return float(np.count_nonzero(x))
+    result = sums_kernel.total(all_values(as_numbers("x", x), na_rm))
     for part in more:
         result += sum(part, na_rm=na_rm)
     return result
@@ -70,7 +74,8 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False, *, axis: int | None = Non
     """The arithmetic mean, or a trimmed one. R: ``mean``.
 
     It can be given to `boot` as the statistic. Unlike ``np.mean`` it has R's last bit, which
-    matters wherever replicates are compared with the estimate.
+    matters wherever replicates are compared with the estimate. Integers are averaged as the
+    doubles of ``c(1, 2, 3)`` are, whatever their dtype.
 
     Parameters
     ----------
@@ -95,16 +100,17 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False, *, axis: int | None = Non
     15.40 42.98
     """
     if trim is _NO_TRIM and axis is None:
-        if type(x) is ndarray and x.dtype is DOUBLE and x.ndim == 1 and na_rm is False:
-            return sums_kernel.mean(x)
+        plain = x if type(x) is ndarray else unwrapped(x)
+        if type(plain) is ndarray and plain.dtype is DOUBLE and plain.ndim == 1 and na_rm is False:
+            return sums_kernel.mean(plain)
         values = all_values(x, na_rm)
-        if is_whole(x):
-            return _mean_of_whole(values)
+        if is_logical(plain):
+            return float(rowwise.row_plain_means(values[None])[0])
         return sums_kernel.mean(values)
     share = _as_trim(trim)
     if share >= 0.5:
         return median(x, na_rm, axis=axis)
-    average = rowwise.row_plain_means if is_whole(x) else rowwise.row_means
+    average = rowwise.row_plain_means if is_logical(x) else rowwise.row_means
 
     def of_rows(rows: FloatArray) -> FloatArray:
         return average(rowwise.trimmed_rows(rows, share) if share > 0 else rows)
@@ -112,12 +118,6 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False, *, axis: int | None = Non
     if axis is None:
         return float(of_rows(all_values(x, na_rm)[None])[0])
     return along(axis, of_rows, x, na_rm)
-
-
-def _mean_of_whole(values: FloatArray) -> float:
-    if len(values) == 0:
-        return math.nan
-    return float(sums_kernel.row_totals(values[None])[0] / len(values))
 
 
 def _as_trim(trim: Any) -> float:
@@ -258,6 +258,9 @@ def weighted_mean(x: Any, w: Any = None, *, na_rm: bool = False, axis: int | Non
         weights = np.ones_like(values) if w is None else all_values(w, name="w")
         if len(weights) != len(values):
             raise bad_value("w", f"have one weight for each of {len(values)} values", w)
+        top, bottom = sums_kernel.total(values * weights), sums_kernel.total(weights)
+        if na_rm is False and math.isfinite(top) and bottom:  # no value needs leaving out
+            return top / bottom
     else:
         values = as_numbers("x", x)
         weights = np.ones_like(values) if w is None else as_numbers("w", w)

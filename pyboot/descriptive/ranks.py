@@ -24,6 +24,8 @@ def average_ranks(values: FloatArray) -> FloatArray:
 
 def concordance(x: FloatArray, y: FloatArray) -> float:
     """Concordant minus discordant pairs of two vectors of ranks, each pair counted both ways."""
+    if math.isnan(x @ y):
+        return math.nan
     if len(x) <= _MOST_PAIRED:
         return float(np.vdot(np.sign(x[:, None] - x), np.sign(y[:, None] - y)))
     from scipy.stats import kendalltau

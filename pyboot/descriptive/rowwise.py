@@ -11,23 +11,20 @@ from numpy.typing import NDArray
 
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import sums_kernel
-from pyboot.descriptive.axes import is_whole
 from pyboot.descriptive.select_kernel import select
 
 _TILE_CELLS = 2**15  # resampled values held at once: few enough to stay in the processor's cache
 
 
-@np.errstate(all="ignore")
 def row_sums(rows: FloatArray) -> FloatArray:
     """R's ``sum`` of each row."""
-    sums: FloatArray = sums_kernel.row_totals(rows).astype(np.float64)
+    sums: FloatArray = sums_kernel.row_totals(rows)
     return sums
 
 
-@np.errstate(all="ignore")
 def row_plain_means(rows: FloatArray) -> FloatArray:
-    """Each row's sum over its length: R's ``rowMeans``, and its ``mean`` of integers."""
-    means: FloatArray = (sums_kernel.row_totals(rows) / rows.shape[1]).astype(np.float64)
+    """Each row's sum over its length: R's ``rowMeans``, and its ``mean`` of logicals."""
+    means: FloatArray = sums_kernel.row_totals(rows, rows.shape[1])
     return means
 
 
@@ -37,15 +34,11 @@ def row_means(rows: FloatArray) -> FloatArray:
     return means
 
 
-@np.errstate(all="ignore")
 def row_variances(rows: FloatArray) -> FloatArray:
     """R's ``var`` of each row."""
     if rows.shape[1] < 2:
         return np.full(len(rows), np.nan)
-    rows = np.ascontiguousarray(rows)
-    means = row_means(rows)
-    squares = sums_kernel.row_comoments(rows, means, rows, means)
-    variances: FloatArray = (squares / (rows.shape[1] - 1)).astype(np.float64)
+    variances: FloatArray = sums_kernel.row_covariances(rows, rows)
     return variances
 
 
@@ -82,8 +75,6 @@ def of_resamples(
     of_rows: Callable[[FloatArray], FloatArray], x: NDArray[Any], indices: NDArray[Any]
 ) -> FloatArray:
     """``of_rows(x[indices])`` for a vector `x`, without ever holding all of ``x[indices]``."""
-    if of_rows is row_means and is_whole(x):
-        of_rows = row_plain_means
     x = np.ascontiguousarray(x, dtype=np.float64)
     if of_rows is row_means and indices.dtype in (np.int32, np.int64):
         means: FloatArray = sums_kernel.resample_means(x, indices)

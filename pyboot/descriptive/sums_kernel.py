@@ -4,7 +4,7 @@
 
 A mean is refined by the mean of the deviations from it: the corrected two-pass method of Chan,
 Golub and LeVeque (1983), The American Statistician 37, 242-247. Uncompiled Python has no long
-double, so each function then hands over to its twin in `sums_numpy`.
+double, so each function then hands over to its twin in `sums_numpy`. Callers check the shapes.
 """
 
 from __future__ import annotations
@@ -69,19 +69,17 @@ def pair_moments(first: Any, second: Any) -> Any:
     )
 
 
-def row_totals(rows: Any) -> Any:
-    """The sum of each row of a matrix, in long double."""
+def row_totals(rows: Any, divisor: cython.double = 1) -> Any:
+    """The sum of each row of a matrix, divided before it is rounded to a double."""
     if not cython.compiled:
-        return sums_numpy.row_totals(rows)
+        return sums_numpy.row_totals(rows, divisor)
     rows = ascontiguousarray(rows, _DOUBLE)
     count: cython.Py_ssize_t = rows.shape[0]
     n: cython.Py_ssize_t = rows.shape[1]
-    result = empty(count, np.longdouble)
-    x: cython.p_double = _doubles(rows)
-    out: cython.p_longdouble = cython.cast(cython.p_longdouble, _doubles(result))
-    row: cython.Py_ssize_t
+    result = empty(count)
+    x, out = _doubles(rows), _doubles(result)
     for row in range(count):
-        out[row] = _total(x + row * n, n)
+        out[row] = cython.cast(cython.double, _total(x + row * n, n) / divisor)
     return result
 
 
@@ -129,25 +127,50 @@ def resample_means(values: Any, indices: cython.const[Position][:, :]) -> Any:
     return result[:count]
 
 
-def row_comoments(left: Any, left_means: Any, right: Any, right_means: Any) -> Any:
-    """Sums of products of deviations, row by row, in long double. `left` may be one row for all."""
+def row_covariances(left: Any, right: Any, root: cython.bint = False) -> Any:
+    """The covariance of each row of `left` with that row of `right`, or its square root."""
     if not cython.compiled:
-        return sums_numpy.row_comoments(left, left_means, right, right_means)
-    left, right = ascontiguousarray(left, _DOUBLE), ascontiguousarray(right, _DOUBLE)
-    left_means = ascontiguousarray(left_means, _DOUBLE)
-    right_means = ascontiguousarray(right_means, _DOUBLE)
+        return sums_numpy.row_covariances(left, right, root)
+    is_same: cython.bint = left is right
+    left = ascontiguousarray(left, _DOUBLE)
+    right = left if is_same else ascontiguousarray(right, _DOUBLE)
+    left_means = row_means(left)
+    right_means = left_means if is_same else row_means(right)
     count: cython.Py_ssize_t = right.shape[0]
     n: cython.Py_ssize_t = right.shape[1]
-    step: cython.Py_ssize_t = len(left) != 1
-    result = empty(count, np.longdouble)
-    x: cython.p_double = _doubles(left)
-    y: cython.p_double = _doubles(right)
-    x_means: cython.p_double = _doubles(left_means)
-    y_means: cython.p_double = _doubles(right_means)
-    out: cython.p_longdouble = cython.cast(cython.p_longdouble, _doubles(result))
-    row: cython.Py_ssize_t
-    for row in range(count):
-        out[row] = _comoment(x + row * step * n, x_means[row * step], y + row * n, y_means[row], n)
+    moment: cython.longdouble
+    result = empty(count)
+    x, y, out = _doubles(left), _doubles(right), _doubles(result)
+    x_means, y_means = _doubles(left_means), _doubles(right_means)
+    for i in range(count):
+        moment = _comoment(x + i * n, x_means[i], y + i * n, y_means[i], n) / (n - 1)
+        out[i] = cython.cast(cython.double, sqrtl(moment) if root else moment)
+    return result
+
+
+def all_covariances(left: Any, right: Any) -> Any:
+    """The covariance of every row of `left` with every row of `right`."""
+    if not cython.compiled:
+        return sums_numpy.all_covariances(left, right)
+    is_same: cython.bint = left is right
+    left = ascontiguousarray(left, _DOUBLE)
+    right = left if is_same else ascontiguousarray(right, _DOUBLE)
+    left_means = row_means(left)
+    right_means = left_means if is_same else row_means(right)
+    height: cython.Py_ssize_t = len(left)
+    width: cython.Py_ssize_t = len(right)
+    n: cython.Py_ssize_t = right.shape[1]
+    moment: cython.longdouble
+    result = empty((height, width))
+    x, y, out = _doubles(left), _doubles(right), _doubles(result)
+    x_means, y_means = _doubles(left_means), _doubles(right_means)
+    for i in range(height):
+        for j in range(width):
+            if is_same and j < i:
+                out[i * width + j] = out[j * width + i]
+            else:
+                moment = _comoment(x + i * n, x_means[i], y + j * n, y_means[j], n) / (n - 1)
+                out[i * width + j] = cython.cast(cython.double, moment)
     return result
 
 

@@ -14,7 +14,7 @@ _LARGEST = sys.float_info.max
 
 
 @np.errstate(all="ignore")
-def row_totals(rows: NDArray[Any]) -> NDArray[np.longdouble]:
+def long_totals(rows: NDArray[Any]) -> NDArray[np.longdouble]:
     """The sum of each row. `cumsum` adds from left to right, which `sum` does not."""
     if rows.shape[1] == 0:
         return np.zeros(len(rows), np.longdouble)
@@ -26,30 +26,46 @@ def row_totals(rows: NDArray[Any]) -> NDArray[np.longdouble]:
 def row_means(rows: FloatArray) -> FloatArray:
     """The mean of each row, refined by the mean of the deviations from it."""
     n = rows.shape[1]
-    totals = row_totals(rows)
+    totals = long_totals(rows)
     rough = totals / n
-    means: FloatArray = (rough + row_totals(rows - rough[:, None]) / n).astype(np.float64)
+    means: FloatArray = (rough + long_totals(rows - rough[:, None]) / n).astype(np.float64)
     huge = ~(abs(totals) <= _LARGEST)
     if huge.any():
-        rough = row_totals(rows[huge] / n)
-        excess = row_totals((rows[huge] - rough[:, None]) / n)
+        rough = long_totals(rows[huge] / n)
+        excess = long_totals((rows[huge] - rough[:, None]) / n)
         means[huge] = np.where(abs(rough) <= _LARGEST, rough + excess, rough)
     return means
 
 
 @np.errstate(all="ignore")
-def row_comoments(
-    left: FloatArray, left_means: FloatArray, right: FloatArray, right_means: FloatArray
-) -> NDArray[np.longdouble]:
-    """Sums of products of deviations, row by row."""
-    left_deviations = left - left_means.astype(np.longdouble)[:, None]
-    return row_totals(left_deviations * (right - right_means.astype(np.longdouble)[:, None]))
+def row_totals(rows: FloatArray, divisor: float) -> FloatArray:
+    """The sum of each row, divided before it is rounded to a double."""
+    return (long_totals(rows) / divisor).astype(np.float64)
+
+
+@np.errstate(all="ignore")
+def row_covariances(left: FloatArray, right: FloatArray, root: bool = False) -> FloatArray:
+    """The covariance of each row of `left` with that row of `right`, or its square root."""
+    moments = long_totals(_deviations(left) * _deviations(right)) / (right.shape[1] - 1)
+    return np.asarray(np.sqrt(moments) if root else moments, np.float64)
+
+
+@np.errstate(all="ignore")
+def all_covariances(left: FloatArray, right: FloatArray) -> FloatArray:
+    """The covariance of every row of `left` with every row of `right`."""
+    columns = _deviations(right)
+    moments = [long_totals(row * columns) / (right.shape[1] - 1) for row in _deviations(left)]
+    return np.array(moments, np.float64).reshape(len(left), len(right))
+
+
+def _deviations(rows: FloatArray) -> NDArray[Any]:
+    return rows - row_means(rows).astype(np.longdouble)[:, None]
 
 
 @np.errstate(all="ignore")
 def total(values: FloatArray) -> float:
     """The sum of a vector; infinite as soon as it passes the largest double."""
-    result = row_totals(values[None])[0]
+    result = long_totals(values[None])[0]
     return float(result if abs(result) <= _LARGEST else 2 * result)
 
 
@@ -58,17 +74,13 @@ def mean(values: FloatArray) -> float:
     return float(row_means(values[None])[0])
 
 
-@np.errstate(all="ignore")
 def variance(values: FloatArray) -> float:
     """The variance of a vector."""
-    row = values[None]
-    centre = row_means(row)
-    return float(row_comoments(row, centre, row, centre)[0] / (len(values) - 1))
+    return float(row_covariances(values[None], values[None])[0])
 
 
-@np.errstate(all="ignore")
 def pair_moments(first: FloatArray, second: FloatArray) -> tuple[float, float, float]:
     """The covariance of two vectors, and the sd of each."""
-    left, right = np.array([first, first, second]), np.array([second, first, second])
-    moments = row_comoments(left, row_means(left), right, row_means(right)) / (len(first) - 1)
-    return float(moments[0]), float(np.sqrt(moments[1])), float(np.sqrt(moments[2]))
+    both = np.array([first, second])
+    x_sd, y_sd = row_covariances(both, both, root=True).tolist()
+    return float(row_covariances(both[:1], both[1:])[0]), x_sd, y_sd

@@ -12,7 +12,7 @@ from pyboot.core.coerce import as_floats
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import moments, rowwise
-from pyboot.descriptive.axes import is_whole
+from pyboot.descriptive.axes import is_logical
 from pyboot.resampling.data import take_rows
 
 _OF_ROWS = {
@@ -49,6 +49,6 @@ class SummaryStatistic:
 def summarise_resamples(name: str, vector: Any, indices: Any) -> FloatArray:
     """The summary of each row of ``vector[indices]``, with no call of Python for each."""
     positions = indices.astype(np.promote_types(indices.dtype, np.int32), copy=False)
-    is_plain = name == "mean" and is_whole(vector)
+    is_plain = name == "mean" and is_logical(vector)
     of_rows = rowwise.row_plain_means if is_plain else _OF_ROWS[name]
     return rowwise.of_resamples(of_rows, as_floats("data", vector), positions)

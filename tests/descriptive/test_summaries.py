@@ -91,15 +91,26 @@ def test_compiled_and_numpy_sums_have_the_same_bits(rows):
         np.testing.assert_array_equal(ours, twin)
 
     rows.setflags(write=False)
-    assert_same("row_totals", rows)
+    for divisor in (1, rows.shape[1]):
+        assert_same("row_totals", rows, divisor)
     assert_same("row_means", rows)
-    means = sums_numpy.row_means(rows)
-    assert_same("row_comoments", rows, means, rows[::-1], means[::-1])
+    if rows.shape[1] > 1:
+        assert_same("row_covariances", rows, rows, True)
+        assert_same("row_covariances", rows, rows[::-1])
+        assert_same("all_covariances", rows, rows)
+        assert_same("all_covariances", rows[:2], rows[::-1])
     for row in rows:
         for name in ("total", "mean", "variance")[: 2 + (len(row) > 1)]:
             assert_same(name, row)
         if len(row) > 1:
             assert_same("pair_moments", row, rows[0])
+
+
+def test_labelled_matrices_share_no_index():
+    first = pb.cor(pb.data("cars"))
+    first.index.name = "mine"
+    assert first.columns.name is None
+    assert pb.cor(pb.data("cars")).index.name is None
 
 
 def test_the_mean_is_correctly_rounded_where_numpys_is_not():
