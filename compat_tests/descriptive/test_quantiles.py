@@ -28,11 +28,15 @@ def test_fuzz(r, kind, fuzz):
     r.assert_matches(ours, code, rtol=0, x=x, p=PROBS, kind=kind, fuzz=fuzz)
 
 
-@pytest.mark.parametrize("digits", [2, 3, 7])
+@pytest.mark.parametrize("digits", [1, 2, 3, 7])
 @pytest.mark.parametrize(
     "probs",
-    [[0, 0.001, 0.025, 1 / 3, 0.5, 0.975, 0.9999, 1, 1e-7, np.nan], np.arange(0, 201) / 200],
-    ids=["few", "many"],
+    [
+        [0, 0.001, 0.025, 1 / 3, 0.5, 0.975, 0.9999, 1, 1e-7, np.nan],
+        [0.0096, 0.094, 0.096, 0.09996, 0.1, 0.125, 0.15, 0.944, 0.949, 0.95, 0.9949, 0.995],
+        np.arange(0, 201) / 200,
+    ],
+    ids=["few", "rounding up", "many"],
 )
 def test_names(r, probs, digits):
     ours = pb.quantile([1, 2, 3], probs, digits=digits).names

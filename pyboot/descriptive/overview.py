@@ -9,7 +9,7 @@ import numpy as np
 
 from pyboot.core.checks import as_count
 from pyboot.core.coerce import as_floats, is_instance
-from pyboot.core.errors import PybootTypeError, bad_value
+from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_value
 from pyboot.core.generics import no_method, summary, tidy
 from pyboot.core.named_array import NamedArray
 from pyboot.core.result import Result
@@ -21,6 +21,7 @@ from pyboot.descriptive.quantiles import quantile
 if TYPE_CHECKING:
     import pandas as pd
 
+_TABLE_DIGITS = 12  # a table keeps this many; its `digits` are those of the print-out
 _MISSING = "NA's"
 _NAMES = ("Min.", "1st Qu.", "Median", "Mean", "3rd Qu.", "Max.")
 _TIDY_NAMES = ("minimum", "q1", "median", "mean", "q3", "maximum", "na")
@@ -43,15 +44,11 @@ class VectorSummary(NamedArray):
     def __reduce_ex__(self, protocol: Any) -> Any:
         return VectorSummary, (np.array(self), self._names, self._kind, self._heading)
 
-    def cells(self) -> list[tuple[str, str]]:
+    def cells(self, digits: int | None = None) -> list[tuple[str, str]]:
         """Each label with its text, as R prints them."""
-        from pyboot.core.printing import format_numbers, model_digits, zapsmall
-
         names, values = self._names or (), np.array(self)
         if self._kind == "numeric":
-            figures, finite = values[:6], np.isfinite(values[:6])
-            figures[finite] = zapsmall(figures[finite], model_digits() + 4)
-            texts = [*format_numbers(figures, model_digits()), *(f"{n:.0f}" for n in values[6:])]
+            texts = _figure_texts(values, digits)
         else:
             texts = [str(count) for count in values]
         cells = list(zip(names, texts, strict=True))
@@ -69,10 +66,27 @@ class VectorSummary(NamedArray):
     __str__ = __repr__
 
 
+def _figure_texts(values: FloatArray, digits: int | None) -> list[str]:
+    """The six figures in a common format, and the number missing if it follows them."""
+    from pyboot.core.printing import format_numbers, model_digits, zapsmall
+
+    digits = digits or model_digits()
+    figures, missing = values[:6], values[6:]
+    finite = np.isfinite(figures)
+    # R rounds the figures on the scale of that number too, even where this turns them all to 0.
+    scale = missing[missing * 1e-4 <= abs(figures[finite]).max(initial=0)]
+    figures[finite] = zapsmall(np.append(figures[finite], scale), digits + 4)[: finite.sum()]
+    texts = format_numbers(figures, digits)
+    if np.isnan(figures[3]):  # the mean of no values is undefined rather than missing
+        texts = [text.rjust(3) for text in (*texts[:3], "NaN", *texts[4:])]
+    return [*texts, *(f"{count:.0f}" for count in missing)]
+
+
 class TableSummary(Result):
     """The summary of each column, by its name."""
 
     columns: dict[str, VectorSummary]
+    digits: int | None = None
 
     def __getitem__(self, name: str) -> VectorSummary:
         return self.columns[name]
@@ -80,7 +94,7 @@ class TableSummary(Result):
     def __str__(self) -> str:
         from pyboot.core.printing import format_text_matrix
 
-        columns = {name: column.cells() for name, column in self.columns.items()}
+        columns = {name: column.cells(self.digits) for name, column in self.columns.items()}
         height = max(map(len, columns.values()), default=0)
         table, titles = np.full((height, len(columns)), "", dtype=object), []
         for position, (name, cells) in enumerate(columns.items()):
@@ -112,15 +126,25 @@ def _summarise_data(
             raise bad_value("object", "be a vector, a matrix or a DataFrame", object)
         columns = [(f"V{k}", column) for k, column in enumerate(as_floats("object", object).T, 1)]
     else:
-        return _summarise_vector("object", object, kind, digits, most or 100)
+        result = _summarise_vector("object", object, kind, digits, most or 100)
+        _refuse_unused(result._kind, digits, kind, most)
+        return result
     if len(dict(columns)) < len(columns):
         raise bad_value("object", "have distinct column names", [name for name, _ in columns])
     return TableSummary(
         columns={
-            name: _summarise_vector(f"Column {name!r}", x, kind, digits, most or 7)
+            name: _summarise_vector(f"Column {name!r}", x, kind, _TABLE_DIGITS, most or 7)
             for name, x in columns
-        }
+        },
+        digits=digits,
     )
+
+
+def _refuse_unused(content: str, digits: int | None, kind: int, most: int | None) -> None:
+    if content != "factor" and most is not None:
+        raise bad_value("maxsum", "be left out unless the vector is a factor", most)
+    if content != "numeric" and (digits is not None or kind != 7):
+        raise PybootValueError(f"digits and quantile_type have no effect on a {content} vector.")
 
 
 def _objects(x: Any) -> Any:
@@ -138,6 +162,8 @@ def _summarise_vector(
         return _summarise_factor(pd.Categorical(x.to_list(), levels), most_levels)
     if is_instance(dtype, "pandas", "CategoricalDtype"):
         return _summarise_factor(getattr(x, "array", x), most_levels)
+    if getattr(dtype, "kind", None) in ("m", "M"):
+        raise bad_type(name, "not hold dates or times", x, "pandas' describe() summarises those.")
     try:
         values = as_floats(name, x).ravel()
     except PybootTypeError:

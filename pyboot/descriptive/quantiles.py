@@ -129,17 +129,24 @@ def _as_probabilities(given: FloatArray) -> FloatArray:
 def _percent_labels(probs: bytes, digits: int) -> tuple[str, ...]:
     percents = 100 * np.frombuffer(probs)
     if len(percents) < 100:
-        texts = [
-            np.format_float_positional(
-                p, max(digits, 1 + (p >= 10)), unique=False, fractional=False, trim="-"
-            )
-            for p in percents
-        ]
+        texts = [_percent_text(percent, digits) for percent in percents]
     else:  # R gives long lists a common number of decimals
         from pyboot.core.printing import format_numbers
 
         texts = [text.strip() for text in format_numbers(percents, digits)]
     return tuple("" if np.isnan(p) else f"{text}%" for p, text in zip(percents, texts, strict=True))
+
+
+def _percent_text(percent: float, digits: int) -> str:
+    """Round to `digits` significant digits, but keep the units unless that rounding gives 100."""
+    text = f"{percent:.{digits}g}"
+    if text == "1e+02":
+        return "100"
+    if percent >= 10 and digits == 1:
+        return f"{percent:.0f}"
+    if percent < 1:
+        return np.format_float_positional(percent, digits, unique=False, fractional=False, trim="-")
+    return text
 
 
 @np.errstate(all="ignore")

@@ -60,6 +60,11 @@ def test_odd_data_give_an_answer_or_our_own_error(name):
         (lambda: pb.bw_SJ(X, lower=1, method="dpi"), "does not search"),
         (lambda: pb.bw_ucv(X, lower=9, upper=1), "lower must"),
         (lambda: pb.ecdf([np.nan]), "not missing"),
+        (lambda: pb.cor({"a": X, "b": X}), "dict of columns"),
+        (lambda: pb.colMeans({"a": X, "b": X}), "dict of columns"),
+        (lambda: pb.summary(X, maxsum=3), "unless the vector is a factor"),
+        (lambda: pb.summary(["a"], digits=3), "no effect on a character vector"),
+        (lambda: pb.summary(np.array(["2020"], "M8[ns]")), "dates"),
         (lambda: pb.summary(object()), "a result that has summary"),
     ],
 )
