@@ -17,8 +17,8 @@ from pyboot.descriptive.yule_walker import (
     MOST_LAGS,
     as_series,
     autocovariances,
+    demeaned,
     fit_each_order,
-    series_means,
     standardised,
 )
 
@@ -80,7 +80,7 @@ def autocorrelation(
     first_lag = int(kind == "partial")
     last_lag = _last_lag(lag_max, first_lag, n, count)
     if as_flag("demean", demean):
-        series = series - series_means(series)
+        series = demeaned(demeaned(series) if kind == "partial" else series)
     elif kind == "partial":
         raise bad_value("demean", "be True for partial autocorrelations", demean)
     values = autocovariances(series, last_lag)

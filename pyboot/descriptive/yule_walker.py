@@ -43,6 +43,11 @@ def series_means(series: FloatArray) -> FloatArray:
     return of_rows_present(row_plain_means, series.T, na_rm=np.isnan(series).any())
 
 
+def demeaned(series: FloatArray) -> FloatArray:
+    """Each column less its mean. Done twice, it also removes the first mean's rounding error."""
+    return series - series_means(series)
+
+
 @np.errstate(all="ignore")
 def autocovariances(centred: FloatArray, max_lag: int) -> FloatArray:
     """Entry [k, i, j] pairs series i at time t + k with series j at time t."""

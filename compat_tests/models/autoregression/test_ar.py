@@ -33,7 +33,9 @@ def test_fields_and_print_out(r, name, options, code):
     x = SERIES[name]
     fit, call = pb.ar(x, **options), f"ar(x, {code})".replace(", )", ")")
     # Residuals and AICs are differences of larger numbers, so some are close to zero.
-    r.assert_matches(fit, f"fit <- {call}; {FIELDS}", atol=1e-9, x=x)
+    # The beaver's series differ in scale by 1,000, which leaves its equations ill-conditioned.
+    atol = 1e-9 if name == "beaver" else 1e-11
+    r.assert_matches(fit, f"fit <- {call}; {FIELDS}", atol=atol, x=x)
     r.assert_prints(fit, call, x=x)
 
 
@@ -41,3 +43,9 @@ def test_missing_values_can_be_passed(r):
     fit = pb.ar(WITH_GAPS, order_max=4, na_action="na.pass")
     code = f"fit <- ar(x, order.max = 4, na.action = na.pass); {FIELDS}"
     r.assert_matches(fit, code, x=WITH_GAPS)
+
+
+def test_a_series_far_from_zero(r):
+    x = 1e6 + pb.data("lynx") / 2**20 / 3
+    r.assert_matches(pb.ar(x).ar, "ar(x)$ar", x=x)
+    r.assert_matches(pb.pacf(x, plot=False).acf, "c(pacf(x, plot = FALSE)$acf)", x=x)

@@ -20,6 +20,7 @@ from pyboot.descriptive.yule_walker import (
     MOST_LAGS,
     as_series,
     autocovariances,
+    demeaned,
     fit_each_order,
     series_means,
 )
@@ -86,7 +87,7 @@ def _fit(
     highest = _highest_order(order_max, n)
     means = series_means(values) if demean else np.zeros(count)
     centred = values - means
-    covariances = autocovariances(centred, highest)
+    covariances = autocovariances(demeaned(centred) if demean else centred, highest)
     fits, variances = fit_each_order(covariances)
 
     log_variances = np.log(variances.ravel()) if count == 1 else np.linalg.slogdet(variances)[1]
