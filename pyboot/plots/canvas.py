@@ -37,7 +37,7 @@ def panels(ax: Any, layout: list[list[int]], size: tuple[float, float] = (4.6, 3
         cells = figure.add_gridspec(rows, columns)
         axes = [figure.add_subplot(cells[_span(grid, k)]) for k in range(count)]
         for panel in axes:
-            panel.ticklabel_format(scilimits=(-2, 5))  # longer tick labels would run together
+            panel.ticklabel_format(axis="x", scilimits=(-3, 5))  # longer ones would run together
         return axes
     given = _flattened(ax)
     if not given or not all(isinstance(item, Axes) for item in given):

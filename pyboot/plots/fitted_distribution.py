@@ -9,6 +9,7 @@ import numpy as np
 
 from pyboot.core.checks import as_count
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.quantiles import quantile
 from pyboot.distributions import ppoints
 from pyboot.models.fitting.result import FitdistrResult
 from pyboot.plots.canvas import drawable, finished, panels, straight_line
@@ -37,7 +38,7 @@ def _plot_fit(
     if x.discrete and nclass is None and np.ptp(sample) < _MOST_SINGLE_BARS:
         _draw_shares(axes[0], x, sample, style.marks_only())
     else:
-        _draw_density(axes[0], x, sample, round_breaks(sample, bins), style.marks_only())
+        _draw_density(axes[0], x, sample, bins, style.marks_only())
     style.draw(axes[1], expected, sample, POINTS)
     straight_line(axes[1], 0, 1, **GUIDE)
     style.marks_only().label(
@@ -58,16 +59,25 @@ def _draw_shares(ax: Axes, fit: FitdistrResult, sample: FloatArray, style: Style
 
 
 def _draw_density(
-    ax: Axes, fit: FitdistrResult, sample: FloatArray, breaks: FloatArray, style: Style
+    ax: Axes, fit: FitdistrResult, sample: FloatArray, bins: int, style: Style
 ) -> None:
-    tallest = draw_histogram(ax, sample, breaks)
-    grid = np.linspace(sample[0], sample[-1], 400)  # a user's density may not exist beyond the data
+    shown = _bulk(sample)
+    hidden = len(sample) - len(shown)
+    tallest = draw_histogram(ax, shown, round_breaks(shown, bins), hidden)
+    grid = np.linspace(shown[0], shown[-1], 400)  # a user's density may not exist beyond the data
     if fit.discrete:
         grid = np.unique(grid.round())
     heights = fit.density(grid)
     style.draw(ax, grid, heights, CURVE)
-    if (
-        heights.max() > 2 * tallest
-    ):  # a pole, as of a gamma with shape below 1, would flatten the bars
+    # A pole, as of a gamma with shape below 1, would flatten the bars.
+    if heights.max() > 2 * tallest:
         ax.set_ylim(0, 2 * tallest)
-    style.label(ax, "Data", "Density", f"Fitted {fit.distribution}")
+    xlab = f"Data ({hidden} far out, shown in the Q-Q plot only)" if hidden else "Data"
+    style.label(ax, xlab, "Density", f"Fitted {fit.distribution}")
+
+
+def _bulk(sample: FloatArray) -> FloatArray:
+    """The sample without outliers that would squeeze the rest into one or two bins."""
+    low, high = quantile(sample, [0.1, 0.9], names=False)
+    reach = 3 * (high - low)
+    return sample[(low - reach <= sample) & (sample <= high + reach)] if reach else sample

@@ -29,10 +29,13 @@ def round_breaks(values: FloatArray, count: int) -> FloatArray:
     return step * np.arange(min(first, last - 1), last + 1, dtype=np.float64)
 
 
-def draw_histogram(ax: Axes, values: FloatArray, breaks: FloatArray) -> float:
-    """Draw densities and return the largest. A value on a break counts in the bin to its left."""
+def draw_histogram(ax: Axes, values: FloatArray, breaks: FloatArray, hidden: int = 0) -> float:
+    """Draw densities and return the largest. A value on a break counts in the bin to its left.
+
+    The sample may have `hidden` more values, beyond the breaks.
+    """
     widths = np.diff(breaks)
     bins = np.searchsorted(breaks[1:-1] + 1e-7 * widths[0], values)  # forgive rounding
-    densities = np.bincount(bins, minlength=len(widths)) / (len(values) * widths)
+    densities = np.bincount(bins, minlength=len(widths)) / ((len(values) + hidden) * widths)
     ax.bar(breaks[:-1], densities, widths, align="edge", **BARS)
     return float(densities.max())

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -29,7 +30,15 @@ BARS: dict[str, Any] = {"color": "0.85", "edgecolor": "0.45", "linewidth": 0.6}
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # so that "$5 to $10" stays text
 
 _PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
-_LINE_TYPES = ("none", "solid", "dashed", "dotted", "dashdot", (0, (7, 3)), (0, (2, 2, 6, 2)))
+_LINE_TYPES = {
+    "blank": "none",
+    "solid": "solid",
+    "dashed": "dashed",
+    "dotted": "dotted",
+    "dotdash": "dashdot",
+    "longdash": (0, (7, 3)),
+    "twodash": (0, (2, 2, 6, 2)),
+}
 _SYMBOLS = dict(enumerate("so^+xDv")) | {8: "*"} | dict(enumerate("so^Do.osD^v", 15))
 _FILLED_SYMBOLS = range(15, 21)
 _TEXTS, _LIMITS = ("main", "xlab", "ylab"), ("xlim", "ylim")
@@ -82,7 +91,8 @@ def as_style(options: Mapping[str, Any], frame: tuple[str, ...] = _TEXTS + _LIMI
                 properties = normalize_kwargs(_translated(name, value), Line2D)
                 Line2D([], []).set(**properties)
             except (ValueError, TypeError, LookupError, AttributeError):
-                raise bad_value(name, "be one value that R or matplotlib knows", value) from None
+                rule = "be one of R's numbers for it, or one value that matplotlib knows"
+                raise bad_value(name, rule, value) from None
             marks |= properties
         else:
             known = (*frame, *_FOR_MARKS)
@@ -96,9 +106,12 @@ def as_style(options: Mapping[str, Any], frame: tuple[str, ...] = _TEXTS + _LIMI
 def _translated(name: str, value: Any) -> dict[str, Any]:
     code = int(value) if isinstance(value, numbers.Integral) else None
     if name == "col":
+        if isinstance(value, str) and (grey := re.fullmatch(r"gr[ae]y(\d+)", value)):
+            return {"color": str(int(grey[1]) / 100)}
         return {"color": value if code is None else _PALETTE[(code - 1) % len(_PALETTE)]}
     if name == "lty":
-        return {"linestyle": value if code is None else _LINE_TYPES[code]}
+        kind = value if code is None else list(_LINE_TYPES)[code]
+        return {"linestyle": _LINE_TYPES.get(kind, kind)}
     if name == "pch":
         fill = "full" if code is None or code in _FILLED_SYMBOLS else "none"
         return {"marker": value if code is None else _SYMBOLS[code], "fillstyle": fill}

@@ -159,7 +159,7 @@ def test_infinite_values_are_reported():
         (lambda: pb.plot(pb.lm("dist ~ speed", CARS[1:3])), "exact"),
         (lambda: pb.plot(pb.rlm("dist ~ speed", CARS)), "lm of one response"),
         (lambda: pb.qqnorm(HOURS, colour="red"), "Did you mean"),
-        (lambda: pb.qqnorm(HOURS, col="nocolour"), "col must be one value"),
+        (lambda: pb.qqnorm(HOURS, col="nocolour"), "col must be one of"),
         (lambda: pb.qqnorm(HOURS, xlim=3), "two different finite numbers"),
         (lambda: pb.qqnorm(HOURS, plot_it=False, col=2), "no effect"),
         (lambda: pb.qqnorm(HOURS * 1e300), "Rescale"),
@@ -191,3 +191,22 @@ def test_odd_data_give_a_picture_or_our_own_error(name):
             figure.savefig(io.BytesIO(), dpi=20)
             pictures += 1
     assert pictures
+
+
+def test_rs_names_for_greys_and_line_types():
+    line = pb.qqline([1, 2, 4], col="grey50", lty="dotdash").lines[-1]
+    assert (line.get_color(), line.get_linestyle()) == ("0.5", "-.")
+
+
+def test_a_dict_of_columns_is_not_drawn_by_row():
+    with pytest.raises(pb.PybootError, match="dict of columns"):
+        pb.pairs({"a": [1, 2, 4], "b": [2, 1, 3]})
+
+
+def test_outliers_do_not_squeeze_the_histogram_of_a_fit():
+    sample = np.append(pb.qcauchy(pb.ppoints(48)).clip(-9, 9), [-500, 900])
+    histogram, quantiles = pb.plot(pb.fitdistr(sample, "cauchy")).axes
+    assert "2 far out" in histogram.get_xlabel()
+    area = sum(bar.get_width() * bar.get_height() for bar in histogram.patches)
+    assert area == pytest.approx(48 / 50)
+    assert max(quantiles.lines[0].get_ydata()) == 900
