@@ -222,8 +222,9 @@ def model_frame(
     `subset`, `weights` and `offset` are values, or text that is read like a term. `functions` adds
     to what the formula can call, and `hidden` names the columns that a dot leaves out.
     """
+    formula = as_formula(formula)
     scope = Scope(Table("data", data), env)
-    terms = _terms_of(as_formula(formula), None if data is None else scope.table, hidden)
+    terms = _terms_of(formula, None if data is None else scope.table, hidden)
     evaluator = Evaluator(scope, functions)
     given = (("subset", subset), ("weights", weights), ("offset", offset))
     arguments: dict[str, str | Variable] = {

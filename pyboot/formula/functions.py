@@ -18,6 +18,7 @@ from pyboot import descriptive
 from pyboot.core.checks import as_flag
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.ranks import average_ranks
 from pyboot.formula import factors
 from pyboot.formula.collation import collation_key
 from pyboot.formula.maths import MATHS
@@ -64,11 +65,9 @@ def _quantile(x: Any, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: Any = False) 
 
 def _rank(x: Any) -> FloatArray:
     """Ties share their mean rank, and missing values come last."""
-    values = vector(*as_operand(x))
-    ordered = np.sort(values)
-    ranks = (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right") + 1) / 2
-    missing = np.isnan(values)
-    ranks[missing] = np.arange(len(values) - missing.sum(), len(values)) + 1
+    ranks = average_ranks(vector(*as_operand(x)))
+    missing = np.isnan(ranks)
+    ranks[missing] = np.arange(len(ranks) - missing.sum(), len(ranks)) + 1
     return ranks
 
 

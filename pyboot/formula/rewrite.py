@@ -11,19 +11,30 @@ from pyboot.formula.terms import Terms, expand, has_dot
 
 def updated_formula(old: Terms, change: str) -> str:
     """Apply a change such as ``. ~ . - x``, and write the result term by term."""
-    before, template = parse_formula(written_out(old)), parse_formula(change)
+    before, template = _without_dot(old), parse_formula(change)
     left = template.left or before.left
     if template.left is not None and before.left is not None:
         left = _replace_dot(template.left, before.left, is_whole=True)
-    return written_out(expand(Formula(left, _replace_dot(template.right, before.right))))
+    return _written_out(expand(Formula(left, _replace_dot(template.right, before.right))))
 
 
 def explicit_formula(terms: Terms) -> str:
-    """The formula as it was written, or term by term if it had a dot."""
-    return written_out(terms) if has_dot(terms.formula) else terms.formula
+    """The formula as it was written, but with the columns that a dot stood for."""
+    return _without_dot(terms).text
 
 
-def written_out(terms: Terms) -> str:
+def _without_dot(terms: Terms) -> Formula:
+    formula = parse_formula(terms.formula)
+    if not has_dot(terms.formula):
+        return formula
+    if not terms.dot:
+        return parse_formula(_written_out(terms))
+    first, *others = map(Name, terms.dot)
+    columns = Chain(first, tuple(("+", name) for name in others)) if others else first
+    return Formula(formula.left, _replace_dot(formula.right, columns, is_whole=True))
+
+
+def _written_out(terms: Terms) -> str:
     """A formula that lists each term."""
 
     def product(labels: Iterable[str]) -> str:
@@ -45,8 +56,11 @@ def _replace_dot(node: Node, old: Node, is_whole: bool = False) -> Node:
         case Prefix(operator, operand):
             return Prefix(operator, _replace_dot(operand, old))
         case Chain(first, rest):
-            replaced = tuple((operator, _replace_dot(operand, old)) for operator, operand in rest)
-            return Chain(_replace_dot(first, old), replaced)
+            is_sum = isinstance(old, Chain) and all(operator == "+" for operator, _ in old.rest)
+            replaced = tuple(
+                (sign, _replace_dot(x, old, is_sum and sign == "+")) for sign, x in rest
+            )
+            return Chain(_replace_dot(first, old, is_sum and rest[0][0] == "+"), replaced)
         case Group(inner):
             return Group(_replace_dot(inner, old, is_whole=True))
         case Apply(function, arguments):

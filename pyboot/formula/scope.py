@@ -41,8 +41,7 @@ class Table:
         elif isinstance(data, np.ndarray) and data.dtype.names and data.ndim == 1:
             keys, self.length = data.dtype.names, len(data)
         else:
-            fix = "Name the columns of an array with pandas.DataFrame(x, columns=[...])."
-            raise bad_type(argument, "be a DataFrame or a dict of columns", data, fix)
+            raise bad_type(argument, "be a DataFrame or a dict of columns", data, _table_fix(data))
         self._argument, self._data, self._keys = argument, data, keys
 
     def names(self) -> tuple[str, ...]:
@@ -70,6 +69,14 @@ class Table:
         # Every public way builds a Series, ten times dearer: a third of the time of a small fit.
         read = getattr(self._data, "_get_column_array", None)
         return read(position) if read else self._data[key]
+
+
+def _table_fix(data: Any) -> str:
+    if is_instance(data, "pandas", "Series"):
+        return "For one row write d.iloc[[k]], and for one column d[[name]]."
+    if is_instance(data, "polars", "LazyFrame"):
+        return "Call .collect() first."
+    return "Name the columns of an array with pandas.DataFrame(x, columns=[...])."
 
 
 @dataclass

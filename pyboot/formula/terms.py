@@ -31,6 +31,7 @@ class Terms:
     offsets: tuple[str, ...]
     intercept: bool
     dropped_response: bool
+    dot: tuple[str, ...]  # the columns that a dot stands for
 
     @cached_property
     def labels(self) -> tuple[str, ...]:
@@ -91,6 +92,7 @@ def expand(formula: Formula, columns: Sequence[str] | None = None) -> Terms:
         offsets=tuple(offsets),
         intercept=expansion.intercept,
         dropped_response=response_bit in written,
+        dot=tuple(columns or ()),
     )
 
 

@@ -106,13 +106,13 @@ def _nobs(object: ModelFit, /) -> int:
 
 @update.register(ModelFit)
 def _update(object: ModelFit, /, formula: str | None = None, **changes: Any) -> ModelFit:
-    source, text = object.frame.source, object.formula
+    source, text = object.frame.source, object.frame.terms.formula
     if formula is not None:
         text = updated_formula(object.frame.terms, as_formula(formula))
     arguments: dict[str, Any] = {"data": source.given, **source.arguments}
     if source.na_action != "na.omit":
         arguments["na_action"] = source.na_action
-    remaining = parse_terms(text).variables
+    remaining = object.frame.variables if formula is None else parse_terms(text).variables
     if contrasts := {name: x for name, x in source.contrasts.items() if name in remaining}:
         arguments["contrasts"] = contrasts
     env = changes.get("env") or {}

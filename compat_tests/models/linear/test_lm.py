@@ -236,3 +236,19 @@ def test_headings_break_long_formulas(r):
     small, large = (pb.lm(text, pb.data("mtcars")) for text in ("mpg ~ wt", formula))
     r.assert_prints(pb.drop1(large), f"drop1(lm({formula}, mtcars))")
     r.assert_prints(pb.anova(small, large), f"anova(lm(mpg ~ wt, mtcars), lm({formula}, mtcars))")
+
+
+@pytest.mark.parametrize(
+    "formula", ["mpg ~ . - hp", "mpg ~ . + wt:hp - qsec", "mpg ~ .^2", "mpg ~ qsec:wt + hp + wt"]
+)
+def test_a_formula_keeps_its_written_form(r, formula):
+    d = pb.data("mtcars")[["mpg", "wt", "hp", "qsec"]]
+    fit, f = pb.lm(formula, d), f"lm({formula}, d)"
+    r.assert_prints(pb.drop1(fit), f"drop1({f})", d=d)
+    r.assert_matches(pb.coef(pb.update(fit, ". ~ (.)^2")), f"coef(update({f}, . ~ (.)^2))", d=d)
+
+
+def test_a_dot_is_read_again_on_other_data(r):
+    cars = pb.data("mtcars")
+    ours = pb.update(pb.lm("mpg ~ .", cars[["mpg", "wt"]]), data=cars)
+    r.assert_matches(pb.coef(ours), "coef(update(lm(mpg ~ ., mtcars[c(1, 6)]), data = mtcars))")

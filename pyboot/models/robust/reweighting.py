@@ -18,7 +18,8 @@ from pyboot.models.least_squares import QR
 from pyboot.models.linear.fit import solve_weighted
 from pyboot.models.robust.psi import Psi
 
-_NORMAL_QUARTILE = 0.6745
+# Each is the other's inverse, rounded as MASS rounds it.
+_NORMAL_QUARTILE, _MAD_CONSTANT = 0.6745, 1.4826
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,9 @@ def reweight(
     if settings.init is not None:
         step = Step(settings.init, y - x @ settings.init, start, step.qr)
     # The first scale matters only to Huber's estimate, which refines the one before it.
-    scale = _median_size(step.residuals, counts) * (1.4826 if counts is None else 1 / 0.6745)
+    scale = _median_size(step.residuals, counts) * (
+        _MAD_CONSTANT if counts is None else 1 / _NORMAL_QUARTILE
+    )
     changes: list[float] = []
     for _ in range(settings.maxit):
         if settings.scale_est == "MAD":

@@ -178,6 +178,8 @@ def test_bad_arguments(cars, arguments, message):
         (lambda f: pb.anova(f, pb.update(f, subset=range(20))), "same number of rows"),
         (lambda f: pb.drop1(f, "hp"), "scope must hold terms of the model"),
         (lambda f: pb.drop1(f, 1), "scope must be a formula"),
+        (lambda f: pb.predict(f, f.model.iloc[0]), "For one row write"),
+        (lambda f: pb.lm(f.model, f.formula), "formula must be text"),
         (lambda f: pb.update(f, 1), "formula must be text"),
         (lambda f: pb.simulate(f, 1e13), "memory"),
         (lambda f: pb.summary(f, symbolic_cor=True), "symbolic_cor must be False"),
