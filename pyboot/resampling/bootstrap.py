@@ -8,14 +8,14 @@ from typing import Any
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value, warn
-from pyboot.resampling.data import own_rows
-from pyboot.resampling.design import as_counts
-from pyboot.resampling.evaluator import STYPES, make_evaluator
 from pyboot.resampling.execution.run import make_plan
 from pyboot.resampling.groups import find_clusters
 from pyboot.resampling.nonparametric import resample
 from pyboot.resampling.parametric import simulate
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.schemes.design import as_counts
+from pyboot.resampling.statistic.copies import own_rows
+from pyboot.resampling.statistic.evaluator import STYPES, make_evaluator
 from pyboot.rng.state import STREAM
 
 _ARGUMENTS_USED = {

@@ -12,7 +12,7 @@ from pyboot.core.checks import suggestion
 from pyboot.core.coerce import is_instance
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.types import IntArray
-from pyboot.resampling.data import is_polars, take_rows
+from pyboot.resampling.statistic.copies import is_polars, take_rows
 
 
 def column_or_vector(name: str, value: Any, data: Any) -> Any:

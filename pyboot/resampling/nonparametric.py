@@ -10,16 +10,16 @@ import numpy as np
 from pyboot.core.errors import bad_value
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import BoolArray, FloatArray, IntArray
-from pyboot.resampling.data import copier
-from pyboot.resampling.design import Design, as_influence, as_weights
-from pyboot.resampling.evaluator import Evaluator
 from pyboot.resampling.execution.replicates import Replicates
 from pyboot.resampling.execution.run import Plan, on_original_data, run
 from pyboot.resampling.groups import as_labels, column_or_vector, members
-from pyboot.resampling.layout import Layout
-from pyboot.resampling.mistakes import warn_of_odd_replicates
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.schemes.design import Design, as_influence, as_weights
 from pyboot.resampling.schemes.record import Resamples
+from pyboot.resampling.statistic.copies import copier
+from pyboot.resampling.statistic.evaluator import Evaluator
+from pyboot.resampling.statistic.layout import Layout
+from pyboot.resampling.statistic.mistakes import warn_of_odd_replicates
 from pyboot.rng.state import STREAM
 
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from pyboot.core.checks import as_flag, as_function
-from pyboot.resampling.data import copier, own, own_arguments, snapshot
 from pyboot.resampling.execution.replicates import Source
 from pyboot.resampling.execution.run import Plan
-from pyboot.resampling.mistakes import check_generator
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.simulation import DataSetTask, Simulation, cells, generated
-from pyboot.resampling.summaries import summary_name
+from pyboot.resampling.statistic.copies import copier, own, own_arguments, snapshot
+from pyboot.resampling.statistic.mistakes import check_generator
+from pyboot.resampling.statistic.summaries import summary_name
 
 
 def simulate(

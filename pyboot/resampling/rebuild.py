@@ -9,15 +9,15 @@ import numpy as np
 
 from pyboot.core.coerce import flatten
 from pyboot.core.named_array import named_if_any
-from pyboot.resampling.data import own
-from pyboot.resampling.design import Design, as_counts
-from pyboot.resampling.evaluator import make_evaluator
 from pyboot.resampling.groups import members
-from pyboot.resampling.layout import Layout
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.base import Scheme
 from pyboot.resampling.schemes.blocks import block_scheme
+from pyboot.resampling.schemes.design import Design, as_counts
 from pyboot.resampling.schemes.record import DrawnAhead, Resamples
+from pyboot.resampling.statistic.copies import own
+from pyboot.resampling.statistic.evaluator import make_evaluator
+from pyboot.resampling.statistic.layout import Layout
 from pyboot.rng.stream_kernel import Stream
 
 

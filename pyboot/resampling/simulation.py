@@ -13,18 +13,18 @@ import numpy as np
 from pyboot.core.errors import PybootTypeError, PybootValueError
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.resampling.data import own, with_arguments
 from pyboot.resampling.execution.replicates import Replicates, Source
 from pyboot.resampling.execution.run import Plan, on_original_data, run
-from pyboot.resampling.layout import Layout, read_block, read_value
-from pyboot.resampling.mistakes import (
+from pyboot.resampling.result import BootResult
+from pyboot.resampling.schemes.record import Resamples
+from pyboot.resampling.statistic.copies import own, with_arguments
+from pyboot.resampling.statistic.layout import Layout, read_block, read_value
+from pyboot.resampling.statistic.mistakes import (
     all_equal,
     check_signature,
     nothing_random,
     warn_of_odd_replicates,
 )
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.schemes.record import Resamples
 from pyboot.rng.state import STREAM
 
 

@@ -10,15 +10,15 @@ import numpy as np
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_count, as_flag, as_function, as_number, require_memory
 from pyboot.core.errors import WarningsOnce, bad_value, warn
-from pyboot.resampling.data import copier, own_arguments, own_rows, snapshot, take_rows
 from pyboot.resampling.execution.replicates import Source
 from pyboot.resampling.execution.run import make_plan
-from pyboot.resampling.mistakes import check_generator, nothing_random
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.blocks import block_scheme
 from pyboot.resampling.schemes.record import DrawnAhead, Resamples
-from pyboot.resampling.scramble import Scrambler
+from pyboot.resampling.schemes.scramble import Scrambler
 from pyboot.resampling.simulation import DataSetTask, Simulation, cells, generated
+from pyboot.resampling.statistic.copies import copier, own_arguments, own_rows, snapshot, take_rows
+from pyboot.resampling.statistic.mistakes import check_generator, nothing_random
 from pyboot.rng.state import STREAM
 
 _SETTINGS_USED = {

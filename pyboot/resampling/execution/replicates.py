@@ -10,7 +10,7 @@ import numpy as np
 
 from pyboot.core.checks import require_memory
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.resampling.layout import Layout, read_value
+from pyboot.resampling.statistic.layout import Layout, read_value
 
 
 class Task(Protocol):

@@ -13,7 +13,7 @@ from pyboot.core.coerce import is_instance
 from pyboot.core.errors import WarningsOnce, bad_type, bad_value, warn
 from pyboot.resampling.execution.progress import Progress
 from pyboot.resampling.execution.replicates import Replicates, Source, Task
-from pyboot.resampling.mistakes import add_indexing_hint
+from pyboot.resampling.statistic.mistakes import add_indexing_hint
 
 ResultT = TypeVar("ResultT")
 

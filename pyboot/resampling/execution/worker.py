@@ -16,7 +16,7 @@ import cloudpickle
 from pyboot.core.errors import HeldWarning, WarningsOnce
 from pyboot.core.types import FloatArray
 from pyboot.resampling.execution.replicates import Replicates, Task
-from pyboot.resampling.layout import Layout
+from pyboot.resampling.statistic.layout import Layout
 from pyboot.rng.state import STREAM
 
 # A process has one stream, so the threads of one Dask worker take turns with it.

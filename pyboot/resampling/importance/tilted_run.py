@@ -16,8 +16,6 @@ from pyboot.core.types import FloatArray
 from pyboot.descriptive import quantile
 from pyboot.resampling.bootstrap import boot
 from pyboot.resampling.concat import boot_concat
-from pyboot.resampling.design import as_counts
-from pyboot.resampling.evaluator import make_evaluator
 from pyboot.resampling.importance.smoothing import as_width, smooth_f
 from pyboot.resampling.importance.tilting import as_finite_vector, exp_tilt
 from pyboot.resampling.influence.jackknife import single_statistic
@@ -30,6 +28,8 @@ from pyboot.resampling.influence.selection import (
 from pyboot.resampling.influence.values import default_influence, empinf, evaluator_of
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.schemes.design import as_counts
+from pyboot.resampling.statistic.evaluator import make_evaluator
 
 _OPTIONS_OF_BOOT = ("parallel", "ncpus", "cl", "progress", "vectorized")
 

@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.evaluator import Evaluator
 from pyboot.resampling.influence.selection import position_of
-from pyboot.resampling.layout import Layout
+from pyboot.resampling.statistic.evaluator import Evaluator
+from pyboot.resampling.statistic.layout import Layout
 
 DEFAULT_STEP = 0.001
 

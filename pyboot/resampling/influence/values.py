@@ -11,7 +11,6 @@ import numpy as np
 from pyboot.core.checks import as_choice, as_number
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.types import FloatArray
-from pyboot.resampling.evaluator import Evaluator, make_evaluator
 from pyboot.resampling.influence import jackknife
 from pyboot.resampling.influence.regression import regression_values
 from pyboot.resampling.influence.selection import (
@@ -22,6 +21,7 @@ from pyboot.resampling.influence.selection import (
     require_resamples,
 )
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.statistic.evaluator import Evaluator, make_evaluator
 
 _TYPES = {"inf": "infinitesimal", "jack": "jackknife", "pos": "positive", "reg": "regression"}
 

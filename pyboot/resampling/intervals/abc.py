@@ -16,11 +16,11 @@ from pyboot.core.checks import as_number
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qnorm
-from pyboot.resampling.evaluator import make_evaluator
 from pyboot.resampling.influence.jackknife import single_statistic
 from pyboot.resampling.influence.selection import UndefinedError
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.intervals.methods import acceleration
+from pyboot.resampling.statistic.evaluator import make_evaluator
 
 
 def abc_ci(

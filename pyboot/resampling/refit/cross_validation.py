@@ -28,8 +28,8 @@ from pyboot.formula.variables import take_rows as take_values
 from pyboot.models.generics import predict, update
 from pyboot.models.linear.fit import LinearFit
 from pyboot.models.robust.fit import RobustFit
-from pyboot.resampling.data import take_rows
 from pyboot.resampling.refit.refitter import is_generalized
+from pyboot.resampling.statistic.copies import take_rows
 from pyboot.rng.sampling import sample_positions
 from pyboot.rng.state import STREAM
 

@@ -15,10 +15,10 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.generics import fitted, hatvalues, residuals
 from pyboot.resampling.groups import Clusters
 from pyboot.resampling.influence.selection import UndefinedError
-from pyboot.resampling.layout import Layout, read_value
 from pyboot.resampling.refit.refitter import Refitter
 from pyboot.resampling.refit.shortcut import LinearShortcut, Shortcut
 from pyboot.resampling.schemes.base import count_rows
+from pyboot.resampling.statistic.layout import Layout, read_value
 
 NOT_CONVERGED = "A fit to a resample did not converge."
 

@@ -18,8 +18,8 @@ from pyboot.descriptive.moments import mean, var
 from pyboot.resampling.schemes.base import count_rows
 
 if TYPE_CHECKING:
-    from pyboot.resampling.evaluator import Evaluator
     from pyboot.resampling.schemes.record import Resamples
+    from pyboot.resampling.statistic.evaluator import Evaluator
 
 
 class BootResult(Result):
@@ -128,7 +128,7 @@ class BootResult(Result):
 
     def heading(self) -> str:
         """The text above the call in the print-out."""
-        from pyboot.resampling.display import heading
+        from pyboot.resampling.result.display import heading
 
         return heading(self)
 
@@ -140,11 +140,11 @@ class BootResult(Result):
         return columns | {" mean(t*)": self._plain_means()} if self.weighted else columns
 
     def __str__(self) -> str:
-        from pyboot.resampling.display import print_out
+        from pyboot.resampling.result.display import print_out
 
         return print_out(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from pyboot.resampling.pickling import reduce_with_functions
+        from pyboot.resampling.result.pickling import reduce_with_functions
 
         return reduce_with_functions(self)

@@ -9,7 +9,7 @@ import numpy as np
 from pyboot.core.checks import as_choice, as_flag, as_level
 from pyboot.core.errors import WarningsOnce, warn
 from pyboot.core.generics import confint, summary, tidy, vcov
-from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.fields import BootResult
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from pyboot.core.printing import format_matrix, format_number
-from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.fields import BootResult
 
 
 def heading(result: BootResult) -> str:

@@ -13,12 +13,16 @@ import numpy as np
 from pyboot.core.checks import as_choice, as_flag, as_function
 from pyboot.core.coerce import as_floats
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.data import copier, own_arguments, own_rows, with_arguments
 from pyboot.resampling.groups import Clusters, column_or_vector, find_clusters, stratum_codes
-from pyboot.resampling.layout import Layout, read_block, read_value
-from pyboot.resampling.mistakes import check_signature
 from pyboot.resampling.schemes.base import count_rows
-from pyboot.resampling.summaries import SummaryStatistic, summarise_resamples, summary_name
+from pyboot.resampling.statistic.copies import copier, own_arguments, own_rows, with_arguments
+from pyboot.resampling.statistic.layout import Layout, read_block, read_value
+from pyboot.resampling.statistic.mistakes import check_signature
+from pyboot.resampling.statistic.summaries import (
+    SummaryStatistic,
+    summarise_resamples,
+    summary_name,
+)
 
 STYPES = ("i", "f", "w")
 

@@ -14,7 +14,7 @@ from pyboot.core.errors import bad_value
 from pyboot.descriptive.moments import mean
 from pyboot.descriptive.ranks import average_ranks
 from pyboot.distributions.qnorm_kernel import standard_quantile
-from pyboot.resampling.data import is_pandas, is_polars
+from pyboot.resampling.statistic.copies import is_pandas, is_polars
 from pyboot.rng import runif
 
 
