@@ -9,7 +9,7 @@ import numpy as np
 
 from pyboot.core.checks import as_count
 from pyboot.core.types import FloatArray
-from pyboot.descriptive.quantiles import quantile
+from pyboot.descriptive.quantiles import IQR, quantile
 from pyboot.distributions import ppoints
 from pyboot.models.fitting.result import FitdistrResult
 from pyboot.plots.canvas import drawable, finished, panels, straight_line
@@ -30,8 +30,7 @@ def _plot_fit(
 ) -> Figure:
     style = as_style(kwargs, frame=("main",))
     sample = np.sort(x.data[drawable("The data", x.data)]).astype(np.float64)
-    sturges = math.ceil(math.log2(len(sample)) + 1)
-    bins = max(sturges, 10) if nclass is None else as_count("nclass", nclass, 1, MOST_BINS)
+    bins = None if nclass is None else as_count("nclass", nclass, 1, MOST_BINS)
     expected = x.quantile(ppoints(len(sample)))
 
     axes = panels(ax, [[0, 1]])
@@ -59,11 +58,11 @@ def _draw_shares(ax: Axes, fit: FitdistrResult, sample: FloatArray, style: Style
 
 
 def _draw_density(
-    ax: Axes, fit: FitdistrResult, sample: FloatArray, bins: int, style: Style
+    ax: Axes, fit: FitdistrResult, sample: FloatArray, bins: int | None, style: Style
 ) -> None:
     shown = _bulk(sample)
     hidden = len(sample) - len(shown)
-    tallest = draw_histogram(ax, shown, round_breaks(shown, bins), hidden)
+    tallest = draw_histogram(ax, shown, round_breaks(shown, bins or _usual_bins(shown)), hidden)
     grid = np.linspace(shown[0], shown[-1], 400)  # a user's density may not exist beyond the data
     if fit.discrete:
         grid = np.unique(grid.round())
@@ -74,6 +73,12 @@ def _draw_density(
         ax.set_ylim(0, 2 * tallest)
     xlab = f"Data ({hidden} far out, shown in the Q-Q plot only)" if hidden else "Data"
     style.label(ax, xlab, "Density", f"Fitted {fit.distribution}")
+
+
+def _usual_bins(sample: FloatArray) -> int:
+    """From 10 to 100, by the rule of Freedman and Diaconis (1981)."""
+    width = 2 * IQR(sample) / len(sample) ** (1 / 3)
+    return max(10, math.ceil(min(np.ptp(sample) / width, 100))) if width else 10
 
 
 def _bulk(sample: FloatArray) -> FloatArray:
