@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -214,17 +214,16 @@ def model_frame(
     na_action: str = "na.omit",
     contrasts: Any = None,
     functions: Functions | None = None,
-    hidden: Collection[str] = (),
     keep_levels: bool = False,
 ) -> ModelFrame:
     """Compute every variable on all rows, take the `subset`, then drop rows with missing values.
 
     `subset`, `weights` and `offset` are values, or text that is read like a term. `functions` adds
-    to what the formula can call, and `hidden` names the columns that a dot leaves out.
+    to what the formula can call.
     """
     formula = as_formula(formula)
     scope = Scope(Table("data", data), env)
-    terms = _terms_of(formula, None if data is None else scope.table, hidden)
+    terms = _terms_of(formula, None if data is None else scope.table)
     evaluator = Evaluator(scope, functions)
     given = (("subset", subset), ("weights", weights), ("offset", offset))
     arguments: dict[str, str | Variable] = {
@@ -272,9 +271,9 @@ def _with_arguments(frame: ModelFrame, evaluator: Evaluator) -> ModelFrame:
     return frame.take(as_positions("subset", subset, frame.n), keep_levels=True)
 
 
-def _terms_of(formula: str, table: Table | None, hidden: Collection[str]) -> Terms:
+def _terms_of(formula: str, table: Table | None) -> Terms:
     if table is not None and has_dot(formula):
-        terms = parse_terms(formula, tuple(name for name in table.names() if name not in hidden))
+        terms = parse_terms(formula, table.names())
     else:
         terms = parse_terms(formula)
     if terms.dropped_response:
