@@ -69,7 +69,7 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
     "REPORT": _AT_LEAST_ONE,
     "warn_1d_NelderMead": as_flag,
     "type": functools.partial(as_count, minimum=1, maximum=3),
-    "lmm": _AT_LEAST_ONE,
+    "lmm": functools.partial(as_count, minimum=1, maximum=1000),
     "factr": _NOT_NEGATIVE,
     "pgtol": _NOT_NEGATIVE,
     "tmax": _AT_LEAST_ONE,

@@ -10,11 +10,9 @@ import math
 import sys
 from typing import NamedTuple
 
-import numpy as np
-
-from pyboot.core.types import FloatArray
 from pyboot.optimizers.control import Control
-from pyboot.optimizers.limited_memory import QuadraticModel, room_along
+from pyboot.optimizers.descent_kernel import along, dot
+from pyboot.optimizers.limited_memory_kernel import QuadraticModel, room_along
 from pyboot.optimizers.line_search import LineSearch, Probe
 from pyboot.optimizers.search import (
     CONVERGED,
@@ -39,22 +37,22 @@ _NO_STEP = LINE_SEARCH_FAILED, "ERROR: ABNORMAL_TERMINATION_IN_LNSRCH"
 
 
 class _Site(NamedTuple):
-    x: FloatArray
+    x: Point
     value: float
-    gradient: FloatArray
+    gradient: Point
 
 
 def lbfgsb(start: Point, control: Control, gradient_at: Gradient, bounds: Bounds | None) -> Search:
     """Search from the point of the box that is nearest to `start`."""
-    region = _Region(gradient_at, None if bounds is None else np.array(bounds))
-    model = QuadraticModel(len(start), control.lmm)
-    here = yield from region.visit(np.array(start))
+    region = _Region(gradient_at, bounds)
+    model = QuadraticModel(len(start), min(control.lmm, control.maxit))
+    here = yield from region.visit(start)
     iteration = 0
     end = _SMALL_GRADIENT if region.projected_gradient(here) <= control.pgtol else None
     while end is None:
         there = yield from region.step(here, model, is_first=iteration == 0)
         if there is None:
-            end = None if model.moves else _NO_STEP
+            end = None if model else _NO_STEP
             model.forget()
             continue
         iteration += 1
@@ -68,57 +66,55 @@ def lbfgsb(start: Point, control: Control, gradient_at: Gradient, bounds: Bounds
         elif here.value - there.value <= _EPSILON * control.factr * size:
             end = _SMALL_GAIN
         else:
-            move, change = there.x - here.x, there.gradient - here.gradient
-            if (curvature := float(move @ change)) > _EPSILON * -(move @ here.gradient):
+            move, change = along(there.x, here.x, -1.0), along(there.gradient, here.gradient, -1.0)
+            if (curvature := dot(move, change)) > _EPSILON * -dot(move, here.gradient):
                 model.learn(move, change, curvature)
         here = there
     if control.trace:
         print(f"final  value {here.value:f} ")
         print(f"stopped after {iteration} iterations" if end[0] else "converged")
-    return Outcome(here.x.tolist(), here.value, region.visits, region.visits, *end)
+    return Outcome(here.x, here.value, region.visits, region.visits, *end)
 
 
 class _Region:
-    """The objective within its box, which is None or has the lower and upper bounds as rows."""
+    """The objective within its box, if it has one."""
 
-    def __init__(self, gradient_at: Gradient, box: FloatArray | None) -> None:
+    def __init__(self, gradient_at: Gradient, box: Bounds | None) -> None:
         self.gradient_at, self.box = gradient_at, box
         self.visits = 0
 
-    def visit(self, x: FloatArray) -> Asking[_Site]:
+    def visit(self, x: Point) -> Asking[_Site]:
         if self.box is not None:  # rounding must not carry a point over a bound
-            x = np.minimum(np.maximum(x, self.box[0]), self.box[1])
-        point = x.tolist()
+            x = list(map(min, map(max, x, self.box[0]), self.box[1]))
         self.visits += 1
-        value = yield point
+        value = yield x
         if not math.isfinite(value):
             fix = "Set lower and upper so that fn is finite between them, or use another method."
-            raise SearchError(f"L-BFGS-B needs finite values of fn, got {value}", point, fix)
-        return _Site(x, value, np.array((yield from self.gradient_at(point))))
+            raise SearchError(f"L-BFGS-B needs finite values of fn, got {value}", x, fix)
+        return _Site(x, value, (yield from self.gradient_at(x)))
 
     def projected_gradient(self, site: _Site) -> float:
         gradient = site.gradient
         if self.box is not None:
-            gradient = np.minimum(np.maximum(gradient, site.x - self.box[1]), site.x - self.box[0])
-        return float(np.abs(gradient).max())
+            most, least = along(site.x, self.box[0], -1.0), along(site.x, self.box[1], -1.0)
+            gradient = list(map(min, map(max, gradient, least), most))
+        return max(map(abs, gradient))
 
     def step(self, here: _Site, model: QuadraticModel, is_first: bool) -> Asking[_Site | None]:
         """Search the line towards the model's minimum. None if that leads nowhere."""
         try:
             target = model.target(here.x, here.gradient, self.box)
-        except np.linalg.LinAlgError:
+        except ZeroDivisionError:
             return None
-        direction = target - here.x
-        origin = Probe(0.0, here.value, float(here.gradient @ direction))
+        direction = along(target, here.x, -1.0)
+        origin = Probe(0.0, here.value, dot(here.gradient, direction))
         if not origin.slope < 0:
             return None
         step, longest = self._first_and_longest(here.x, direction, is_first)
         search = LineSearch(origin, step, longest)
         for _ in range(_MOST_PROBES):
-            there = yield from self.visit(target if step == 1 else here.x + step * direction)
-            following = search.next_step(
-                Probe(step, there.value, float(there.gradient @ direction))
-            )
+            there = yield from self.visit(target if step == 1 else along(here.x, direction, step))
+            following = search.next_step(Probe(step, there.value, dot(there.gradient, direction)))
             if following is None:
                 return there
             if math.isnan(following):
@@ -126,12 +122,10 @@ class _Region:
             step = following
         return None
 
-    def _first_and_longest(
-        self, x: FloatArray, direction: FloatArray, is_first: bool
-    ) -> tuple[float, float]:
+    def _first_and_longest(self, x: Point, direction: Point, is_first: bool) -> tuple[float, float]:
         longest = _LONGEST_STEP
         if self.box is not None:
-            longest = 1.0 if is_first else min(longest, room_along(x, direction, self.box).min())
-        if is_first and (self.box is None or not np.isfinite(self.box).all()):
-            return min(float(1 / np.sqrt(direction @ direction)), longest), longest
-        return 1.0, max(float(longest), 1.0)
+            longest = 1.0 if is_first else min(longest, *room_along(x, direction, self.box))
+        if is_first and (self.box is None or any(map(math.isinf, self.box[0] + self.box[1]))):
+            return min(1 / math.hypot(*direction), longest), longest
+        return 1.0, max(longest, 1.0)

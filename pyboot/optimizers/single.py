@@ -54,7 +54,7 @@ def optim(
         - ``trace`` (0) prints progress, every ``REPORT`` (10; SANN 100) iterations.
         - Nelder-Mead: ``alpha`` (1), ``beta`` (0.5), ``gamma`` (2), ``warn_1d_NelderMead``.
         - CG: ``type`` 1 (Fletcher-Reeves), 2 (Polak-Ribiere) or 3 (Beale-Sorenson).
-        - L-BFGS-B: ``lmm`` (5) updates kept; ``factr`` (1e7) and ``pgtol`` (0) say when to stop.
+        - L-BFGS-B: ``lmm`` (5; up to 1,000) updates kept; ``factr`` (1e7), ``pgtol`` (0) to stop.
         - SANN: ``temp`` (10) at the start; ``tmax`` (10) evaluations at each temperature.
     hessian : bool
         Whether to return the Hessian of `fn` at the result.

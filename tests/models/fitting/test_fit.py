@@ -31,7 +31,8 @@ def test_data_as_users_hold_it(hold):
 def test_result_owns_its_data_and_hands_out_copies():
     x = np.array(X)
     fit = pb.fitdistr(x, "normal")
-    x[0] = pb.coef(fit)[0] = pb.vcov(fit).iloc[0, 0] = 99
+    covariance = pb.vcov(fit)
+    x[0] = pb.coef(fit)[0] = covariance.iloc[0, 0] = 99
     assert (fit.data[0], fit.estimate[0]) == (1.2, pb.mean(X))
     assert fit.vcov.iloc[0, 0] == fit.sd[0] ** 2
 

@@ -49,6 +49,7 @@ def test_lognormal_shifts_with_the_scale(unit):
     np.testing.assert_allclose(scaled.sd, plain.sd)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [1e-1, 1e1, 1e3, 1e6])
 def test_shapes_of_any_size_have_their_exact_errors(size):
     from scipy.special import digamma, polygamma
