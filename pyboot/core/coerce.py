@@ -99,6 +99,7 @@ def flatten(name: str, value: Any) -> tuple[FloatArray, list[str] | None]:
     """
     if isinstance(value, float):
         return np.array([value]), None
+    parts: list[tuple[FloatArray, list[str] | None]]
     if isinstance(value, Mapping):
         parts = [_flatten_entry(name, str(key), item) for key, item in value.items()]
     elif isinstance(value, list | tuple) and hasattr(value, "_asdict"):

@@ -75,6 +75,8 @@ def describe(value: Any) -> str:
     if isinstance(value, int) and value.bit_length() > 190:
         return f"<integer of {value.bit_length()} bits>"
     text = repr(value)
+    if "\n" in text:  # a print-out
+        return f"<{type(value).__name__}>"
     return text if len(text) <= 60 else text[:57] + "..."
 
 

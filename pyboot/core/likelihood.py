@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable
+from dataclasses import FrozenInstanceError
 from typing import TYPE_CHECKING, Any
 
 from pyboot.core.checks import as_number
@@ -23,8 +24,11 @@ class LogLik(float):
 
     def __new__(cls, value: float, df: int, nobs: int) -> LogLik:
         self = super().__new__(cls, value)
-        self.df, self.nobs = df, nobs
+        self.__dict__.update(df=df, nobs=nobs)
         return self
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"cannot assign to field {name!r}")
 
     def __reduce__(self) -> Any:
         return LogLik, (float(self), self.df, self.nobs)

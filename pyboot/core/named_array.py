@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -29,7 +28,8 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
 
     It computes by position, like any array. Names follow their values through indexing,
     elementwise operations, copying and pickling; everything else gives a plain array. As in R, a
-    slice is a copy.
+    slice or a reshaped vector is a copy, and assignment changes values under their names. A shuffle
+    in place by NumPy is such an assignment: use `sample`.
 
     Parameters
     ----------
@@ -51,13 +51,17 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
     _names: tuple[str, ...] | None = None
 
     def __new__(cls, values: Any, names: Iterable[Any]) -> NamedArray:
+        if isinstance(values, Mapping | set | frozenset | Iterator):
+            raise bad_type("values", "be a sequence or an array", values)
+        if getattr(values, "mask", None) is not None and isinstance(values, np.ndarray):
+            values = np.ma.filled(values.astype(float), np.nan)
         try:
             array = np.array(values, ndmin=1)
         except ValueError:
             raise bad_value("values", "be a vector", values) from None
         if array.ndim != 1:
             raise bad_value("values", "be a vector", values)
-        if not isinstance(names, Iterable):
+        if not isinstance(names, Iterable) or isinstance(names, set | frozenset):
             raise bad_type("names", "be a sequence of text", names)
         labels = (names,) if isinstance(names, str) else tuple(map(str, names))
         if len(labels) != len(array):
@@ -68,6 +72,11 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
     def names(self) -> list[str] | None:
         """The names; None once an in-place sort has parted them from their values."""
         return None if self._names is None else list(self._names)
+
+    @property
+    def T(self) -> Any:
+        """The values, as a plain array."""
+        return np.array(self)
 
     def to_pandas(self) -> pd.Series:
         """A Series with the names as its index."""
@@ -98,8 +107,9 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
                 hint = suggestion(key, names)
                 raise UnknownNameError(f"No element is named {key!r}, only {list(names)}. {hint}")
             return names.index(key)
-        if isinstance(key, list | np.ndarray) and np.ndim(key) == 1 and len(key):
-            return [self._positions(str(k)) for k in key] if isinstance(key[0], str) else key
+        is_vector = isinstance(key, list) or getattr(key, "ndim", 0) == 1
+        if is_vector and isinstance(next(iter(key), None), str):
+            return [self._positions(k) for k in key]
         return key
 
     def _name(self, result: Any) -> Any:
@@ -111,9 +121,12 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
     def __array_ufunc__(self, ufunc: np.ufunc, method: Any, *inputs: Any, **kwargs: Any) -> Any:
         out = kwargs.get("out")
         result = getattr(ufunc, method)(*_plain(inputs), **(_plain(kwargs) if kwargs else {}))
+        is_elementwise = method == "__call__" and ufunc.signature is None
         if out is not None:
+            if not is_elementwise:
+                _drop_names(out[0])
             return out[0] if len(out) == 1 else out
-        if method != "__call__" or ufunc.signature is not None:
+        if not is_elementwise:
             return result
         if isinstance(result, tuple):
             return tuple(map(self._name, result))
@@ -121,11 +134,14 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
         return longest._name(result)
 
     def __array_function__(self, func: Any, types: Any, args: Any, kwargs: Any) -> Any:
-        # Skipping dispatch avoids a loop when one of us hides in an unfamiliar container.
-        result = getattr(func, "_implementation", func)(*_plain(args), **_plain(kwargs))
-        if func in _ELEMENTWISE_FUNCTIONS and args and args[0] is self:
-            return self._name(result)
-        return result
+        options = _plain(kwargs)
+        if options.get("overwrite_input"):  # a median would sort us in place
+            options["overwrite_input"] = False
+        result = super().__array_function__(func, (np.ndarray,), _plain(args), options)
+        if func not in _ELEMENTWISE_FUNCTIONS:
+            _drop_names(kwargs.get("out"))
+            return result
+        return self._name(result) if args and args[0] is self else result
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         if self._names is None:
@@ -168,12 +184,22 @@ def _plain(value: Any) -> Any:
     return value
 
 
+def _drop_names(value: Any) -> None:
+    if isinstance(value, NamedArray):
+        value._names = None
+
+
 def _keeping_names(method: Callable[..., Any]) -> Callable[..., Any]:
     return lambda self, *args, **kwargs: self._name(method(np.asarray(self), *args, **kwargs))
 
 
 def _giving_plain(method: Callable[..., Any]) -> Callable[..., Any]:
     return lambda self, *args, **kwargs: method(np.asarray(self), *args, **kwargs)
+
+
+def _giving_plain_copy(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Sorting a view would move our values from under their names."""
+    return lambda self, *args, **kwargs: method(np.array(self), *args, **kwargs)
 
 
 def _moving_values(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -188,12 +214,12 @@ def _moving_values(method: Callable[..., Any]) -> Callable[..., Any]:
 for _wrap, _methods in (
     (_keeping_names, "astype clip copy round"),
     (_moving_values, "partition sort"),
+    (_giving_plain_copy, "ravel reshape squeeze swapaxes transpose"),
     (
         _giving_plain,
-        "argpartition argsort choose compress cumprod cumsum dot flatten ravel repeat reshape "
-        "searchsorted squeeze swapaxes take transpose view",
+        "argpartition argsort byteswap choose compress cumprod cumsum dot flatten getfield repeat "
+        "searchsorted take view",
     ),
 ):
-    for _method in (getattr(np.ndarray, _name) for _name in _methods.split()):
-        setattr(NamedArray, _method.__name__, functools.wraps(_method)(_wrap(_method)))
-setattr(NamedArray, "T", property(np.asarray))  # noqa: B010
+    for _method in _methods.split():
+        setattr(NamedArray, _method, _wrap(getattr(np.ndarray, _method)))

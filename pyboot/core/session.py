@@ -6,13 +6,14 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pyboot import __version__
 from pyboot.core.generics import tidy
 from pyboot.core.result import Result
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_DISTRIBUTIONS = ("pyboot-stats", "numpy", "scipy", "pandas", "statsmodels", "linearmodels", "rpy2")
+_DISTRIBUTIONS = ("numpy", "scipy", "pandas", "statsmodels", "linearmodels", "rpy2")
 
 
 class SessionInfo(Result):
@@ -44,7 +45,7 @@ def session_info() -> SessionInfo:
     import platform
     from importlib import metadata
 
-    versions = {"python": platform.python_version()}
+    versions = {"python": platform.python_version(), "pyboot-stats": __version__}
     for name in _DISTRIBUTIONS:
         installed = next(iter(metadata.distributions(name=name)), None)
         versions[name] = "not installed" if installed is None else installed.version

@@ -19,6 +19,7 @@ def x():
         lambda x: x[::-1],
         lambda x: x[[2, 0, 0]],
         lambda x: x[["b", "c"]],
+        lambda x: x[pd.Index(["b", "c"])],
         lambda x: x[x > 1],
         lambda x: x[np.argsort(x)],
         lambda x: x + np.zeros(3),
@@ -70,6 +71,26 @@ def test_sorting_in_place_leaves_no_name_on_another_value(x):
     assert x.names is None
 
 
+@pytest.mark.parametrize(
+    "operation",
+    [
+        lambda x: x.ravel().sort(),
+        lambda x: x.T.sort(),
+        lambda x: np.median(x, overwrite_input=True),
+        lambda x: np.cumsum(x, out=x),
+        lambda x: np.take(x, [2, 1, 0], out=x),
+        lambda x: x.__imatmul__(np.eye(3)[::-1]),
+    ],
+)
+def test_work_in_place_leaves_no_name_on_another_value(x, operation):
+    operation(x)
+    assert x.names is None or list(x) == [3, 1, 2]
+
+
+def test_a_masked_value_is_missing():
+    assert np.isnan(pb.NamedArray(np.ma.array([1, 2], mask=[0, 1]), ["a", "b"])["b"])
+
+
 def test_arithmetic_goes_by_position(x):
     assert list(x + x[::-1]) == [5, 2, 5]
 
@@ -86,7 +107,15 @@ def test_unknown_name_suggests_the_nearest():
 
 
 @pytest.mark.parametrize(
-    ("values", "names"), [([1, 2], ["a"]), ([[1, 2]], ["a"]), ([1], None), ([1, [2]], "ab")]
+    ("values", "names"),
+    [
+        ([1, 2], ["a"]),
+        ([[1, 2]], ["a"]),
+        ([1], None),
+        ([1, [2]], "ab"),
+        ([1, 2], {"a", "b"}),
+        ({"a": 1}, ["a"]),
+    ],
 )
 def test_bad_input(values, names):
     with pytest.raises(pb.PybootError):

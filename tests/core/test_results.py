@@ -8,6 +8,7 @@ import pytest
 import pyboot as pb
 from pyboot.core.call import capture_call
 from pyboot.core.errors import WarningsOnce, warn
+from pyboot.core.likelihood import LogLik
 from pyboot.core.result import Result
 
 
@@ -21,6 +22,16 @@ def test_results_stay_immutable_through_pickling():
         result.values = None
     with pytest.raises(ValueError, match="read-only"):
         result.values[0] = 1
+
+
+def test_a_log_likelihood_is_immutable():
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        pickle.loads(pickle.dumps(LogLik(-1.0, 2, 9))).df = 3
+
+
+def test_a_message_shows_a_result_by_its_type():
+    with pytest.raises(pb.PybootError, match="got <SessionInfo>"):
+        pb.coef(pb.session_info())
 
 
 def test_warnings_in_nested_loops_come_once_at_the_users_line():
