@@ -28,6 +28,7 @@ def assert_same_limits(ours, theirs, index=0, r_index=None):
     bridge.assert_matches_r(limits(ours, index), LIMITS, b=theirs, k=r_index or index + 1)
 
 
+@pytest.mark.filterwarnings("ignore:The jackknife uses power")
 @pytest.mark.parametrize(
     "options",
     [
@@ -66,7 +67,9 @@ def run_in_r(arguments, stype="i"):
 
 
 @pytest.mark.parametrize("stype", ["i", "f", "w"])
-@pytest.mark.parametrize("arguments", ["R = 199", "R = 69", "R = 199, sim = 'balanced'"])
+@pytest.mark.parametrize(
+    "arguments", ["R = 199, simple = F", "R = 69", "R = 199, sim = 'balanced'"]
+)
 def test_we_give_r_s_intervals_on_r_s_result(stype, arguments):
     b = run_in_r(arguments, stype)
     bridge.assert_matches_r(limits(b, 1), "b <- made_in_r; " + LIMITS, k=2)

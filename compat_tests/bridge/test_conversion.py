@@ -71,10 +71,24 @@ def test_python_to_r(value, code):
     assert bridge.eval(f"identical(x, {code})", x=value), bridge.eval("deparse(x)", x=value)
 
 
-@pytest.mark.parametrize("value", [2**53 + 1, 10**400, "a\0b", {1, 2}, object(), 1j, b"x"])
+@pytest.mark.parametrize(
+    "value",
+    [
+        2**53 + 1, 10**400, "a\0b", {"a\0b": 1}, "\ud800", {1, 2}, object(), 1j, b"x",
+        range(10**15), np.zeros(2, dtype=[("a", float)]), pd.Categorical([1, "1"]),
+        [pd.Timestamp("2020", tz="UTC"), pd.Timestamp("2020")],
+    ],
+)  # fmt: skip
 def test_what_r_cannot_hold_is_refused(value):
     with pytest.raises(pb.PybootError):
         bridge.to_r(value)
+
+
+def test_what_python_cannot_hold_comes_as_near_as_it_can():
+    assert bridge.eval("rawToChar(as.raw(c(97, 255)))") == "a<ff>"
+    assert bridge.eval("setNames(1:2, c('a', NA))").names == ["a", "<NA>"]
+    assert bridge.eval(".POSIXct(0, 'No/Where')") == pd.Timestamp(0, tz="UTC")
+    assert bridge.eval("structure(factor(c('a', 'b')), dim = 1:2)").tolist() == [["a", "b"]]
 
 
 def test_a_model_returns_to_r_whole_and_with_python_s_changes():

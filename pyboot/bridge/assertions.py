@@ -91,10 +91,12 @@ def _file_digest(name: str) -> str | None:
 
 def comparison_at(rtol: float, atol: float) -> Comparison:
     """Check a pair of tolerances."""
-    for name, tolerance in (("rtol", rtol), ("atol", atol)):
-        if as_number(name, tolerance) < 0:
-            raise bad_value(name, "be at least 0", tolerance)
-    return Comparison(rtol, atol)
+    relative, absolute = as_number("rtol", rtol), as_number("atol", atol)
+    if not 0 <= relative < 1:  # from 1 on, a zero would match any number
+        raise bad_value("rtol", "be at least 0 and below 1", rtol, "A seed goes in seed=.")
+    if absolute < 0:
+        raise bad_value("atol", "be at least 0", atol)
+    return Comparison(relative, absolute)
 
 
 def require_match(
@@ -172,20 +174,20 @@ def assert_matches_r(
     require_match(*question.run_python(value), answer, comparison)
 
 
-def python_print_out(question: Question, value: Any) -> str:
-    """What computing `value` writes, followed by its print-out."""
+def python_print_out(question: Question, value: Any) -> tuple[str, str | None]:
+    """What computing `value` writes, followed by its print-out; and the generator's state."""
     old_options = options(digits=question.digits)
     try:
         with contextlib.redirect_stdout(io.StringIO()) as output:
-            result = question.run_python(value)[0]
+            result, state = question.run_python(value)
             if result is not None:
                 print(result)
     finally:
         options(**old_options)
-    return output.getvalue()
+    return output.getvalue(), state
 
 
-def require_same_print_out(printed: str, answer: Answer, source: str) -> None:
+def require_same_print_out(printed: str, state: str | None, answer: Answer, source: str) -> None:
     """Raise an AssertionError with the lines that differ."""
     __tracebackhide__ = True
     ours = _comparable_lines(printed)
@@ -193,13 +195,16 @@ def require_same_print_out(printed: str, answer: Answer, source: str) -> None:
     if ours != theirs:
         lines = difflib.unified_diff(theirs, ours, source, "Python", lineterm="")
         raise AssertionError("The print-outs differ:\n" + "\n".join(lines))
+    if state != answer.state:
+        raise AssertionError(f"The print-outs of Python and {source} agree, but {OUT_OF_STEP}")
 
 
 def _comparable_lines(printed: str) -> list[str]:
     """Without trailing blanks, and without each call: it ends where its brackets close."""
     pieces = re.split(r"^(Call:|CALL :)", printed, flags=re.MULTILINE)
     for k in range(2, len(pieces), 2):
-        depths = itertools.accumulate((c == "(") - (c == ")") for c in pieces[k])
-        ends = (at for at, depth in enumerate(depths) if depth == 0 and pieces[k][at] == ")")
+        call = pieces[k].partition("\n\n")[0]  # so that a call without brackets hides no table
+        depths = itertools.accumulate((c == "(") - (c == ")") for c in call)
+        ends = (at for at, depth in enumerate(depths) if depth == 0 and call[at] == ")")
         pieces[k] = pieces[k][next(ends, -1) + 1 :]
     return "\n".join(line.rstrip() for line in "".join(pieces).split("\n")).strip("\n").split("\n")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import keyword
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,13 +13,17 @@ import pandas as pd
 
 from pyboot.bridge.causes import likely_cause
 from pyboot.bridge.decoding import decode, list_keys
+from pyboot.bridge.objects import RObject
 from pyboot.bridge.tree import Tree, digest
 from pyboot.core.coerce import as_floats, names_of
 from pyboot.core.errors import PybootError, describe
+from pyboot.core.result import Result
 
 # Fields that hold source text, which differs between the languages by design.
 _SOURCE_FIELDS = ("call", "data.name")
 _BOOT_FIELDS = ("t0", "t", "R")
+_CODE = ("function", "opaque")
+_ABSENT = object()
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,12 @@ class Comparison:
         if theirs.kind == "NULL" or ours is None:
             if ours is not None or theirs.kind != "NULL":
                 yield Difference(where, describe(ours), describe(decode(theirs)))
-        elif theirs.kind in ("function", "opaque"):
+        elif theirs.kind in _CODE:
             yield Difference(where, describe(ours), "code or an object that cannot be compared")
         elif theirs.kind != "list":
             yield from self._arrays(ours, theirs, where)
+        elif "names" in theirs.attributes and hasattr(ours, "_asdict"):
+            yield from self._fields(ours._asdict(), theirs, where)
         elif "names" in theirs.attributes and not isinstance(ours, list | tuple):
             yield from self._fields(ours, theirs, where)
         elif not isinstance(ours, list | tuple | np.ndarray) or len(ours) != len(theirs.data):
@@ -56,44 +63,45 @@ class Comparison:
                 yield from self.differences(ours[k], item, f"{where}[{k}]")
 
     def _fields(self, ours: Any, theirs: Tree, where: str) -> Iterator[Difference]:
-        fields = {
-            str(key): item
-            for key, item in zip(list_keys(theirs), theirs.data, strict=True)
-            if item.kind not in ("function", "opaque")
-            and not (key in _SOURCE_FIELDS and "class" in theirs.attributes)
-            and (key in _BOOT_FIELDS or not theirs.inherits("boot"))
-        }
         if isinstance(ours, pd.DataFrame):
             yield from _labels(list(ours.columns), theirs.attribute("names"), f"{where}.columns")
             rows = theirs.attributes.get("row.names")
             if rows is not None and rows.kind == "character":
                 yield from _labels(_axis_labels(ours.index), rows.data, f"{where}.index")
-            ours = {str(name): column.array for name, column in ours.items()}
+            ours = _keyed([(str(name), column.array) for name, column in ours.items()])
         elif not isinstance(ours, Mapping) and (names := names_of(ours)) is not None:
-            ours = dict(zip(names, ours, strict=True))
-        for name, item in fields.items():
-            found = [
-                ours[spelling] if isinstance(ours, Mapping) else getattr(ours, spelling)
-                for spelling in _spellings(name)
-                if (spelling in ours if isinstance(ours, Mapping) else hasattr(ours, spelling))
-            ]
-            if found:
-                yield from self.differences(found[0], item, f"{where}.{name}")
+            ours = _keyed(list(zip(names, ours, strict=True)))
+        elif isinstance(ours, Mapping):
+            ours = {str(key): item for key, item in ours.items()}
+        elif not isinstance(ours, Result) and not hasattr(ours, "__dict__"):
+            yield Difference(where, describe(ours), f"a list of {theirs.attribute('names')}")
+            return
+        unmatched = dict.fromkeys(ours) if isinstance(ours, Mapping) else {}
+        compared = 0
+        for key, item in zip(
+            map(str, list_keys(theirs.attribute("names") or ())), theirs.data, strict=True
+        ):
+            spelling, value = _field(ours, key)
+            unmatched.pop(spelling, None)
+            if _is_exempt(key, item, theirs, value, chosen=isinstance(ours, Mapping)):
+                continue
+            compared += 1
+            if value is _ABSENT:
+                yield Difference(f"{where}.{key}", "no such field", describe(decode(item)))
             else:
-                yield Difference(f"{where}.{name}", "no such field", describe(decode(item)))
-        if isinstance(ours, Mapping) or not fields:
-            known = {x for name in theirs.attribute("names") or () for x in _spellings(name or "")}
-            for name in ours if isinstance(ours, Mapping) else ["fields"]:
-                if isinstance(name, str) and name not in known:
-                    yield Difference(f"{where}.{name}", "present", "no such field")
+                yield from self.differences(value, item, f"{where}.{key}")
+        for key in unmatched:
+            yield Difference(f"{where}.{key}", "present", "no such field")
+        if not compared and not isinstance(ours, Mapping):
+            yield Difference(where, describe(ours), "a list with nothing to compare")
 
     def _arrays(self, ours: Any, theirs: Tree, where: str) -> Iterator[Difference]:
-        ours = ours if isinstance(ours, pd.DataFrame) else getattr(ours, "matrix", ours)
+        ours = getattr(ours, "matrix", ours) if isinstance(ours, Result) else ours
         is_digest = theirs.kind == "digest"
         expected = None if is_digest else _as_array(decode(theirs))
-        actual = _as_array(ours)
+        actual = _as_array(_level_names(ours) if theirs.inherits("factor") else ours)
         shape = tuple(map(int, theirs.attribute("dim") or [len(theirs.data)]))
-        if actual.shape != shape and not actual.size == np.prod(shape) <= 1:
+        if actual.shape != shape and not _hold_one_value_or_none(actual.shape, shape):
             cause = likely_cause(actual, expected)
             yield Difference(where, f"shape {actual.shape}", f"shape {shape}", cause)
             return
@@ -119,9 +127,40 @@ class Comparison:
         yield Difference(where, python, r, likely_cause(actual, expected))
 
 
-def _spellings(r_name: str) -> list[str]:
+def _keyed(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Key labelled values as R's are keyed, so that a repeated label hides none of them."""
+    keys = list_keys(name for name, _ in pairs)
+    return {str(key): value for key, (_, value) in zip(keys, pairs, strict=True)}
+
+
+def _field(ours: Any, r_name: str) -> tuple[str, Any]:
+    """Our spelling of one of R's fields, and its value."""
     name = r_name.rstrip(".").replace(".", "_")
-    return [r_name, name + "_" * keyword.iskeyword(name)]
+    for spelling in (r_name, name + "_" * keyword.iskeyword(name)):
+        is_mapping = isinstance(ours, Mapping)
+        value = ours.get(spelling, _ABSENT) if is_mapping else getattr(ours, spelling, _ABSENT)
+        if value is not _ABSENT:
+            return spelling, value
+    return r_name, _ABSENT
+
+
+def _is_exempt(key: str, item: Tree, owner: Tree, ours: Any, chosen: bool) -> bool:
+    """Whether a field is code or bookkeeping. A number `chosen` for a dict is neither."""
+    is_object = "class" in owner.attributes and not owner.inherits("data.frame")
+    if item.kind in _CODE:
+        is_code = callable(ours) or isinstance(ours, RObject)
+        return is_code or (is_object and (not chosen or ours is _ABSENT or isinstance(ours, str)))
+    if owner.inherits("boot") and key not in _BOOT_FIELDS:
+        return not chosen or ours is _ABSENT
+    return is_object and key in _SOURCE_FIELDS
+
+
+def _hold_one_value_or_none(ours: tuple[int, ...], theirs: tuple[int, ...]) -> bool:
+    """Shapes need not agree for one value, nor between an empty vector and an empty matrix."""
+    size = math.prod(ours)
+    return size == math.prod(theirs) and (
+        size == 1 or (size == 0 and 1 in map(len, (ours, theirs)))
+    )
 
 
 def _as_array(value: Any) -> Any:
@@ -130,9 +169,16 @@ def _as_array(value: Any) -> Any:
         return np.atleast_1d(as_floats("value", value))
     except PybootError:
         if isinstance(value, np.ndarray | np.generic) and value.dtype.kind in "mM":
-            value = pd.array(np.ravel(value).astype(f"{value.dtype.kind}8[us]"))
+            times = pd.array(np.ravel(value).astype(f"{value.dtype.kind}8[us]"))
+            value = np.array(times, dtype=object).reshape(np.shape(value))
         items = list(value.values()) if isinstance(value, Mapping) else value
         return np.atleast_1d(np.array(items, dtype=object))
+
+
+def _level_names(value: Any) -> Any:
+    """R's levels are text, whatever ours are."""
+    is_factor = isinstance(getattr(value, "dtype", None), pd.CategoricalDtype)
+    return pd.Categorical(value).rename_categories(str) if is_factor else value
 
 
 def _same_item(ours: Any, theirs: Any) -> bool:
@@ -159,6 +205,10 @@ def _all_labels(ours: Any, theirs: Tree, where: str) -> Iterator[Difference]:
     if isinstance(getattr(ours, "dtype", None), pd.CategoricalDtype):
         levels = list(ours.dtype.categories)
         yield from _labels(levels, theirs.attribute("levels"), f"{where}.categories")
+        if theirs.inherits("factor") and ours.dtype.ordered != theirs.inherits("ordered"):
+            yield Difference(
+                f"{where}.ordered", str(ours.dtype.ordered), str(not ours.dtype.ordered)
+            )
 
 
 def _labels(ours: list[Any] | None, theirs: list[Any] | None, where: str) -> Iterator[Difference]:

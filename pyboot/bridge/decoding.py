@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
+from zoneinfo import ZoneInfoNotFoundError
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,7 @@ def decode(tree: Tree, special: Special | None = None) -> Any:
     if shape and "dimnames" in tree.attributes:  # a one-way table
         names = tree.attributes["dimnames"].data[0].data or None
     if names is not None:
+        names = ["<NA>" if name is None else name for name in names]
         is_plain = isinstance(values, np.ndarray) and values.dtype.kind != "M"
         return NamedArray(values, names) if is_plain else pd.Series(values, index=names)
     return _scalar(values) if len(values) == 1 else values
@@ -78,8 +80,8 @@ def _factor(tree: Tree) -> pd.Categorical:
 
 def _times(tree: Tree) -> Any:
     counts = tree.data
-    if tree.kind == "integer":
-        counts = np.where(counts == NA_INTEGER, np.nan, counts)
+    is_missing = counts == NA_INTEGER if tree.kind == "integer" else ~np.isfinite(counts)
+    counts = np.where(is_missing, np.nan, counts)
     if tree.inherits("Date"):
         return np.floor(counts).astype("datetime64[D]")
     unit = _SECONDS[(tree.attribute("units") or ["secs"])[0]]
@@ -88,7 +90,12 @@ def _times(tree: Tree) -> Any:
         return pd.array(spans)
     moments = pd.array(np.datetime64(0, "us") + spans)
     zone = (tree.attribute("tzone") or [""])[0] or "UTC"
-    return moments if zone == NAIVE_ZONE else moments.tz_localize("UTC").tz_convert(zone)
+    if zone == NAIVE_ZONE:
+        return moments
+    try:
+        return moments.tz_localize("UTC").tz_convert(zone)
+    except ZoneInfoNotFoundError:  # R takes any text as a zone; the instant is still right
+        return moments.tz_localize("UTC")
 
 
 def _array(tree: Tree, values: Any, shape: list[int]) -> Any:
@@ -100,7 +107,9 @@ def _array(tree: Tree, values: Any, shape: list[int]) -> Any:
         frame.columns = pd.Index(labels[1] or range(columns))
         frame.attrs[MATRIX_MARK] = [axis is not None for axis in labels]
         return frame
-    if not isinstance(values, np.ndarray):
+    if isinstance(values, pd.Categorical):
+        values = np.array(values, dtype=object)
+    elif not isinstance(values, np.ndarray):
         filler: Any = {"character": "", "logical": False}.get(tree.kind, 0)
         values = np.ma.array(np.array(values.fillna(filler).tolist()), mask=pd.isna(values))
     return values.reshape(shape, order="F")
@@ -135,10 +144,10 @@ def _columns(name: str, column: Tree, special: Special | None) -> list[tuple[str
     return [(name, pd.Series([decode(item, special) for item in column.data], dtype=object))]
 
 
-def list_keys(tree: Tree) -> list[str | int]:
+def list_keys(names: Iterable[str | None]) -> list[str | int]:
     """The keys of a named list's elements in an `RList`."""
     keys: dict[str | int, None] = {}
-    for position, name in enumerate(tree.attribute("names") or ()):
+    for position, name in enumerate(names):
         keys[name if name and name not in keys else position] = None
     return list(keys)
 
@@ -147,6 +156,6 @@ def _list(tree: Tree, special: Special | None) -> RList | RSequence:
     items = [decode(item, special) for item in tree.data]
     if "names" not in tree.attributes:
         return RSequence(items)
-    result = RList(zip(list_keys(tree), items, strict=True))
+    result = RList(zip(list_keys(tree.attributes["names"].data), items, strict=True))
     result.origin = tree
     return result

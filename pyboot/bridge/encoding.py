@@ -5,11 +5,13 @@ from __future__ import annotations
 import datetime
 import numbers
 import os
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from pyboot.bridge.decoding import NAIVE_ZONE, decode, list_keys
 from pyboot.bridge.objects import MATRIX_MARK, RList, RObject, RSequence
@@ -20,13 +22,14 @@ from pyboot.bridge.tree import (
     fingerprint,
     integers,
     is_data,
-    named_list,
     text,
 )
+from pyboot.core.checks import require_memory
 from pyboot.core.coerce import is_instance, names_of
 from pyboot.core.errors import bad_type, bad_value
 
 _SCALARS = (numbers.Real, str, np.generic, datetime.date, datetime.timedelta, type(pd.NA))
+_UNFIT_FOR_R = re.compile(r"[\0\ud800-\udfff]")
 Fallback = Callable[[Any], Tree]
 
 
@@ -47,7 +50,10 @@ def encode(value: Any, other: Fallback = refuse) -> Tree:
     if isinstance(value, RList):
         return _returning_list(value, other)
     if isinstance(value, Mapping):
-        return named_list({str(key): encode(item, other) for key, item in value.items()})
+        items = [encode(item, other) for item in value.values()]
+        return Tree("list", items, {"names": _labels(value)})
+    if isinstance(value, range):
+        require_memory("A range for R", 64.0 * ((value.stop - value.start) // value.step))
     if isinstance(value, list | tuple | range):
         return _sequence(value, other)
     if isinstance(value, _SCALARS):
@@ -58,13 +64,17 @@ def encode(value: Any, other: Fallback = refuse) -> Tree:
         return _frame(value, other)
     if is_instance(value, "polars", "Series"):
         value = _from_polars(value)
-    if not isinstance(value, np.ndarray | pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
-        return other(value)
+    is_array = isinstance(value, np.ndarray | pd.Series | pd.Index | ExtensionArray)
+    return _array(value, other) if is_array and value.dtype.kind != "V" else other(value)
+
+
+def _array(value: Any, other: Fallback) -> Tree:
     if value.ndim > 1:
-        return _vector(value.ravel(order="F"), other).having({"dim": integers(value.shape)})
+        cells = np.asarray(value) if isinstance(value, np.matrix) else value
+        return _vector(cells.ravel(order="F"), other).having({"dim": integers(value.shape)})
     names = names_of(value)
     vector = _vector(value.ravel() if value.ndim == 0 else value, other)
-    return vector if names is None else vector.having({"names": text(names)})
+    return vector if names is None else vector.having({"names": _labels(names)})
 
 
 def _from_polars(column: Any) -> pd.Series:
@@ -144,15 +154,21 @@ def _typed(column: pd.Series, kind: str) -> Tree:
 
 
 def _text(item: str) -> str:
-    if "\0" in item:
-        raise bad_value("Text for R", "hold no NUL character", item)
+    if _UNFIT_FOR_R.search(item):
+        raise bad_value("Text for R", "hold no NUL character or lone surrogate", item)
     return str(item)
+
+
+def _labels(labels: Iterable[object]) -> Tree:
+    return text(_text(str(label)) for label in labels)
 
 
 def _factor(values: pd.Categorical) -> Tree:
     codes = np.where(values.codes < 0, NA_INTEGER, values.codes.astype(np.int32) + 1)
     classes = ["ordered", "factor"] if values.ordered else ["factor"]
-    levels = text(_text(str(level)) for level in values.categories)
+    levels = _labels(values.categories)
+    if len(set(levels.data)) < len(levels.data):
+        raise bad_value("A factor's levels", "differ as text", list(values.categories))
     return integers(codes).having({"levels": levels, "class": text(classes)})
 
 
@@ -161,7 +177,11 @@ def _times(column: pd.Series, kind: str) -> Tree:
     if kind == "m":
         seconds = _seconds(pd.to_timedelta(column).to_numpy())
         return Tree("double", seconds, {"class": text(["difftime"]), "units": text(["secs"])})
-    moments = pd.DatetimeIndex(column)
+    try:
+        moments = pd.DatetimeIndex(column)
+    except ValueError:
+        fix = "Convert them with pandas.to_datetime(..., utc=True)."
+        raise bad_value("Times for R", "share one time zone", column.tolist(), fix) from None
     utc = moments if moments.tz is None else moments.tz_convert(None)
     seconds = _seconds(utc.to_numpy() - np.datetime64(0, "s"))
     if moments.tz is None and not np.any(seconds % 86400 > 0):
@@ -176,9 +196,9 @@ def _seconds(spans: Any) -> Any:
 
 def _frame(frame: pd.DataFrame, other: Fallback) -> Tree:
     columns = [frame.iloc[:, k] for k in range(frame.shape[1])]
-    names = text(map(str, frame.columns))
+    names = _labels(frame.columns)
     if MATRIX_MARK in frame.attrs and frame.dtypes.nunique() == 1:
-        axes = zip((text(map(str, frame.index)), names), frame.attrs[MATRIX_MARK], strict=True)
+        axes = zip((_labels(frame.index), names), frame.attrs[MATRIX_MARK], strict=True)
         dimnames = Tree("list", [labels if is_named else NULL for labels, is_named in axes])
         matrix = _vector(pd.concat(columns), other)
         return matrix.having({"dim": integers(frame.shape), "dimnames": dimnames})
@@ -192,14 +212,14 @@ def _rows(index: pd.Index) -> Tree:
         return integers([NA_INTEGER, -len(index)] if len(index) else [])
     if index.dtype.kind == "i" and np.abs(index).max() < 2**31:
         return integers(index)
-    return text(names_of(pd.Series(0, index=index)) or map(str, index))
+    return _labels(names_of(pd.Series(0, index=index)) or index)
 
 
 def _returning_list(value: RList, other: Fallback) -> Tree:
     """Send each unchanged element back as it came, with the attributes that Python dropped."""
     origin = value.origin
-    came = dict(zip(list_keys(origin), origin.data, strict=True))
     old_names = origin.attribute("names") or []
+    came = dict(zip(list_keys(old_names), origin.data, strict=True))
     items = []
     for key, item in value.items():
         now = encode(item, other)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import importlib.metadata
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -100,7 +101,7 @@ def call(function: str, /, *args: Any, **kwargs: Any) -> Any:
     Parameters
     ----------
     function : str
-        ``"name"`` or ``"package::name"``.
+        ``"name"``, ``"package::name"`` or ``"package:::name"``.
     *args, **kwargs
         Converted as in `to_r`, and meant as R means them: an ``index`` counts from 1. A keyword
         such as ``na_rm`` stands for ``na.rm`` where the function has that argument.
@@ -110,10 +111,11 @@ def call(function: str, /, *args: Any, **kwargs: Any) -> Any:
     >>> pb.bridge.call("stats::median", [1, None, 4], na_rm=True)
     2.5
     """
-    package, _, name = as_text("function", function).data[0].rpartition("::")
-    if not name:
+    parts = re.fullmatch(r"(?:([^:]+)(:::?))?(.+)", as_text("function", function).data[0])
+    if parts is None:
         raise bad_value("function", "be an R function's name", function)
-    found = transport.run("find_function", encode(package or None), text([name]))
+    package, colons, name = parts.groups()
+    found = transport.run("find_function", *map(encode, (package, name, colons == ":::")))
     return _apply(found, name, args, kwargs)
 
 

@@ -11,8 +11,10 @@ pack <- function(x) {
   kept <- as.list(attributes(x))
   if (is.data.frame(x) && .row_names_info(x) <= 0L) kept$row.names <- .row_names_info(x, 0L)
   attributes(x) <- NULL
-  list(kind, switch(kind, list = lapply(x, pack), character = enc2utf8(x), x), pack_named(kept))
+  list(kind, switch(kind, list = lapply(x, pack), character = as_utf8(x), x), pack_named(kept))
 }
+
+as_utf8 <- function(x) iconv(enc2utf8(x), "UTF-8", "UTF-8", sub = "byte")
 
 pack_named <- function(values) {
   unname(Map(function(name, x) list(name, pack(x)), as.character(names(values)), values))
@@ -33,6 +35,8 @@ unpack <- function(tree) {
 }
 
 pack_boxed <- function(box) pack(box[[1]])
+serialized <- function(box) as.integer(serialize(box, NULL))
+deserialized <- function(bytes) unserialize(as.raw(bytes))
 
 # Run one of the tasks below. Conditions come back as text, so that none unwinds through Python.
 run <- function(task, arguments) {
@@ -65,7 +69,8 @@ set_stream <- function(state) {
 }
 
 evaluate <- function(code, variables) {
-  eval(parse(text = code, keep.source = FALSE), list2env(variables, parent = globalenv()))
+  parsed <- parse(text = code, keep.source = FALSE, encoding = "UTF-8")
+  eval(parsed, list2env(variables, parent = globalenv()))
 }
 
 # What the console would show, or the value; with a seed, the generator's state afterwards too.
@@ -86,8 +91,9 @@ answer <- function(code, variables, digits, seed, kinds) {
   list(value, if (!is.null(seed)) get_stream())
 }
 
-find_function <- function(package, name) {
-  if (is.null(package)) get(name, globalenv(), mode = "function") else getExportedValue(package, name)
+find_function <- function(package, name, internal) {
+  if (is.null(package)) return(get(name, globalenv(), mode = "function"))
+  if (internal) utils::getFromNamespace(name, package) else getExportedValue(package, name)
 }
 
 # The argument names of a function and of its S3 methods.
@@ -109,6 +115,10 @@ apply_function <- function(f, name, values, keywords) {
   eval(as.call(c(as.name(name), stats::setNames(lapply(symbols, as.name), keywords))), scope)
 }
 
+# Unpickling copies this environment, and with it callbacks whose Python half is gone.
+home <- environment()
+options(pyboot.bridge = home)
+
 released <- integer()  # keys of the Python callbacks that R no longer holds
 
 take_released <- function() {
@@ -121,7 +131,12 @@ wrap_callback <- function(enter_python, key) {
   force(key)
   reg.finalizer(environment(), function(scope) released <<- c(released, scope$key))
   function(...) {
+    if (!identical(home, getOption("pyboot.bridge")))
+      stop("A Python function inside an R function is lost in pickling, as for a worker. ",
+           "Pass it as an argument instead.", call. = FALSE)
     outcome <- unpack(enter_python(key, pack(list(...))))
+    if (!is.null(outcome$interrupted))  # not an error, which try() would swallow
+      signalCondition(structure(list(), class = c("interrupt", "condition")))
     if (!is.null(outcome$error)) stop(outcome$error, call. = FALSE)
     outcome$value
   }
@@ -132,7 +147,7 @@ describe_boot_call <- function(call) {
     text = paste(trimws(deparse(call)), collapse = " "),
     weighted = !is.null(call[["weights"]]),
     stratified = !is.null(call[["strata"]]),
-    simple = !is.null(call[["simple"]]) && !isFALSE(call[["simple"]]),
+    simple = !deparse(call[["simple"]])[1] %in% c("NULL", "FALSE", "F"),
     has_extra_arguments = !all(
       names(call)[-1] %in% c(names(formals(boot::boot)), names(formals(boot::tsboot)))
     )

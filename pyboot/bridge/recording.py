@@ -103,9 +103,9 @@ class Recorder:
         __tracebackhide__ = True
         question = Question(code, variables, seed, digits)
         answers = self._answers(question)
-        printed = assertions.python_print_out(question, value)
+        printed, state = assertions.python_print_out(question, value)
         for source, answer in answers.items():
-            assertions.require_same_print_out(printed, answer, source)
+            assertions.require_same_print_out(printed, state, answer, source)
 
     def eval(self, code: str, /, seed: int | None = None, **variables: Any) -> Any:
         """As `pyboot.bridge.eval`, with R's warnings muted."""

@@ -60,16 +60,26 @@ def obstacle() -> str | None:
             f"R was not found {where}. Install it, for instance with: {_GET_R}; "
             "then: export R_HOME=DIR/lib/R LD_LIBRARY_PATH=DIR/lib"
         )
-    # An rpy2 that does not fit R can crash the process that loads it, so try it in another.
+    cause = _failure_to_start()
+    if cause is None:
+        return None
+    return (
+        f"The installed rpy2 does not fit the R at {home} ({cause}). An R from conda needs, "
+        f"before Python starts: export LD_LIBRARY_PATH={Path(home).parent}. An R before 4.5 needs: "
+        "pip install rpy2==3.6.6 rpy2-rinterface==3.6.5. Otherwise rebuild rpy2: "
+        "pip install --force-reinstall --no-cache-dir --no-binary rpy2-rinterface rpy2"
+    )
+
+
+def _failure_to_start() -> str | None:
+    # An rpy2 that does not fit R can crash the process that loads it, so try it in another first.
     trial = subprocess.run([sys.executable, "-c", _START_R], capture_output=True, text=True)
     if trial.returncode != 0:
-        cause = (trial.stderr.strip().splitlines() or [f"exit code {trial.returncode}"])[-1]
-        return (
-            f"The installed rpy2 does not fit the R at {home} ({cause}). Rebuild it with: "
-            "pip install --force-reinstall --no-cache-dir --no-binary rpy2-rinterface rpy2. "
-            "An R before 4.5 needs: pip install rpy2==3.6.6 rpy2-rinterface==3.6.5. "
-            "An R from conda needs: export LD_LIBRARY_PATH=DIR/lib"
-        )
+        return (trial.stderr.strip().splitlines() or [f"exit code {trial.returncode}"])[-1]
+    try:  # here R can still clash with a system library that pandas has loaded
+        importlib.import_module("rpy2.rinterface")
+    except Exception as error:  # an OSError or one of cffi's, seldom an ImportError
+        return f"{type(error).__name__}: {error}"
     return None
 
 

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import functools
 import itertools
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from pyboot import rng
+from pyboot.bridge import interrupts
 from pyboot.bridge.session import RError, RWarning, helpers, missing_package
 from pyboot.bridge.tree import NOT_A_NUMBER, NULL, Tree, integers, named_list, text
-from pyboot.core.errors import WarningsOnce, warn
+from pyboot.core.errors import warn
 
 _NA_REAL_BITS = np.uint64(0x7FF00000000007A2)  # the NaN whose low word is 1954
 
@@ -26,53 +30,86 @@ class _Link:
     """What the two languages share. R is single-threaded, so one thread at a time holds it."""
 
     lock: threading.RLock = field(default_factory=threading.RLock)
-    shares_stream: bool = False
     callbacks: dict[int, Callable[[Tree], Tree]] = field(default_factory=dict)
     callback_keys: Iterator[int] = field(default_factory=itertools.count)
     callback_error: BaseException | None = None
 
 
 _link = _Link()
+_shares_stream = ContextVar("shares_stream", default=False)
+
+
+@dataclass(eq=False)
+class Handle:
+    """An object that stays in R. It pickles as R's own bytes, and is read again on first use.
+
+    rpy2's unpickling would crash a process in which R has not started, such as a worker.
+    """
+
+    box: Any = None
+    serialized: bytes = b""
+
+    def opened(self) -> Any:
+        """The R list that holds the object."""
+        if self.box is None:
+            read = helpers()["deserialized"]
+            self.box = read(_send_elements(integers(np.frombuffer(self.serialized, np.uint8))))
+        return self.box
+
+    def __reduce__(self) -> Any:
+        if self.box is None:
+            return Handle, (None, self.serialized)
+        with _link.lock:
+            octets = _receive_elements("integer", helpers()["serialized"](self.box))
+        return Handle, (None, octets.astype(np.uint8).tobytes())
 
 
 @contextlib.contextmanager
 def sharing_stream(shared: bool = True) -> Iterator[None]:
     """Inside, each passage between the languages takes the generator's state along."""
-    with _link.lock:
-        before, _link.shares_stream = _link.shares_stream, shared
-        try:
-            yield
-        finally:
-            _link.shares_stream = before
+    token = _shares_stream.set(shared)
+    try:
+        yield
+    finally:
+        _shares_stream.reset(token)
 
 
 def run(task: str, *arguments: Tree, quiet: bool = False) -> Tree:
     """Call a function of ``helpers.R``, and raise R's conditions as Python's."""
     with _link.lock:
         r = helpers()
-        packed = _send(Tree("list", list(arguments)))
+        with interrupts.deferred():
+            packed = _send(Tree("list", list(arguments)))
+            _link.callback_error = None
+            _stream_to_r()
+            runner, function = r["run"], r[task]
+            with interrupts.stopping_r():
+                reply = runner(function, packed)
+            outcome = _receive(reply).entries()
+            _stream_from_r()
+        failure = _failure(outcome, _link.callback_error)
         _link.callback_error = None
-        _stream_to_r()
-        outcome = _receive(r["run"](r[task], packed)).entries()
-        _stream_from_r()
-        callback_error, _link.callback_error = _link.callback_error, None
-    with WarningsOnce():
+    try:
         if not quiet:
             sys.stderr.writelines(outcome["messages"].data)
-            for message in outcome["warnings"].data:
-                warn(message, RWarning)
-        if "interrupted" in outcome:
-            raise KeyboardInterrupt
-        if "package" in outcome:
-            raise missing_package(outcome["package"].data[0])
-        if "error" in outcome:
-            message = outcome["error"].data[0]
-            raise (
-                callback_error
-                if callback_error and message == repr(callback_error)
-                else RError(message)
-            )
+            for message, count in Counter(outcome["warnings"].data).items():
+                warn(message, RWarning, count)
+    finally:  # a warning made an error must not hide the real one
+        if failure is not None:
+            raise failure
     return outcome.get("value", NULL)
+
+
+def _failure(outcome: Mapping[str, Tree], raised: BaseException | None) -> BaseException | None:
+    """The exception for what stopped R, given the last one that a callback `raised`."""
+    if "interrupted" in outcome:
+        return KeyboardInterrupt()
+    if "package" in outcome:
+        return missing_package(outcome["package"].data[0])
+    if "error" not in outcome:
+        return None
+    message = outcome["error"].data[0]
+    return raised if raised is not None and message == repr(raised) else RError(message)
 
 
 def to_sexp(tree: Tree) -> Any:
@@ -88,12 +125,12 @@ def from_sexp(sexp: Any) -> Tree:
 
 
 def _stream_to_r() -> None:
-    if _link.shares_stream:
+    if _shares_stream.get():
         helpers()["set_stream"](_send_elements(integers(rng.get_rng_state())))
 
 
 def _stream_from_r() -> None:
-    if _link.shares_stream:
+    if _shares_stream.get():
         state = from_sexp(helpers()["get_stream"]())
         if state.kind != "NULL" and not np.array_equal(state.data, rng.get_rng_state()):
             rng.set_rng_state(state.data)
@@ -107,7 +144,7 @@ def _box(*items: Any) -> Any:
 
 def _send(tree: Tree) -> Any:
     if tree.kind == "callback":
-        tree = Tree("function", _box(_r_function(tree.data)))
+        tree = Tree("function", Handle(_box(_r_function(tree.data))))
     attributes = (_box(_send_elements(text([k])), _send(x)) for k, x in tree.attributes.items())
     return _box(_send_elements(text([tree.kind])), _send_elements(tree), _box(*attributes))
 
@@ -126,7 +163,7 @@ def _send_elements(tree: Tree) -> Any:
         return vector.from_memoryview(np.ascontiguousarray(tree.data).data)
     if tree.kind in ("list", "NULL"):
         return _box(*map(_send, tree.data))
-    return tree.data
+    return tree.data.opened()
 
 
 def _receive(packed: Any) -> Tree:
@@ -150,7 +187,7 @@ def _receive_elements(kind: str, vector: Any) -> Any:
         return doubles
     if kind in ("list", "NULL"):
         return [_receive(item) for item in vector]
-    return vector
+    return Handle(vector)
 
 
 def _r_function(callback: Callable[[Tree], Tree]) -> Any:
@@ -166,14 +203,21 @@ def _r_function(callback: Callable[[Tree], Tree]) -> Any:
 def _entrance() -> Any:
     from rpy2.rinterface import rternalize
 
+    atexit.register(_entrance.cache_clear)  # rpy2 cannot free it once its modules are gone
     return rternalize(_enter_python)
 
 
+@interrupts.stopping_r(False)
 def _enter_python(key: Any, arguments: Any) -> Any:
     """Run a callback. Its exception passes through R as an error, and `run` raises it again."""
     try:
         _stream_from_r()
-        return _send(named_list({"value": _link.callbacks[key[0]](_receive(arguments))}))
+        given = _receive(arguments)
+        with interrupts.immediate():
+            value = _link.callbacks[key[0]](given)
+        return _send(named_list({"value": value}))
+    except KeyboardInterrupt:
+        return _send(named_list({"interrupted": integers(1)}))
     except BaseException as error:
         _link.callback_error = error
         return _send(named_list({"error": text([repr(error)])}))

@@ -22,9 +22,9 @@ class Tree:
     """R's type, the elements in R's order, and the attributes.
 
     By kind, `data` is: "double", float64; "integer" and "logical", int32; "character", a list of
-    str or None; "list", a list of trees; "function" and "opaque", R's object in a box (None when
-    replayed); "callback", a Python function; "call", the names of a function and its arguments;
-    "digest", the `digest` of numbers not kept.
+    str or None; "list", a list of trees; "function" and "opaque", a handle on R's object (None
+    when replayed); "callback", a Python function; "call", the names of a function and its
+    arguments; "digest", the `digest` of numbers not kept.
     """
 
     kind: str

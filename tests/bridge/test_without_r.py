@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -12,6 +13,13 @@ except pb.bridge.RUnavailableError as error:
     print(error)
 """
 
+CLASHES_WITH_PANDAS = """
+import sys
+initr = evalr = lambda *_: None
+if "pandas" in sys.modules:
+    raise OSError("cannot load library")
+"""
+
 
 def message_with(tmp_path, setup):
     code = f"import sys; sys.path.insert(0, {str(tmp_path)!r})\n{setup}\n{PROBE}"
@@ -23,16 +31,22 @@ def test_without_rpy2(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("has_r", "expected"), [(False, "R was not found"), (True, "does not fit the R")]
+    ("has_r", "rinterface", "expected"),
+    [
+        (False, "", "R was not found"),
+        (True, "raise OSError('undefined symbol')", "does not fit the R"),
+        (True, "import os; os._exit(139)", "exit code 139"),
+        (True, CLASHES_WITH_PANDAS, "export LD_LIBRARY_PATH="),
+    ],
 )
-def test_with_a_stand_in_for_rpy2(tmp_path, monkeypatch, has_r, expected):
+def test_with_a_stand_in_for_rpy2(tmp_path, monkeypatch, has_r, rinterface, expected):
     package = tmp_path / "rpy2"
     package.mkdir()
     (package / "__init__.py").touch()
     (package / "situation.py").write_text(f"def get_r_home(): return {str(tmp_path)!r}")
-    (package / "rinterface.py").write_text("raise OSError('undefined symbol')")
+    (package / "rinterface.py").write_text(rinterface)
     if has_r:
         (tmp_path / "bin").mkdir()
         (tmp_path / "bin/Rscript").touch()
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
     assert expected in message_with(tmp_path, "")
