@@ -327,6 +327,19 @@ def test_tidy(r, options, in_words):
     )
 
 
+def test_the_formula_as_first_argument_of_the_statistic(r):
+    def r_squared(formula, data, indices):
+        return pb.summary(pb.lm(formula, data=data.iloc[indices])).r_squared
+
+    r.assert_matches(
+        lambda: pb.boot(data=CITY, statistic=r_squared, R=5, formula="x ~ u").t,
+        "r2 <- function(formula, data, indices) summary(lm(formula, data[indices, ]))$r.squared\n"
+        "boot::boot(data = d, statistic = r2, R = 5, formula = x ~ u)$t",
+        seed=1,
+        d=CITY,
+    )
+
+
 def test_concat(r):
     run = in_r("function(d, i) mean(d[i])", "R")
     r.assert_matches(

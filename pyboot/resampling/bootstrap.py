@@ -10,10 +10,10 @@ from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value, warn
 from pyboot.resampling.execution.run import make_plan
 from pyboot.resampling.groups import find_clusters
-from pyboot.resampling.nonparametric import resample
-from pyboot.resampling.parametric import simulate
+from pyboot.resampling.nonparametric import nonparametric_run
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.design import as_counts
+from pyboot.resampling.simulation import parametric_run
 from pyboot.resampling.statistic.copies import own_rows
 from pyboot.resampling.statistic.evaluator import STYPES, make_evaluator
 from pyboot.rng.state import STREAM
@@ -42,7 +42,7 @@ def boot(
     simple: bool = False,
     *,
     parallel: str = "no",
-    ncpus: int | None = None,
+    ncpus: int = 1,
     cl: Any = None,
     cluster: Any = None,
     vectorized: bool = False,
@@ -89,8 +89,9 @@ def boot(
     parallel : {"no", "multicore", "snow"}
         Either of the last two runs the statistic on joblib's worker processes. The results are the
         serial ones, unless the statistic draws: then each replicate has a stream of its own.
-    ncpus : int, optional
-        The number of workers; by default one for each core.
+    ncpus : int, default 1
+        The number of workers, such as ``os.cpu_count()``. They take about half a second to start,
+        and then serve later calls too.
     cl : dask.distributed.Client, optional
         Run on this cluster, with all its workers.
     cluster : vector or column name, optional
@@ -102,7 +103,8 @@ def boot(
     progress : bool, optional
         By default a bar appears after two seconds, in a terminal or notebook only.
     **kwargs
-        Passed to the statistic.
+        Passed to the statistic. As in R, they may stand before the data among its parameters. A
+        Series or DataFrame with the index of `data` gets the same fresh index.
 
     Returns
     -------
@@ -146,11 +148,11 @@ def boot(
     fields = {"statistic": statistic, "sim": sim, "call": call, "seed": STREAM.state()}
     with WarningsOnce():
         if sim == "parametric":
-            return simulate(data, counts[0], ran_gen, mle, kwargs, vectorized, plan, fields)
+            return parametric_run(data, counts[0], ran_gen, mle, kwargs, vectorized, plan, fields)
         evaluator = make_evaluator(
             data, statistic, stype, strata, cluster, kwargs, vectorized, sum(options.get("m", ()))
         )
-        return resample(evaluator, counts, options, plan, fields)
+        return nonparametric_run(evaluator, counts, options, plan, fields)
 
 
 def _applicable(sim: str, options: dict[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from pyboot.resampling.statistic.mistakes import warn_of_odd_replicates
 from pyboot.rng.state import STREAM
 
 
-def resample(
+def nonparametric_run(
     evaluator: Evaluator,
     counts: list[int],
     options: dict[str, Any],
@@ -31,7 +31,7 @@ def resample(
     fields: dict[str, Any],
 ) -> BootResult:
     """Draw the indices, compute the estimate, then the replicates. `fields` go into the result."""
-    replicates = Replicates(sum(counts), None)
+    replicates = Replicates(sum(counts))
     design = _design(evaluator, fields["sim"], counts, options)
     with STREAM.lock:  # another thread's draws would put the record out of step
         source, record, predicted = design.begin()

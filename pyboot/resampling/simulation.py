@@ -1,70 +1,33 @@
-"""Replicates that are whole simulated data sets: parametric and time-series bootstraps."""
+"""The steps of a bootstrap whose replicates are simulated data sets: parametric or time series."""
 
 from __future__ import annotations
 
-import functools
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from pyboot.core.errors import PybootTypeError, PybootValueError
+from pyboot.core.checks import as_flag, as_function
+from pyboot.core.errors import PybootTypeError
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.resampling.execution.replicates import Replicates, Source
 from pyboot.resampling.execution.run import Plan, on_original_data, run
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.record import Resamples
-from pyboot.resampling.statistic.copies import own, with_arguments
-from pyboot.resampling.statistic.layout import Layout, read_block, read_value
+from pyboot.resampling.statistic.arguments import own_arguments
+from pyboot.resampling.statistic.copies import copier, own, row_labels_of, snapshot
+from pyboot.resampling.statistic.layout import Layout
 from pyboot.resampling.statistic.mistakes import (
     all_equal,
-    check_signature,
+    check_generator,
     nothing_random,
     warn_of_odd_replicates,
 )
+from pyboot.resampling.statistic.simulated import DataSetTask
+from pyboot.resampling.statistic.summaries import summary_name
 from pyboot.rng.state import STREAM
-
-
-@dataclass(frozen=True, eq=False)
-class DataSetTask:
-    """The `Task` of a statistic that takes a data set alone. Its blocks are lists of data sets."""
-
-    statistic: Callable[..., Any]
-    kwargs: dict[str, Any]
-    takes_blocks: bool = False
-
-    def __post_init__(self) -> None:
-        check_signature(self.statistic, ("data",), self.kwargs)
-
-    def on_original(self, data: Any) -> tuple[FloatArray, list[str] | None]:
-        """The estimate and its names."""
-        if not self.takes_blocks:
-            return read_value(self.call(own("data", data)))
-        rows, names = read_block(self.call_block([data]), 1)
-        return rows[0], names
-
-    def items(self, block: list[Any]) -> Iterable[Any]:
-        return block
-
-    def call(self, item: Any) -> Any:
-        return self._function(item)
-
-    def call_block(self, block: list[Any]) -> Any:
-        arrays = [np.asarray(data) for data in block]
-        shapes = sorted({array.shape for array in arrays})
-        if len(shapes) > 1:
-            raise PybootValueError(
-                "With vectorized=True, ran_gen must return data of one shape, so that they can be "
-                f"stacked, got {shapes[0]} and {shapes[-1]}."
-            )
-        return self._function(np.stack(arrays))
-
-    @functools.cached_property
-    def _function(self) -> Callable[..., Any]:
-        return with_arguments(self.statistic, self.kwargs)
 
 
 def generated(data: Any) -> Any:
@@ -84,7 +47,7 @@ class Simulation:
 
     def __init__(self, task: DataSetTask, data: Any, count: int, plan: Plan) -> None:
         self._task, self._data, self._plan = task, data, plan
-        self._replicates = Replicates(count, None)
+        self._replicates = Replicates(count)
         self._t0: FloatArray | None = None
 
     def estimate(self) -> None:
@@ -121,3 +84,37 @@ class Simulation:
             raise nothing_random(fix)
         warn_of_odd_replicates(result.t)
         return result
+
+
+def parametric_run(
+    data: Any,
+    count: int,
+    ran_gen: Any,
+    mle: Any,
+    kwargs: dict[str, Any],
+    vectorized: Any,
+    plan: Plan,
+    fields: dict[str, Any],
+) -> BootResult:
+    """Compute the estimate, then simulate and evaluate in turn. `fields` go into the result."""
+    statistic = as_function("statistic", fields["statistic"])
+    takes_blocks = as_flag("vectorized", vectorized) and not summary_name(statistic)
+    row_labels = row_labels_of(data)
+    task = DataSetTask(statistic, own_arguments(kwargs, row_labels), takes_blocks)
+    if ran_gen is not None:
+        check_generator(ran_gen, ("data", "mle"))
+    data, mle = own("data", data), snapshot(mle, row_labels)
+    copy = copier(data)
+
+    def one_data_set() -> Any:
+        return copy(data) if ran_gen is None else generated(ran_gen(copy(data), snapshot(mle)))
+
+    simulation = Simulation(task, data, count, plan)
+    simulation.estimate()
+    source = Source(lambda size: [one_data_set() for _ in range(size)], cells(data), True)
+    return simulation.run(
+        source,
+        fields | {"ran_gen": ran_gen, "mle": snapshot(mle)},
+        fix="Give a ran_gen(data, mle) that draws new data, such as "
+        "ran_gen=lambda d, p: pb.rnorm(len(d), p[0], p[1]).",
+    )

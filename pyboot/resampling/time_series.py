@@ -16,9 +16,11 @@ from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.blocks import block_scheme
 from pyboot.resampling.schemes.record import DrawnAhead, Resamples
 from pyboot.resampling.schemes.scramble import Scrambler
-from pyboot.resampling.simulation import DataSetTask, Simulation, cells, generated
-from pyboot.resampling.statistic.copies import copier, own_arguments, own_rows, snapshot, take_rows
+from pyboot.resampling.simulation import Simulation, cells, generated
+from pyboot.resampling.statistic.arguments import own_arguments
+from pyboot.resampling.statistic.copies import copier, own_rows, row_labels_of, snapshot, take_rows
 from pyboot.resampling.statistic.mistakes import check_generator, nothing_random
+from pyboot.resampling.statistic.simulated import DataSetTask
 from pyboot.rng.state import STREAM
 
 _SETTINGS_USED = {
@@ -47,7 +49,7 @@ def tsboot(
     norm: bool = True,
     *,
     parallel: str = "no",
-    ncpus: int | None = None,
+    ncpus: int = 1,
     cl: Any = None,
     progress: bool | None = None,
     **kwargs: Any,
@@ -99,8 +101,9 @@ def tsboot(
     array([0.1325])
     """
     call = capture_call("tsboot", tseries=tseries, statistic=statistic, R=R, l=l, sim=sim)
-    series = own_rows("tseries", tseries)
-    task = DataSetTask(as_function("statistic", statistic), own_arguments(kwargs))
+    series, row_labels = own_rows("tseries", tseries), row_labels_of(tseries)
+    ran_args = snapshot(ran_args, row_labels)
+    task = DataSetTask(as_function("statistic", statistic), own_arguments(kwargs, row_labels))
     count = as_count("R", R, 1)
     sim = as_choice("sim", sim, list(_SETTINGS_USED))
     fields = _settings(sim, series, l, endcorr, n_sim, ran_gen, ran_args, norm)
@@ -147,7 +150,7 @@ def _settings(
         "endcorr": as_flag("endcorr", endcorr),
         "n_sim": n if n_sim is None else as_count("n_sim", n_sim, 1),
         "ran_gen": ran_gen,
-        "ran_args": snapshot(ran_args),
+        "ran_args": ran_args,
         "norm": as_flag("norm", norm),
     }
     for name in sorted(given.keys() - _SETTINGS_USED[sim]):
@@ -165,12 +168,15 @@ def _settings(
 def _block_length(sim: str, length: Any, n: int) -> float:
     if length is None:
         raise bad_value("l", f'give the block length for sim="{sim}"', length)
-    if sim == "fixed":
-        return as_count("l", length, 1, n)
-    mean_length = as_number("l", length)
-    if not 1 <= mean_length <= n:
+    number = as_number("l", length)
+    if not 1 <= number <= n:
         raise bad_value("l", f"lie between 1 and {n}", length)
-    return mean_length
+    if sim == "geom":
+        return number
+    if not number.is_integer():
+        fix = f"R would repeat a value within each block. Use l={round(number)}."
+        raise bad_value("l", 'be a whole number for sim="fixed"', length, fix)
+    return int(number)
 
 
 def _through_model(series: Any, fields: dict[str, Any]) -> Any:

@@ -46,7 +46,7 @@ def test_failures_before_any_replicate_is_finished():
     with pytest.raises(OSError, match="original data") as caught:
         pb.boot(X, failing_at(0, OSError()), 9)
     assert caught.value.partial is None
-    with pytest.raises(OSError, match="replicate 1 of") as caught:
+    with pytest.raises(OSError, match=r"replicate 1 of 9\. No replicate was finished") as caught:
         pb.boot(X, failing_at(1, OSError()), 9)
     assert caught.value.partial.t.shape == (0, 1)
     assert "All values of t1* are NA" in str(caught.value.partial)

@@ -4,6 +4,7 @@ import functools
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 
 import pyboot as pb
@@ -15,6 +16,7 @@ PARAMETRIC = {"sim": "parametric", "statistic": pb.mean}
 BAD_BOOT = [
     ({"data": [X, X]}, "list of 2 samples.*strata="),
     ({"data": [list(X), [1, 2]]}, "strata="),
+    ({"data": [FRAME.iloc[:2]] * 6}, "list of 6 samples.*cluster="),
     ({"data": {"a": X, "b": X}}, "pd.DataFrame.*strata="),
     ({"data": [1.0]}, "at least two rows"),
     ({"data": []}, "at least two rows"),
@@ -44,6 +46,9 @@ BAD_BOOT = [
     ({"statistic": lambda d, i: np.unique(i)}, r"must return 12 value\(s\) each time"),
     ({"statistic": lambda d, i: {"a": 1} if i[0] == 0 else {"a": 1, "b": 2}}, "must return 1"),
     ({"statistic": lambda d, i: {"a": 1, "b": 2} if i[0] == 0 else {"c": 1}}, "must return 2"),
+    ({"statistic": pb.weighted_mean}, 'stype must be "w" or "f".*indices for weights'),
+    ({"statistic": pb.corr, "data": FRAME}, 'stype must be "w" or "f"'),
+    ({"statistic": lambda scale, d: 1, "scale": 2}, "must accept the call"),
     ({"statistic": pb.mean, "stype": "w"}, "weighted_mean"),
     ({"statistic": lambda d, i: d[i].mean(), "vectorized": True}, "axis=1"),
     ({"statistic": lambda d, i: np.array([i[:, 0], i[:, 1]]), "vectorized": True}, "one row for"),
@@ -99,7 +104,8 @@ def test_bad_boot(arguments, message):
         ({"orig_t": False}, "ran_gen"),
         ({"sim": "fixed"}, "l must give the block length"),
         ({"sim": "fixed", "l": 13}, "between 1 and 12"),
-        ({"sim": "fixed", "l": 2.5}, "whole number"),
+        ({"sim": "fixed", "l": 2.7}, "whole number.*Use l=3"),
+        ({"sim": "fixed", "l": 2, "strata": GROUPS}, r"keyword argument 'strata'\.$"),
         ({"sim": "geom", "l": 0.5}, "between 1 and 12"),
         ({"sim": "geom", "l": 2, "n_sim": 0}, "n_sim must be at least 1"),
         ({"sim": "geom", "l": 2, "n_sim": 1e13}, "GB"),
@@ -143,6 +149,17 @@ def test_rs_indexing_of_a_frame_gets_the_fix(statistic):
         pb.boot(FRAME, statistic, 5)
 
 
+@pytest.mark.parametrize("statistic", [lambda d, i: d["x"][i], lambda d, i: d.iloc[i]])
+def test_a_block_of_indices_into_pandas_gets_the_fix(statistic):
+    with pytest.raises(ValueError, match=r"d\.to_numpy\(\)\[i\]"):
+        pb.boot(FRAME, statistic, 5, vectorized=True)
+
+
+def test_rs_comma_in_polars_gets_the_fix():
+    with pytest.raises(TypeError, match="without the comma"):
+        pb.boot(pl.DataFrame({"x": X}), lambda d, i: d[i,], 5)
+
+
 def test_a_misspelt_column_gets_no_advice_on_rows():
     with pytest.raises(KeyError) as caught:
         pb.boot(FRAME, lambda d, i: d["y"], 5)
@@ -159,6 +176,7 @@ def test_a_misspelt_column_gets_no_advice_on_rows():
         (lambda: pb.boot(X, pb.mean, 5, "balanced", m=2), "m has no effect"),
         (lambda: pb.boot(X, pb.mean, 5, stype="f", simple=True), "simple=True has no effect"),
         (lambda: pb.boot(X, pb.mean, 5, ncpus=2), "ncpus=2 has no effect"),
+        (lambda: pb.tidy(pb.boot(X, pb.mean, 5), conf_level=0.9), "without conf_int"),
         (lambda: pb.tsboot(X, pb.sd, 5, 3, "scramble"), "l has no effect"),
         (lambda: pb.tsboot(X, pb.sd, 5, 3, "geom", endcorr=False), "endcorr has no effect"),
         (lambda: pb.tsboot(X, pb.sd, 5, 3, "fixed", ran_args=1), "without ran_gen"),

@@ -1,5 +1,6 @@
 """Runs on joblib's workers and on a local Dask cluster."""
 
+import contextlib
 import os
 import threading
 
@@ -8,7 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import pyboot as pb
-from pyboot.resampling.execution import parallel, pools
+from pyboot.resampling.execution import parallel, pools, worker
+from pyboot.resampling.statistic.evaluator import make_evaluator
 from tests.resampling.helpers import GROUPS, X, seeded
 
 pytestmark = pytest.mark.slow
@@ -82,6 +84,16 @@ def test_a_statistic_that_draws_repeats_for_any_number_of_workers(client, vector
     assert_array_equal(run(cl=client), on_two)
 
 
+@pytest.mark.parametrize("kind", ["Mersenne-Twister", "L'Ecuyer-CMRG"])
+def test_successive_runs_share_no_draws(kind):
+    def run():
+        b = pb.boot(X, lambda d: pb.runif(5), 4, "parametric", parallel="snow")
+        return set(b.t.ravel())
+
+    with pb.with_seed(1, kind=kind), pytest.warns(pb.RDifferenceWarning):
+        assert not run() & run()
+
+
 def test_the_data_reach_each_worker_once(workers, tmp_path):
     log = str(tmp_path / "arrivals")
 
@@ -138,6 +150,17 @@ def test_a_worker_that_dies_once_costs_nothing(workers, tmp_path):
 
     assert_array_equal(seeded(pb.boot, X, statistic, 150, **workers).t, serial.t)
     assert marker.exists()
+
+
+def test_deaths_at_several_places_do_not_end_a_run(monkeypatch):
+    def pool(chunks, receive):  # finishes three chunks, and then dies
+        for chunk in chunks[:3]:
+            receive(worker.run_chunk(task, chunk))
+
+    task = make_evaluator(X, lambda d, i: i)
+    monkeypatch.setattr(parallel, "joblib_pool", lambda *_: contextlib.nullcontext(pool))
+    b = seeded(pb.boot, X, task.statistic, 30, parallel="snow", ncpus=2)
+    assert_array_equal(b.t, seeded(pb.boot, X, task.statistic, 30).t)
 
 
 def test_a_replicate_that_always_kills_its_worker():

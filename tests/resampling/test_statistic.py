@@ -72,6 +72,39 @@ def test_a_statistic_written_in_r_counts_from_one():
     assert_array_equal(seeded(pb.boot, X, statistic, 5, m=1).t, from_zero.t + 1)
 
 
+def test_extra_arguments_may_come_before_the_data():
+    def statistic(scale, data, shift, indices, power=1):
+        return scale * mean_at(data, indices) ** power + shift
+
+    b = seeded(pb.boot, X, statistic, 20, scale=2, shift=1)
+    assert_array_equal(b.t, 2 * expected() + 1)
+    blocks = seeded(pb.tsboot, X, lambda lag, y: y[lag], 5, 3, "fixed", lag=2)
+    assert_array_equal(blocks.t[:, 0], X[pb.boot_array(blocks)[:, 2]])
+
+
+def test_what_shares_the_index_of_the_data_stays_aligned_with_them():
+    frame = FRAME.set_axis(np.arange(12)[::-1])
+    x = frame["x"]
+    b = seeded(pb.boot, frame, lambda d, i, y: pb.mean(y[i]), 20, y=x)
+    assert_array_equal(b.t, expected())
+    assert_allclose(pb.empinf(b, type="jack", y=2 * x), 2 * (X - X.mean()))
+
+    def ran_gen(d, *settings):
+        return d.assign(x=settings[-1]["fitted"] + pb.runif())
+
+    def first(d):
+        return np.floor(d["x"][0])
+
+    simulated = pb.boot(frame, first, 3, "parametric", ran_gen=ran_gen, mle={"fitted": x})
+    assert (simulated.t == X[0]).all()
+    assert (pb.tsboot(frame, first, 3, ran_gen=ran_gen, ran_args={"fitted": x}).t == X[0]).all()
+
+
+def test_other_labels_of_an_extra_argument_are_kept():
+    table = pd.Series([10.0, 20.0], index=[2, 1])
+    assert pb.boot(FRAME, lambda d, i, table: table[d["g"][i[0]]], 5, table=table).t0 == 20
+
+
 def assign_in_array(d, i, shift):
     shift += 1
     d += shift

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import pickle
+from collections import Counter
 from typing import Any
 
 import cloudpickle
@@ -13,13 +14,13 @@ from pyboot.resampling.execution.pools import Pool, dask_pool, joblib_pool
 from pyboot.resampling.execution.progress import Progress
 from pyboot.resampling.execution.replicates import Replicates, Source, Task
 from pyboot.resampling.execution.worker import Chunk, Outcome
-from pyboot.rng.state import STREAM
+from pyboot.rng.state import LECUYER, STREAM, reseed_from_draw
 from pyboot.rng.substreams import independent_states
 
 _CHUNKS_PER_WORKER = 32  # enough to keep all busy to the end, and to lose little to Ctrl-C
 _CHUNK_CELLS = 2**18
 _WAVE_CELLS = 2**24  # drawn ahead of the workers
-_JOBLIB_ATTEMPTS = 3
+_JOBLIB_ATTEMPTS = 3  # at any one replicate
 _DASK_ATTEMPTS = 2  # within each, Dask makes several of its own
 
 
@@ -54,6 +55,15 @@ def run_on_workers(
         )
 
 
+def _own_streams(count: int) -> Any:
+    """A state for each replicate. The user's stream fixes them, and does not move."""
+    # Even from L'Ecuyer's own generator: jumps from two nearby states would give two runs the same
+    # streams, a few draws apart.
+    stream = STREAM.copy()
+    reseed_from_draw(stream, LECUYER)
+    return independent_states(stream.state(), count)
+
+
 def _pickled(task: Task) -> bytes:
     try:
         return bytes(cloudpickle.dumps(task))
@@ -79,7 +89,7 @@ class _Dispatcher:
         self._takes_blocks = task.takes_blocks
         self._source, self._replicates = source, replicates
         self._progress, self._pool, self._attempts = progress, pool, attempts
-        self._states = independent_states(STREAM.state(), replicates.total)
+        self._states = _own_streams(replicates.total)
         self._out: dict[int, Chunk] = {}
         self.drew = False
 
@@ -98,17 +108,19 @@ class _Dispatcher:
         self._see_finished(chunks)
 
     def _see_finished(self, chunks: list[Chunk]) -> None:
-        for _ in range(self._attempts):
+        failures: Counter[int] = Counter()  # by the first replicate left unfinished
+        while max(failures.values(), default=0) < self._attempts:
             self._out = {chunk.first: chunk for chunk in chunks}
             self._pool(chunks, self._receive)
             chunks = list(self._out.values())
             if not chunks:
                 return
+            failures[chunks[0].first] += 1
             if not self._takes_blocks:  # one at a time, so that another death takes none with it
                 chunks = [single for chunk in chunks for single in chunk.singles()]
         raise PybootValueError(
-            "A worker died in each attempt to finish these replicates. The "
-            "statistic may crash or run out of memory; try fewer workers, or a serial run."
+            "A worker died in each attempt to finish the remaining replicates. The statistic may "
+            "crash or run out of memory; try fewer workers, or a serial run."
         )
 
     def _receive(self, outcome: Outcome) -> None:

@@ -45,7 +45,7 @@ class Replicates:
     Without a layout, that of the first value is taken.
     """
 
-    def __init__(self, total: int, layout: Layout | None) -> None:
+    def __init__(self, total: int, layout: Layout | None = None) -> None:
         self.total = total
         self.layout = layout
         self.t: FloatArray = self._allocate(layout.size if layout else 1)

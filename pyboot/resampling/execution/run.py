@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import contextlib
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from pyboot.core.checks import as_choice, as_count, as_flag
 from pyboot.core.coerce import is_instance
-from pyboot.core.errors import WarningsOnce, bad_type, bad_value, warn
+from pyboot.core.errors import bad_type, bad_value, warn
 from pyboot.resampling.execution.progress import Progress
 from pyboot.resampling.execution.replicates import Replicates, Source, Task
 from pyboot.resampling.statistic.mistakes import add_indexing_hint
@@ -34,19 +33,19 @@ class Plan:
 def make_plan(parallel: Any, ncpus: Any, cl: Any, progress: Any) -> Plan:
     """Check the arguments that govern execution."""
     is_parallel = as_choice("parallel", parallel, ("no", "multicore", "snow")) != "no"
-    workers = None if ncpus is None else as_count("ncpus", ncpus, 1, _MOST_WORKERS)
+    workers = as_count("ncpus", ncpus, 1, _MOST_WORKERS)
     show = None if progress is None else as_flag("progress", progress)
     if cl is not None:
         if not is_instance(cl, "distributed", "Client"):
             raise bad_type("cl", "be a Dask client", cl, "Make one with dask.distributed.Client().")
         if cl.status != "running":
             raise bad_value("cl", "be a running Dask client", cl.status)
-        if workers not in (None, len(cl.nthreads())):
+        if workers not in (1, len(cl.nthreads())):
             warn(f"ncpus={workers} has no effect with cl: all the cluster's workers are used.")
         return Plan(None, cl, show)
     if is_parallel:
-        return Plan(workers or os.cpu_count() or 1, None, show)
-    if workers not in (None, 1):
+        return Plan(workers, None, show)
+    if workers > 1:
         warn(f'ncpus={workers} has no effect without parallel="multicore".')
     return Plan(None, None, show)
 
@@ -73,7 +72,7 @@ def run(
     """Fill `replicates` and assemble the result. Any exception carries the finished part."""
     progress = Progress(replicates.total, plan.progress)
     try:
-        with WarningsOnce(), contextlib.closing(progress):
+        with contextlib.closing(progress):
             if plan.workers is None and plan.client is None:
                 _run_here(task, source, replicates, progress)
             else:
@@ -103,6 +102,8 @@ def _run_here(task: Task, source: Source, replicates: Replicates, progress: Prog
 
 def _salvage_note(replicates: Replicates) -> str:
     where = f"This came in {replicates.blamed} of {replicates.total}. " if replicates.blamed else ""
+    if not replicates.finished.any():
+        return f"{where}No replicate was finished."
     return (
         f"{where}The {replicates.finished.sum()} finished replicates are a usable result: this "
         "exception's .partial (at a prompt, sys.last_value.partial)."

@@ -28,18 +28,18 @@ _BROOM_TITLES = {
 def _tidy(
     result: BootResult,
     conf_int: bool = False,
-    conf_level: float | None = None,
-    conf_method: str | None = None,
+    conf_level: float = 0.95,
+    conf_method: str = "perc",
     exponentiate: bool = False,
 ) -> pd.DataFrame:
     import pandas as pd
 
     columns = {_BROOM_TITLES[k.strip()]: np.array(values) for k, values in result.table().items()}
+    level = as_level("conf_level", conf_level)
+    method = as_choice("conf_method", conf_method, list(_INTERVAL_FIELDS))
     if as_flag("conf_int", conf_int):
-        level = as_level("conf_level", 0.95 if conf_level is None else conf_level)
-        method = as_choice("conf_method", conf_method or "perc", list(_INTERVAL_FIELDS))
         columns["conf.low"], columns["conf.high"] = np.transpose(_limits(result, level, method))
-    elif conf_level is not None or conf_method is not None:
+    elif (level, method) != (0.95, "perc"):
         warn("conf_level and conf_method have no effect without conf_int=True.")
     if as_flag("exponentiate", exponentiate):
         for title in columns.keys() & {"statistic", "conf.low", "conf.high"}:

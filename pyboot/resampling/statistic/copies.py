@@ -6,7 +6,6 @@ R passes arguments by value, so a statistic may assign into its data and the nex
 from __future__ import annotations
 
 import copy
-import functools
 import numbers
 import operator
 from collections.abc import Callable, Mapping
@@ -21,7 +20,8 @@ from pyboot.core.types import IntArray
 _SEVERAL_SAMPLES = (
     "To resample several samples, join them and give each row's sample in strata=, as in "
     "boot(np.concatenate([x, y]), statistic, R, strata=[1] * len(x) + [2] * len(y)). "
-    "If the items are the rows of one table, pass np.array(data) or a DataFrame."
+    "To draw the items whole, join them and use cluster= likewise. If they are the rows of one "
+    "table, pass np.array(data) or a DataFrame."
 )
 
 
@@ -31,6 +31,15 @@ def is_pandas(value: Any) -> bool:
 
 def is_polars(value: Any) -> bool:
     return is_instance(value, "polars", "DataFrame") or is_instance(value, "polars", "Series")
+
+
+def has_cells(value: Any) -> bool:
+    return isinstance(value, np.ndarray) or is_pandas(value) or is_polars(value)
+
+
+def row_labels_of(data: Any) -> Any:
+    """The index that pandas data have before we give them a fresh one; else None."""
+    return data.index if is_pandas(data) else None
 
 
 def own_rows(name: str, data: Any) -> Any:
@@ -53,7 +62,8 @@ def _holds_samples(items: list[Any] | tuple[Any, ...]) -> bool:
     lengths = {len(item) if _is_sequence(item) else None for item in items}
     if lengths <= {None}:
         return False
-    return len(lengths) > 1 or len(items) < max(3, len(items[0]))
+    are_tables = hasattr(items[0], "columns")
+    return are_tables or len(lengths) > 1 or len(items) < max(3, len(items[0]))
 
 
 def _is_sequence(value: Any) -> bool:
@@ -94,16 +104,21 @@ def _is_number_or_missing(cell: Any) -> bool:
     return cell is None or isinstance(cell, numbers.Real) or type(cell).__name__ == "NAType"
 
 
-def snapshot(value: Any) -> Any:
-    """A copy of arrays and tables, and of the plain containers that hold them."""
+def snapshot(value: Any, row_labels: Any = None) -> Any:
+    """A copy of arrays and tables, and of the plain containers that hold them.
+
+    Whatever has the data's `row_labels` gets a fresh index as they do, or the two would not align.
+    """
+    if row_labels is not None and is_pandas(value) and value.index.equals(row_labels):
+        return value.reset_index(drop=True).copy()
     if isinstance(value, np.ndarray) or is_pandas(value):
         return value.copy()
     if is_polars(value):
         return value.clone()
     if type(value) in (list, tuple):
-        return type(value)(map(snapshot, value))
+        return type(value)(snapshot(item, row_labels) for item in value)
     if type(value) is dict:
-        return {key: snapshot(item) for key, item in value.items()}
+        return {key: snapshot(item, row_labels) for key, item in value.items()}
     if hasattr(value, "shape") and hasattr(value, "copy"):
         return copy.deepcopy(value)
     return value
@@ -123,30 +138,3 @@ def take_rows(data: Any, rows: IntArray) -> Any:
     if is_pandas(data):
         return data.take(rows).reset_index(drop=True)
     return data[rows]
-
-
-def own_arguments(kwargs: Mapping[str, Any]) -> dict[str, Any]:
-    """Extra arguments, with arrays and tables copied. Lists stay shared, to serve as logs."""
-    return {key: snapshot(value) if _has_cells(value) else value for key, value in kwargs.items()}
-
-
-def with_arguments(function: Callable[..., Any], kwargs: dict[str, Any]) -> Callable[..., Any]:
-    """Bind extra arguments, so that each call gets its own copy of the arrays among them."""
-    if not kwargs:
-        return function
-    copiers = {key: copier(value) for key, value in kwargs.items() if _has_cells(value)}
-    return functools.partial(_call_with_copies, function, kwargs, copiers)
-
-
-def _has_cells(value: Any) -> bool:
-    return isinstance(value, np.ndarray) or is_pandas(value) or is_polars(value)
-
-
-def _call_with_copies(
-    function: Callable[..., Any],
-    kwargs: dict[str, Any],
-    copiers: dict[str, Callable[[Any], Any]],
-    *args: Any,
-) -> Any:
-    copies = {key: duplicate(kwargs[key]) for key, duplicate in copiers.items()}
-    return function(*args, **(kwargs | copies))

@@ -15,7 +15,8 @@ from pyboot.core.coerce import as_floats
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.groups import Clusters, column_or_vector, find_clusters, stratum_codes
 from pyboot.resampling.schemes.base import count_rows
-from pyboot.resampling.statistic.copies import copier, own_arguments, own_rows, with_arguments
+from pyboot.resampling.statistic.arguments import own_arguments, with_arguments
+from pyboot.resampling.statistic.copies import copier, own_rows, row_labels_of
 from pyboot.resampling.statistic.layout import Layout, read_block, read_value
 from pyboot.resampling.statistic.mistakes import check_signature
 from pyboot.resampling.statistic.summaries import (
@@ -32,7 +33,8 @@ class Evaluator:
     """Computes the statistic on resamples of units: rows or, when clustered, clusters.
 
     A resample comes in the form that `stype` names: indices, frequencies or weights. A statistic
-    may offer ``on_block(indices)``, which then stands in for it on whole blocks of replicates.
+    may offer ``on_block(indices)``, which then stands in for it on whole blocks of replicates, and
+    one written in R has ``index_origin = 1``.
     """
 
     data: Any
@@ -43,6 +45,7 @@ class Evaluator:
     kwargs: dict[str, Any]
     vectorized: bool
     predictions: int = 0  # how many further indices the statistic gets as its third argument
+    row_labels: Any = None  # the index that pandas data came with
     layout: Layout | None = None  # known once the statistic has seen the original data
 
     def __post_init__(self) -> None:
@@ -85,7 +88,8 @@ class Evaluator:
         if strata is not None:
             changes["strata"] = _unit_strata(strata, self.data, self.clusters)
         if kwargs:
-            changes.update(kwargs=changes["kwargs"] | own_arguments(kwargs), layout=None)
+            added = own_arguments(kwargs, self.row_labels)
+            changes.update(kwargs=changes["kwargs"] | added, layout=None)
         return dataclasses.replace(self, **changes)
 
     def original(self) -> Any:
@@ -214,7 +218,7 @@ def make_evaluator(
     predictions: int = 0,
 ) -> Evaluator:
     """Check a user's arguments and bind the statistic to a private copy of the data."""
-    data = own_rows("data", data)
+    data, row_labels = own_rows("data", data), row_labels_of(data)
     clusters = None if cluster is None else find_clusters(cluster, data)
     return Evaluator(
         data=data,
@@ -222,9 +226,10 @@ def make_evaluator(
         stype=as_choice("stype", stype, STYPES),
         strata=_unit_strata(strata, data, clusters),
         clusters=clusters,
-        kwargs=own_arguments(kwargs or {}),
+        kwargs=own_arguments(kwargs or {}, row_labels),
         vectorized=as_flag("vectorized", vectorized) and not summary_name(statistic),
         predictions=predictions,
+        row_labels=row_labels,
     )
 
 

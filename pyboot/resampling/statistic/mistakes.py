@@ -10,69 +10,88 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_function, suggestion
-from pyboot.core.coerce import is_instance
-from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, describe, warn
+from pyboot.core.errors import (
+    PybootTypeError,
+    PybootValueError,
+    bad_type,
+    bad_value,
+    describe,
+    warn,
+)
 from pyboot.core.types import FloatArray
+from pyboot.resampling.statistic.arguments import open_parameters, signature_of
+from pyboot.resampling.statistic.copies import is_pandas, is_polars
 
-_LIBRARIES = ("builtins.", "math.", "numpy.", "pyboot.descriptive.", "scipy.", "statistics.")
+_LIBRARIES = ("builtins.", "math.", "numpy.", "pyboot.", "scipy.", "statistics.")
 _RESAMPLE_PARAMETERS = {"b", "f", "i", "indices", "w", "weights"}
 _OUR_KEYWORDS = "cluster mle ncpus parallel progress ran_gen sim strata stype vectorized weights"
 _FEWEST_TO_CALL_CONSTANT = 10
+_PANDAS_ROWS = (
+    "In pandas, d[i] and d[i, ] do not select rows as R's d[i, ] does. "
+    'Write d.iloc[i], or d["x"].iloc[i] for one column.'
+)
+_POLARS_ROWS = "In polars, R's d[i, ] is d[i], without the comma."
+_ROWS_OF_A_BLOCK = (
+    "With vectorized=True, i is a matrix, and only an array can be indexed by one. "
+    'Write d.to_numpy()[i], or d["x"].to_numpy()[i] for one column.'
+)
 
 
 def check_signature(
     statistic: Callable[..., Any], passed: tuple[str, ...], kwargs: Mapping[str, Any]
 ) -> None:
     """Refuse a statistic that cannot take the arguments `passed`, or would misread the indices."""
-    try:
-        signature = inspect.signature(statistic, follow_wrapped=False)
-    except (TypeError, ValueError):  # some compiled functions do not tell
-        signature = None
-    if len(passed) > 1 and _misreads_indices(statistic):
-        raise _takes_no_indices(statistic)
+    if len(passed) > 1:
+        _check_second_parameter(statistic, stype=passed[1])
+    signature = signature_of(statistic)
     if signature is None:
         return
+    by_name = open_parameters(statistic, kwargs)[: len(passed)]
     try:
-        signature.bind(*passed, **kwargs)
+        if len(by_name) == len(passed):
+            signature.bind(**dict.fromkeys(by_name), **kwargs)
+        else:
+            signature.bind(*passed, **kwargs)
     except TypeError as mismatch:
         if len(passed) == 2 and "too many positional" in str(mismatch):
             raise _takes_no_indices(statistic) from None
         call = ", ".join([*passed, *(f"{key}=..." for key in kwargs)])
         unknown = [key for key in kwargs if key not in signature.parameters]
         if unknown:
-            fix = suggestion(unknown[0], [*signature.parameters, *_OUR_KEYWORDS.split()])
+            known = {*signature.parameters, *_OUR_KEYWORDS.split()} - {unknown[0]}
+            fix = suggestion(unknown[0], sorted(known))
         else:
             fix = "Here it gets the simulated data and no indices." if len(passed) == 1 else ""
         raise PybootTypeError(
             f"statistic must accept the call statistic({call}), but {describe(statistic)}"
-            f"{signature} does not: {mismatch}. {fix}".rstrip()
+            f"({', '.join(signature.parameters)}) does not: {mismatch}. {fix}".rstrip()
         ) from None
 
 
 def check_generator(ran_gen: Any, passed: tuple[str, ...]) -> None:
     """Refuse a `ran_gen` that cannot take the arguments `passed`."""
-    function = as_function("ran_gen", ran_gen)
-    try:
-        inspect.signature(function, follow_wrapped=False).bind(*passed)
-    except ValueError:  # some compiled functions do not tell
+    signature = signature_of(as_function("ran_gen", ran_gen))
+    if signature is None:
         return
+    try:
+        signature.bind(*passed)
     except TypeError:
         raise bad_type("ran_gen", f"take the arguments ({', '.join(passed)})", ran_gen) from None
 
 
-def _misreads_indices(statistic: Callable[..., Any]) -> bool:
-    """Whether this is a summary whose second argument is an axis or the like."""
+def _check_second_parameter(statistic: Callable[..., Any], stype: str) -> None:
+    """Refuse a ready-made function that would take the indices for an axis, weights or the like."""
     function = statistic.func if isinstance(statistic, functools.partial) else statistic
     module = f"{getattr(getattr(function, '__objclass__', function), '__module__', '')}."
     is_function = inspect.isroutine(function) or isinstance(function, np.ufunc)
-    is_from_library = (
-        is_function and module.startswith(_LIBRARIES) and not inspect.ismethod(function)
-    )
-    try:
-        second = set(list(inspect.signature(statistic).parameters)[1:2])
-    except (TypeError, ValueError):
-        return is_from_library
-    return "axis" in second or (is_from_library and not second & _RESAMPLE_PARAMETERS)
+    is_ready_made = is_function and module.startswith(_LIBRARIES) and not inspect.ismethod(function)
+    signature = signature_of(inspect.unwrap(statistic) if is_ready_made else statistic)
+    second = set(list(signature.parameters)[1:2] if signature else ())
+    if "axis" in second or (is_ready_made and not second & _RESAMPLE_PARAMETERS):
+        raise _takes_no_indices(statistic)
+    if is_ready_made and stype == "i" and second & {"w", "weights"}:
+        fix = f"{describe(statistic)} would take the indices for weights."
+        raise bad_value("stype", 'be "w" or "f" for this statistic', stype, fix)
 
 
 def _takes_no_indices(statistic: Callable[..., Any]) -> PybootTypeError:
@@ -87,22 +106,22 @@ def _takes_no_indices(statistic: Callable[..., Any]) -> PybootTypeError:
 
 
 def add_indexing_hint(error: BaseException, data: Any) -> None:
-    """Add the fix to an error that came from ``d[i]`` or ``d[i, ]`` on pandas data."""
-    if not (is_instance(data, "pandas", "DataFrame") or is_instance(data, "pandas", "Series")):
-        return
-    step = error.__traceback__
-    while step is not None:
-        frame = step.tb_frame
-        if frame.f_code.co_name == "__getitem__" and type(frame.f_locals.get("self")) is type(data):
-            key = frame.f_locals.get("key")
-            rows = key[0] if isinstance(key, tuple) and key else key
-            if isinstance(rows, np.ndarray) and rows.dtype.kind == "i":
-                error.add_note(
-                    "In pandas, d[i] and d[i, ] do not select rows as R's d[i, ] does. "
-                    'Write d.iloc[i], or d["x"].iloc[i] for one column.'
-                )
-            return
+    """Add the fix to an error that came from selecting rows of pandas or polars data as in R."""
+    step = error.__traceback__ if is_pandas(data) or is_polars(data) else None
+    while step is not None and step.tb_frame.f_code.co_name != "__getitem__":
         step = step.tb_next
+    if step is None:
+        return
+    indexed, key = (step.tb_frame.f_locals.get(name) for name in ("self", "key"))
+    rows = key[0] if isinstance(key, tuple) and key else key
+    if not (isinstance(rows, np.ndarray) and rows.dtype.kind == "i"):
+        return
+    if rows.ndim == 2:
+        error.add_note(_ROWS_OF_A_BLOCK)
+    elif is_pandas(indexed):
+        error.add_note(_PANDAS_ROWS)
+    elif is_polars(indexed) and isinstance(key, tuple) and len(key) == 1:
+        error.add_note(_POLARS_ROWS)
 
 
 def all_equal(t: FloatArray) -> bool:

@@ -1,0 +1,56 @@
+"""A statistic that takes a simulated data set, and no indices."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.errors import PybootValueError
+from pyboot.core.types import FloatArray
+from pyboot.resampling.statistic.arguments import with_arguments
+from pyboot.resampling.statistic.copies import own
+from pyboot.resampling.statistic.layout import read_block, read_value
+from pyboot.resampling.statistic.mistakes import check_signature
+
+
+@dataclass(frozen=True, eq=False)
+class DataSetTask:
+    """The `Task` of a statistic that takes a data set alone. Its blocks are lists of data sets."""
+
+    statistic: Callable[..., Any]
+    kwargs: dict[str, Any]
+    takes_blocks: bool = False
+
+    def __post_init__(self) -> None:
+        check_signature(self.statistic, ("data",), self.kwargs)
+
+    def on_original(self, data: Any) -> tuple[FloatArray, list[str] | None]:
+        """The estimate and its names."""
+        if not self.takes_blocks:
+            return read_value(self.call(own("data", data)))
+        rows, names = read_block(self.call_block([data]), 1)
+        return rows[0], names
+
+    def items(self, block: list[Any]) -> Iterable[Any]:
+        return block
+
+    def call(self, item: Any) -> Any:
+        return self._function(item)
+
+    def call_block(self, block: list[Any]) -> Any:
+        arrays = [np.asarray(data) for data in block]
+        shapes = sorted({array.shape for array in arrays})
+        if len(shapes) > 1:
+            raise PybootValueError(
+                "With vectorized=True, ran_gen must return data of one shape, so that they can be "
+                f"stacked, got {shapes[0]} and {shapes[-1]}."
+            )
+        return self._function(np.stack(arrays))
+
+    @functools.cached_property
+    def _function(self) -> Callable[..., Any]:
+        return with_arguments(self.statistic, self.kwargs)
