@@ -1,7 +1,6 @@
 """Influence values from regressing the replicates on the resample counts.
 
-Davison and Hinkley (1997), section 2.7.4. The R by n table of counts is never held whole: its
-cross-products are summed block by block, and are exact, because counts are small integers.
+Davison and Hinkley (1997), section 2.7.4.
 """
 
 from __future__ import annotations
@@ -9,7 +8,8 @@ from __future__ import annotations
 import numpy as np
 
 from pyboot.core.checks import require_memory
-from pyboot.core.types import FloatArray, IntArray
+from pyboot.core.types import BoolArray, FloatArray, IntArray
+from pyboot.resampling.influence import iterative
 from pyboot.resampling.influence.jackknife import centre_within, stratum_sizes
 from pyboot.resampling.influence.selection import UndefinedError
 from pyboot.resampling.result import BootResult
@@ -21,8 +21,6 @@ _SMALLEST_PIVOT = 1e-10
 
 def regression_values(result: BootResult, strata: IntArray, t: FloatArray) -> FloatArray:
     """The slopes of the finite replicates `t` on each unit's share of its stratum."""
-    from scipy.linalg import cho_solve
-
     finite = np.isfinite(t)
     units, used = len(strata), int(finite.sum())
     needed = units - int(strata.max())
@@ -31,13 +29,29 @@ def regression_values(result: BootResult, strata: IntArray, t: FloatArray) -> Fl
             f"Influence values by regression need at least {needed} finite replicates, "
             f"and there are {used}. Raise R, or give L=."
         )
+    centred = np.where(finite, t - t[finite].mean(), 0.0)
+    slopes = None
+    if finite.all() and iterative.suits(result, units):
+        slopes = iterative.slopes_by_iteration(result, strata, centred)
+    if slopes is None:
+        slopes = _slopes_by_cholesky(result, strata, centred, finite)
+    return centre_within(slopes, strata) * stratum_sizes(strata)
+
+
+def _slopes_by_cholesky(
+    result: BootResult, strata: IntArray, centred: FloatArray, finite: BoolArray
+) -> FloatArray:
+    """The table of counts is never held whole: its cross-products are summed block by block, and
+    are exact, because counts are small integers."""
+    from scipy.linalg import cho_solve
+
+    units = len(strata)
     require_memory(
         f"The regression on {units:,} resample counts",
         32.0 * units**2,
         'Use the jackknife: L=empinf(b, type="jack").',
     )
-    centred = np.where(finite, t - t[finite].mean(), 0.0)
-    sums = _CrossProducts(units, keep_blocks=used < _WELL_DETERMINED * units)
+    sums = _CrossProducts(units, keep_blocks=int(finite.sum()) < _WELL_DETERMINED * units)
     start = 0
     for counts in result.count_blocks():
         rows = slice(start, start + len(counts))
@@ -48,10 +62,10 @@ def regression_values(result: BootResult, strata: IntArray, t: FloatArray) -> Fl
             sums.add(counts[finite[rows]], centred[rows][finite[rows]])
 
     factor = (sums.cholesky(strata), True)
-    slopes = cho_solve(factor, sums.with_response(), check_finite=False)
+    slopes: FloatArray = cho_solve(factor, sums.with_response(), check_finite=False)
     if sums.blocks:
         slopes += cho_solve(factor, sums.with_residuals(slopes), check_finite=False)
-    return centre_within(slopes, strata) * stratum_sizes(strata)
+    return slopes
 
 
 class _CrossProducts:
