@@ -3,15 +3,15 @@ import pytest
 
 import pyboot as pb
 from compat_tests.intervals.cases import CONTRAST, RATIO, gravity_contrast, ratio
+from pyboot import bridge
 
 # Second differences divide rounding error by eps squared, about 1e-10. The last bit of the weights
-# depends on R's BLAS, so the limits carry that noise in R too. A wide step makes it negligible.
+# depends on the BLAS kernel, so a recording from another processor carries other noise. A wide
+# step makes it negligible; against R on this processor, the default step is held to 1e-10 too.
 STEPS = [(None, "0.001 / NROW(d)", 2e-5), (0.02, "0.02", 1e-10)]
 
 
-@pytest.mark.parametrize(("eps", "r_eps", "rtol"), STEPS)
-@pytest.mark.parametrize("conf", [0.95, [0.8, 0.99]])
-@pytest.mark.parametrize(
+STATISTICS = pytest.mark.parametrize(
     ("data", "statistic", "code", "strata"),
     [
         ("cd4", pb.corr, "corr", None),
@@ -20,6 +20,22 @@ STEPS = [(None, "0.001 / NROW(d)", 2e-5), (0.02, "0.02", 1e-10)]
     ],
     ids=["correlation", "ratio", "strata"],
 )
+
+
+@STATISTICS
+@pytest.mark.requires_r
+def test_abc_at_the_default_step(data, statistic, code, strata):
+    if "openblas" not in bridge.eval('tolower(extSoftVersion()[["BLAS"]])'):
+        pytest.skip("this R rounds its weights by another BLAS than SciPy's")
+    bridge.assert_matches_r(
+        pb.abc_ci(pb.data(data), statistic, strata=strata),
+        f"library(boot); d <- {data}; abc.ci(d, {code})",
+    )
+
+
+@STATISTICS
+@pytest.mark.parametrize(("eps", "r_eps", "rtol"), STEPS)
+@pytest.mark.parametrize("conf", [0.95, [0.8, 0.99]])
 def test_abc(r, data, statistic, code, strata, conf, eps, r_eps, rtol):
     r.assert_matches(
         pb.abc_ci(pb.data(data), statistic, strata=strata, conf=conf, eps=eps),

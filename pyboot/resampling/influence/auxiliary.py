@@ -10,7 +10,10 @@ from pyboot.core.checks import as_flag
 from pyboot.core.coerce import as_floats, as_vector
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.sums_kernel import row_totals
 from pyboot.distributions import plogis, qlogis
+
+_LEAST_VARIANCE_SHARE = 1e-6  # of the mean square; below it, under ten digits are left
 
 
 def corr(d: Any, w: Any = None) -> float:
@@ -28,17 +31,29 @@ def corr(d: Any, w: Any = None) -> float:
     0.723165
     """
     pair = _first_two_columns(d)
-    weights = np.ones(len(pair)) if w is None else as_vector("w", w)
+    weights = np.full(len(pair), 1 / len(pair)) if w is None else as_vector("w", w)
     if len(weights) != len(pair):
         raise bad_value("w", f"have one weight for each of the {len(pair)} rows", w)
     with np.errstate(all="ignore"):
-        # Measured from a row that counts, a constant column is exactly 0, and far from the
-        # origin no digits cancel.
-        shifted = pair - pair[weights.argmax()]
-        centred = shifted - weights @ shifted / weights.sum()
-        centred /= np.abs(centred).max(axis=0)
-        moments = (centred.T * weights) @ centred / weights.sum()
-        return float(moments[0, 1] / np.sqrt(moments[0, 0] * moments[1, 1]))
+        value, is_accurate = _from_raw_moments(pair, weights)
+        if not is_accurate:
+            # Measured from a row that counts, a constant column is exactly 0, and far from the
+            # origin no digits cancel.
+            shifted = pair - pair[weights.argmax()]
+            value, _ = _from_raw_moments(shifted / np.abs(shifted).max(axis=0), weights)
+    return value
+
+
+def _from_raw_moments(pair: FloatArray, weights: FloatArray) -> tuple[float, bool]:
+    """The textbook formula, which gives R's bits, and whether enough digits survive in it."""
+    x, y = pair.T
+    total, *others = row_totals(np.array([np.ones(len(x)), x, y, x * x, y * y, x * y]) * weights)
+    mean_x, mean_y, xx, yy, xy = np.divide(others, total)
+    var_x, var_y = xx - mean_x * mean_x, yy - mean_y * mean_y
+    is_accurate = (
+        min(var_x / xx, var_y / yy) > _LEAST_VARIANCE_SHARE and 1e-300 < var_x * var_y < np.inf
+    )
+    return float((xy - mean_x * mean_y) / np.sqrt(var_x * var_y)), bool(is_accurate)
 
 
 def _first_two_columns(d: Any) -> FloatArray:

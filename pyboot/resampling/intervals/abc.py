@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_number
+from pyboot.core.checks import as_number, require_memory
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qnorm
@@ -20,7 +20,7 @@ from pyboot.resampling.influence.jackknife import single_statistic
 from pyboot.resampling.influence.selection import UndefinedError
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.intervals.methods import acceleration
-from pyboot.resampling.statistic.evaluator import make_evaluator
+from pyboot.resampling.statistic.evaluator import Evaluator, make_evaluator
 
 
 def abc_ci(
@@ -58,41 +58,76 @@ def abc_ci(
     """
     levels = as_levels("conf", conf)
     evaluator = make_evaluator(data, statistic, stype="w", strata=strata, kwargs=kwargs)
-    n, codes = evaluator.units, evaluator.strata
-    step = 0.001 / n if eps is None else as_number("eps", eps)
+    step = 0.001 / evaluator.units if eps is None else as_number("eps", eps)
     if not 0 < step < 1:
         raise bad_value("eps", "be a small positive number", eps)
+    surface = _Surface(evaluator, index, step)
 
-    equal = np.full(n, 1 / n)
-    t0, weighted = single_statistic(evaluator, index)
-
-    def at(weights: FloatArray) -> float:
-        return weighted(weights / np.bincount(codes, weights=weights)[codes])
-
-    # First and second derivatives in the direction of each observation.
-    moved = np.array([[at(_towards(equal, j, by)) for by in (step, -step)] for j in range(n)])
-    if not (np.isfinite(moved).all() and math.isfinite(t0)):
-        raise UndefinedError("The statistic is missing or infinite at or near equal weights.")
-    influence = (moved[:, 0] - moved[:, 1]) / (2 * step)
-    second = (moved[:, 0] - 2 * t0 + moved[:, 1]) / step**2
-    if not influence.any():
-        raise UndefinedError("The statistic does not change with its weights: no interval.")
-    standard_error = math.hypot(*influence) / n
-    bias, speed = second.sum() / (2 * n * n), acceleration(influence)
-
+    influence, bias = surface.influence_and_bias()
+    standard_error = math.hypot(*influence) / len(influence)
     # The limits lie along the least favourable direction, in which the statistic grows fastest.
-    direction = influence / (n * n * standard_error)
-    bend = at(equal + step * direction) - 2 * t0 + at(equal - step * direction)
-    curvature = bend / (2 * step * step * standard_error)
-    tails = (1 + np.outer(levels, [-1, 1])) / 2
-    scores = speed - (bias / standard_error - curvature) + qnorm(tails)
+    direction = influence / (len(influence) ** 2 * standard_error)
+    speed = acceleration(influence)
+    median_bias = speed + (surface.curvature(direction) - bias) / standard_error
+
+    scores = median_bias + qnorm((1 + np.outer(levels, [-1, 1])) / 2)
     distances = scores / (1 - speed * scores) ** 2
-    limits = [[at(equal + distance * direction) for distance in row] for row in distances]
+    limits = [[surface.along(direction, distance) for distance in row] for row in distances]
     table = np.column_stack([levels, limits])
     return table[0] if len(levels) == 1 else table
 
 
-def _towards(weights: FloatArray, unit: int, step: float) -> FloatArray:
-    moved = (1 - step) * weights
-    moved[unit] += step
-    return moved
+class _Surface:
+    """The statistic as a function of the weights, and its derivatives at equal weights."""
+
+    def __init__(self, evaluator: Evaluator, index: Any, step: float) -> None:
+        self.strata, self.step = evaluator.strata, step
+        self.equal = np.full(evaluator.units, 1 / evaluator.units)
+        count = int(self.strata.max()) + 1
+        require_memory(f"The table of {count:,} strata", 9.0 * count * evaluator.units)
+        self.membership = (np.arange(count)[:, None] == self.strata).astype(np.float64).T
+        _, self.statistic = single_statistic(evaluator, index)
+        self.origin = self.statistic(self._shares(self.equal))
+
+    def along(self, direction: FloatArray, distance: float) -> float:
+        return self.statistic(self._shares(self.equal + distance * direction))
+
+    def influence_and_bias(self) -> tuple[FloatArray, float]:
+        """The slope towards each unit, and the bias that the bends in those directions imply."""
+        n, step = len(self.equal), self.step
+        ahead, behind = np.transpose(
+            [(self._towards(unit, step), self._towards(unit, -step)) for unit in range(n)]
+        )
+        if not np.isfinite([*ahead, *behind, self.origin]).all():
+            raise UndefinedError("The statistic is missing or infinite at or near equal weights.")
+        if (ahead == behind).all():
+            raise UndefinedError("The statistic does not change with its weights: no interval.")
+        return (ahead - behind) / (2 * step), float(self._bend(ahead, behind).sum()) / n**2
+
+    def curvature(self, direction: FloatArray) -> float:
+        ahead, behind = self.along(direction, self.step), self.along(direction, -self.step)
+        return float(self._bend(ahead, behind))
+
+    def _bend(self, ahead: Any, behind: Any) -> Any:
+        """Half the second derivative."""
+        return (ahead - 2 * self.origin + behind) / (2 * self.step**2)
+
+    def _towards(self, unit: int, step: float) -> float:
+        weights = (1 - step) * self.equal
+        weights[unit] += step
+        return self.statistic(self._shares(weights))
+
+    def _shares(self, weights: FloatArray) -> FloatArray:
+        """The weights, scaled to sum to 1 in each stratum.
+
+        Second differences carry the last bit of these totals into the sixth digit of the limits.
+        So they come from the BLAS routine that R uses, with its operands the same way round.
+        """
+        from scipy.linalg.blas import dgemv
+
+        if self.membership.shape[1] == 1:
+            totals = dgemv(1.0, weights[None], self.membership[:, 0])
+        else:
+            totals = dgemv(1.0, self.membership, weights, trans=True)
+        shares: FloatArray = weights / totals[self.strata]
+        return shares
