@@ -61,8 +61,7 @@ def test_options(r, options):
 
     code = MEAN.code() + f"boot.ci(b, c(0.5, 0.8), {options})"
     r.assert_matches(intervals, code + FIELDS, seed=4)
-    if not options.startswith("hinv"):  # R takes a lone hinv for h too, and misnames the scale
-        r.assert_prints(lambda: as_r_prints(intervals()), code, seed=4)
+    r.assert_prints(lambda: as_r_prints(intervals()), code, seed=4)
 
 
 def as_r_prints(ci):

@@ -114,9 +114,19 @@ def test_bca_with_fewer_replicates_than_rows(r):
     code, fit = model("lm")
     with pytest.warns(pb.RDifferenceWarning, match="percentile intervals instead"):
         r.assert_matches(
-            lambda: pb.confint(pb.Boot(fit, R=25), level=0.6).to_numpy(),
+            lambda: pb.confint(pb.Boot(fit, R=25), level=0.6, type="bca").to_numpy(),
             code + "b <- Boot(fit, R = 25); "
             't(sapply(1:3, function(k) boot::boot.ci(b, 0.6, "bca", k, .fn = coef)$bca[4:5]))',
+            seed=8,
+        )
+
+
+def test_the_default_with_fewer_replicates_than_rows_is_the_percentile_interval(r):
+    code, fit = model("lm")
+    with pytest.warns(pb.PybootWarning, match="Using 'perc' instead"):
+        r.assert_prints(
+            lambda: pb.confint(pb.Boot(fit, R=25), level=0.6),
+            code + "confint(Boot(fit, R = 25), level = 0.6)",
             seed=8,
         )
 

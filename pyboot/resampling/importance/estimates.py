@@ -24,6 +24,7 @@ from pyboot.resampling.influence.selection import (
     original_value,
     present_replicates,
     replicates_of,
+    warn_unused,
 )
 from pyboot.resampling.result import BootResult
 
@@ -126,6 +127,7 @@ def imp_prob(
         if boot_out is None:
             raise PybootValueError("imp_prob needs t0 or boot_out.")
         t0 = original_value(as_result(boot_out), column_of(boot_out, index))
+        index = index if t is None else 0  # it has served
     points = np.array(as_vector("t0", t0))
     if np.isnan(points).any():
         raise bad_value("t0", "have no missing values", t0)
@@ -193,14 +195,15 @@ def _weighted_replicates(
 ) -> tuple[FloatArray, FloatArray]:
     if boot_out is None and (t is None or w is None):
         raise PybootValueError("Give boot_out, or both the replicates t and their weights w.")
-    if w is not None and (q is not None or defensive is not True):
-        raise PybootValueError("def_ and q serve to find the weights; with w, leave them out.")
     values = as_vector("t", t) if boot_out is None else replicates_of(as_result(boot_out), index, t)
+    if boot_out is None:
+        warn_unused("there is no boot_out", index=None if np.array_equal(index, 0) else index)
     if len(values) == 0:
         raise bad_value("t", "hold some replicates", t)
     if w is None:
         weights = imp_weights(boot_out, defensive, q)
     else:
+        warn_unused("w gives the weights", q=q, def_=None if defensive is True else defensive)
         weights = one_per_replicate("w", w, len(values))
         if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
             raise bad_value("w", "hold finite weights, none negative and not all 0", w)

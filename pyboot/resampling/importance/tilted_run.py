@@ -10,10 +10,10 @@ import numpy as np
 
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_flag
-from pyboot.core.errors import PybootValueError, bad_value, warn
-from pyboot.core.printing import format_number, signif
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.printing import format_number, format_numbers, signif
 from pyboot.core.types import FloatArray
-from pyboot.descriptive import quantile
+from pyboot.descriptive import mean, quantile, sd
 from pyboot.resampling.bootstrap import boot
 from pyboot.resampling.concat import boot_concat
 from pyboot.resampling.importance.smoothing import as_width, smooth_f
@@ -24,6 +24,7 @@ from pyboot.resampling.influence.selection import (
     column_of,
     original_value,
     present_replicates,
+    warn_unused,
 )
 from pyboot.resampling.influence.values import default_influence, empinf, evaluator_of
 from pyboot.resampling.intervals.arguments import as_levels
@@ -31,6 +32,7 @@ from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.design import as_counts
 from pyboot.resampling.statistic.evaluator import make_evaluator
 
+_DEFAULT_WIDTH = 0.5
 _OPTIONS_OF_BOOT = ("parallel", "ncpus", "cl", "progress", "vectorized")
 
 
@@ -54,7 +56,16 @@ class TiltedResult(BootResult):
         )
 
     def table(self) -> dict[str, FloatArray]:
-        return dict(list(super().table().items())[:3])
+        columns = dict(list(super().table().items())[:3])
+        bias = format_numbers(mean(self.t, na_rm=True, axis=0) - np.asarray(self.t0))
+        spread = format_numbers(sd(self.t, na_rm=True, axis=0))
+        warn(
+            "This bias and standard error undo the tilting. R prints those of the tilted draws: "
+            f"bias {', '.join(map(str.strip, bias))}; "
+            f"std. error {', '.join(map(str.strip, spread))}.",
+            RDifferenceWarning,
+        )
+        return columns
 
 
 def tilt_boot(
@@ -68,7 +79,7 @@ def tilt_boot(
     theta: Any = None,
     alpha: Any = None,
     tilt: bool = True,
-    width: float = 0.5,
+    width: float = _DEFAULT_WIDTH,
     index: int | str = 0,
     **kwargs: Any,
 ) -> TiltedResult:
@@ -112,8 +123,12 @@ def tilt_boot(
     width = as_width(width)
     plain_count, *tilted_counts = as_counts("R", R)
     targets = _targets(theta, alpha, plain_count, len(tilted_counts), R)
-    if not tilt and (plain_count == 0 or L is not None):
-        raise PybootValueError("tilt=False smooths a plain stage: it needs R[0] > 0, and no L.")
+    if tilt:
+        warn_unused("it serves tilt=False", width=None if width == _DEFAULT_WIDTH else width)
+    elif plain_count == 0:
+        raise PybootValueError("tilt=False smooths a plain stage: it needs R[0] > 0.")
+    else:
+        warn_unused("it serves tilt=True", L=L)
 
     def stage(count: Any, weights: Any = None) -> BootResult:
         return boot(data, statistic, count, sim, stype, strata, weights=weights, **kwargs)
@@ -132,7 +147,9 @@ def tilt_boot(
             targets = np.array(quantile(replicates[present_replicates(replicates)], targets))
         if tilt:
             codes = evaluator_of(plain).strata
-            influence = empinf(plain) if L is None else as_influence(L, len(codes))
+            influence = (
+                empinf(plain, **_extra(kwargs)) if L is None else as_influence(L, len(codes))
+            )
             weights = exp_tilt(influence, targets, original_value(plain, column), strata=codes).p
         else:
             weights = smooth_f(targets, plain, column, width=width)
@@ -144,11 +161,15 @@ def tilt_boot(
     return TiltedResult(**fields, theta=np.ravel(targets), tilt=tilt)
 
 
+def _extra(kwargs: dict[str, Any]) -> dict[str, Any]:
+    """The arguments that are meant for the statistic."""
+    return {name: value for name, value in kwargs.items() if name not in _OPTIONS_OF_BOOT}
+
+
 def _targets(theta: Any, alpha: Any, plain_count: int, stages: int, R: Any) -> FloatArray:
     """`theta` if it is given, and otherwise the levels of the quantiles that will stand for it."""
     if theta is not None:
-        if alpha is not None:
-            warn("alpha is not used, as theta says where to tilt.")
+        warn_unused("theta says where to tilt", alpha=alpha)
         targets = as_finite_vector("theta", theta)
     elif plain_count == 0:
         raise PybootValueError("With R[0] = 0 there are no quantiles to tilt to; give theta.")
@@ -166,7 +187,7 @@ def _without_plain_stage(
     data: Any, statistic: Any, stype: str, strata: Any, index: Any, L: Any, kwargs: dict[str, Any]
 ) -> tuple[float, FloatArray, Any]:
     """The original value, the influence values and the strata, from the data alone."""
-    extra = {name: value for name, value in kwargs.items() if name not in _OPTIONS_OF_BOOT}
+    extra = _extra(kwargs)
     vectorized = kwargs.get("vectorized", False)
     evaluator = make_evaluator(data, statistic, stype, strata, kwargs=extra, vectorized=vectorized)
     t0, _ = single_statistic(evaluator, index)

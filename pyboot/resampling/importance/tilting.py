@@ -19,9 +19,10 @@ from pyboot.core.errors import (
 )
 from pyboot.core.generics import tidy
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.descriptive.sums_kernel import total
 from pyboot.resampling.groups import members, stratum_codes
 from pyboot.resampling.influence.listing import Listing
-from pyboot.resampling.influence.selection import as_influence
+from pyboot.resampling.influence.selection import as_influence, warn_unused
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,9 +75,10 @@ def exp_tilt(
     """
     influence, origin = as_influence(L), as_number("t0", t0)
     family = _TiltedFamily(influence, stratum_codes(strata, len(influence)))
-    if (theta is None) == (lambda_ is None):
-        raise PybootValueError("exp_tilt needs either theta or lambda_, and not both.")
-    if lambda_ is None:
+    if theta is None and lambda_ is None:
+        raise PybootValueError("exp_tilt needs either theta or lambda_.")
+    if theta is not None:
+        warn_unused("it is found from theta", lambda_=lambda_)
         shifts = as_finite_vector("theta", theta) - origin
         multipliers = np.array([family.multiplier_for(shift, origin) for shift in shifts])
     else:
@@ -117,12 +119,12 @@ class _TiltedFamily:
                 exponents -= exponents.max()
             # libm's exp and a long sum give R's bits, and so its path to the multiplier.
             masses = np.array([math.exp(exponent) for exponent in exponents.tolist()])
-            p[rows] = masses / _long_sum(masses)
+            p[rows] = masses / total(masses)
         return p
 
     def shift(self, multiplier: float) -> float:
         """The mean of the linear approximation, less the original value."""
-        return _long_sum(self.influence * self.probabilities(multiplier))
+        return float(total(self.influence * self.probabilities(multiplier)))
 
     def multiplier_for(self, shift: float, origin: float) -> float:
         """R's multiplier, from BFGS on the squared miss, if it is good; else the exact root."""
@@ -166,10 +168,6 @@ class _TiltedFamily:
         while miss(-bound) * miss(bound) > 0 and bound < 1e30:
             bound *= 4
         return float(brentq(miss, -bound, bound, xtol=1e-14, maxiter=500) / self.standard_error)
-
-
-def _long_sum(values: FloatArray) -> float:
-    return float(np.cumsum(values, dtype=np.longdouble)[-1])
 
 
 @tidy.register(Tilt)

@@ -13,6 +13,7 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.influence.selection import as_result, require_resamples
 from pyboot.resampling.influence.values import evaluator_of
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.schemes.base import count_rows
 
 
 def imp_weights(boot_out: BootResult, def_: bool = True, q: Any = None) -> FloatArray:
@@ -39,7 +40,15 @@ def imp_weights(boot_out: BootResult, def_: bool = True, q: Any = None) -> Float
     >>> pb.imp_weights(b).round(3)
     array([0.593, 0.593, 1.185, 1.185])
     """
-    return likelihood_ratios(as_result(boot_out), as_flag("def_", def_), q)
+    result = as_result(boot_out)
+    weights = likelihood_ratios(result, as_flag("def_", def_), q)
+    if result.resamples and result.resamples.unlike_r and (result.weighted or q is not None):
+        warn(
+            f"{result.resamples.unlike_r}, R weights the replicates by other resamples than those "
+            "that gave them, so its estimates differ. These weights belong to the resamples used.",
+            RDifferenceWarning,
+        )
+    return weights
 
 
 def likelihood_ratios(result: BootResult, defensive: bool = True, q: Any = None) -> FloatArray:
@@ -88,5 +97,7 @@ def _log_likelihoods(result: BootResult, ratios: FloatArray) -> tuple[FloatArray
     """Replicates by distributions: log ratios, and where the resample could not have occurred."""
     excluded = ratios == 0
     factors = np.vstack([np.log(np.where(excluded, 1.0, ratios)), excluded]).T
-    sums = np.concatenate([counts @ factors for counts in result.count_blocks()])
+    assert result.resamples is not None
+    counts = (count_rows(block, len(factors)) for block in result.resamples.blocks())
+    sums = np.concatenate([block @ factors for block in counts])
     return sums[:, : len(ratios)], sums[:, len(ratios) :] > 0

@@ -12,7 +12,7 @@ import numpy as np
 
 from pyboot.core.checks import as_flag, require_memory
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.errors import PybootTypeError, bad_value, warn
 from pyboot.core.generics import tidy
 from pyboot.core.printing import format_matrix, model_digits
 from pyboot.core.result import Result
@@ -23,6 +23,7 @@ from pyboot.resampling.influence.selection import (
     as_result,
     present_replicates,
     replicates_of,
+    warn_unused,
 )
 from pyboot.resampling.influence.values import empinf, evaluator_of
 from pyboot.resampling.result import BootResult
@@ -90,8 +91,13 @@ def jack_after_boot_figures(
     if len(levels) == 0 or not ((levels >= 0) & (levels <= 1)).all():
         raise bad_value("alpha", "hold probabilities between 0 and 1", alpha)
     useJ, stinf = as_flag("useJ", useJ), as_flag("stinf", stinf)
-    if useJ and (L is not None or kwargs):
-        raise PybootValueError("L and extra arguments have an effect only with useJ=False.")
+    if useJ:
+        warn_unused("it serves useJ=False", L=L)
+    if kwargs and (useJ or L is not None):
+        raise PybootTypeError(
+            f"jack_after_boot has no argument {next(iter(kwargs))!r}. Extra arguments go to "
+            "empinf, which is called only with useJ=False and no L."
+        )
 
     replicates = replicates_of(result, index, t)
     finite = present_replicates(replicates) & np.isfinite(replicates)
@@ -104,7 +110,7 @@ def jack_after_boot_figures(
     elif L is not None:
         influence, method = as_influence(L, units), "infinitesimal "
     else:
-        influence = empinf(result, index=index, t=t, **kwargs)
+        influence = empinf(result, index=index if t is None else 0, t=t, **kwargs)
         method = "infinitesimal " if t is None and result.stype == "w" else "regression "
     if stinf:
         spread = influence.std(ddof=1)

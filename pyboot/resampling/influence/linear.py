@@ -19,6 +19,7 @@ from pyboot.resampling.influence.selection import (
     as_result,
     column_of,
     original_value,
+    warn_unused,
 )
 from pyboot.resampling.influence.values import empinf, evaluator_of
 from pyboot.resampling.result import BootResult
@@ -54,10 +55,10 @@ def linear_approx(
     """
     result = as_result(boot_out)
     evaluator = evaluator_of(result)
-    if t is not None and t0 is None:
+    if L is not None:
+        warn_unused("it serves to find L, which is given", type=type, t=t, **kwargs)
+    elif t is not None and t0 is None:
         raise PybootValueError("t needs t0, the same statistic on the original data.")
-    if L is not None and (type is not None or kwargs):
-        raise PybootValueError("type and extra arguments serve to find L; with L, leave them out.")
     column = column_of(result, index)
     origin = original_value(result, column) if t0 is None else as_number("t0", t0)
     if L is None:

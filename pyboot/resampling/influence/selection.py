@@ -34,6 +34,13 @@ def require_resamples(result: BootResult, what: str) -> None:
         raise UndefinedError(f"{what} cannot be found from a parametric bootstrap.")
 
 
+def warn_unused(reason: str, **arguments: Any) -> None:
+    """Name those of the arguments that are not None: R would ignore them, and so do we."""
+    for name, value in arguments.items():
+        if value is not None:
+            warn(f"{name} has no effect here: {reason}.")
+
+
 def position_of(index: Any, count: int, names: list[str] | None, name: str = "index") -> int:
     """The position of a statistic, given as a position, a name or R's printed label."""
     if isinstance(index, np.ndarray) and index.size == 1:
@@ -98,8 +105,7 @@ def replicates_of(result: BootResult, index: Any, t: Any) -> FloatArray:
     column = column_of(result, index)
     if t is None:
         return result.t[:, column]
-    if column != 0:
-        raise bad_value("index", "be left out when t gives the replicates", index)
+    warn_unused("t gives the replicates", index=column or None)
     return one_per_replicate("t", t, len(result.t))
 
 

@@ -19,11 +19,12 @@ from pyboot.resampling.influence.selection import (
     column_of,
     replicates_of,
     require_resamples,
+    warn_unused,
 )
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.statistic.evaluator import Evaluator, make_evaluator
 
-_TYPES = {"inf": "infinitesimal", "jack": "jackknife", "pos": "positive", "reg": "regression"}
+_TYPES = {"infinitesimal": "inf", "jackknife": "jack", "positive": "pos", "regression": "reg"}
 
 
 def empinf(
@@ -78,34 +79,29 @@ def empinf(
     >>> pb.empinf(data=pb.data("city"), statistic=ratio).round(2)
     array([-1.04, -0.58, -0.37, -0.19,  0.03,  0.11,  0.09,  0.2 ,  1.02,  0.73])
     """
-    kind = None if type is None else _as_type(type)
+    kind = None if type is None else _TYPES[as_choice("type", type, list(_TYPES))]
     step = as_number("eps", eps)
     if not 0 < step <= 1:
         raise bad_value("eps", "be a small positive number, at most 1", eps)
-    if step != jackknife.DEFAULT_STEP and kind not in (None, "inf"):
-        warn('eps has no effect unless type="inf".')
-    if t is not None and kind not in (None, "reg"):
-        raise bad_value("type", 'be "reg" when t is given', type)
+    if kind not in (None, "reg"):
+        warn_unused('it serves type="reg"', t=t)
+        t = None
 
     if boot_out is None:
         if t is not None or kind == "reg":
             raise PybootValueError('type="reg" and t need boot_out, the result of boot().')
         evaluator = _evaluator_from_data(data, statistic, stype, strata, kwargs)
         return _by_jackknife(evaluator, kind, index, step)
-
     result = as_result(boot_out)
-    if data is not None or strata is not None:
-        raise PybootValueError("boot_out brings its own data and strata; leave those out.")
+    warn_unused("boot_out brings its own", data=data, strata=strata)
     evaluator = evaluator_of(result)
     if statistic is not None or stype is not None or kwargs:
         evaluator = evaluator.replace(statistic=statistic, stype=stype, kwargs=kwargs)
-    is_altered = (
-        evaluator.statistic is not result.statistic
-        or not kwargs.keys() <= evaluator_of(result).kwargs.keys()
-    )
+    is_altered = evaluator.statistic is not result.statistic or not _repeats(kwargs, result)
     if t is not None or kind == "reg":
         if is_altered:
             raise PybootValueError("The regression uses the replicates: it takes no statistic.")
+        _warn_of_step(step)
         return _by_regression(result, replicates_of(result, index, t), is_own=t is None)
     if is_altered:  # the replicates say nothing about another statistic
         if kind is None and _regression_is_default(result, evaluator):
@@ -116,9 +112,12 @@ def empinf(
     column = column_of(result, index)
     if kind is None and _regression_is_default(result, evaluator):
         try:
-            return _by_regression(result, result.t[:, column], is_own=True)
+            values = _by_regression(result, result.t[:, column], is_own=True)
         except UndefinedError:
             pass  # too few finite replicates: R stops here, but the jackknife needs none
+        else:
+            _warn_of_step(step)
+            return values
     _warn_if_r_forgets(evaluator, kwargs)
     return _by_jackknife(evaluator, kind, column, step)
 
@@ -135,6 +134,19 @@ def evaluator_of(result: BootResult) -> Evaluator:
     return result.evaluator
 
 
+def _repeats(kwargs: dict[str, Any], result: BootResult) -> bool:
+    """Did the statistic have these extra arguments, and the scalars among them these values?"""
+    known = evaluator_of(result).kwargs
+    return all(
+        name in known and (not np.isscalar(value) or np.array_equal(value, known[name]))
+        for name, value in kwargs.items()
+    )
+
+
+def _warn_of_step(step: float) -> None:
+    warn_unused('it serves type="inf"', eps=None if step == jackknife.DEFAULT_STEP else step)
+
+
 def _warn_if_r_forgets(evaluator: Evaluator, repeated: dict[str, Any]) -> None:
     """R's jackknife gets only the extra arguments that are repeated, and defaults for the rest."""
     forgotten = evaluator.kwargs.keys() - repeated.keys()
@@ -149,10 +161,6 @@ def _warn_if_r_forgets(evaluator: Evaluator, repeated: dict[str, Any]) -> None:
         "statistic's defaults, and may find other influence values.",
         RDifferenceWarning,
     )
-
-
-def _as_type(value: Any) -> str:
-    return as_choice("type", value, list(_TYPES.values()))[: 4 if value[0] == "j" else 3]
 
 
 def _evaluator_from_data(
@@ -190,6 +198,7 @@ def _by_jackknife(evaluator: Evaluator, kind: str | None, index: Any, eps: float
         if evaluator.stype != "w":
             raise bad_value("stype", 'be "w" for type="inf"', evaluator.stype, 'Use type="jack".')
         return jackknife.infinitesimal_values(evaluator, index, eps)
+    _warn_of_step(eps)
     if kind == "jack":
         return jackknife.deletion_values(evaluator, index)
     return jackknife.duplication_values(evaluator, index)

@@ -13,7 +13,7 @@ from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, 
 from pyboot.core.generics import tidy
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.influence.listing import Listing
-from pyboot.resampling.influence.selection import as_result, position_of
+from pyboot.resampling.influence.selection import as_result, position_of, warn_unused
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.result import BootResult
 
@@ -105,14 +105,15 @@ def envelope(
 
 
 def _curves(boot_out: Any, mat: Any, index: Any) -> FloatArray:
-    if (boot_out is None) == (mat is None):
-        raise PybootValueError("envelope needs either boot_out or mat, and not both.")
+    if boot_out is None and mat is None:
+        raise PybootValueError("envelope needs either boot_out or mat.")
     if mat is None:
         result = as_result(boot_out)
         if result.weighted:
             raise PybootValueError("Replicates drawn with weights= give no envelope.")
         curves, names = result.t, result.names
     else:
+        warn_unused("mat gives the curves", boot_out=boot_out)
         curves, names = as_floats("mat", mat), list(map(str, getattr(mat, "columns", ())))
     if curves.ndim != 2:
         raise bad_value("mat", "be a matrix with one curve a row", mat)

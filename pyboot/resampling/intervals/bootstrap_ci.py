@@ -18,7 +18,7 @@ from pyboot.core.errors import (
 )
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
-from pyboot.resampling.influence.selection import UndefinedError
+from pyboot.resampling.influence.selection import UndefinedError, warn_unused
 from pyboot.resampling.intervals.arguments import Scale, Transform, as_interval_source, as_levels
 from pyboot.resampling.intervals.builder import IntervalBuilder
 from pyboot.resampling.intervals.methods import Limits
@@ -35,6 +35,8 @@ _SPELLINGS = {
     "percentile": "percent",
     "bca": "bca",
 }
+_USERS = {"var_t": ["student"], "var_t0": ["normal", "student"]}  # the rest serve BCa
+_OF_EMPINF = ("eps", "statistic", "stype")
 _OPTIONS = ("boot_out", "conf", "type", "index", "var_t0", "var_t", "t0", "hdot", "hinv")
 
 
@@ -108,7 +110,8 @@ def boot_ci(
     builder = IntervalBuilder(result, chosen, levels, scale, known_variance, L, kwargs)
 
     kinds = _kinds_to_try(named, result, chosen, has_influence=L is not None)
-    _warn_of_unused(kinds, L=L, var_t=var_t, var_t0=var_t0)
+    influence_options = {name: kwargs.get(name) for name in _OF_EMPINF}
+    _warn_of_unused(kinds, L=L, var_t=var_t, var_t0=var_t0, **influence_options)
     if var_t0 is not None or ("student" in kinds and chosen.var_t is not None):
         scale.check_derivative()
     found, reasons = _try_each(builder, kinds)
@@ -128,7 +131,7 @@ def boot_ci(
         call=call,
         term=term,
         statistic=statistic,
-        transforms=(h is not None, hinv is not None),
+        scale=_scale_line(h, hinv),
         notes=tuple(notes),
         **intervals,
     )
@@ -151,7 +154,7 @@ def as_kinds(value: Any) -> set[str]:
 
 def _check_extra_arguments(result: BootResult, kwargs: dict[str, Any]) -> None:
     """A misspelt option must not pass for an argument of the statistic."""
-    known = ["eps", "statistic", "stype", *(result.evaluator.kwargs if result.evaluator else ())]
+    known = [*_OF_EMPINF, *(result.evaluator.kwargs if result.evaluator else ())]
     unknown = [] if "statistic" in kwargs else [name for name in kwargs if name not in known]
     if unknown:
         name = unknown[0]
@@ -174,14 +177,11 @@ def _kinds_to_try(
 
 
 def _warn_of_unused(kinds: list[str], **given: Any) -> None:
-    for name, users in {
-        "L": ["bca"],
-        "var_t": ["student"],
-        "var_t0": ["normal", "student"],
-    }.items():
-        if given[name] is not None and not set(users) & set(kinds):
+    for name, value in given.items():
+        users = _USERS.get(name, ["bca"])
+        if not set(users) & set(kinds):
             titles = " and ".join(KINDS[kind][0] for kind in users)
-            warn(f"{name} has no effect here: it serves only {titles} intervals.")
+            warn_unused(f"it serves only {titles} intervals", **{name: value})
 
 
 def _try_each(builder: IntervalBuilder, kinds: list[str]) -> tuple[dict[str, Limits], list[str]]:
@@ -235,6 +235,13 @@ def _warn_if_r_would_thin(result: BootResult, chosen: Replicates, index: Any) ->
             "it takes for their variance is missing. These intervals need none, so we keep them.",
             RDifferenceWarning,
         )
+
+
+def _scale_line(h: Transform | None, hinv: Transform | None) -> str:
+    """With hinv alone, the statistic is itself taken to be on the transformed scale."""
+    if hinv is not None:
+        return "Calculations on Transformed Scale;  Intervals on Original Scale"
+    return f"Calculations and Intervals on {'Original' if h is None else ' Transformed'} Scale"
 
 
 def _labels(result: BootResult, column: int | None) -> tuple[str, str | None]:

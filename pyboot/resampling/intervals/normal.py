@@ -10,10 +10,15 @@ import numpy as np
 
 from pyboot.core.checks import as_number
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootValueError, bad_value
+from pyboot.core.errors import PybootValueError
 from pyboot.core.types import FloatArray
 from pyboot.resampling.influence.linear import var_linear
-from pyboot.resampling.influence.selection import UndefinedError, column_of, original_value
+from pyboot.resampling.influence.selection import (
+    UndefinedError,
+    column_of,
+    original_value,
+    warn_unused,
+)
 from pyboot.resampling.intervals.arguments import (
     Scale,
     Transform,
@@ -67,8 +72,9 @@ def norm_ci(
     centre = float(scale.forward(estimate))
     if not math.isfinite(centre):
         raise UndefinedError(f"The statistic is {centre} on the original data: no interval.")
-    if L is not None and (replicates is not None or var_t0 is not None):
-        raise PybootValueError("L serves only without replicates and var_t0; leave it out.")
+    if replicates is not None or var_t0 is not None:
+        warn_unused("the variance comes from var_t0 or the replicates", L=L)
+        L = None
 
     bias, variance = 0.0, None
     if replicates is not None:
@@ -91,8 +97,7 @@ def _estimate_and_replicates(
     if boot_out is None:
         if t0 is None:
             raise PybootValueError("norm_ci needs boot_out, or the estimate t0.")
-        if not (isinstance(index, int) and index == 0):
-            raise bad_value("index", "be left out when there is no boot_out", index)
+        warn_unused("there is no boot_out", index=None if np.array_equal(index, 0) else index)
         return as_number("t0", t0), replicates
     result = as_interval_source(boot_out)
     column = column_of(result, index)

@@ -16,6 +16,7 @@ from pyboot.resampling.influence.selection import (
     one_per_replicate,
     original_value,
     present_replicates,
+    warn_unused,
 )
 from pyboot.resampling.intervals.arguments import as_variance
 from pyboot.resampling.result import BootResult
@@ -43,8 +44,7 @@ def choose_replicates(
     columns = _estimate_and_variance(result, index, studentize and t is None)
 
     if t is not None:
-        if index is not None:
-            warn("index is not used, as t and t0 give the statistic.")
+        warn_unused("t and t0 give the statistic", index=index)
         own = one_per_replicate("t", t, len(result.t))
         return Replicates(as_number("t0", t0), own, None, variance, variances)
 

@@ -25,12 +25,6 @@ KINDS = {
     "percent": ("Percentile", 4),
     "bca": ("BCa", 6),
 }
-_SCALES = {
-    (False, False): "Calculations and Intervals on Original Scale",
-    (True, False): "Calculations and Intervals on  Transformed Scale",
-    (True, True): "Calculations on Transformed Scale;  Intervals on Original Scale",
-    (False, True): "Calculations on Original Scale  but Intervals Transformed",
-}
 
 
 class Interval(Result):
@@ -87,7 +81,7 @@ class BootIntervals(Result):
     bca: Interval | None = None
     term: str
     statistic: str | None
-    transforms: tuple[bool, bool]  # whether h was given, and hinv
+    scale: str
     notes: tuple[str, ...]
 
     def intervals(self) -> list[Interval]:
@@ -104,7 +98,7 @@ class BootIntervals(Result):
             f"CALL :\n{self.call}\n",
             "Intervals :",
             "\n\n".join(_table(group, _decimals(self.t0)) for group in groups),
-            _SCALES[self.transforms],
+            self.scale,
             *(line for interval in intervals for line in _cautions(interval)),
             *([f"Statistic: {self.statistic}"] if self.statistic else []),
             *self.notes,

@@ -44,15 +44,21 @@ class ModelBoot(BootResult):
 
 
 @confint.register(ModelBoot)
-def _confint(object: ModelBoot, /, *args: Any, **kwargs: Any) -> Any:
-    table = confint.dispatch(BootResult)(object, *args, **kwargs)
+def _confint(
+    object: ModelBoot, /, parm: Any = None, level: Any = 0.95, type: Any = None, **kwargs: Any
+) -> Any:
+    """With fewer replicates than rows BCa needs the jackknife, which fails in R for Boot."""
     is_in_car = object.cluster is None and isinstance(object.statistic, statistics.Cases)
-    if is_in_car and len(object.t) < len(object.data) and "bca" in table.heading:
-        warn(
-            "With fewer replicates than rows, BCa needs the jackknife. In R that fails for Boot, "
-            "and confint gives percentile intervals instead.",
-            RDifferenceWarning,
-        )
+    r_lacks_bca = is_in_car and len(object.t) < len(object.data) and "L" not in kwargs
+    shortage = f"With fewer replicates than the {len(object.data)} rows, R finds no BCa intervals"
+    if type is None and r_lacks_bca:
+        warn(f"{shortage}. Using 'perc' instead, as R does. For BCa, give type='bca' or raise R.")
+        type = "perc"
+    table = confint.dispatch(BootResult)(
+        object, parm, level, "bca" if type is None else type, **kwargs
+    )
+    if r_lacks_bca and "bca" in table.heading:
+        warn(f"{shortage}, and gives percentile intervals instead.", RDifferenceWarning)
     return table
 
 

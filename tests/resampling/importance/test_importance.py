@@ -23,7 +23,7 @@ def test_a_tilted_run_estimates_the_untilted_distribution(tilt):
         mean, variance = pb.imp_moments(b).rat
     assert b.t.std() > 1.3 * EXACT_SE
     assert (mean, np.sqrt(variance)) == pytest.approx((X.mean(), EXACT_SE), rel=0.03)
-    with pytest.warns(pb.RDifferenceWarning, match="tilt.boot"):
+    with pytest.warns(pb.RDifferenceWarning, match=f"R prints.*error {pb.sd(b.t[:, 0]):.5f}"):
         assert f"{np.sqrt(variance):.5f}" in str(pickle.loads(pickle.dumps(b)))
 
 

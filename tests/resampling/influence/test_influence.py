@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import pyboot as pb
+from pyboot.resampling.influence import iterative, regression
 from pyboot.resampling.influence.after_boot import jack_after_boot_figures
 
 X = np.array([3.1, 5.2, 7.3, 18.4, 43.5, 85.6, 91.7, 98.8, 100.9, 130.1, 230.2, 487.3])
@@ -54,6 +55,52 @@ def test_regression_over_several_blocks_skips_missing_replicates():
     assert pb.linear_approx(b) == pytest.approx(b.t[:, 0])
 
 
+@pytest.mark.parametrize("strata", [None, np.r_[0, 1, 1, np.arange(57) % 3 + 2]])
+@pytest.mark.parametrize("scale", [1e-60, 1e60])
+def test_iteration_gives_the_slopes_of_the_direct_solution(monkeypatch, strata, scale):
+    pb.set_seed(2)
+    b = pb.boot(pb.rexp(60) * scale, pb.median, 300, strata=strata)
+    direct = pb.empinf(b)
+    monkeypatch.setattr(iterative, "_BREAK_EVEN", 0)
+    monkeypatch.setattr(regression, "_slopes_by_cholesky", None)
+    assert pb.empinf(b) == pytest.approx(direct, rel=0, abs=1e-12 * direct.std())
+
+
+def test_iteration_gives_way_when_it_is_slow(monkeypatch):
+    b = run(pb.sd)
+    direct = pb.empinf(b)
+    monkeypatch.setattr(iterative, "_BREAK_EVEN", 0)
+    monkeypatch.setattr(iterative, "_MOST_STEPS", 1)
+    assert np.array_equal(pb.empinf(b), direct)
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "unused"),
+    [
+        (pb.empinf, {}, {"data": X}),
+        (pb.empinf, {}, {"eps": 0.1}),
+        (pb.empinf, {"type": "jack"}, {"t": np.ones(99)}),
+        (pb.linear_approx, {"L": X}, {"type": "jack"}),
+        (pb.norm_ci, {}, {"L": X}),
+        (pb.imp_moments, {"w": np.arange(99)}, {"def_": False}),
+        (pb.boot_ci, {"type": "norm"}, {"eps": 0.1}),
+    ],
+)
+def test_what_r_ignores_is_named_and_changes_nothing(function, options, unused):
+    with pytest.warns(pb.PybootWarning, match=f"{next(iter(unused))} has no effect"):
+        found = function(run(), **options, **unused)
+    expected = function(run(), **options)
+    figures = (lambda x: x) if isinstance(found, np.ndarray) else pb.tidy
+    assert np.array_equal(figures(found), figures(expected))
+
+
+def test_a_changed_extra_argument_is_not_answered_from_the_old_replicates():
+    b = run(lambda d, i, sign: sign * d[i].mean(), sign=1)
+    assert pb.empinf(b, sign=1) == pytest.approx(X - X.mean())
+    with pytest.warns(pb.RDifferenceWarning):
+        assert pb.empinf(b, sign=-1) == pytest.approx(X.mean() - X)
+
+
 def test_another_statistic_is_not_answered_from_the_old_replicates():
     with pytest.warns(pb.RDifferenceWarning):
         found = pb.empinf(run(), statistic=lambda d, i: -d[i].mean())
@@ -88,9 +135,7 @@ def test_corr():
         (lambda: pb.empinf(run(), type="inf"), 'stype must be "w"'),
         (lambda: pb.empinf(run(), type="other"), "type must be one of"),
         (lambda: pb.empinf(run(), eps=-1), "eps must"),
-        (lambda: pb.empinf(run(), data=X), "its own data"),
         (lambda: pb.empinf(run(pb.sd, R=5), type="reg"), "at least 12 finite replicates"),
-        (lambda: pb.empinf(run(), type="jack", t=np.ones(99)), 'must be "reg"'),
         (lambda: pb.empinf(run(pb.sd, weights=X * (X > 4)), type="reg"), "vary too little"),
         (lambda: pb.empinf(pb.tsboot(X, pb.mean, 9, l=2, sim="fixed")), "time-series"),
         (lambda: pb.empinf(data=X, statistic=pb.mean, type="reg"), "need boot_out"),

@@ -37,7 +37,6 @@ def test_abc_for_a_symmetric_mean_is_the_normal_interval():
         (pb.norm_ci, "needs boot_out"),
         (lambda: pb.norm_ci(t0=1), "needs a variance"),
         (lambda: pb.norm_ci(t0=np.inf, var_t0=1), "t0 must be finite"),
-        (lambda: pb.norm_ci(t0=1, var_t0=1, L=[1, -1]), "leave it out"),
         (lambda: pb.norm_ci(t0=1, t=[]), "replicates"),
         (lambda: pb.abc_ci([1, np.nan], weighted_mean), "missing or infinite"),
         (lambda: pb.abc_ci([1, 2], lambda d, w: 1), "does not change"),
