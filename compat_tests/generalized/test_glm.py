@@ -213,6 +213,7 @@ TROUBLE = {
         "start = -1:0, maxit = 12",
     ),
     "halved counts": ("vs ~ wt", pb.poisson("identity"), {"start": [1, 0]}, "start = c(1, 0)"),
+    "halved early only": ("mpg ~ wt", pb.Gamma(), {"start": [1, 0]}, "start = c(1, 0)"),
     "etastart": ("carb ~ hp", pb.poisson(), {"etastart": "log(wt)"}, "etastart = log(wt)"),
     "mustart": ("am ~ wt", pb.gaussian("log"), {"mustart": [0.5] * 32}, "mustart = 0 * wt + 0.5"),
     "fractions": ("I(mpg / 40) ~ wt", pb.binomial(), {}, ""),

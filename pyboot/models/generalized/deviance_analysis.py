@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_number
-from pyboot.core.errors import bad_type, bad_value, warn
+from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq
-from pyboot.formula.floats import quiet_floats
+from pyboot.formula.wrapping import wrapped_formula
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.summaries import as_dispersion
 from pyboot.models.generics import anova, drop1
@@ -25,7 +25,7 @@ Columns = dict[str, Any]
 
 
 @anova.register(GeneralizedFit)
-@quiet_floats
+@np.errstate(all="ignore")
 def _anova(
     object: GeneralizedFit, /, *others: Any, dispersion: float | None = None, test: Any = None
 ) -> Any:
@@ -40,8 +40,10 @@ def _anova(
     heading = "Analysis of Deviance Table\n\n"
     if others:
         numbers, formulas = [str(k + 1) for k in range(len(fits))], [fit.formula for fit in fits]
-        width = len(numbers[-1])
-        heading += "\n".join(f"Model {k:>{width}}: {text}" for k, text in enumerate(formulas, 1))
+        heading += "\n".join(
+            f"Model {number:>{len(numbers[-1])}}: {wrapped_formula(text)}"
+            for number, text in zip(numbers, formulas, strict=True)
+        )
         return anova_table(columns, numbers, heading, formulas)
     heading += (
         f"Model: {object.family.family}, link: {object.family.link}\n\n"
@@ -51,11 +53,19 @@ def _anova(
 
 
 def score_statistic(
-    fit: GeneralizedFit, eta: FloatArray, weights: FloatArray, larger: FloatArray
+    fit: GeneralizedFit,
+    eta: FloatArray,
+    weights: FloatArray,
+    larger: FloatArray,
+    centre: bool = True,
 ) -> float:
-    """Rao's statistic for a smaller model at `eta`: what `larger` explains of its residuals."""
+    """Rao's statistic for a smaller model at `eta`: what `larger` explains of its residuals.
+
+    `centre` leaves out the part of an intercept that both models estimate.
+    """
     solution = solve_weighted(larger, fit.working_residuals(eta), weights)
-    return float(np.square(solution.effects[fit.frame.terms.intercept : solution.qr.rank]).sum())
+    first = int(centre and fit.frame.terms.intercept)
+    return float(np.square(solution.effects[first : solution.qr.rank]).sum())
 
 
 def _comparable(fits: list[Any]) -> list[GeneralizedFit]:
@@ -133,7 +143,7 @@ def _warn_if_fixed(fit: GeneralizedFit) -> None:
 
 
 @drop1.register(GeneralizedFit)
-@quiet_floats
+@np.errstate(all="ignore")
 def _drop1(
     object: GeneralizedFit,
     /,
@@ -168,12 +178,14 @@ def _drop1(
     elif test != "none":
         statistics, names = _rise(misfit), ("LRT", "scaled dev.")
         if test == "Rao":
+            if not object.frame.terms.intercept:
+                warn("R's scores assume an intercept, which this model lacks.", RDifferenceWarning)
             scores = [score_statistic(object, fit.eta, fit.weights, object.x) for fit in reduced]
             statistics = np.array([np.nan, *scores]) / dispersion
             names = ("Rao score", "scaled Rao sc.")
         columns[names[dispersion != 1]] = statistics
         columns["Pr(>Chi)"] = pchisq(statistics, tested_df, lower_tail=False)
-    heading = f"Single term deletions\n\nModel:\n{object.formula}"
+    heading = f"Single term deletions\n\nModel:\n{wrapped_formula(object.formula)}"
     note = f"\n\nscale:  {format_number(scale)}\n" if scale else ""
     return anova_table(columns, ["<none>", *labels], heading + note)
 

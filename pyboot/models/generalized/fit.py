@@ -22,7 +22,6 @@ from pyboot.core.printing import (
 )
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.formula.design import design_matrix
-from pyboot.formula.floats import quiet_floats
 from pyboot.formula.frame import ModelFrame
 from pyboot.models.fit import ModelFit
 from pyboot.models.generalized.control import Control
@@ -68,6 +67,8 @@ class GeneralizedFit(ModelFit):
         response, design = as_response(frame, family), design_matrix(frame)
         if start is not None and len(start) != len(design.names):
             raise bad_value("start", f"have one value for each of {list(design.names)}", start)
+        if start is not None and not np.isfinite(start).all():
+            raise bad_value("start", "be finite", start, "In start=, give 0 for an aliased one.")
         eta_start = _eta_start(frame, settings)
         solution = fisher_scoring(
             design.values, response, family, _offset(frame), settings.control, eta_start, start
@@ -156,7 +157,7 @@ class GeneralizedFit(ModelFit):
         return self.df_residual + self.rank - self.frame.terms.intercept
 
     @cached_property
-    @quiet_floats
+    @np.errstate(all="ignore")
     def null_deviance(self) -> float:
         """The deviance with only the intercept and the offset."""
         if not self.frame.terms.intercept:
@@ -175,7 +176,7 @@ class GeneralizedFit(ModelFit):
         return self.rank + self.family.law.has_dispersion
 
     @cached_property
-    @quiet_floats
+    @np.errstate(all="ignore")
     def aic(self) -> float:
         """Akaike's criterion; NaN for a quasi family, which has no likelihood."""
         value = self.family.law.log_likelihood(self.response, self.fitted_values, self.deviance)

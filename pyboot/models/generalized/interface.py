@@ -8,6 +8,7 @@ from typing import Any
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.coerce import as_vector
+from pyboot.core.errors import warn
 from pyboot.formula.frame import model_frame
 from pyboot.models.fit import FIT_FUNCTIONS
 from pyboot.models.generalized.control import as_control
@@ -96,6 +97,9 @@ def glm(
         _text_or_vector("etastart", etastart),
         _text_or_vector("mustart", mustart),
     )
+    starts = {"etastart": etastart, "start": start, "mustart": mustart}
+    if len(given := [name for name, value in starts.items() if value is not None]) > 1:
+        warn(f"glm starts from {given[0]}, and so does not use {' or '.join(given[1:])}.")
     frame = model_frame(
         formula,
         data,

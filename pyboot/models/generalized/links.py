@@ -1,7 +1,8 @@
 """Link functions (McCullagh and Nelder 1989, section 2.2).
 
 Means and slopes are kept off the edge of their range by the margins that R uses. Those margins
-decide where a fit to separated data stops, and so what it prints.
+decide where a fit to separated data stops, and so what it prints. So does the last bit of a
+mean near 1, which is most of what is left of ``1 - mean``.
 """
 
 from __future__ import annotations
@@ -15,6 +16,7 @@ import numpy as np
 from scipy import special
 
 from pyboot.core.types import FloatArray
+from pyboot.distributions import pcauchy
 
 EPS = sys.float_info.epsilon
 _LOGIT_LIMIT = 30
@@ -44,10 +46,6 @@ def _logit_slope(eta: FloatArray) -> Any:
     return np.where(size > _LOGIT_LIMIT, EPS, odds / (1 + odds) ** 2)
 
 
-def _cauchit_mean(eta: FloatArray) -> Any:
-    return np.arctan2(1, -np.clip(eta, -_CAUCHIT_LIMIT, _CAUCHIT_LIMIT)) / math.pi
-
-
 def _cloglog_slope(eta: FloatArray) -> Any:
     hazard = np.exp(np.minimum(eta, 700))
     return np.maximum(hazard * np.exp(-hazard), EPS)
@@ -66,7 +64,7 @@ LINKS = {
     ),
     "cauchit": Link(
         lambda mu: np.tan(math.pi * (mu - 0.5)),
-        _cauchit_mean,
+        lambda eta: pcauchy(np.clip(eta, -_CAUCHIT_LIMIT, _CAUCHIT_LIMIT)),
         lambda eta: np.maximum(1 / (math.pi * (1 + eta**2)), EPS),
     ),
     "cloglog": Link(

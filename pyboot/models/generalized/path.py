@@ -24,6 +24,8 @@ from pyboot.models.generalized.families import Family
 from pyboot.models.generalized.laws import Response
 from pyboot.models.least_squares import least_squares
 
+_UNEQUAL_WEIGHTS = 1e-6
+
 
 class _LeftTheRange(Exception):
     """A step proposed the linear predictor in ``args[0]``, whose means the family rules out."""
@@ -109,27 +111,38 @@ class Path(families.Family):  # type: ignore[misc]
 def iterate(
     x: FloatArray, offset: FloatArray, path: Path, has_start: bool
 ) -> tuple[FloatArray, bool]:
-    """The coefficients at the end of the path, and whether any step had to be halved."""
-    # statsmodels solves by SVD, which unlike R's QR is sensitive to the units of the columns.
-    units = np.abs(x).max(axis=0)
+    """The coefficients at the end of the path, and whether the last step had to be halved."""
+    # SVD is statsmodels' quickest solver, but unlike QR it loses digits to columns of unequal
+    # size. Units are easily removed; the weights of a separated fit are not.
+    units, weights = np.abs(x).max(axis=0), path.last_weights
+    solver = "qr" if weights.min() < _UNEQUAL_WEIGHTS * weights.max() else "lstsq"
     model = GLM(path.response.y, x / units, family=path, offset=offset, hasconst=False)
-    epsilon, maxit = path.control.epsilon, path.control.maxit
-    halved = False
     while True:
+        halved = False
         try:
-            with warnings.catch_warnings(action="ignore", category=PerfectSeparationWarning):
-                result = model.fit(
-                    maxiter=maxit - path.steps, scale=1.0, atol=0.1 * epsilon, rtol=epsilon
-                )
-            return result.fit_history["params"][-1] / units, halved
+            return _run(model, path, solver) / units, halved
         except _LeftTheRange as step:
             if path.steps == 1 and not has_start:
                 raise needs_start("its first step", path.family) from None
             path.halve_towards(step.args[0])
             halved = True
             warn("glm: step size truncated, to keep the means in the family's range.")
-        if path.has_converged() or path.steps == maxit:
+        except np.linalg.LinAlgError:
+            if solver != "qr":
+                raise
+            solver = "lstsq"  # for any steps that are left: it accepts a singular system
+        if path.has_converged() or path.steps == path.control.maxit:
             return least_squares(x, path.eta - offset, tol=0).coefficients, halved
+
+
+def _run(model: GLM, path: Path, solver: str) -> Any:
+    """Let statsmodels take the remaining steps, under R's stopping rule."""
+    epsilon, steps = path.control.epsilon, path.control.maxit - path.steps
+    with warnings.catch_warnings(action="ignore", category=PerfectSeparationWarning):
+        result = model.fit(
+            maxiter=steps, scale=1.0, atol=0.1 * epsilon, rtol=epsilon, wls_method=solver
+        )
+    return result.fit_history["params"][-1]
 
 
 def needs_start(where: str, family: Family) -> PybootValueError:

@@ -11,7 +11,6 @@ import numpy as np
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.printing import format_number
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.formula.floats import quiet_floats
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.summaries import as_dispersion
 from pyboot.models.generics import predict
@@ -40,7 +39,7 @@ class _LinkScale(LinearModel):
 
 
 @predict.register(GeneralizedFit)
-@quiet_floats
+@np.errstate(all="ignore")
 def _predict(
     object: GeneralizedFit,
     /,

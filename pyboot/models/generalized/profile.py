@@ -1,7 +1,8 @@
 """Intervals from the profile likelihood (Venables and Ripley 2002, section 8.4), and ``tidy``.
 
 The signed root of the deviance is traced on a grid and interpolated, as in R. Solving for the
-limits exactly would differ from R's in the fourth or fifth digit.
+limits exactly would differ from R's in the fourth or fifth digit. Under separation the refits along
+the grid can diverge, and a limit may then depend on rounding: R's own changes with the row order.
 """
 
 from __future__ import annotations
@@ -12,14 +13,15 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_level
-from pyboot.core.errors import PybootValueError, WarningsOnce
+from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value
 from pyboot.core.generics import confint, tidy
+from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qnorm, qt
 from pyboot.models.generalized.deviance_analysis import score_statistic
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.summaries import summarise
-from pyboot.models.intervals import chosen_positions, percent_labels
+from pyboot.models.intervals import chosen_positions
 from pyboot.models.linear.methods import tidy_coefficients
 from pyboot.models.tables import labelled
 
@@ -30,19 +32,27 @@ _DEVIANCE_NOISE = 1e-3
 
 @confint.register(GeneralizedFit)
 def _confint(
-    object: GeneralizedFit, /, parm: Any = None, level: float = 0.95, *, test: str = "LRT"
+    object: GeneralizedFit,
+    /,
+    parm: Any = None,
+    level: float = 0.95,
+    trace: bool = False,
+    test: str = "LRT",
 ) -> Any:
+    if as_flag("trace", trace):
+        raise bad_value("trace", "be False", trace, "To see each step, fit with trace=True.")
     level, names = as_level("level", level), object.design.names
     by_score = as_choice("test", test, ("LRT", "Rao")) == "Rao"
     chosen, errors = chosen_positions(names, parm), summarise(object).table()[:, 1]
-    cutoffs = qnorm([(1 - level) / 2, (1 + level) / 2])
+    tails = np.array([(1 - level) / 2, 1 - (1 - level) / 2])
     limits = np.full((len(chosen), 2), np.nan)
     with WarningsOnce():
         for row, column in enumerate(chosen):
             if errors[column] > 0:
                 values, roots = _profile(object, column, errors[column], level, by_score)
-                limits[row] = _invert(values, roots, cutoffs)
-    return labelled(limits, [names[k] for k in chosen], percent_labels(level))
+                limits[row] = _invert(values, roots, qnorm(tails))
+    percents = [f"{percent:g} %" for percent in round_decimals(100 * tails, 1)]
+    return labelled(limits, [names[k] for k in chosen], percents)
 
 
 @tidy.register(GeneralizedFit)
@@ -79,7 +89,7 @@ def _profile(
             held = fit.submodel(others, value * fit.x[:, column], eta)
             statistic = held.deviance - fit.deviance
             if by_score:
-                statistic = score_statistic(fit, held.eta, held.weights, fit.x)
+                statistic = score_statistic(fit, held.eta, held.weights, fit.x, centre=False)
             if statistic / fit.dispersion < -_DEVIANCE_NOISE:
                 raise PybootValueError(
                     "Profiling found a better solution, so the original fit had not converged. "

@@ -44,6 +44,7 @@ def fisher_scoring(
 
     with np.errstate(all="ignore"):
         path = Path(family, response, control)
+        from_start = eta_start is None and start is not None
         if x.shape[1] == 0:
             eta_start = offset
         elif eta_start is None and start is not None:
@@ -57,7 +58,7 @@ def fisher_scoring(
         coefficients = np.full(x.shape[1], np.nan)
         boundary, converged = False, True
         if len(kept):
-            coefficients[kept], boundary = iterate(x[:, kept], offset, path, start is not None)
+            coefficients[kept], boundary = iterate(x[:, kept], offset, path, from_start)
             converged = path.has_converged()
         elif not path.move_to(offset):
             raise needs_start("the offset", family)

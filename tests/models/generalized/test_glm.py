@@ -140,3 +140,35 @@ def test_bad_models(formula, family, arguments, message):
 def test_bad_arguments_of_methods(fit, call, message):
     with pytest.raises(pb.PybootError, match=message):
         call(fit)
+
+
+def test_a_start_that_goes_unused_is_named():
+    with pytest.warns(pb.PybootWarning, match="from start, and so does not use mustart"):
+        pb.glm("am ~ wt", "binomial", MOTORS, start=[0, 0], mustart=np.full(32, 0.5))
+
+
+def test_a_missing_start_is_refused():
+    with pytest.raises(pb.PybootError, match="start must be finite"):
+        pb.glm("am ~ wt", "binomial", MOTORS, start=[np.nan, 0])
+
+
+def test_score_tests_without_an_intercept():
+    fit = pb.glm("carb ~ 0 + wt", "poisson", MOTORS)
+    with pytest.warns(pb.RDifferenceWarning, match="assume an intercept"):
+        table = pb.drop1(fit, test="Rao")
+    wt, surplus = MOTORS["wt"], MOTORS["carb"] - 1  # without wt, every mean is 1
+    assert table.loc["wt", "Rao score"] == pytest.approx((wt @ surplus) ** 2 / (wt @ wt))
+
+
+def test_a_system_that_qr_finds_singular_is_still_solved(monkeypatch):
+    from statsmodels.regression.linear_model import WLS
+
+    def singular(*args, **kwargs):
+        raise np.linalg.LinAlgError
+
+    weights = np.r_[1e-9, np.ones(31)]
+    expected = pb.glm("carb ~ wt", "poisson", MOTORS, weights)
+    monkeypatch.setattr(WLS, "fit", singular)
+    fit = pb.glm("carb ~ wt", "poisson", MOTORS, weights)
+    np.testing.assert_allclose(pb.coef(fit), pb.coef(expected), rtol=1e-12)
+    assert (fit.iter, fit.boundary) == (expected.iter, False)
