@@ -183,3 +183,10 @@ def test_tidy_and_update(r):
     code += 'g <- update(f, . ~ . - capital, model = "random"); as.list(broom::tidy(g, TRUE)[-1])'
     columns = {name: ours[name].to_numpy() for name in ours.columns[1:]}
     r.assert_matches(columns, code, d=panel("unbalanced"))
+
+
+def test_summary_of_two_way_effects(r):
+    d = panel("balanced")
+    effects = pb.fixef(pb.plm(FORMULA, d, effect="twoways"))
+    code = f'library(plm); summary(fixef(plm({FORMULA}, d, effect = "twoways")))'
+    r.assert_prints(pb.summary(effects), code, d=d)

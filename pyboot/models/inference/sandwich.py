@@ -17,7 +17,6 @@ from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.generics import no_method
 from pyboot.core.types import FloatArray
-from pyboot.formula.floats import quiet_floats
 from pyboot.models.linear.fit import LinearFit
 from pyboot.models.tables import labelled
 
@@ -69,7 +68,7 @@ def _of_linear(
     return robust_covariance(x, weights, weights * x.residuals, 1.0, type, omega, sandwich)
 
 
-@quiet_floats
+@np.errstate(all="ignore")
 def robust_covariance(
     fit: Any,
     weights: FloatArray,

@@ -8,14 +8,13 @@ import numpy as np
 
 from pyboot.core.checks import as_choice
 from pyboot.core.errors import PybootValueError, bad_value
-from pyboot.formula.floats import quiet_floats
 from pyboot.models.inference.sandwich import leverage_inflation, vcovHC
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.tables import labelled
 
 
 @vcovHC.register(PanelFit)
-@quiet_floats
+@np.errstate(all="ignore")
 def _vcov_hc(
     x: PanelFit, /, method: str = "arellano", type: str = "HC0", cluster: str = "group"
 ) -> Any:

@@ -146,6 +146,6 @@ def _make_factor(table: pd.DataFrame, name: Any) -> Factor:
             f"Drop such rows first, as with data.dropna(subset={name!r})."
         )
     if not is_categorical:
-        first_rows = np.unique(factor.codes, return_index=True)[1]
-        table[name] = pd.Categorical.from_codes(factor.codes, column.array[first_rows])
+        levels = column.array[np.unique(factor.codes, return_index=True)[1]]
+        table[name] = pd.Categorical.from_codes(factor.codes, levels, validate=False)
     return factor

@@ -11,14 +11,13 @@ from pyboot.core.checks import as_choice
 from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.generics import summary, tidy
 from pyboot.core.named_array import NamedArray
-from pyboot.core.printing import format_coefficients, format_vector, model_digits
+from pyboot.core.printing import format_coefficients, format_matrix, format_vector, model_digits
 from pyboot.core.printing.table import PrintedTable, tidy_table
 from pyboot.core.types import FloatArray
 from pyboot.models.inference.wald import wald_columns, wald_table
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.summaries import supplied_covariance
 from pyboot.models.panel.transforms import EFFECTS
-from pyboot.models.tables import labelled
 
 
 class FixedEffects(NamedArray):
@@ -38,7 +37,8 @@ class FixedEffects(NamedArray):
 
 class _EffectTests(PrintedTable):
     def _format(self) -> str:
-        return format_coefficients(self.to_numpy(), self.index, self.columns)
+        layout = format_matrix if len(self.columns) == 1 else format_coefficients
+        return layout(self.to_numpy(), self.index, self.columns)
 
 
 def _fixed_effects(values: Any, names: Any, se: FloatArray | None, df: float) -> FixedEffects:
@@ -124,8 +124,14 @@ def _standard_errors(fit: PanelFit, covariance: FloatArray, from_first: bool) ->
     return np.asarray(np.sqrt(fit.residual_variance * shares + from_slopes))
 
 
-def ranef(object: PanelFit) -> NamedArray:
+def ranef(object: PanelFit, effect: str | None = None) -> NamedArray:
     """The predicted effects of a random model. R: ``plm::ranef``.
+
+    Parameters
+    ----------
+    object : a random model from `plm`
+    effect : {"individual", "time"}, optional
+        If given, it must be the model's own.
 
     Examples
     --------
@@ -135,6 +141,8 @@ def ranef(object: PanelFit) -> NamedArray:
       -9.52  157.89 -172.90
     """
     theta = np.asarray(_require_model(object, "random", "ranef").transform.theta)
+    if effect is not None:
+        as_choice("effect", effect, [object.args.effect])
     groups = object.index.groups(object.args.effect)
     shrunk = (1 - (1 - theta) ** 2) * groups.means(object.y - object.linear_part())
     return NamedArray(shrunk, groups.labels)
@@ -152,7 +160,7 @@ def _require_model(fit: Any, model: str, function: str) -> PanelFit:
 def _summary(object: FixedEffects, /) -> Any:
     names = object.names or []
     if object.se is None:
-        return labelled(np.asarray(object)[:, None], names, ["Estimate"])
+        return _EffectTests(np.asarray(object)[:, None], names, ["Estimate"])
     table = wald_table(np.asarray(object), object.se**2, object.df_residual)
     return _EffectTests(table, names, wald_columns(object.df_residual, "-"))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,7 +12,6 @@ import pandas as pd
 from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.design import Design
-from pyboot.formula.floats import quiet_floats
 from pyboot.models.least_squares import decompose
 from pyboot.models.panel.transforms import Transform
 
@@ -45,7 +45,7 @@ def transformed_design(design: Design, transform: Transform) -> FloatArray:
     return x
 
 
-@quiet_floats
+@np.errstate(all="ignore")
 def estimate(
     design: Design, response: FloatArray, weights: FloatArray | None, transform: Transform
 ) -> Estimate:
@@ -85,13 +85,22 @@ def _solve(x: FloatArray, y: FloatArray, groups: IntArray | None = None) -> Any:
     """Least squares, absorbing a fixed effect for each of any `groups`.
 
     `AbsorbingLS` takes less than half the time of `PanelOLS`, and accepts repeated index pairs.
+    It checks tables faster than arrays.
     """
-    from linearmodels.iv import AbsorbingLS, Interaction
+    from linearmodels.iv import AbsorbingLS
 
     units = np.abs(x).max(axis=0)
-    absorb = None if groups is None else Interaction(pd.DataFrame({"g": pd.Categorical(groups)}))
-    result = AbsorbingLS(y, x / units, absorb=absorb).fit(cov_type="unadjusted")
-    return result.params.to_numpy() / units
+    absorb = None if groups is None else _effects_to_absorb(groups.tobytes(), groups.dtype)
+    model = AbsorbingLS(pd.DataFrame(y), pd.DataFrame(x / units, copy=False), absorb=absorb)
+    return model.fit(cov_type="unadjusted").params.to_numpy() / units
+
+
+@functools.lru_cache(maxsize=1)
+def _effects_to_absorb(codes: bytes, dtype: np.dtype[Any]) -> Any:
+    """A quarter of a small fit's time, and the same for every resample of a balanced panel."""
+    from linearmodels.iv import Interaction
+
+    return Interaction(pd.DataFrame(np.frombuffer(codes, dtype)))
 
 
 def _report_dropped(

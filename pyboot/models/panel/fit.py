@@ -1,28 +1,25 @@
-"""``plm`` and its result."""
+"""A fitted panel model."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from pyboot.core.call import Call, capture_call
-from pyboot.core.checks import as_choice
+from pyboot.core.call import Call
 from pyboot.core.errors import RDifferenceWarning, bad_value, warn
 from pyboot.core.named_array import NamedArray, with_names
 from pyboot.core.printing import format_vector, model_digits
 from pyboot.core.types import FloatArray
 from pyboot.formula.design import design_matrix
-from pyboot.formula.frame import ModelFrame, model_frame
-from pyboot.formula.syntax import Chain
+from pyboot.formula.frame import ModelFrame
+from pyboot.formula.wrapping import wrapped_formula
 from pyboot.models.fit import ModelFit
-from pyboot.models.panel.components import METHODS, ErrorComponents, error_components
-from pyboot.models.panel.data import as_panel
+from pyboot.models.panel.components import ErrorComponents, error_components
 from pyboot.models.panel.estimation import Estimate, estimate
 from pyboot.models.panel.index import REPEATED_PAIRS, PanelIndex
-from pyboot.models.panel.lags import Lags
-from pyboot.models.panel.transforms import EFFECTS, MODELS, Transform
+from pyboot.models.panel.transforms import Transform
+from pyboot.models.tables import labelled
 
 
 class Settings(NamedTuple):
@@ -90,6 +87,8 @@ class PanelFit(ModelFit):
         return self.of_frame(self.call, frame, self.panel, self.args)
 
     def refit_call(self, formula: str, **arguments: Any) -> ModelFit:
+        from pyboot.models.panel.interface import plm
+
         settings: dict[str, Any] = self.args._asdict()
         if arguments.get("model", self.args.model) != "random":
             del settings["random_method"]
@@ -121,8 +120,12 @@ class PanelFit(ModelFit):
         return self.rss / self.df_residual if self.df_residual > 0 else np.nan
 
     @property
-    def vcov(self) -> FloatArray:
-        """The classical covariance of the coefficients."""
+    def vcov(self) -> Any:
+        """The classical covariance of the coefficients, under their names."""
+        return labelled(self.covariance(), self.names, self.names)
+
+    def covariance(self) -> FloatArray:
+        """The classical covariance as an array."""
         return self.residual_variance * self.estimate.unscaled_covariance
 
     def linear_part(self) -> FloatArray:
@@ -139,113 +142,8 @@ class PanelFit(ModelFit):
 
     def __str__(self) -> str:
         estimates = format_vector(self.coefficients, self.names, model_digits(2))
-        return f"\nModel Formula: {self.frame.terms.formula}\n\nCoefficients:\n{estimates}\n"
-
-
-def plm(
-    formula: str,
-    data: Any,
-    subset: Any = None,
-    weights: Any = None,
-    na_action: str = "na.omit",
-    effect: str = "individual",
-    model: str = "within",
-    random_method: str | None = None,
-    *,
-    index: Any = None,
-    env: Mapping[str, Any] | None = None,
-) -> PanelFit:
-    """Fit a linear model to panel data, on linearmodels. R: ``plm::plm``.
-
-    Parameters
-    ----------
-    formula : str
-        In R's syntax, as in `lm`. The index columns are factors. ``lag(x, k)``, ``lead(x, k)`` and
-        ``diff(x, k)`` work within each individual, and take ranges such as ``0:2``.
-    data : DataFrame or dict
-        In any order of rows; the fit's residuals are sorted by individual, then period.
-    subset, weights, env
-        As in `lm`. Weights apply to the transformed rows of "within" and "pooling" models.
-    na_action : {"na.omit", "na.fail"}
-    effect : {"individual", "time", "twoways"}
-        "twoways" is for the within model.
-    model : {"within", "random", "between", "pooling", "fd"}
-        "fd" takes differences between adjacent periods, and never across a gap.
-    random_method : {"swar", "walhus", "amemiya", "nerlove"}
-        How a random model estimates its two variances; "swar" by default.
-    index : str, pair of str or int, optional
-        As in `pdata_frame`. By default the index of a `pdata_frame`, or the first two columns.
-
-    Returns
-    -------
-    PanelFit
-        With ``.coefficients``, ``.residuals``, ``.df_residual`` and, for a random model,
-        ``.ercomp``. A regressor that cannot be estimated is dropped, with a warning.
-
-    See Also
-    --------
-    summary, fixef, vcovHC, coeftest, resample_clusters, Boot
-
-    Examples
-    --------
-    >>> grunfeld = pb.data("Grunfeld")
-    >>> pb.coef(pb.plm("inv ~ value + capital", grunfeld, index=["firm", "year"]))
-        value   capital
-    0.1101238 0.3100653
-    """
-    args = Settings(*_as_choices(model, effect, random_method, weights is not None), index)
-    table, panel = as_panel("data", data, index)
-    frame = model_frame(
-        formula,
-        table,
-        env=env,
-        subset=subset,
-        weights=weights,
-        na_action=na_action,
-        functions=Lags(panel).functions(),
-    )
-    _check_frame(frame, panel)
-    call = capture_call("plm", formula=formula, data=data, model=model, effect=effect, index=index)
-    return PanelFit.of_frame(call, frame, panel, args)
-
-
-def _as_choices(
-    model: Any, effect: Any, random_method: Any, is_weighted: bool
-) -> tuple[str, str, str]:
-    model, effect = as_choice("model", model, MODELS), as_choice("effect", effect, EFFECTS)
-    allowed = {"fd": EFFECTS[:1], "between": EFFECTS[:2], "random": EFFECTS[:2]}.get(model, EFFECTS)
-    if effect not in allowed:
-        raise bad_value("effect", f"be {' or '.join(map(repr, allowed))} for {model=}", effect)
-    if is_weighted and model not in ("within", "pooling"):
-        raise bad_value("With weights, model", 'be "within" or "pooling"', model)
-    if random_method is not None and model != "random":
-        raise bad_value("With random_method, model", 'be "random"', model)
-    method = "swar" if random_method is None else random_method
-    return model, effect, as_choice("random_method", method, list(METHODS))
-
-
-def _check_frame(frame: ModelFrame, panel: PanelIndex) -> None:
-    source, formula = frame.source, frame.terms.formula
-    if source.na_action == "na.exclude":
-        raise bad_value("na_action", 'be "na.omit" or "na.fail" in plm', source.na_action)
-    if frame.offset is not None:
-        raise bad_value("formula", "have no offset in plm", formula, "Write I(y - z) ~ x instead.")
-    chains = [node for node in frame.terms.variables.values() if isinstance(node, Chain)]
-    if any(chain.rest[0][0] == "|" for chain in chains):
-        fix = "For instrumental variables, use linearmodels.iv."
-        raise bad_value("formula", "have no instruments after a |", formula, fix)
-    if frame.n_data != len(panel):
-        raise bad_value("The variables", f"have the {len(panel)} rows of data", frame.n_data)
-    outside = [*source.found.in_caller.values(), *source.found.in_env.values()]
-    has_vectors = any(not isinstance(x, str) for x in source.arguments.values()) or any(
-        hasattr(x, "__len__") and np.shape(x)[:1] == (len(panel),) for x in outside
-    )
-    if has_vectors and (np.diff(panel.order()) != 1).any():
-        warn(
-            "data is not sorted by its index. Vectors from outside it follow its rows here, but "
-            "R sorts the data alone and so pairs them with other rows.",
-            RDifferenceWarning,
-        )
+        formula = wrapped_formula(self.frame.terms.formula)
+        return f"\nModel Formula: {formula}\n\nCoefficients:\n{estimates}\n"
 
 
 def _sorted_frame(frame: ModelFrame, panel: PanelIndex) -> ModelFrame:

@@ -18,12 +18,11 @@ from pyboot.models.intervals import wald_intervals
 from pyboot.models.panel.estimation import transformed_design
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.transforms import EFFECTS, MODELS, Transform
-from pyboot.models.tables import labelled
 
 
 @vcov.register(PanelFit)
 def _vcov(object: PanelFit, /) -> Any:
-    return labelled(object.vcov, object.names, object.names)
+    return object.vcov
 
 
 @nobs.register(PanelFit)
@@ -39,7 +38,7 @@ def _deviance(object: PanelFit, /) -> float:
 @confint.register(PanelFit)
 def _confint(object: PanelFit, /, parm: Any = None, level: float = 0.95) -> Any:
     """With normal quantiles, as in R."""
-    errors = np.sqrt(object.vcov.diagonal())
+    errors = np.sqrt(object.covariance().diagonal())
     return wald_intervals(object.names, object.coefficients, errors, math.inf, parm, level)
 
 

@@ -23,7 +23,6 @@ from pyboot.core.printing.table import tidy_table
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq, pf
-from pyboot.formula.floats import quiet_floats
 from pyboot.models.generics import fitted
 from pyboot.models.inference.wald import covariance_for, wald_columns, wald_table
 from pyboot.models.least_squares import least_squares
@@ -79,7 +78,7 @@ class PanelSummary(Result):
         return len(self.fit.names), self.fit.df_residual, len(self.fit.aliased)
 
     @property
-    @quiet_floats
+    @np.errstate(all="ignore")
     def r_squared(self) -> NamedArray:
         """The squared correlation of transformed response and fit, "rsq", and "adjrsq"."""
         fit, plain = self.fit, 0.0
@@ -150,6 +149,8 @@ def _summary(object: PanelFit, /, vcov: Any = None) -> PanelSummary:
     matrix = vcov(object) if callable(vcov) else vcov
     if matrix is not None:
         name = capture_call("summary").argument("vcov", 1)
+        if name == "vcov":  # the source is out of reach
+            name = getattr(vcov, "__name__", name)
         cluster = getattr(matrix, "attrs", {}).get("cluster")
         if cluster is not None:
             df = len(object.index.groups(cluster)) - 1 or df
@@ -164,7 +165,7 @@ tidy.register(PanelSummary, lambda x: tidy_table(x.coefficients))
 def supplied_covariance(fit: PanelFit, matrix: Any) -> FloatArray:
     """A copy of the user's covariance, in the order of the coefficients; the fit's for None."""
     if matrix is None:
-        return fit.vcov
+        return fit.covariance()
     covered, covariance = covariance_for(fit.names, matrix)
     if len(covered) < len(fit.names):
         raise bad_value("vcov", f"cover all of {fit.names}", matrix)

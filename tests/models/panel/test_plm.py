@@ -207,3 +207,38 @@ def test_bad_models(arguments, message):
 def test_bad_arguments_of_methods(call, message):
     with pytest.raises(pb.PybootError, match=message):
         call(pb.plm(FORMULA, FIRMS))
+
+
+def test_index_has_its_place_in_rs_order_of_arguments():
+    skipped = [None, None, "na.omit", "individual", "within", *[None] * 6]
+    fit = pb.plm(FORMULA, INDEX_LAST, *skipped, ["firm", "year"])
+    assert_same_fit(fit, pb.plm(FORMULA, FIRMS))
+    with pytest.raises(pb.PybootError, match="random_dfcor must be left out"):
+        pb.plm(FORMULA, FIRMS, model="random", random_dfcor=3)
+
+
+def test_a_forgotten_index_is_named():
+    with pytest.raises(pb.PybootError, match=r"not be an index column.*index="):
+        pb.plm(FORMULA, INDEX_LAST)
+
+
+def test_a_fit_does_not_depend_on_the_one_before():
+    for effect, dummies in [("individual", "firm"), ("time", "year"), ("time", "year")]:
+        within = pb.plm(FORMULA, FIRMS, effect=effect)
+        assert_same_fit(within, pb.lm(f"{FORMULA} + factor({dummies})", FIRMS))
+
+
+def test_the_field_vcov_is_labelled():
+    assert list(pb.plm(FORMULA, FIRMS).vcov.columns) == ["value", "capital"]
+
+
+def test_ranef_takes_only_the_models_effect():
+    fit = pb.plm(FORMULA, FIRMS, model="random")
+    np.testing.assert_array_equal(pb.ranef(fit, "individual"), pb.ranef(fit))
+    with pytest.raises(pb.PybootError, match="effect must be"):
+        pb.ranef(fit, "time")
+
+
+def test_a_covariance_function_is_named_without_the_source():
+    summary = eval("pb.summary(pb.plm(FORMULA, FIRMS), vcov=pb.vcovHC)")
+    assert "supplied: vcovHC" in str(summary)
