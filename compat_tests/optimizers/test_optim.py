@@ -222,6 +222,17 @@ def test_trace(r, capsys, name, method, control):
     r.assert_matches(traced, code, seed=1, start=problem.start, control=control)
 
 
+@pytest.mark.parametrize("maxit", [8, 100])
+def test_trace_of_lbfgsb(r, capsys, maxit):
+    control = {"trace": 1, "REPORT": 4, "maxit": maxit}
+    pb.optim(ROSENBROCK.start, ROSENBROCK.fn, method="L-BFGS-B", control=control)
+    call = ROSENBROCK.call("method='L-BFGS-B', control=control")
+    lines = capsys.readouterr().out.splitlines()
+    r.assert_matches(
+        lines, f"capture.output(invisible({call}))", start=ROSENBROCK.start, control=control
+    )
+
+
 @pytest.mark.parametrize("method", ["Nelder-Mead", "BFGS", "L-BFGS-B"])
 def test_print_and_tidy(r, method):
     fit = pb.optim({"a": 0, "slope": 1}, PROBLEMS["least squares"].fn, method=method, hessian=True)

@@ -189,7 +189,8 @@ class QuadraticModel:
                     share = self.W[axis, a] / self.theta
                     for b in range(self.size):
                         self.system[a, b] -= share * self.W[axis, b]
-        return _eliminate(self.system, self.size)
+        solution: list[float] = _eliminate(self.system, self.size)
+        return solution
 
 
 @cython.cfunc

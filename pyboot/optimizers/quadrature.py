@@ -14,7 +14,7 @@ import numpy as np
 
 from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_count, as_flag, as_number
-from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, WarningsOnce, bad_value, warn
 from pyboot.core.generics import tidy
 from pyboot.core.printing import format_number
 from pyboot.core.result import Result
@@ -124,6 +124,8 @@ def integrate(
         raise bad_value("rel_tol", "be at least 1.2e-14 unless abs_tol is positive", rel_tol)
     stop_on_error = as_flag("stop_on_error", stop_on_error)
     call = capture_call("integrate", f=f, lower=lower, upper=upper)
+    if start == math.inf or end == -math.inf:
+        warn("R takes an infinite lower as -Inf and an infinite upper as Inf.", RDifferenceWarning)
     if start == end:
         return IntegrateResult(value=0.0, abs_error=0.0, subdivisions=1, message="OK", call=call)
 

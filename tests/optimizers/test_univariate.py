@@ -27,7 +27,8 @@ def test_known_end_values_are_not_asked_for():
     ("lower", "upper", "value"), [(np.inf, 0, -0.5), (0, -np.inf, -0.5), (np.inf, np.inf, 0)]
 )
 def test_reversed_infinite_limits(lower, upper, value):
-    assert pb.integrate(pb.dnorm, lower, upper).value == pytest.approx(value)
+    with pytest.warns(pb.RDifferenceWarning):
+        assert pb.integrate(pb.dnorm, lower, upper).value == pytest.approx(value)
 
 
 def test_nested_integrals():

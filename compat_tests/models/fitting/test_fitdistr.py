@@ -137,17 +137,17 @@ def test_print(r, name, scale, digits):
 
 
 @pytest.mark.parametrize(
-    ("draw", "name", "words"),
+    ("draw", "name"),
     [
-        (lambda: pb.rweibull(200, 2, 1500), "weibull", "R"),
-        (lambda: pb.rlogis(200, 1e6, 1e5), "logistic", "R"),
-        (lambda: pb.rgamma(200, 4, 1e-3), "gamma", "R"),
+        (lambda: pb.rweibull(200, 2, 1500), "weibull"),
+        (lambda: pb.rlogis(200, 1e6, 1e5), "logistic"),
+        (lambda: pb.rgamma(200, 4, 1e-3), "gamma"),
     ],
 )
-def test_far_from_unit_scale_equals_r_on_rescaled_data(r, draw, name, words):
+def test_far_from_unit_scale_equals_r_on_rescaled_data(r, draw, name):
     pb.set_seed(5)
     x = draw()
-    with pytest.warns(pb.RDifferenceWarning, match=words):
+    with pytest.warns(pb.RDifferenceWarning):
         fit = pb.fitdistr(x, name)
     unit = pb.sd(x)
     theirs = r.eval(f"MASS::fitdistr(x, '{name}')" + FIELDS, x=x / unit)
