@@ -3,22 +3,66 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING, Any
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from pyboot.core.errors import PybootTypeError, bad_type
+from pyboot.core.checks import suggestion
+from pyboot.core.errors import PybootTypeError, bad_type, describe
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from pyboot.core.named_array import NamedArray
 
+_T = TypeVar("_T")
 
-def no_method(generic: str, value: Any) -> PybootTypeError:
+
+def generic(default: Callable[..., _T]) -> functools._SingleDispatchCallable[_T]:
+    """Like ``functools.singledispatch``, but a call that does not fit gets one of our messages."""
+    dispatcher = functools.singledispatch(default)
+    name, first = default.__name__, default.__code__.co_varnames[0]
+
+    @functools.wraps(dispatcher)  # which also copies register and dispatch
+    def call(*args: Any, **kwargs: Any) -> _T:
+        if not args and first not in kwargs:
+            raise PybootTypeError(f"{name}() needs its first argument, {first}.")
+        args = args or (kwargs.pop(first),)
+        method = dispatcher.dispatch(args[0].__class__)
+        try:
+            return method(*args, **kwargs)
+        except TypeError as error:
+            mismatch = _mismatch(name, method, args, kwargs)
+            if mismatch is None or isinstance(error, PybootTypeError):
+                raise
+        raise mismatch
+
+    return cast("functools._SingleDispatchCallable[_T]", call)
+
+
+def _mismatch(
+    name: str, method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> PybootTypeError | None:
+    """The error for arguments that `method` cannot take; None if it can."""
+    signature = inspect.signature(method)
+    try:
+        signature.bind(*args, **kwargs)
+    except TypeError as cause:
+        known = list(signature.parameters)[1:]
+        hint = next((suggestion(key, known) for key in kwargs if key not in known), "")
+        takes = ", ".join(known) or "no further arguments"
+        return PybootTypeError(
+            f"{name}() of {describe(args[0])} takes {takes}: {cause}. {hint}".rstrip()
+        )
+    return None
+
+
+def no_method(name: str, value: Any) -> PybootTypeError:
     """The error for a generic that is given something it has no method for."""
-    return bad_type(f"The first argument of {generic}()", f"be a result that has {generic}", value)
+    return bad_type(f"The first argument of {name}()", f"be a result that has {name}", value)
 
 
-@functools.singledispatch
+@generic
 def summary(object: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Summarise a fitted model or a vector. R: ``summary``.
 
@@ -33,7 +77,7 @@ def summary(object: Any, /, *args: Any, **kwargs: Any) -> Any:
     raise no_method("summary", object)
 
 
-@functools.singledispatch
+@generic
 def coef(object: Any, /, *args: Any, **kwargs: Any) -> NamedArray:
     """The estimated coefficients of a fit. R: ``coef``.
 
@@ -46,7 +90,7 @@ def coef(object: Any, /, *args: Any, **kwargs: Any) -> NamedArray:
     raise no_method("coef", object)
 
 
-@functools.singledispatch
+@generic
 def vcov(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """The estimated covariance matrix of the coefficients. R: ``vcov``.
 
@@ -60,7 +104,7 @@ def vcov(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     raise no_method("vcov", object)
 
 
-@functools.singledispatch
+@generic
 def confint(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """Confidence intervals for every coefficient or statistic. R: ``confint``.
 
@@ -82,7 +126,7 @@ def confint(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     raise no_method("confint", object)
 
 
-@functools.singledispatch
+@generic
 def tidy(x: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """Any result as a DataFrame, with broom's column names. R: ``broom::tidy``.
 
@@ -94,7 +138,7 @@ def tidy(x: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     raise no_method("tidy", x)
 
 
-@functools.singledispatch
+@generic
 def nobs(object: Any, /) -> int:
     """The number of observations that a fit used. R: ``nobs``.
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Callable
 from dataclasses import FrozenInstanceError
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyboot.core.checks import as_number
 from pyboot.core.errors import warn
-from pyboot.core.generics import no_method
+from pyboot.core.generics import generic, no_method
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,7 +38,7 @@ class LogLik(float):
         return f"'log Lik.' {format_number(float(self))} (df={self.df})"
 
 
-@functools.singledispatch
+@generic
 def logLik(object: Any, /) -> LogLik:
     """The maximised log-likelihood: a float with ``.df`` and ``.nobs``. R: ``logLik``.
 

@@ -55,3 +55,12 @@ def test_the_call_is_read_from_the_source_or_else_from_the_values():
 def test_a_generic_names_what_it_cannot_take():
     with pytest.raises(pb.PybootError, match=r"coef\(\) must be a result that has coef, got 3"):
         pb.coef(3)
+
+
+def test_a_generic_names_the_arguments_that_its_method_takes():
+    fit = pb.lm("dist ~ speed", data=pb.data("cars"))
+    assert pb.nobs(object=fit) == 50
+    with pytest.raises(pb.PybootError, match=r"confint\(\) of .* Did you mean 'level'"):
+        pb.confint(fit, levl=0.9)
+    with pytest.raises(pb.PybootError, match="needs its first argument"):
+        pb.coef()
