@@ -121,7 +121,7 @@ def adopt(tree: Tree, fields: Mapping[Any, Any]) -> BootResult:
     return dataclasses.replace(result, resamples=lost)
 
 
-def _statistic_without_arguments(*_: Any) -> NoReturn:
+def _statistic_without_arguments(data: Any, i: Any = None, *_: Any) -> NoReturn:
     raise PybootValueError(
         "R's boot object does not keep the statistic's extra arguments, so it cannot be called "
         "again. Give L=, or run pb.boot with the R function and those arguments."

@@ -77,16 +77,10 @@ def sharing_stream(shared: bool = True) -> Iterator[None]:
 def run(task: str, *arguments: Tree, quiet: bool = False) -> Tree:
     """Call a function of ``helpers.R``, and raise R's conditions as Python's."""
     with _link.lock:
-        r = helpers()
+        scope = helpers()
+        _link.callback_error = None
         with interrupts.deferred():
-            packed = _send(Tree("list", list(arguments)))
-            _link.callback_error = None
-            _stream_to_r()
-            runner, function = r["run"], r[task]
-            with interrupts.stopping_r():
-                reply = runner(function, packed)
-            outcome = _receive(reply).entries()
-            _stream_from_r()
+            outcome = _exchange(scope["run"], scope[task], arguments)
         failure = _failure(outcome, _link.callback_error)
         _link.callback_error = None
     try:
@@ -98,6 +92,16 @@ def run(task: str, *arguments: Tree, quiet: bool = False) -> Tree:
         if failure is not None:
             raise failure
     return outcome.get("value", NULL)
+
+
+def _exchange(runner: Any, task: Any, arguments: tuple[Tree, ...]) -> dict[str, Tree]:
+    """There and back. rpy2 frees its objects on return, so that Ctrl-C is still deferred then."""
+    packed = _send(Tree("list", list(arguments)))
+    _stream_to_r()
+    with interrupts.stopping_r():
+        reply = runner(task, packed)
+    _stream_from_r()
+    return _receive(reply).entries()
 
 
 def _failure(outcome: Mapping[str, Tree], raised: BaseException | None) -> BaseException | None:
