@@ -1,8 +1,10 @@
-"""Compile every ``*kernel.py`` with Cython. Where that fails, the same files run as Python."""
+"""Compile every ``*kernel.py`` with Cython. Without a C compiler, the same files run as Python."""
 
+import os
 import sys
 from pathlib import Path
 
+from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
@@ -11,22 +13,27 @@ FLAGS = ["/O2", "/fp:precise"] if sys.platform == "win32" else ["-O3", "-g0", "-
 
 
 class BuildKernels(build_ext):
-    """Keep the generated C out of the source tree."""
+    """Translate and compile on all cores, and keep the generated C out of the source tree."""
 
-    def initialize_options(self) -> None:
-        super().initialize_options()
-        self.cython_c_in_temp = True
+    def build_extensions(self) -> None:
+        self.parallel = os.cpu_count()
+        translated = cythonize(self.extensions, nthreads=self.parallel, build_dir=self.build_temp)
+        c_sources = {extension.name: extension.sources for extension in translated}
+        for extension in self.extensions:
+            extension.sources = c_sources[extension.name]
+        super().build_extensions()
 
 
-setup(
-    cmdclass={"build_ext": BuildKernels},
-    ext_modules=[
-        Extension(
-            ".".join(source.with_suffix("").parts),
-            [source.as_posix()],
-            extra_compile_args=FLAGS,
-            optional=True,
-        )
-        for source in sorted(Path("pyboot").rglob("*kernel.py"))
-    ],
-)
+if __name__ == "__main__":  # Cython's worker processes may import this file
+    setup(
+        cmdclass={"build_ext": BuildKernels},
+        ext_modules=[
+            Extension(
+                ".".join(source.with_suffix("").parts),
+                [source.as_posix()],
+                extra_compile_args=FLAGS,
+                optional=True,
+            )
+            for source in sorted(Path("pyboot").rglob("*kernel.py"))
+        ],
+    )
