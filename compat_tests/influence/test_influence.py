@@ -116,3 +116,21 @@ def test_small_functions(r):
     )
     r.assert_matches(pb.logit([0, 1e-9, 0.3, 1]), "boot::logit(c(0, 1e-9, 0.3, 1))")
     r.assert_matches(pb.inv_logit([-800, -3, 40]), "boot::inv.logit(c(-800, -3, 40))")
+
+
+def test_corr_has_the_bits_of_r(r):
+    r.assert_matches(
+        lambda: pb.boot(pb.data("bigcity"), pb.corr, 50, stype="w").t,
+        'library(boot); boot(bigcity, corr, 50, stype = "w")$t',
+        rtol=0,
+        seed=1,
+    )
+
+
+def test_the_iterative_regression(r, monkeypatch):
+    monkeypatch.setattr("pyboot.resampling.influence.iterative._BREAK_EVEN", 0)
+    r.assert_matches(
+        lambda: pb.empinf(CASES["strata"].run()),
+        CASES["strata"].code() + "as.vector(empinf(b))",
+        seed=1,
+    )

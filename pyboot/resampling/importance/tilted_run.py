@@ -10,7 +10,13 @@ import numpy as np
 
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_flag
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.errors import (
+    PybootTypeError,
+    PybootValueError,
+    RDifferenceWarning,
+    bad_value,
+    warn,
+)
 from pyboot.core.printing import format_number, format_numbers, signif
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import mean, quantile, sd
@@ -120,6 +126,11 @@ def tilt_boot(
     """
     call = capture_call("tilt_boot", data=data, statistic=statistic, R=R)
     sim, tilt = as_choice("sim", sim, ["ordinary", "balanced"]), as_flag("tilt", tilt)
+    for name in ("weights", "cluster"):
+        if name in kwargs:
+            raise PybootTypeError(
+                f"tilt_boot finds its own weights, one a row: it takes no {name}."
+            )
     width = as_width(width)
     plain_count, *tilted_counts = as_counts("R", R)
     targets = _targets(theta, alpha, plain_count, len(tilted_counts), R)

@@ -27,6 +27,14 @@ def test_a_tilted_run_estimates_the_untilted_distribution(tilt):
         assert f"{np.sqrt(variance):.5f}" in str(pickle.loads(pickle.dumps(b)))
 
 
+def test_the_raw_upper_quantile_mirrors_the_lower_one():
+    b = run(999, weights=pb.exp_tilt(L, 190, X.mean()).p)
+    with pytest.warns(pb.RDifferenceWarning, match="wrong weights"):
+        upper = pb.imp_quantile(b, 0.975).raw
+    assert upper == -pb.imp_quantile(b, 0.025, t=-b.t[:, 0]).raw
+    assert upper == pytest.approx(pb.quantile(run(99_999).t[:, 0], 0.975), rel=0.02)
+
+
 def test_weights_without_a_plain_stage():
     pb.set_seed(1)
     b = pb.tilt_boot(X, pb.mean, [0, 999, 999], theta=[90, 130])
@@ -93,6 +101,7 @@ def test_quantiles_beyond_the_replicates():
         (lambda: pb.exp_tilt(L, theta=np.nan), "finite numbers"),
         (lambda: pb.smooth_f(100, run(), width=0), "width must be positive"),
         (lambda: pb.smooth_f(1e300, run()), "near the replicates"),
+        (lambda: pb.tilt_boot(X, pb.mean, [9, 9, 9], weights=X), "takes no weights"),
         (lambda: pb.tilt_boot(X, pb.mean, 999), "hold 3 counts"),
         (lambda: pb.tilt_boot(X, pb.mean, [0, 9, 9]), "give theta"),
         (lambda: pb.tilt_boot(X, pb.mean, [0, 9], theta=9, tilt=False), r"R\[0\] > 0"),
