@@ -53,7 +53,7 @@ def nonparametric_run(
         )
 
     result = run(evaluator, source, replicates, plan, assemble)
-    warn_of_odd_replicates(result.t)
+    warn_of_odd_replicates(result.t, result.sim)
     return result
 
 

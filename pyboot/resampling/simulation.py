@@ -82,7 +82,7 @@ class Simulation:
         can_tell = len(result.t) > 1 or np.array_equal(result.t[0], np.asarray(self._t0))
         if fix and STREAM.fingerprint() == before and can_tell and all_equal(result.t):
             raise nothing_random(fix)
-        warn_of_odd_replicates(result.t)
+        warn_of_odd_replicates(result.t, result.sim)
         return result
 
 

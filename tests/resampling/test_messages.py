@@ -170,6 +170,8 @@ def test_a_misspelt_column_gets_no_advice_on_rows():
     ("call", "message"),
     [
         (lambda: pb.boot(X, lambda d, i: d.mean(), 20), r"All 20 replicates are equal.*d\[i\]"),
+        (lambda: pb.boot(X, pb.mean, 20, "permutation"), "are equal.*one variable against"),
+        (lambda: pb.tsboot(X, lambda y: X.mean(), 20, 3, "fixed"), "are equal.*its argument"),
         (lambda: pb.boot(X, pb.mean, 5, L=X), 'L has no effect.*sim="antithetic"'),
         (lambda: pb.boot(X, pb.mean, 5, mle=1), 'mle has no effect.*sim="parametric"'),
         (lambda: pb.boot(X, pb.mean, 5, "permutation", weights=X), "weights has no effect"),

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -51,6 +52,7 @@ RUNS = {
     ),
     "vectorized": lambda **where: pb.boot(X, lambda d, i: d[i], 140, vectorized=True, **where),
     "parametric": lambda **where: pb.boot(X, pb.sd, 9, "parametric", ran_gen=normals, **where),
+    "model fit": lambda **where: pb.Boot(pb.lm("dist ~ speed", pb.data("cars")), R=30, **where),
     "blocks": lambda **where: pb.tsboot(X, lambda y: y[:2], 9, 3, "geom", orig_t=False, **where),
     "model": lambda **where: pb.tsboot(X, pb.sd, 9, ran_gen=normals, **where),
 }
@@ -131,6 +133,28 @@ def test_an_exception_comes_back_as_itself(workers):
     partial = caught.value.partial
     assert partial.R > 0
     assert_array_equal(pb.boot_array(partial, indices=True), partial.t)
+
+
+def test_workers_in_this_process_leave_the_stream_alone_after_an_error(tmp_path):
+    log = tmp_path / "calls"
+
+    def statistic(d, i):
+        if (i == np.arange(12)).all():
+            return 0
+        with log.open("a") as calls:
+            calls.write(".")
+        time.sleep(0.05)
+        raise OSError
+
+    in_process = {"processes": False, "protocol": "tcp://", "silence_logs": 50}
+    with local_client(2, threads_per_worker=2, **in_process) as threads:
+        with pytest.raises(OSError, match="replicate"):
+            pb.boot(X, statistic, 50, cl=threads)
+        calls = log.read_text()
+        pb.set_seed(1)
+        state = pb.get_rng_state()
+    assert log.read_text() == calls
+    assert_array_equal(pb.get_rng_state(), state)
 
 
 def test_warnings_come_back_with_their_count(workers):

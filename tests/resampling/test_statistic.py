@@ -217,10 +217,17 @@ def test_a_replicate_that_loses_a_group_is_missing_as_a_whole():
     assert_array_equal(np.isnan(b.t), np.c_[lost, lost])
     assert b.se["rare"] == 0
     assert [w.category for w in caught] == [pb.RDifferenceWarning, pb.PybootWarning]
-    assert "lost 'rare'" in str(caught[0].message)
+    assert "index 0 of ['rare', 'usual']" in str(caught[0].message)
     assert f"{lost.sum()} of 30 replicates" in str(caught[1].message)
     assert f"WARNING: {lost.sum()} of 30 values of t2* are NA" in str(b)
     assert {w.filename for w in caught} <= {__file__, seeded.__code__.co_filename}
+
+
+def test_losing_various_groups_gives_one_warning():
+    d = pd.DataFrame({"x": X, "g": list("aabbccddeeff")})
+    with pytest.warns(pb.PybootWarning) as caught:
+        seeded(pb.boot, d, lambda d, i: d.iloc[i].groupby("g")["x"].mean(), 30)
+    assert [w.category for w in caught] == [pb.RDifferenceWarning, pb.PybootWarning]
 
 
 def test_infinite_replicates_are_kept():

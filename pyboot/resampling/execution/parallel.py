@@ -6,6 +6,7 @@ import copy
 import pickle
 from collections import Counter
 from typing import Any
+from uuid import uuid4
 
 import cloudpickle
 
@@ -13,12 +14,11 @@ from pyboot.core.errors import PybootTypeError, PybootValueError, RDifferenceWar
 from pyboot.resampling.execution.pools import Pool, dask_pool, joblib_pool
 from pyboot.resampling.execution.progress import Progress
 from pyboot.resampling.execution.replicates import Replicates, Source, Task
-from pyboot.resampling.execution.worker import Chunk, Outcome
+from pyboot.resampling.execution.worker import Chunk, Outcome, abandon
 from pyboot.rng.state import LECUYER, STREAM, reseed_from_draw
 from pyboot.rng.substreams import independent_states
 
 _CHUNKS_PER_WORKER = 32  # enough to keep all busy to the end, and to lose little to Ctrl-C
-_CHUNK_CELLS = 2**18
 _WAVE_CELLS = 2**24  # drawn ahead of the workers
 _JOBLIB_ATTEMPTS = 3  # at any one replicate
 _DASK_ATTEMPTS = 2  # within each, Dask makes several of its own
@@ -36,9 +36,7 @@ def run_on_workers(
     pickled = _pickled(task)
     with joblib_pool(pickled, workers) if workers else dask_pool(pickled, client) as pool:
         workers = workers or max(2, len(client.nthreads()))
-        # A block shares one stream, so its height must not depend on the number of workers.
-        chunks = _CHUNKS_PER_WORKER * (2 if task.takes_blocks else workers)
-        height = max(1, min(replicates.total // chunks, _CHUNK_CELLS // source.width))
+        height = _chunk_height(task, source, replicates.total, workers)
         wave = height * max(2 * workers, _WAVE_CELLS // (height * source.width))
         attempts = _JOBLIB_ATTEMPTS if client is None else _DASK_ATTEMPTS
         dispatcher = _Dispatcher(task, source, replicates, progress, pool, attempts)
@@ -53,6 +51,14 @@ def run_on_workers(
             "results repeat for any number of workers, but are not those of a serial run or of R.",
             RDifferenceWarning,
         )
+
+
+def _chunk_height(task: Task, source: Source, total: int, workers: int) -> int:
+    if task.takes_blocks and not task.vectorized:
+        return source.block_height  # as in a serial run: matrix products round by their shape
+    # A block shares one stream, so its height must not depend on the number of workers.
+    chunks = _CHUNKS_PER_WORKER * (2 if task.takes_blocks else workers)
+    return max(1, min(total // chunks, source.block_height))
 
 
 def _own_streams(count: int) -> Any:
@@ -90,6 +96,7 @@ class _Dispatcher:
         self._source, self._replicates = source, replicates
         self._progress, self._pool, self._attempts = progress, pool, attempts
         self._states = _own_streams(replicates.total)
+        self._run = uuid4()
         self._out: dict[int, Chunk] = {}
         self.drew = False
 
@@ -101,11 +108,15 @@ class _Dispatcher:
             for first in range(start, start + count, height):
                 stop = min(first + height, start + count)
                 block = copy.copy(self._source.take(stop - first))
-                chunks.append(Chunk(first, block, self._states[first:stop], layout))
+                chunks.append(Chunk(self._run, first, block, self._states[first:stop], layout))
         except Exception:
             self._replicates.blame(first, stop - first)
             raise
-        self._see_finished(chunks)
+        try:
+            self._see_finished(chunks)
+        except BaseException:
+            abandon(self._run)
+            raise
 
     def _see_finished(self, chunks: list[Chunk]) -> None:
         failures: Counter[int] = Counter()  # by the first replicate left unfinished

@@ -12,6 +12,8 @@ from pyboot.core.checks import require_memory
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.resampling.statistic.layout import Layout, read_value
 
+_BLOCK_CELLS = 2**18
+
 
 class Task(Protocol):
     """A statistic, ready for blocks of replicates. A block can be measured and sliced."""
@@ -19,6 +21,10 @@ class Task(Protocol):
     @property
     def takes_blocks(self) -> bool:
         """Whether to use `call_block`, rather than `call` on each of `items`."""
+
+    @property
+    def vectorized(self) -> bool:
+        """Whether blocks go to the user's own code, which may be slow, and not to ours."""
 
     def items(self, block: Any) -> Iterable[Any]: ...
 
@@ -37,6 +43,11 @@ class Source:
     take: Callable[[int], Any]
     width: int
     draws_as_it_goes: bool
+
+    @property
+    def block_height(self) -> int:
+        """The most replicates to take as one block."""
+        return max(1, _BLOCK_CELLS // self.width)
 
 
 class Replicates:

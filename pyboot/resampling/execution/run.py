@@ -17,7 +17,6 @@ from pyboot.resampling.statistic.mistakes import add_indexing_hint
 ResultT = TypeVar("ResultT")
 
 _ROW_CELLS = 2**16  # indices made ready at once for a statistic that takes one replicate
-_BLOCK_CELLS = 2**18  # ... and for one that takes a block
 _MOST_WORKERS = 1024
 
 
@@ -88,7 +87,7 @@ def run(
 
 def _run_here(task: Task, source: Source, replicates: Replicates, progress: Progress) -> None:
     if task.takes_blocks:
-        height = max(1, _BLOCK_CELLS // source.width)
+        height = source.block_height
     else:
         height = 1 if source.draws_as_it_goes else max(1, _ROW_CELLS // source.width)
     for first in range(0, replicates.total, height):
@@ -105,6 +104,6 @@ def _salvage_note(replicates: Replicates) -> str:
     if not replicates.finished.any():
         return f"{where}No replicate was finished."
     return (
-        f"{where}The {replicates.finished.sum()} finished replicates are a usable result: this "
+        f"{where}The finished replicates ({replicates.finished.sum()}) are a usable result: this "
         "exception's .partial (at a prompt, sys.last_value.partial)."
     )

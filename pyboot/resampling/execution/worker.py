@@ -10,6 +10,7 @@ import traceback
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 import cloudpickle
 
@@ -21,21 +22,24 @@ from pyboot.rng.state import STREAM
 
 # A process has one stream, so the threads of one Dask worker take turns with it.
 _stream_in_use = threading.RLock()
+_abandoned_runs: set[UUID] = set()
 
 
 @dataclass(frozen=True)
 class Chunk:
-    """Consecutive replicates: the first one's position, their block, and their streams' states."""
+    """Consecutive replicates of a run: the first one's position, their block and their streams."""
 
+    run: UUID
     first: int
     block: Any
     states: Any
     layout: Layout | None
 
     def singles(self) -> list[Chunk]:
+        rows = (slice(k, k + 1) for k in range(len(self.block)))
         return [
-            Chunk(self.first + k, self.block[k : k + 1], self.states[k : k + 1], self.layout)
-            for k in range(len(self.block))
+            Chunk(self.run, self.first + row.start, self.block[row], self.states[row], self.layout)
+            for row in rows
         ]
 
 
@@ -55,6 +59,8 @@ def run_chunk(task: Task, chunk: Chunk) -> Outcome:
     replicates = Replicates(len(chunk.block), chunk.layout)
     drew, error = False, None
     with _stream_in_use, WarningsOnce() as held:
+        if chunk.run in _abandoned_runs:
+            return Outcome(chunk.first, replicates.t[:0], None, False, [], None)
         own_stream = STREAM.copy()
         try:
             for part in [chunk] if task.takes_blocks else chunk.singles():
@@ -68,6 +74,13 @@ def run_chunk(task: Task, chunk: Chunk) -> Outcome:
             STREAM.restore(own_stream)
         rows = replicates.t[: replicates.count]
         return Outcome(chunk.first, rows, replicates.layout, drew, held.take(), error)
+
+
+def abandon(run: UUID) -> None:
+    """Wait until no worker that is a thread of this process will touch the user's stream again."""
+    _abandoned_runs.add(run)
+    with _stream_in_use:
+        pass
 
 
 def run_chunk_from_file(path: str, chunk: Chunk) -> Outcome:

@@ -14,6 +14,7 @@ from pyboot.core.errors import (
     PybootValueError,
     RDifferenceWarning,
     bad_value,
+    describe,
     warn,
 )
 from pyboot.core.named_array import NamedArray
@@ -69,11 +70,13 @@ class Layout:
             places = {name: place for place, name in enumerate(names)}
             return values[[places[name] for name in ours]]
         if len(values) < self.size and names is not None and set(names) <= set(ours) - {""}:
-            lost = ", ".join(repr(name) for name in ours if name not in names)
+            # By position, since warnings that differ only in their figures are counted as one.
+            lost = next((k for k, name in enumerate(ours) if name not in names), len(names))
             warn(
-                f"The statistic lost {lost or 'an element'}, as happens when a group or a factor's "
-                "level is not drawn. Such a replicate is missing as a whole; R would recycle the "
-                "other values. To keep every group in each resample, use strata=.",
+                f"The statistic lost the value at index {lost} of {describe(list(ours))}, as "
+                "happens when a group or a factor's level is missing from a resample. Such a "
+                "replicate is missing as a whole; R would recycle the other values. To keep every "
+                "group in each resample, use strata=.",
                 RDifferenceWarning,
             )
             return np.full(self.size, np.nan)

@@ -135,7 +135,7 @@ def nothing_random(fix: str) -> PybootValueError:
     )
 
 
-def warn_of_odd_replicates(t: FloatArray) -> None:
+def warn_of_odd_replicates(t: FloatArray, sim: str) -> None:
     """Point out missing replicates, and replicates that do not vary at all."""
     missing = int(np.isnan(t).any(axis=1).sum())
     if missing:
@@ -144,7 +144,18 @@ def warn_of_odd_replicates(t: FloatArray) -> None:
             "errors and intervals leave out."
         )
     elif len(t) >= _FEWEST_TO_CALL_CONSTANT and all_equal(t):
-        warn(
-            f"All {len(t)} replicates are equal. Unless the data are constant, the statistic "
-            "ignores its resample: compute it from d[i], or d.iloc[i] for a DataFrame, not from d."
+        warn(f"All {len(t)} replicates are equal. {_why_all_equal(sim)}")
+
+
+def _why_all_equal(sim: str) -> str:
+    if sim == "permutation":
+        return "Permute one variable against the others, as in x[i] beside y, not whole rows d[i]."
+    if sim in ("ordinary", "balanced", "antithetic"):
+        return (
+            "Unless the data are constant, the statistic ignores its resample: compute it from "
+            "d[i], or d.iloc[i] for a DataFrame, not from d."
         )
+    return (
+        "Check that the statistic uses its argument, not the original data, and that set_seed is "
+        "called before the run, not inside it."
+    )

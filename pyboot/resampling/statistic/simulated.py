@@ -23,14 +23,18 @@ class DataSetTask:
 
     statistic: Callable[..., Any]
     kwargs: dict[str, Any]
-    takes_blocks: bool = False
+    vectorized: bool = False
 
     def __post_init__(self) -> None:
         check_signature(self.statistic, ("data",), self.kwargs)
 
+    @property
+    def takes_blocks(self) -> bool:
+        return self.vectorized
+
     def on_original(self, data: Any) -> tuple[FloatArray, list[str] | None]:
         """The estimate and its names."""
-        if not self.takes_blocks:
+        if not self.vectorized:
             return read_value(self.call(own("data", data)))
         rows, names = read_block(self.call_block([data]), 1)
         return rows[0], names
