@@ -146,7 +146,7 @@ def mean_interval_in_scipy(method):
 A4 = "t(replicate(5000, fit_normal(rnorm(150, 1.1, 1.8))$par))"
 F2 = "boot(journals, function(d, i) coef(lm(log(subs) ~ log(citeprice), d[i, ])), 999)$t"
 H2 = "t(replicate(99, coef(within_fit(redraw(Grunfeld, 'firm')))))"
-MEAN = "boot.ci(boot(rexp(1000), function(d, i) mean(d[i]), 9999), type = '{}')${}"
+MEAN = "{{ x <- rexp(1000); boot.ci(boot(x, function(d, i) mean(d[i]), 9999), type = '{}')${} }}"
 
 ANALYSES = [
     Workload("Course A4, 5,000 fits, line by line", A4, normal_fits, 1.5, normal_fits_in_scipy),

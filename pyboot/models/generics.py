@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import functools
 from typing import TYPE_CHECKING, Any
 
-from pyboot.core.generics import no_method
+from pyboot.core.generics import generic, no_method
 from pyboot.core.types import FloatArray
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-@functools.singledispatch
+@generic
 def fitted(object: Any, /, *args: Any, **kwargs: Any) -> FloatArray:
     """The fitted values, as an array with one for each row used. R: ``stats::fitted``.
 
@@ -24,7 +23,7 @@ def fitted(object: Any, /, *args: Any, **kwargs: Any) -> FloatArray:
     raise no_method("fitted", object)
 
 
-@functools.singledispatch
+@generic
 def residuals(object: Any, /, *args: Any, **kwargs: Any) -> FloatArray:
     """The residuals, as an array; also called `resid`. R: ``stats::residuals``.
 
@@ -45,7 +44,7 @@ def residuals(object: Any, /, *args: Any, **kwargs: Any) -> FloatArray:
 resid = residuals
 
 
-@functools.singledispatch
+@generic
 def predict(object: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Predictions for the fitted rows or for new data. R: ``stats::predict``.
 
@@ -80,7 +79,7 @@ def predict(object: Any, /, *args: Any, **kwargs: Any) -> Any:
     raise no_method("predict", object)
 
 
-@functools.singledispatch
+@generic
 def anova(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """Test a fit's terms in turn, or compare nested fits. R: ``stats::anova``.
 
@@ -99,7 +98,7 @@ def anova(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     raise no_method("anova", object)
 
 
-@functools.singledispatch
+@generic
 def drop1(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """Refit without each term that no other term contains. R: ``stats::drop1``.
 
@@ -122,7 +121,7 @@ def drop1(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     raise no_method("drop1", object)
 
 
-@functools.singledispatch
+@generic
 def update(object: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Fit again with a changed formula or changed arguments. R: ``stats::update``.
 
@@ -144,7 +143,7 @@ def update(object: Any, /, *args: Any, **kwargs: Any) -> Any:
     raise no_method("update", object)
 
 
-@functools.singledispatch
+@generic
 def deviance(object: Any, /) -> Any:
     """The deviance; for `lm`, the weighted residual sum of squares. R: ``stats::deviance``.
 
@@ -156,7 +155,7 @@ def deviance(object: Any, /) -> Any:
     raise no_method("deviance", object)
 
 
-@functools.singledispatch
+@generic
 def df_residual(object: Any, /) -> Any:
     """The residual degrees of freedom. R: ``stats::df.residual``.
 
@@ -168,7 +167,7 @@ def df_residual(object: Any, /) -> Any:
     raise no_method("df_residual", object)
 
 
-@functools.singledispatch
+@generic
 def model_matrix(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """The model matrix of a fit or of a formula. R: ``stats::model.matrix``.
 
@@ -199,7 +198,7 @@ def model_matrix(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     raise no_method("model_matrix", object)
 
 
-@functools.singledispatch
+@generic
 def hatvalues(model: Any, /) -> FloatArray:
     """The leverage of each row with a positive weight. R: ``stats::hatvalues``.
 
@@ -211,7 +210,7 @@ def hatvalues(model: Any, /) -> FloatArray:
     raise no_method("hatvalues", model)
 
 
-@functools.singledispatch
+@generic
 def rstandard(model: Any, /, *args: Any, **kwargs: Any) -> FloatArray:
     """Residuals scaled to unit variance. R: ``stats::rstandard``.
 
@@ -231,7 +230,7 @@ def rstandard(model: Any, /, *args: Any, **kwargs: Any) -> FloatArray:
     raise no_method("rstandard", model)
 
 
-@functools.singledispatch
+@generic
 def simulate(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """Draw new responses from a fitted model. R: ``stats::simulate``.
 

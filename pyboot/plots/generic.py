@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 from pyboot.core.errors import bad_type
+from pyboot.core.generics import generic
 
 
-@functools.singledispatch
+@generic
 def plot(x: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Draw the usual picture of a result. R: ``plot``.
 

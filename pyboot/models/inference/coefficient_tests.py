@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from typing import Any
 
@@ -12,10 +11,11 @@ from pyboot.core import generics
 from pyboot.core.checks import as_number
 from pyboot.core.coerce import names_of
 from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.generics import generic
 from pyboot.models.inference.wald import covariance_for, wald_columns, wald_table
 
 
-@functools.singledispatch
+@generic
 def default_df(fit: Any, /) -> float:
     """The degrees of freedom that `coeftest` uses unless told; Inf gives z tests."""
     df = getattr(fit, "df_residual", None)

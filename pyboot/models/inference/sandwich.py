@@ -6,7 +6,6 @@ Statistical Software 11(10), and for HC4m and HC5, Cribari-Neto and da Silva (20
 
 from __future__ import annotations
 
-import functools
 import sys
 from typing import Any
 
@@ -15,7 +14,7 @@ import numpy as np
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
-from pyboot.core.generics import no_method
+from pyboot.core.generics import generic, no_method
 from pyboot.core.types import FloatArray
 from pyboot.models.linear.fit import LinearFit
 from pyboot.models.tables import labelled
@@ -24,7 +23,7 @@ _TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 _FULL_LEVERAGE = 1 - sys.float_info.epsilon**0.5
 
 
-@functools.singledispatch
+@generic
 def vcovHC(x: Any, /, *args: Any, **kwargs: Any) -> Any:
     """A heteroskedasticity-consistent covariance matrix. R: ``sandwich::vcovHC``, ``plm::vcovHC``.
 
