@@ -15,14 +15,14 @@ import numpy as np
 
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.influence.jackknife import centre_within
+from pyboot.resampling.influence.tally_kernel import excess_counts
 from pyboot.resampling.result import BootResult
-from pyboot.resampling.schemes.base import count_rows
 
 _MOST_CELLS = 2**26  # the counts are held whole, at 4 bytes each
-_CACHED_CELLS = 2**16
+_CACHED_CELLS = 2**17
 _BREAK_EVEN = 1700  # n log(R / n) at which the two solvers take the same time
 _TOLERANCE = 3e-5  # of each round, well within the reach of single precision
-_REFINEMENTS = 2
+_ROUNDS = (np.float32, np.float64, np.float64)  # the precision of the residuals in each
 _MOST_STEPS = 40
 
 
@@ -38,23 +38,17 @@ def slopes_by_iteration(result: BootResult, strata: IntArray, t: FloatArray) -> 
     """The least-squares slopes of finite, centred `t`; None if they are not reached quickly."""
     from scipy.sparse.linalg import LinearOperator, cg
 
-    units = len(strata)
-    excess = _excess_counts(result, units)
+    units, counts = len(strata), _CentredCounts(result, len(strata))
 
-    def normal_product(slopes: FloatArray) -> Any:
-        fitted = excess @ slopes.astype(np.float32)
+    def normal_product(slopes: FloatArray) -> FloatArray:
         # The counts say nothing of a stratum's mean slope; the last term holds it at 0.
-        return (fitted - fitted.mean()) @ excess + len(t) * (slopes - centre_within(slopes, strata))
+        return counts.gram_times(slopes) + len(t) * (slopes - centre_within(slopes, strata))
 
     equations = LinearOperator((units, units), normal_product, dtype=np.float64)
-    means = np.ones(len(t), np.float32) @ excess / np.float64(len(t))
     scale = np.abs(t).max() or 1.0  # single precision has a narrow range
-    y, slopes = t / scale, np.zeros(units)
-    for is_refinement in [False] + [True] * _REFINEMENTS:
-        if is_refinement:
-            shortfall = _residual_products(excess, y + means @ slopes, slopes)
-        else:
-            shortfall = (y.astype(np.float32) @ excess).astype(np.float64)
+    slopes = np.zeros(units)
+    for precision in _ROUNDS:
+        shortfall = counts.times_residuals(t / scale, slopes, precision)
         step, failed = cg(equations, shortfall, rtol=_TOLERANCE, maxiter=_MOST_STEPS)
         if failed:
             return None
@@ -62,27 +56,30 @@ def slopes_by_iteration(result: BootResult, strata: IntArray, t: FloatArray) -> 
     return np.asarray(scale * slopes)
 
 
-def _excess_counts(result: BootResult, units: int) -> Any:
-    """How much more often than once each unit is in each resample."""
-    excess, filled = np.empty((len(result.t), units), np.float32), 0
-    for block in result.index_blocks():
-        for rows in _in_cache(block):
-            counts = count_rows(block[rows], units)
-            excess[filled : filled + len(counts)] = counts
-            filled += len(counts)
-    excess -= 1
-    return excess
+class _CentredCounts:
+    """Products with the counts less their means. Each takes a part twice while it is in cache."""
 
+    def __init__(self, result: BootResult, units: int) -> None:
+        self.rows, height = len(result.t), max(1, _CACHED_CELLS // units)
+        self.parts = [
+            excess_counts(block[start : start + height], units)
+            for block in result.index_blocks()
+            for start in range(0, len(block), height)
+        ]
+        totals = [np.ones(len(part), np.float32) @ part for part in self.parts]
+        self.means = np.sum(totals, axis=0, dtype=np.float64) / self.rows
 
-def _residual_products(x: Any, y: FloatArray, slopes: FloatArray) -> FloatArray:
-    """``x.T @ (y - x @ slopes)``, in double precision."""
-    products = np.zeros(len(slopes))
-    for rows in _in_cache(x):
-        part = x[rows].astype(np.float64)
-        products += (y[rows] - part @ slopes) @ part
-    return products
+    def gram_times(self, slopes: FloatArray) -> FloatArray:
+        single = slopes.astype(np.float32)
+        products = np.sum([(part @ single) @ part for part in self.parts], axis=0)
+        return np.asarray(products - self.rows * (self.means @ slopes) * self.means)
 
-
-def _in_cache(table: Any) -> list[slice]:
-    height = max(1, _CACHED_CELLS // table.shape[1])
-    return [slice(start, start + height) for start in range(0, len(table), height)]
+    def times_residuals(self, y: FloatArray, slopes: FloatArray, precision: Any) -> FloatArray:
+        """The products with the residuals of `y`, whose mean is 0."""
+        y, slopes = (y + self.means @ slopes).astype(precision), slopes.astype(precision)
+        products, start = np.zeros(len(slopes)), 0
+        for part in self.parts:
+            x = part.astype(precision, copy=False)
+            products += (y[start : start + len(x)] - x @ slopes) @ x
+            start += len(x)
+        return products
