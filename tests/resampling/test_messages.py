@@ -160,6 +160,12 @@ def test_rs_comma_in_polars_gets_the_fix():
         pb.boot(pl.DataFrame({"x": X}), lambda d, i: d[i,], 5)
 
 
+def test_dividing_by_the_spread_of_a_constant_resample_gets_the_fix():
+    pb.set_seed(1)
+    with pytest.raises(ZeroDivisionError, match=r"np\.divide"):
+        pb.boot([1.0, 2.0], lambda d, i: 1 / float(pb.sd(d[i])), 20)
+
+
 def test_a_misspelt_column_gets_no_advice_on_rows():
     with pytest.raises(KeyError) as caught:
         pb.boot(FRAME, lambda d, i: d["y"], 5)

@@ -1,6 +1,7 @@
 """What the statistic gets, and what it may return."""
 
 import copy
+import functools
 import pickle
 
 import numpy as np
@@ -70,6 +71,7 @@ def test_a_statistic_written_in_r_counts_from_one():
     from_zero = seeded(pb.boot, X, statistic, 5, m=1)
     statistic.index_origin = 1
     assert_array_equal(seeded(pb.boot, X, statistic, 5, m=1).t, from_zero.t + 1)
+    assert_array_equal(seeded(pb.boot, X, functools.partial(statistic), 5, m=1).t, from_zero.t + 1)
 
 
 def test_extra_arguments_may_come_before_the_data():

@@ -12,7 +12,7 @@ from pyboot.core.coerce import is_instance
 from pyboot.core.errors import bad_type, bad_value, warn
 from pyboot.resampling.execution.progress import Progress
 from pyboot.resampling.execution.replicates import Replicates, Source, Task
-from pyboot.resampling.statistic.mistakes import add_indexing_hint
+from pyboot.resampling.statistic.mistakes import add_division_hint, add_indexing_hint
 
 ResultT = TypeVar("ResultT")
 
@@ -80,6 +80,7 @@ def run(
                 run_on_workers(task, source, replicates, progress, plan.workers, plan.client)
     except BaseException as error:
         error.add_note(_salvage_note(replicates))
+        add_division_hint(error)
         vars(error)["partial"] = assemble(replicates)
         raise
     return assemble(replicates)

@@ -196,7 +196,8 @@ class Evaluator:
         if summary_name(self.statistic):
             return with_arguments(SummaryStatistic(self.statistic, self.stype), self.kwargs)
         function = with_arguments(self.statistic, self.kwargs)
-        if getattr(self.statistic, "index_origin", 0) == 1:  # a function written in R
+        inner = getattr(self.statistic, "func", self.statistic)  # of a functools.partial
+        if getattr(inner, "index_origin", 0) == 1:  # a function written in R
             return functools.partial(_counting_from_one, function, self.stype == "i")
         return function
 

@@ -105,6 +105,12 @@ def _takes_no_indices(statistic: Callable[..., Any]) -> PybootTypeError:
     )
 
 
+def add_division_hint(error: BaseException) -> None:
+    """Add the fix to a division by zero, as by the standard deviation of a constant resample."""
+    if isinstance(error, ZeroDivisionError):
+        error.add_note("Where Python's a / b fails, np.divide(a, b) gives Inf or NaN as R does.")
+
+
 def add_indexing_hint(error: BaseException, data: Any) -> None:
     """Add the fix to an error that came from selecting rows of pandas or polars data as in R."""
     step = error.__traceback__ if is_pandas(data) or is_polars(data) else None
