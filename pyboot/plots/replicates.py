@@ -169,7 +169,7 @@ def jack_after_boot(
     11
     """
     figures = jack_after_boot_figures(boot_out, index, t, L, useJ, stinf, alpha, **kwargs)
-    if not is_drawn("plot_it", plot_it, ax=ax, main=main or None, ylab=ylab):
+    if not is_drawn("plot_it", plot_it, ax=ax, main=None if str(main) == "" else main, ylab=ylab):
         return figures
     style = as_style({"main": main, "ylab": ylab})
     ax = one_panel(ax)
