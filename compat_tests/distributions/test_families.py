@@ -1,6 +1,7 @@
 """Every d, p and q function against R. Where R itself is off, tests/distributions asks mpmath."""
 
 import itertools
+import warnings
 
 import numpy as np
 import pytest
@@ -59,7 +60,8 @@ def points(family, grid):
     """Places in the body and in both tails, rounded so that every machine asks R the same."""
     p, parameters = crossed([1e-300, 1e-40, 1e-6, 0.04, 0.43], grid)
     quantile = getattr(pb, "q" + family)
-    x = np.concatenate([quantile(p, **parameters, lower_tail=side) for side in (True, False)])
+    with warnings.catch_warnings(action="ignore", category=pb.RDifferenceWarning):
+        x = np.concatenate([quantile(p, **parameters, lower_tail=side) for side in (True, False)])
     x = np.array([float(f"{value:.7g}") for value in x])
     within = (np.abs(x) < 1e150) & ((np.abs(x) > 1e-250) | (x == 0))
     return x[within], {key: np.tile(value, 2)[within] for key, value in parameters.items()}
@@ -181,6 +183,65 @@ def test_limits_and_the_ends_of_the_support(r, family, parameters):
     check(r, "p" + family, x, parameters)
     check(r, "p" + family, x, parameters, lower_tail=False, log_p=True)
     check(r, "q" + family, [0, 0.3, 0.8, 1, np.nan], parameters)
+
+
+@pytest.mark.parametrize(
+    ("family", "parameters", "counts"),
+    [
+        ("binom", "1000, 0.5", "c(3, 350, 499, 679)"),
+        ("binom", "1e5, 0.1", "c(9500, 10000, 10163)"),
+        ("binom", "19, 0.88", "0:19"),
+        ("pois", "1700", "c(1400, 1700, 2194)"),
+        ("pois", "36", "0:110"),
+        ("geom", "0.31", "0:120"),
+        ("nbinom", "56, 0.52", "0:200"),
+        ("nbinom", "23, 0.1", "200:230"),
+        ("hyper", "18, 27, 18", "0:17"),
+    ],
+)
+@pytest.mark.parametrize("lower", [True, False])
+@pytest.mark.parametrize("logged", [True, False])
+def test_quantiles_at_the_probability_of_a_count(r, family, parameters, counts, lower, logged):
+    given = f"{parameters}, lower.tail = {lower:d}, log.p = {logged:d}"
+    arguments = [float(value) for value in parameters.split(",")]
+    flags = {"lower_tail": lower, "log_p": logged}
+    ours = getattr(pb, "p" + family)(r.eval(counts), *arguments, **flags)
+    for p in (ours, r.eval(f"p{family}({counts}, {given})")):
+        q = getattr(pb, "q" + family)(p, *arguments, **flags)
+        r.assert_matches(q, f"q{family}(p{family}({counts}, {given}), {given})", rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("name", "x", "parameters"),
+    [
+        ("qbinom", [0, 0.1, 0.5, 0.99, 1], {"size": 10.6, "prob": 0.6}),
+        ("pbinom", [1, 2], {"size": 2.5, "prob": 0.3}),
+        ("dbinom", [0, 1], {"size": INF, "prob": 0.3}),
+        ("dhyper", [1, 2], {"m": 5.4, "n": 4.5, "k": 3.5}),
+        ("phyper", [1, 2], {"m": 5.4, "n": 4.5, "k": 3.5}),
+        ("qhyper", [0.1, 0.5], {"m": 5.4, "n": 4.5, "k": 3.5}),
+        ("qnorm", [0, 0.5, 1], {"sd": -1}),
+        ("qlnorm", [0, 0.5, 1], {"sdlog": -1}),
+        ("qlogis", [0, 0.5, 1], {"scale": -1}),
+        ("qgamma", [0, 0.5, 1], {"shape": -1}),
+        ("qt", [0, 0.5, 1], {"df": 0}),
+        ("qweibull", [0, 0.5, 1], {"shape": -1}),
+        ("qcauchy", [0, 0.5, 1], {"location": 2, "scale": 0}),
+        ("plogis", [-INF, 1], {"scale": 0}),
+        ("punif", [0, 1], {"max": INF}),
+        ("qpois", [0, 0.5], {"lambda_": INF}),
+    ],
+)
+@pytest.mark.filterwarnings("ignore:NaNs produced")
+def test_parameters_that_r_rounds_or_refuses(r, name, x, parameters):
+    check(r, name, x, parameters)
+
+
+@pytest.mark.parametrize("large", [1e7, 3e9, 7e12])
+def test_densities_round_as_in_r_at_huge_parameters(r, large):
+    check(r, "dbeta", [1 - 4 / large], {"shape1": large, "shape2": 3.7}, log=True)
+    check(r, "dbinom", [large - 2], {"size": large, "prob": 1 - 3 / large}, log=True)
+    check(r, "dnbinom", [1, 6], {"size": large, "mu": 3.3}, log=True)
 
 
 @pytest.mark.parametrize("n", [1, 2.5, 10, 11, [4, 5, 9]])

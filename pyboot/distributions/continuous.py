@@ -4,8 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from pyboot.distributions.elementary_kernel import Cauchy, Exponential, Logistic, Uniform, Weibull
-from pyboot.distributions.normal_kernel import LogNormal, Normal
+from pyboot.distributions.continuous_kernel import (
+    Cauchy,
+    Exponential,
+    Logistic,
+    LogNormal,
+    Normal,
+    Uniform,
+    Weibull,
+)
 
 
 def dunif(x: Any, min: Any = 0, max: Any = 1, log: bool = False) -> Any:

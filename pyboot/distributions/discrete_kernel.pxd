@@ -1,13 +1,15 @@
 from pyboot.distributions.family_kernel cimport (
-    Family, certainty, complement, from_log, log_lower_probability,
+    DENSITY, QUANTILE, TAIL, Family, certainty, complement, from_log, log_lower_probability,
+    lower_probability,
 )
 from pyboot.distributions.incomplete_kernel cimport beta_tail, gamma_tail
 from pyboot.distributions.libm cimport (
     INFINITY, ceil, expm1, fabs, floor, isfinite, isinf, log, log1p, pow, rint, sqrt,
 )
-from pyboot.distributions.normal_kernel cimport normal_quantile
-from pyboot.distributions.saddle_kernel cimport binomial_mass, log_beta_power, poisson_mass
-from pyboot.distributions.special_kernel cimport stirling_error
+from pyboot.distributions.continuous_kernel cimport normal_quantile
+from pyboot.distributions.saddle_kernel cimport (
+    binomial_mass, log_beta_power, poisson_mass, stirling_error,
+)
 
 cdef double _EPSILON
 
@@ -21,6 +23,7 @@ cdef class _Counts(Family):
     cdef double density(self, double x, bint logged) except *
     cdef double tail(self, double x, bint lower, bint logged) except *
     cdef double quantile(self, double p, bint lower, bint logged) except *
+    cdef double search(self, double p, bint lower, bint logged) except *
 
 
 cdef class Binomial(_Counts):
@@ -62,3 +65,4 @@ cdef class Hypergeometric(_Counts):
     cdef bint accept(self, double white, double black, double drawn) noexcept
     cdef double mass(self, double k, bint logged) except *
     cdef double cumulative(self, double k, bint lower, bint logged) except *
+    cdef double quantile(self, double p, bint lower, bint logged) except *

@@ -6,12 +6,17 @@ import cython
 from pyboot.core.errors import bad_value
 
 if not cython.compiled:
+    from pyboot.distributions.continuous_kernel import normal_quantile
     from pyboot.distributions.family_kernel import (
+        DENSITY,
+        QUANTILE,
+        TAIL,
         Family,
         certainty,
         complement,
         from_log,
         log_lower_probability,
+        lower_probability,
     )
     from pyboot.distributions.incomplete_kernel import beta_tail, gamma_tail
     from pyboot.distributions.libm import (
@@ -28,9 +33,12 @@ if not cython.compiled:
         rint,
         sqrt,
     )
-    from pyboot.distributions.normal_kernel import normal_quantile
-    from pyboot.distributions.saddle_kernel import binomial_mass, log_beta_power, poisson_mass
-    from pyboot.distributions.special_kernel import stirling_error
+    from pyboot.distributions.saddle_kernel import (
+        binomial_mass,
+        log_beta_power,
+        poisson_mass,
+        stirling_error,
+    )
 
 _EPSILON = 2.0**-52
 
@@ -62,13 +70,23 @@ class _Counts(Family):
         return certainty(lower, logged) if k >= self.highest else self.cumulative(k, lower, logged)
 
     def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
-        """The least count that reaches p: gallop out from the normal approximation, then bisect."""
-        # Give way by a few rounding errors, so that the probability of k leads back to k.
-        slack: float = _EPSILON * (64 if logged else 64 - 56 * p)
+        """The least count that reaches p, give or take the rounding errors of a probability.
+
+        So the probability of k leads back to k, whether it came from us or from R. Those errors
+        are relative to the smaller tail, and grow with its logarithm.
+        """
+        given: float = lower_probability(p, True, logged)
+        smaller: float = min(given, -expm1(p) if logged else 1 - p)
+        blur: float = _EPSILON * 64 * (2 - log(max(2 * smaller, 1e-300)))
+        slack: float = blur if logged else max(8 * _EPSILON, blur * smaller / p)
         if lower != logged:
             p *= 1 - slack
-        elif logged or p < 1 - 4 * slack:
+        elif logged or p < 1 - 32 * _EPSILON:
             p *= 1 + slack
+        return self.search(p, lower, logged)
+
+    def search(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
+        """The least count past p: gallop out from the normal approximation, then bisect."""
         k: float = rint(self.mean + sqrt(self.variance) * normal_quantile(p, lower, logged))
         k = min(max(k if isfinite(k) else 0.0, self.lowest), self.highest)
         short: float = self.lowest - 1
@@ -76,7 +94,7 @@ class _Counts(Family):
         stride: float = max(1.0, k * _EPSILON)
         while True:
             reached: float = self.tail(k, lower, logged)
-            if reached >= p if lower else reached <= p:
+            if reached >= p if lower else reached < p:
                 enough, k = k, k - stride
             else:
                 short, k = k, k + stride
@@ -95,7 +113,10 @@ class Binomial(_Counts):
         self.size, self.prob = rint(size), prob
         self.highest = self.size
         self.mean, self.variance = size * prob, size * prob * (1 - prob)
-        return 0 <= size < INFINITY and _is_whole(size) and 0 <= prob <= 1
+        is_count: cython.bint = _is_whole(size) or self.task == QUANTILE  # R's qbinom rounds it
+        return (
+            size >= 0 and is_count and 0 <= prob <= 1 and (self.task == DENSITY or isfinite(size))
+        )
 
     def mass(self, k: float, logged: cython.bint) -> float:
         return binomial_mass(k, self.size, self.prob, 1 - self.prob, logged)
@@ -106,12 +127,12 @@ class Binomial(_Counts):
 
 class Poisson(_Counts):
     parameters = ("lambda_",)
-    rule = "lambda_ must not be negative"
+    rule = "lambda_ must not be negative, nor infinite for a quantile"
 
     def accept(self, mean: float, _: float, __: float) -> cython.bint:
         self.mean = self.variance = mean
         self.highest = INFINITY if mean > 0 else 0
-        return mean >= 0
+        return mean >= 0 and (self.task != QUANTILE or isfinite(mean))
 
     def mass(self, k: float, logged: cython.bint) -> float:
         return poisson_mass(k, self.mean, stirling_error(k) if k > 0 else 0.0, logged)
@@ -152,7 +173,7 @@ class NegativeBinomial(_Counts):
         self.highest = INFINITY if size > 0 and prob < 1 else 0
         self.mean = size * (1 - prob) / prob if prob < 1 else 0
         self.variance = self.mean / prob
-        return size >= 0 and 0 < prob <= 1
+        return size >= 0 and 0 < prob <= 1 and (self.task != TAIL or isfinite(size))
 
     def mass(self, k: float, logged: cython.bint) -> float:
         size: float = self.size
@@ -162,7 +183,7 @@ class NegativeBinomial(_Counts):
             return poisson_mass(k, self.mean, stirling_error(k), logged)
         if k == 0:
             return self.mass_at_zero(logged)
-        if size > 1e4 * k:  # k would lose digits in size + k
+        if size > 1e10 * k:  # k would be lost in size + k
             return from_log(log_beta_power(size, k, self.success, self.failure) - log(k), logged)
         term: float = binomial_mass(size, size + k, self.success, self.failure, logged)
         if not logged:
@@ -198,7 +219,8 @@ class Hypergeometric(_Counts):
     rule = "m, n and k must be counts, with k at most m + n"
 
     def accept(self, white: float, black: float, drawn: float) -> cython.bint:
-        if not (_is_whole(white) and _is_whole(black) and _is_whole(drawn)):
+        are_whole: cython.bint = _is_whole(white) and _is_whole(black) and _is_whole(drawn)
+        if self.task == DENSITY and not are_whole:  # R's phyper and qhyper round them
             return False
         white, black, drawn = rint(white), rint(black), rint(drawn)
         total: float = white + black
@@ -241,6 +263,18 @@ class Hypergeometric(_Counts):
         nearest: float = self.mass(start, logged)
         side: float = nearest + log1p(others) if logged else nearest * (1 + others)
         return side if downward == lower else complement(side, logged)
+
+    def quantile(self, p: float, lower: cython.bint, logged: cython.bint) -> float:
+        """R inverts the plain lower tail, with more slack; that stands unless it falls short."""
+        below: float = lower_probability(p, lower, logged) * (1 - 1000 * _EPSILON)
+        k: float = self.search(below, True, False)
+        reached: float = self.tail(k, lower, logged)
+        if (p - reached if lower else reached - p) <= 1e-9 * fabs(p):
+            return k
+        exact: float = _Counts.quantile(self, p, lower, logged)
+        if exact != k:
+            self.departure = "R's qhyper cannot resolve so small a tail"
+        return exact
 
 
 def _is_whole(x: float) -> cython.bint:

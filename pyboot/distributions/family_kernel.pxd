@@ -1,6 +1,7 @@
 from pyboot.distributions.libm cimport INFINITY, NAN, exp, expm1, isnan, log, log1p
 
 cdef double LOG_HALF
+cdef int DENSITY, TAIL, QUANTILE
 
 cdef double certainty(bint holds, bint logged) noexcept
 cdef double from_log(double value, bint logged) noexcept
@@ -11,8 +12,9 @@ cdef double log_lower_probability(double p, bint lower, bint logged) noexcept
 
 cdef class Family:
     cdef double lowest, highest
-    cdef bint discrete, made_nan
-    cdef object fractional
+    cdef int task
+    cdef bint lower, logged, discrete, made_nan
+    cdef object fractional, departure
 
     cdef bint accept(self, double first, double second, double third) noexcept
     cdef double density(self, double x, bint logged) except *
@@ -21,10 +23,11 @@ cdef class Family:
     cdef double point_mass(self, double x, bint logged) noexcept
 
     cdef object _apply(self, int task, tuple arguments, bint lower, bint logged)
-    cdef object _loop(self, int task, list operands, bint varying, bint lower, bint logged)
-    cdef object _loop_over_all(self, int task, list operands, bint lower, bint logged)
-    cdef double _at(self, int task, double x, bint lower, bint logged) except? -1
-    cdef double _refuse(self, double x, double first, double second, double third) noexcept
+    cdef void _give_warnings(self)
+    cdef object _loop(self, list operands)
+    cdef object _loop_over_all(self, list operands)
+    cdef double _at(self, double x) except? -1
+    cdef double _refuse(self, double x, double first, double second, double third) except? -1
 
 
 cdef bint _flag(str name, object value) except *

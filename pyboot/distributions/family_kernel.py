@@ -8,7 +8,7 @@ import numpy as np
 
 from pyboot.core.checks import as_flag
 from pyboot.core.coerce import as_floats
-from pyboot.core.errors import warn
+from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.named_array import NamedArray, named_if_any
 from pyboot.distributions.broadcasting import broadcast
 
@@ -16,9 +16,7 @@ if not cython.compiled:
     from pyboot.distributions.libm import INFINITY, NAN, exp, expm1, isnan, log, log1p
 
 LOG_HALF = -0.693147180559945309417232121458
-_DENSITY = cython.declare(cython.int, 0)
-_TAIL = cython.declare(cython.int, 1)
-_QUANTILE = cython.declare(cython.int, 2)
+DENSITY, TAIL, QUANTILE = 0, 1, 2
 
 
 def certainty(holds: cython.bint, logged: cython.bint) -> float:
@@ -63,13 +61,18 @@ class Family:
 
     parameters: ClassVar[tuple[str, ...]]
     rule: ClassVar[str]
+    # For some families R gives the quantiles at 0 and 1 before it looks at the parameters.
+    has_fixed_ends = False
 
     def __init__(self) -> None:
+        self.task = DENSITY
+        self.lower, self.logged = True, False
         self.lowest = -INFINITY
         self.highest = INFINITY
         self.discrete = False
         self.made_nan = False
         self.fractional: Any = None  # an x that should have been a count
+        self.departure: Any = None  # why R's figure differs from one of ours
 
     def accept(self, first: float, second: float, third: float) -> cython.bint:
         """Take the parameters, set the ends of the support, and say whether they are valid."""
@@ -93,19 +96,20 @@ class Family:
 
     def d(self, arguments: tuple[Any, ...], logged: Any) -> Any:
         """Densities; `arguments` holds x and then the parameters."""
-        return self._apply(_DENSITY, arguments, True, _flag("log", logged))
+        return self._apply(DENSITY, arguments, True, _flag("log", logged))
 
     def p(self, arguments: tuple[Any, ...], lower: Any, logged: Any) -> Any:
         """Probabilities; `arguments` holds q and then the parameters."""
-        return self._apply(_TAIL, arguments, _flag("lower_tail", lower), _flag("log_p", logged))
+        return self._apply(TAIL, arguments, _flag("lower_tail", lower), _flag("log_p", logged))
 
     def q(self, arguments: tuple[Any, ...], lower: Any, logged: Any) -> Any:
         """Quantiles; `arguments` holds p and then the parameters."""
-        return self._apply(_QUANTILE, arguments, _flag("lower_tail", lower), _flag("log_p", logged))
+        return self._apply(QUANTILE, arguments, _flag("lower_tail", lower), _flag("log_p", logged))
 
     def _apply(
         self, task: cython.int, arguments: tuple[Any, ...], lower: cython.bint, logged: cython.bint
     ) -> Any:
+        self.task, self.lower, self.logged = task, lower, logged
         operands: list[Any] = [0.0, 0.0, 0.0, 0.0]
         varying: cython.bint = False
         k: cython.Py_ssize_t
@@ -118,30 +122,27 @@ class Family:
                 varying = varying or (k > 0 and value.ndim > 0)
             operands[k] = value
         if cython.compiled:
-            result = self._loop(task, operands, varying, lower, logged)
+            result = self._loop_over_all(operands) if varying else self._loop(operands)
         else:
             with np.errstate(all="ignore"):  # NumPy's scalars then behave as C's doubles do
-                result = self._loop(task, operands, varying, lower, logged)
-        if self.made_nan:
-            also = ", and p must be a probability" if task == _QUANTILE else ""
-            warn(f"NaNs produced: {self.rule}{also}.")
-        if self.fractional is not None:
-            warn(f"non-integer x = {self.fractional:f} has probability 0.")
+                result = self._loop_over_all(operands) if varying else self._loop(operands)
+        self._give_warnings()
         for value in arguments:
             if type(value) is NamedArray and value.shape == result.shape:
                 return named_if_any(result, value.names)
         return result
 
-    def _loop(
-        self,
-        task: cython.int,
-        operands: list[Any],
-        varying: cython.bint,
-        lower: cython.bint,
-        logged: cython.bint,
-    ) -> Any:
-        if varying:
-            return self._loop_over_all(task, operands, lower, logged)
+    def _give_warnings(self) -> None:
+        if self.made_nan:
+            also = ", and p must be a probability" if self.task == QUANTILE else ""
+            warn(f"NaNs produced: {self.rule}{also}.")
+        if self.fractional is not None:
+            warn(f"non-integer x = {self.fractional:f} has probability 0.")
+        if self.departure is not None:
+            warn(f"{self.departure}, so R gives another figure here.", RDifferenceWarning)
+
+    def _loop(self, operands: list[Any]) -> Any:
+        """The usual case, in which each parameter is one number."""
         first: float = operands[1]
         second: float = operands[2]
         third: float = operands[3]
@@ -149,13 +150,11 @@ class Family:
         x: float
         if isinstance(operands[0], float) or type(operands[0]) is int:
             x = operands[0]
-            return float(
-                self._at(task, x, lower, logged) if valid else self._refuse(x, first, second, third)
-            )
+            return float(self._at(x) if valid else self._refuse(x, first, second, third))
         result = operands[0].copy()
         values: cython.double[::1] = result.ravel()
         # Counts repeat, so each small one is worked out only once.
-        memorable: cython.bint = self.discrete and task != _QUANTILE
+        memorable: cython.bint = self.discrete and self.task != QUANTILE
         memory: cython.double[128] = [NAN] * 128
         i: cython.Py_ssize_t
         for i in range(len(values)):
@@ -165,34 +164,34 @@ class Family:
             elif memorable and 0 <= x < 128 and x == cython.cast(cython.int, x):
                 count: cython.int = cython.cast(cython.int, x)
                 if isnan(memory[count]):
-                    memory[count] = self._at(task, x, lower, logged)
+                    memory[count] = self._at(x)
                 values[i] = memory[count]
             else:
-                values[i] = self._at(task, x, lower, logged)
+                values[i] = self._at(x)
         return result
 
-    def _loop_over_all(
-        self, task: cython.int, operands: list[Any], lower: cython.bint, logged: cython.bint
-    ) -> Any:
-        table = broadcast(operands, "xqp"[task], self.parameters)
+    def _loop_over_all(self, operands: list[Any]) -> Any:
+        table = broadcast(operands, "xqp"[self.task], self.parameters)
         result = np.empty(table.shape[1:])
         out: cython.double[::1] = result.ravel()
         rows: cython.double[:, ::1] = table.reshape(4, len(out))
         i: cython.Py_ssize_t
         for i in range(len(out)):
             if self.accept(rows[1, i], rows[2, i], rows[3, i]):
-                out[i] = self._at(task, rows[0, i], lower, logged)
+                out[i] = self._at(rows[0, i])
             else:
                 out[i] = self._refuse(rows[0, i], rows[1, i], rows[2, i], rows[3, i])
         return result
 
-    def _at(self, task: cython.int, x: float, lower: cython.bint, logged: cython.bint) -> float:
+    def _at(self, x: float) -> float:
+        lower: cython.bint = self.lower
+        logged: cython.bint = self.logged
         if isnan(x):
             return x
         result: float
-        if task == _DENSITY:
+        if self.task == DENSITY:
             result = self.density(x, logged)
-        elif task == _TAIL:
+        elif self.task == TAIL:
             if x < self.lowest or x >= self.highest or x == -INFINITY:
                 return certainty((x >= self.highest) == lower, logged)
             result = self.tail(x, lower, logged)
@@ -209,9 +208,15 @@ class Family:
         return result
 
     def _refuse(self, x: float, first: float, second: float, third: float) -> float:
-        """NaN, which is worth a warning unless NaN went in."""
-        if not (isnan(x) or isnan(first) or isnan(second) or isnan(third)):
-            self.made_nan = True
+        """The answer for invalid parameters: NaN, with a warning unless NaN went in."""
+        if isnan(x) or isnan(first) or isnan(second) or isnan(third):
+            return NAN
+        is_end: cython.bint = x == certainty(False, self.logged) or x == certainty(
+            True, self.logged
+        )
+        if self.task == QUANTILE and is_end and self.has_fixed_ends:
+            return self._at(x)
+        self.made_nan = True
         return NAN
 
 

@@ -1,14 +1,16 @@
 from pyboot.distributions.family_kernel cimport (
-    LOG_HALF, Family, certainty, complement, from_log, log_lower_probability, lower_probability,
+    LOG_HALF, TAIL, Family, certainty, complement, from_log, log_lower_probability,
+    lower_probability,
 )
 from pyboot.distributions.incomplete_kernel cimport beta_tail, gamma_tail
 from pyboot.distributions.libm cimport INFINITY, exp, fabs, isinf, isnan, log, log1p, sqrt
-from pyboot.distributions.normal_kernel cimport normal_density, normal_quantile, normal_tail
+from pyboot.distributions.continuous_kernel cimport normal_density, normal_quantile, normal_tail
 from pyboot.distributions.saddle_kernel cimport (
-    binomial_mass, deviance, log_beta_power, log_gamma_power, poisson_mass,
+    LOG_SQRT_2PI, binomial_mass, deviance, log_beta, log_beta_power, log_gamma_power, poisson_mass,
+    stirling_error,
 )
-from pyboot.distributions.special_kernel cimport LOG_SQRT_2PI, log_beta, stirling_error
 
+cdef double _expand_normal(double z, double df) noexcept
 cdef double _solve(Family family, double p, bint lower, bint logged, double x) except *
 
 
@@ -38,6 +40,7 @@ cdef class Beta(Family):
 
 cdef class Student(Family):
     cdef double df, log_peak
+    cdef bint loses_digits_in_r(self, double x) except *
     cdef bint accept(self, double df, double _, double __) noexcept
     cdef double density(self, double x, bint logged) except *
     cdef double tail(self, double x, bint lower, bint logged) except *

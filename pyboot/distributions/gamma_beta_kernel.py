@@ -8,8 +8,10 @@ import cython
 from pyboot.distributions.incomplete_kernel import scipy_special
 
 if not cython.compiled:
+    from pyboot.distributions.continuous_kernel import normal_density, normal_quantile, normal_tail
     from pyboot.distributions.family_kernel import (
         LOG_HALF,
+        TAIL,
         Family,
         certainty,
         complement,
@@ -19,25 +21,27 @@ if not cython.compiled:
     )
     from pyboot.distributions.incomplete_kernel import beta_tail, gamma_tail
     from pyboot.distributions.libm import INFINITY, exp, fabs, isinf, isnan, log, log1p, sqrt
-    from pyboot.distributions.normal_kernel import normal_density, normal_quantile, normal_tail
     from pyboot.distributions.saddle_kernel import (
+        LOG_SQRT_2PI,
         binomial_mass,
         deviance,
+        log_beta,
         log_beta_power,
         log_gamma_power,
         poisson_mass,
+        stirling_error,
     )
-    from pyboot.distributions.special_kernel import LOG_SQRT_2PI, log_beta, stirling_error
 
 
 class Gamma(Family):
     parameters: ClassVar[tuple[str, ...]] = ("shape", "scale")
     rule = "shape must not be negative, and rate or scale must be positive"
+    has_fixed_ends = True
 
     def accept(self, shape: float, scale: float, _: float) -> cython.bint:
+        self.lowest, self.shape, self.scale = 0, shape, scale
         if not (shape >= 0 and scale > 0):
             return False
-        self.lowest, self.shape, self.scale = 0, shape, scale
         self.count = shape if shape < 1 else shape - 1  # the density is a Poisson term there
         self.error = stirling_error(self.count)
         return True
@@ -105,8 +109,6 @@ class Beta(Family):
             return log(edge) if logged else edge
         if a <= 2 or b <= 2:
             return from_log((a - 1) * log(x) + (b - 1) * log1p(-x) - log_beta(a, b), logged)
-        if max(a, b) > 1e4 * min(a, b):  # the smaller shape would lose digits in the sum
-            return from_log(log_beta_power(a, b, x, 1 - x) - log(x) - log1p(-x), logged)
         return from_log(log(a + b - 1) + binomial_mass(a - 1, a + b - 2, x, 1 - x, True), logged)
 
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
@@ -128,10 +130,11 @@ class Beta(Family):
 class Student(Family):
     parameters = ("df",)
     rule = "df must be positive"
+    has_fixed_ends = True
 
     def accept(self, df: float, _: float, __: float) -> cython.bint:
         self.df = df
-        if 0 < df < INFINITY:  # the height of the peak, relative to the normal's
+        if self.task != TAIL and 0 < df < INFINITY:  # the peak, relative to the normal's
             self.log_peak = (
                 -deviance(df / 2, (df + 1) / 2)
                 + stirling_error((df + 1) / 2)
@@ -181,8 +184,19 @@ class Student(Family):
         if fabs(given - 0.5) < 0.01 and self.df >= 0.1:  # the tails are too blunt near the centre
             share: float = scipy_special().betaincinv(0.5, self.df / 2, fabs(2 * given - 1))
             return sign * sqrt(self.df * share / (1 - share))
-        guess: float = -scipy_special().stdtrit(self.df, min(given, 1 - given))
-        return sign * _solve(self, p, given > 0.5, logged, guess)
+        guess: float = _expand_normal(fabs(normal_quantile(p, lower, logged)), self.df)
+        x: float = _solve(self, p, given > 0.5, logged, guess)
+        if self.loses_digits_in_r(sign * x):
+            self.departure = "R's qt loses digits this far out in a heavy tail"
+        return sign * x
+
+    def loses_digits_in_r(self, x: float) -> cython.bint:
+        """R refines no quantile whose density underflows; below 1 df it inverts the lower tail."""
+        if self.df >= 8 or self.df == 1 or self.df == 2 or isinf(x):
+            return False
+        if self.df < 1:
+            return self.tail(x, x < 0, False) < (2e-7 / self.df if x > 0 else 1e-315)
+        return self.density(x, False) == 0
 
 
 class Fisher(Family):
@@ -228,6 +242,15 @@ class Fisher(Family):
         return _solve(self, p, lower, logged, guess)
 
 
+def _expand_normal(z: float, df: float) -> float:
+    """Roughly the t quantile, from the normal's (Abramowitz and Stegun 26.7.5)."""
+    s: float = z * z
+    first: float = (s + 1) / 4
+    second: float = ((5 * s + 16) * s + 3) / 96
+    third: float = (((3 * s + 19) * s + 17) * s - 15) / 384
+    return z * (1 + (first + (second + third / df) / df) / df)
+
+
 def _solve(family: Family, p: float, lower: cython.bint, logged: cython.bint, x: float) -> float:
     """A positive quantile, from the guess x.
 
@@ -249,7 +272,7 @@ def _solve(family: Family, p: float, lower: cython.bint, logged: cython.bint, x:
         low, high = (low, x) if excess > 0 else (x, high)
         step: float = -excess * exp(log_tail - family.density(x, True) - log(x))
         x *= exp(step)
-        if fabs(step) < 1e-11 and fabs(excess) < -1e-7 * target:
+        if fabs(step) < 1e-8 and fabs(excess) < -1e-7 * target:
             return min(x, family.highest)
         if not (low < x < high and fabs(step) < fabs(previous_step) / 2):
             step = (log(high) - log(low)) / 2

@@ -1,4 +1,4 @@
-from pyboot.distributions.family_kernel cimport certainty, complement
+from pyboot.distributions.family_kernel cimport certainty, complement, from_log
 from pyboot.distributions.libm cimport exp, expm1, fabs, isinf, log, log1p, sqrt
 from pyboot.distributions.saddle_kernel cimport log_beta_power, log_gamma_power
 
@@ -6,6 +6,8 @@ cdef double gamma_tail(double x, double shape, bint lower, bint logged) except? 
 cdef double beta_tail(double x, double y, double a, double b, bint lower, bint logged) except? -1
 
 cdef double _beta_body(double x, double y, double a, double b, bint lower) except *
-cdef double _from_log_tail(double log_tail, bint wanted, bint logged) noexcept
+cdef double _beta_by_fraction(
+    double x, double y, double a, double b, double shortfall, bint lower, bint logged
+) noexcept
 cdef double _legendre_fraction(double x, double shape) noexcept
 cdef double _beta_fraction(double a, double bx, double x, double y, double shortfall) noexcept

@@ -3,6 +3,7 @@
 
 SciPy serves the body. Far out, where it underflows or (for large shapes) loses digits, a tail is
 the logarithm of a saddle-point density times a continued fraction, which converges fast there.
+It does so everywhere for a beta with small shapes, so most t and F tests need not load SciPy.
 """
 
 import functools
@@ -11,8 +12,8 @@ from typing import Any
 import cython
 
 if not cython.compiled:
-    from pyboot.distributions.family_kernel import certainty, complement
-    from pyboot.distributions.libm import exp, expm1, fabs, isinf, log, log1p, sqrt
+    from pyboot.distributions.family_kernel import certainty, complement, from_log
+    from pyboot.distributions.libm import expm1, fabs, isinf, log, log1p, sqrt
     from pyboot.distributions.saddle_kernel import log_beta_power, log_gamma_power
 
 
@@ -34,12 +35,16 @@ def gamma_tail(x: float, shape: float, lower: cython.bint, logged: cython.bint) 
         divisor: float = (
             _legendre_fraction(x, shape) if above else _beta_fraction(shape, x, 0, 1, shape - x)
         )
-        return _from_log_tail(log_gamma_power(shape, x) - log(divisor), above != lower, logged)
+        log_tail: float = log_gamma_power(shape, x) - log(divisor)
+        if above != lower:
+            return from_log(log_tail, logged)
+        return complement(log_tail, True) if logged else -expm1(log_tail)
     special = scipy_special()
     p: float = (special.gammainc if lower else special.gammaincc)(shape, x)
-    if logged and p > 0.5:
-        return log1p(-(special.gammaincc if lower else special.gammainc)(shape, x))
-    return log(p) if logged else min(p, 1.0)
+    if p > 0.9:  # the last digits come from the smaller tail
+        other: float = (special.gammaincc if lower else special.gammainc)(shape, x)
+        return log1p(-other) if logged else 1 - other
+    return log(p) if logged else p
 
 
 def beta_tail(
@@ -52,18 +57,21 @@ def beta_tail(
         return certainty((x > 0 and isinf(b)) == lower, logged)
     shortfall: float = a - (a + b) * x
     margin: float = 8 * sqrt(a / (a + b) * b)
-    divisor: float
-    if shortfall > margin + 4 or (a >= 0.5 and (a + b) * x < a / 1000):
-        divisor = _beta_fraction(a, b * x, x, y, shortfall)
-        return _from_log_tail(log_beta_power(a, b, x, y) - log(divisor), lower, logged)
-    if -shortfall > margin + 4:
-        divisor = _beta_fraction(b, a * y, y, x, -shortfall)
-        return _from_log_tail(log_beta_power(a, b, x, y) - log(divisor), not lower, logged)
+    is_short: cython.bint = min(a, b) >= 0.5 and a + b <= 200  # the fraction, wherever x lies
+    if (
+        shortfall > margin + 4
+        or (a >= 0.5 and (a + b) * x < a / 1000)
+        or (is_short and shortfall + 1 > 2 * x)
+    ):
+        return _beta_by_fraction(x, y, a, b, shortfall, lower, logged)
+    if is_short or -shortfall > margin + 4:
+        return _beta_by_fraction(y, x, b, a, -shortfall, not lower, logged)
     if b > 1e30 * (a + 1):  # SciPy gives NaN for such shapes; the limit is exact here
         return gamma_tail(b * x, a, lower, logged)
     p: float = _beta_body(x, y, a, b, lower)
-    if logged and p > 0.5:
-        return log1p(-_beta_body(x, y, a, b, not lower))
+    if p > 0.9:
+        other: float = _beta_body(x, y, a, b, not lower)
+        return log1p(-other) if logged else complement(other, False)
     return log(p) if logged else p
 
 
@@ -76,11 +84,19 @@ def _beta_body(x: float, y: float, a: float, b: float, lower: cython.bint) -> fl
     return float(scipy_special().betaincc(a, b, x))
 
 
-def _from_log_tail(log_tail: float, wanted: cython.bint, logged: cython.bint) -> float:
-    """The tail whose logarithm is known if that is the `wanted` one, else the other."""
-    if logged:
-        return log_tail if wanted else complement(log_tail, True)
-    return exp(log_tail) if wanted else -expm1(log_tail)
+def _beta_by_fraction(
+    x: float,
+    y: float,
+    a: float,
+    b: float,
+    shortfall: float,
+    lower: cython.bint,
+    logged: cython.bint,
+) -> float:
+    """Either tail, where x is low enough for the lower one's fraction to converge fast."""
+    log_tail: float = log_beta_power(a, b, x, y) - log(_beta_fraction(a, b * x, x, y, shortfall))
+    below: float = from_log(log_tail, logged)
+    return below if lower else complement(below, logged)
 
 
 def _legendre_fraction(x: float, shape: float) -> float:

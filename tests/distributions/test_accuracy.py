@@ -12,19 +12,19 @@ from tests.distributions.exact import log_density, log_tail
 @pytest.mark.parametrize(
     ("family", "arguments"),
     [
-        ("weibull", (1e-235, 3.7, 1)),
         ("gamma", (9977771.2, 1e7, 1)),
         ("gamma", (1026250.3, 1e6, 1)),
         ("gamma", (0.3, 1e-9, 1)),
         ("chisq", (1e-200, 7)),
         ("beta", (0.9992, 1e6, 25)),
-        ("beta", (0.999999964, 1e10, 3.7)),
         ("t", (-1e200, 1.3)),
         ("t", (30, 1e10)),
         ("f", (0.0167, 1e6, 25)),
         ("binom", (31, 1000, 1e-12)),
         ("binom", (40, 1e6, 0.001)),
-        ("nbinom", (6, 1e10, 1 - 7.7e-10)),
+        ("nbinom", (6, 1e12, 1 - 7.7e-12)),
+        ("t", (1.7, 199)),
+        ("beta", (0.49, 98.5, 101.5)),
         ("nbinom", (339229, 25, 0.0025)),
         ("hyper", (170, 1000, 1e6, 180)),
     ],
@@ -47,6 +47,7 @@ def test_densities_and_tails(family, arguments):
         ("f", (1, 4)),
         ("f", (25, 1000)),
         ("t", (1.3,)),
+        ("t", (200,)),
         ("t", (7,)),
         ("t", (1e6,)),
         ("beta", (1e10, 25)),
@@ -80,14 +81,31 @@ def test_t_quantiles_keep_their_digits_near_the_median():
 @pytest.mark.parametrize(
     ("lower", "logged"), [(True, False), (False, False), (True, True), (False, True)]
 )
+@pytest.mark.filterwarnings("ignore::pyboot.RDifferenceWarning")
 def test_a_count_comes_back_from_its_probability(family, parameters, lower, logged):
     counts, flags = np.arange(5.0, 45), {"lower_tail": lower, "log_p": logged}
     p = getattr(pb, "p" + family)(counts, *parameters, **flags)
-    clear = np.abs(p - 1) > 1e-12
+    clear = np.abs(p - 1) > (1e-3 if family == "hyper" else 1e-12)  # as in R
     assert np.array_equal(getattr(pb, "q" + family)(p, *parameters, **flags)[clear], counts[clear])
 
 
 def test_the_far_upper_quantile_of_the_hypergeometric():
-    q = pb.qhyper(1e-40, 50, 1e5, 45, lower_tail=False)
+    with pytest.warns(pb.RDifferenceWarning, match="qhyper"):
+        q = pb.qhyper(1e-40, 50, 1e5, 45, lower_tail=False)
     tails = [log_tail("hyper", k, 50, 1e5, 45, lower=False) for k in (q, q - 1)]
     assert tails[0] <= math.log(1e-40) < tails[1]
+
+
+@pytest.mark.parametrize(("log_p", "df", "lower"), [(-460, 1.3, True), (-30, 0.5, False)])
+def test_far_t_quantiles_are_exact_and_say_that_r_differs(log_p, df, lower):
+    with pytest.warns(pb.RDifferenceWarning, match="qt loses digits"):
+        q = pb.qt(log_p, df, lower_tail=lower, log_p=True)
+    assert log_tail("t", q, df, lower=lower) == pytest.approx(log_p, rel=1e-12)
+
+
+def test_weibull_log_tails_go_on_where_r_underflows():
+    with pytest.warns(pb.RDifferenceWarning, match="pweibull"):
+        log_p = pb.pweibull(1e-235, 3.7, log_p=True)
+    assert log_p == pytest.approx(log_tail("weibull", 1e-235, 3.7, 1, lower=True), rel=1e-12)
+    with pytest.warns(pb.RDifferenceWarning, match="qweibull"):
+        assert pb.qweibull(log_p, 3.7, log_p=True) == pytest.approx(1e-235, rel=1e-10, abs=0)

@@ -35,8 +35,9 @@ def test_scalars_give_floats_and_vectors_the_same_figures(function, parameters):
 
 @every_function
 def test_invalid_parameters_give_nan_and_one_warning(function, parameters):
+    x = 0.5 if function.__name__[0] == "q" else 1
     with pytest.warns(pb.PybootWarning, match="NaNs produced") as caught:
-        result = function(1, *parameters[:-1], [-1, parameters[-1], -2])
+        result = function(x, *parameters[:-1], [-1, parameters[-1], -2])
     assert np.isnan(result).tolist() == [True, False, True]
     assert [warning.filename for warning in caught] == [__file__]
 
@@ -136,7 +137,7 @@ def test_bad_input(call, message):
         call()
 
 
-def test_densities_and_the_normal_do_not_load_scipy():
-    code = "import sys, pyboot as pb; pb.dgamma(1, 2.5); pb.qnorm(pb.pnorm(1))"
+def test_densities_the_normal_and_a_small_t_do_not_load_scipy():
+    code = "import sys, pyboot as pb; pb.dgamma(1, 2.5); pb.qnorm(pb.pnorm(1)); pb.qt(0.9, 7)"
     code += "; print('scipy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
