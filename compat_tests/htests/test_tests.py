@@ -25,7 +25,7 @@ def compare(r):
             function = getattr(pb, f"{name}_test")
             with warnings.catch_warnings(record=True, action="always") as caught:
                 test = function(x, **options) if y is None else function(x, y, **options)
-            return test, bool(caught)
+            return test, any("has no effect" not in str(w.message) for w in caught)
 
         def figures():
             test, warned = call()
@@ -44,7 +44,7 @@ def compare(r):
                          h$conf.int, attr(h$conf.int, "conf.level"), h$stderr,
                          h$expected, h$stdres))
         """
-        # R finds some upper tails as 1 - p, which leaves an absolute error near 1e-15.
+        # A figure that should be 0, such as rho or Spearman's S, holds only rounding errors.
         r.assert_matches(figures, numbers, atol=1e-14, seed=3, **variables)
         r.assert_prints(lambda: call()[0], code, seed=3, **variables)
 
@@ -118,6 +118,16 @@ def test_cor(compare, method, n, decimals, options, alternative):
     compare("cor", x, y, alternative=alternative, method=method, **options)
 
 
+@pytest.mark.parametrize(("n", "shift"), [(12, 3.0), (25, 2.0), (40, 2.2), (99, 1.0)])
+def test_small_p_values_are_rounded_as_in_r(r, n, shift):
+    x, noise = draw(1, n, shift=shift), draw(2, n)
+    y = x + noise / 2
+    ours = [pb.ks_test(x, "pnorm"), pb.var_test(x, noise / 9), pb.cor_test(x, y, method="kendall")]
+    code = "list(ks.test(x, 'pnorm'), var.test(x, z / 9), cor.test(x, y, method = 'kendall'))"
+    p_values = [test.p_value for test in ours]
+    r.assert_matches(p_values, f"sapply({code}, getElement, 'p.value')", x=x, y=y, z=noise)
+
+
 def test_spearman_beyond_the_series(compare):
     compare("cor", draw(1, 1291, 9), draw(2, 1291, 9), method="spearman")
 
@@ -135,6 +145,7 @@ def test_cor_of_a_constant(compare, method):
         (np.array([[12.0, 5], [7, 16]]), None, {"correct": False}),
         (np.array([[1.0, 0, 3], [2, 2, 0], [0, 1, 0], [4, 0, 1]]), None, {}),
         (np.array([[762.0, 327, 468], [684, 279, 477]]), None, {}),
+        (np.array([[4e5, 3e5, 1e5], [400900, 300200, 99500]]), None, {}),
         (np.array([[0.0, 0], [3, 4]]), None, {"correct": False}),
         (np.array([20.0, 15, 25]), None, {}),
         (np.array([2.0, 0, 5, 3]), None, {"p": np.array([4.0, 2, 3, 1]), "rescale_p": True}),

@@ -53,6 +53,6 @@ def sided_interval(
     )
 
 
-def ratio(top: float, bottom: float) -> float:
-    """A quotient that, as in R, is infinite or NaN where the divisor is 0."""
+def quotient(top: float, bottom: float) -> float:
+    """A division that, as in R, is infinite or NaN where the divisor is 0."""
     return top / bottom if bottom else top * math.inf

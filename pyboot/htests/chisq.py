@@ -17,7 +17,7 @@ from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.distributions import pchisq
 from pyboot.htests.count_tables import CountTable, read_counts
-from pyboot.htests.inputs import FormulaOptions
+from pyboot.htests.inputs import FormulaOptions, warn_unused
 from pyboot.htests.result import HTest
 from pyboot.htests.simulation import class_counts, independent_tables, simulated_p_value
 
@@ -79,6 +79,8 @@ def chisq_test(
     """
     correct, rescale = as_flag("correct", correct), as_flag("rescale_p", rescale_p)
     simulate, replicates = as_flag("simulate_p_value", simulate_p_value), as_count("B", B, 1)
+    warn_unused("without simulate_p_value=True", B=replicates != 2000 and not simulate)
+    warn_unused("without p", rescale_p=rescale and p is None)
     table = read_counts(x, y, data, options)
     counts = table.counts
     if counts.ndim == 2 and p is not None:
@@ -128,11 +130,11 @@ def chisq_test(
 
 def _independence(counts: FloatArray) -> _Null:
     rows, columns, n = counts.sum(axis=1), counts.sum(axis=0), counts.sum()
-    expected = np.outer(rows, columns) / n
+    expected = rows[:, None] * columns / n
     return _Null(
         "Pearson's Chi-squared test",
         expected,
-        expected * np.outer((n - rows) / n, (n - columns) / n),
+        expected * ((n - rows[:, None]) / n * ((n - columns) / n)),
         (len(rows) - 1.0) * (len(columns) - 1),
         lambda count: independent_tables(rows, columns, count),
         counts.size * (1 + int(math.sqrt(expected.max()) / 100)),
@@ -176,7 +178,7 @@ def _simulate(counts: FloatArray, null: _Null, statistic: float, replicates: int
     def extremes(count: int) -> Any:
         with np.errstate(all="ignore"):
             terms = (null.draw(count) - null.expected) ** 2 / null.expected
-        return terms.reshape(count, -1).sum(axis=1) >= threshold
+        return terms.reshape(count, -1) @ np.ones(counts.size) >= threshold
 
     p_value = simulated_p_value(extremes, replicates, null.cost)
     return p_value if null.expected.all() else math.nan

@@ -15,7 +15,7 @@ from pyboot.descriptive import cor
 from pyboot.distributions import pnorm, pt, qnorm
 from pyboot.htests.alternatives import (
     as_alternative,
-    ratio,
+    quotient,
     sided_interval,
     sided_p_value,
     symmetric_p_value,
@@ -29,8 +29,9 @@ from pyboot.htests.inputs import (
     observed,
     read_frame,
     same_length,
+    warn_unused,
 )
-from pyboot.htests.rank_distributions import concordant_pairs, squared_rank_differences
+from pyboot.htests.rank_distributions import concordant_pairs_cdf, squared_rank_differences
 from pyboot.htests.result import HTest
 from pyboot.htests.ties import has_near_ties, merge_near_ties, rank_with_ties
 
@@ -84,18 +85,19 @@ def cor_test(
     (0.8069, array([0.6816, 0.8862]))
     """
     alternative, level = as_alternative(alternative), as_level("conf_level", conf_level)
-    method, continuity = (
-        as_choice("method", method, list(_LABELS)),
-        as_flag("continuity", continuity),
-    )
+    method = as_choice("method", method, list(_LABELS))
+    continuity = as_flag("continuity", continuity)
     u, v, name = _complete_pairs(x, y, data, options, method == "pearson")
     is_exact = wants_exact(exact, method == "spearman" or len(u) < 50)
     if method == "pearson":
+        warn_unused("on Pearson's test", exact=exact is not None, continuity=continuity)
         figures = _pearson(u, v, alternative, level)
     elif method == "kendall":
         figures = _kendall(u, v, alternative, is_exact, continuity)
     else:
         figures = _spearman(u, v, alternative, is_exact, continuity)
+    if method != "pearson":
+        warn_unused("on a rank test, which has no interval", conf_level=level != 0.95)
     title, estimate_name, null_name = _LABELS[method]
     return HTest(
         method=title,
@@ -118,7 +120,8 @@ def _complete_pairs(
         columns, name = dict(frame.variables), " and ".join(frame.variables)
     else:
         raise bad_value("formula", 'have the form "~ u + v"', frame.terms.formula)
-    u, v = same_length(*(numbers(label, column) for label, column in columns.items()))
+    u, v = (numbers(label, column) for label, column in columns.items())
+    same_length(u, v)
     complete = ~(np.isnan(u) | np.isnan(v))
     u, v = (
         observed(label, values[complete], 3 if is_pearson else 2, finite=is_pearson)
@@ -137,7 +140,7 @@ def _figures(estimate: float, symbol: str, statistic: float, p_value: float) -> 
 
 
 def _t_statistic(r: float, n: int) -> float:
-    return ratio(math.sqrt(n - 2) * r, math.sqrt(1 - min(r * r, 1)))
+    return quotient(math.sqrt(n - 2) * r, math.sqrt(1 - min(r * r, 1)))
 
 
 def _pearson(x: FloatArray, y: FloatArray, alternative: str, level: float) -> dict[str, Any]:
@@ -171,8 +174,10 @@ def _kendall(
         return _figures(tau, "T", tau, tau)
     pairs = n * (n - 1) / 2
     if _exact_if_untied(exact, t, u):
-        count = float(round((tau + 1) * pairs / 2))
-        return _figures(tau, "T", count, concordant_pairs(n).p_value(alternative, count))
+        count, cdf = round((tau + 1) * pairs / 2), concordant_pairs_cdf(n)
+        above = 1 - cdf[count - 1] if count else 1  # rounded as in R
+        p_value = sided_p_value(alternative, float(cdf[count]), float(above))
+        return _figures(tau, "T", float(count), p_value)
     # Sums over values, not over ties, carry one factor of the tie's size already.
     tied = [float((sizes - 1).sum()) for sizes in (t, u)]
     triples = [float((sizes - 1) @ (sizes - 2)) for sizes in (t, u)]
@@ -187,11 +192,9 @@ def _kendall(
 def _consistent_ranks(values: FloatArray) -> tuple[FloatArray, FloatArray]:
     """R's variance merges repeated values that agree to 15 digits; then the ranks must too."""
     ranks, sizes = rank_with_ties(values)
-    return (
-        rank_with_ties(merge_near_ties(values))
-        if has_near_ties(values[sizes > 1])
-        else (ranks, sizes)
-    )
+    if has_near_ties(np.sort(values[sizes > 1])):
+        return rank_with_ties(merge_near_ties(values))
+    return ranks, sizes
 
 
 def _spearman(

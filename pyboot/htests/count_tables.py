@@ -59,7 +59,8 @@ def read_counts(x: Any, y: Any, data: Any, options: Mapping[str, Any]) -> CountT
 
 
 def _cross(variables: Mapping[str, Any], name: str) -> CountTable:
-    first, second = same_length(*map(as_factor, variables.values()))
+    first, second = map(as_factor, variables.values())
+    same_length(first, second)
     complete = (first.codes >= 0) & (second.codes >= 0)
     rows, columns = (as_factor(take_rows(factor, complete)) for factor in (first, second))
     for label, factor in zip(variables, (rows, columns), strict=True):

@@ -11,7 +11,7 @@ import numpy as np
 from pyboot.core.call import capture_call
 from pyboot.core.checks import suggestion
 from pyboot.core.coerce import as_vector, is_instance
-from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_value
+from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.formula.factors import as_factor
 from pyboot.formula.frame import ModelFrame, model_frame
@@ -36,6 +36,13 @@ class Samples:
     name: str
     groups: tuple[str, ...] = ()  # the two levels that a formula compares
     paired: bool = False
+
+
+def warn_unused(where: str, **is_unused: bool) -> None:
+    """Name the arguments that were set, and that R would pass over without a word."""
+    for name, holds in is_unused.items():
+        if holds:
+            warn(f"{name} has no effect {where}. Leave it out.")
 
 
 def read_frame(
@@ -64,8 +71,8 @@ def read_frame(
 
 
 def _pair(x: Any, y: Any) -> Matrix:
-    columns = [numbers("Pair()", as_variable("Pair()", column)) for column in (x, y)]
-    return Matrix(np.column_stack(same_length(*columns)), ("Pair", "Pair"))
+    first, second = (numbers("Pair()", as_variable("Pair()", column)) for column in (x, y))
+    return Matrix(np.column_stack(same_length(first, second)), ("Pair", "Pair"))
 
 
 def grouping(frame: ModelFrame) -> tuple[Factor, str]:
@@ -122,6 +129,8 @@ def data_name(function: str, **arguments: Any) -> str:
 
 def numbers(name: str, value: Any, ordinal: bool = False) -> FloatArray:
     """A vector of numbers; if the test is `ordinal`, an ordered factor counts as its codes."""
+    if type(value) is np.ndarray:
+        return as_vector(name, value)
     if ordinal and is_instance(getattr(value, "dtype", None), "pandas", "CategoricalDtype"):
         value = as_variable(name, value)
     if isinstance(value, Factor) and ordinal and value.kind == "ordered":
@@ -141,9 +150,8 @@ def observed(name: str, values: FloatArray, fewest: int = 1, *, finite: bool = F
     return kept
 
 
-def same_length(*vectors: Any, names: str = "x and y") -> tuple[Any, Any]:
+def same_length(x: Any, y: Any, names: str = "x and y") -> tuple[Any, Any]:
     """Two vectors that pair up."""
-    x, y = vectors
     if len(x) != len(y):
         raise PybootValueError(f"{names} must have the same length, got {len(x)} and {len(y)}.")
     return x, y

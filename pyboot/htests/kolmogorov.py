@@ -12,10 +12,10 @@ import numpy as np
 from pyboot import distributions
 from pyboot.core.checks import as_count, as_flag, suggestion
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootTypeError, bad_value, warn
+from pyboot.core.errors import PybootTypeError, RDifferenceWarning, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.htests.alternatives import as_alternative, wants_exact
-from pyboot.htests.inputs import FormulaOptions, observed, read_samples
+from pyboot.htests.inputs import FormulaOptions, observed, read_samples, warn_unused
 from pyboot.htests.kolmogorov_distributions import exact_tail, limiting_tail
 from pyboot.htests.rank_distributions import require_feasible
 from pyboot.htests.result import HTest
@@ -69,7 +69,10 @@ def ks_test(
     (0.3507, 0.4673)
     """
     alternative = as_alternative(alternative)
-    replicates = as_count("B", B, 1) * as_flag("simulate_p_value", simulate_p_value)
+    replicates = as_count("B", B, 1)
+    if not as_flag("simulate_p_value", simulate_p_value):
+        warn_unused("without simulate_p_value=True", B=replicates != 2000)
+        replicates = 0
     options = {
         name: kwargs.pop(name) for name in FormulaOptions.__optional_keys__ if name in kwargs
     }
@@ -90,6 +93,8 @@ def ks_test(
         figures = _two_samples(first, observed("y", samples.y), alternative, exact, replicates)
         own, other = samples.groups or ("x", "y")
         other = f"that of {other}"
+        if "y" in own and alternative != "two.sided":
+            warn(f"R's print-out garbles the name {own!r}, as it holds a y.", RDifferenceWarning)
     claim = f"the CDF of {own} lies {'above' if alternative == 'greater' else 'below'} {other}"
     statistic, p_value, is_exact = figures
     kind = "Monte-Carlo" if replicates else "Exact" if is_exact else "Asymptotic"

@@ -25,7 +25,7 @@ from pyboot.htests.inputs import (
     same_length,
 )
 from pyboot.htests.result import HTest
-from pyboot.htests.ties import cubed_ties, has_near_ties, merge_near_ties, rank_with_ties
+from pyboot.htests.ties import cubed_ties, has_near_ties, merge_near_ties, rank_ordered
 
 
 def kruskal_test(
@@ -66,9 +66,11 @@ def kruskal_test(
     df = len(sizes) - 1.0
     if df < 1:
         raise bad_value("The observations", "fall in at least 2 groups", int(df + 1))
-    ranks, ties = rank_with_ties(merge_near_ties(values) if has_near_ties(values) else values)
+    order = values.argsort()
+    ordered = values[order]
+    ranks, ties = rank_ordered(merge_near_ties(ordered) if has_near_ties(ordered) else ordered)
     n = len(ranks)
-    between = total(np.bincount(codes, ranks) ** 2 / sizes)
+    between = total(np.bincount(codes[order], ranks) ** 2 / sizes)
     untied = 1 - cubed_ties(ties) / (n**3 - n)
     statistic = (12 * between / (n * (n + 1)) - 3 * (n + 1)) / untied if ties[0] < n else math.nan
     return HTest(

@@ -14,9 +14,9 @@ from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import mean, total, variance
 from pyboot.distributions import pf, pt, qf, qt
-from pyboot.htests import alternatives
 from pyboot.htests.alternatives import (
     as_alternative,
+    quotient,
     sided_interval,
     sided_p_value,
     symmetric_p_value,
@@ -30,6 +30,7 @@ from pyboot.htests.inputs import (
     observed,
     read_frame,
     read_samples,
+    warn_unused,
 )
 from pyboot.htests.result import HTest
 
@@ -91,12 +92,13 @@ def t_test(
     mu, pooled = as_number("mu", mu), as_flag("var_equal", var_equal)
     samples = read_samples("t_test", x, y, data, options, paired=as_flag("paired", paired))
     if samples.y is None or samples.paired:
+        warn_unused("on one sample or on pairs", var_equal=pooled)
         effect = _one_mean(differences(samples), samples.paired)
     else:
         effect = _two_means(samples.x, samples.y, samples.groups, pooled)
     if effect.stderr < 10 * sys.float_info.epsilon * np.abs(np.asarray(effect.estimate)).max():
         raise PybootValueError("The data are essentially constant, so t is not defined.")
-    statistic = alternatives.ratio(effect.value - mu, effect.stderr)
+    statistic = quotient(effect.value - mu, effect.stderr)
     margin = effect.stderr * qt(tail_area(alternative, level), effect.df, lower_tail=False)
     return HTest(
         method=effect.method,
@@ -138,7 +140,7 @@ def _two_means(x: FloatArray, y: FloatArray, groups: tuple[str, ...], pooled: bo
     else:
         first, second = variance(x) / m, variance(y) / n
         stderr = math.sqrt(first + second)
-        shares = [alternatives.ratio(part, first + second) for part in (first, second)]
+        shares = [quotient(part, first + second) for part in (first, second)]
         df = 1 / (shares[0] ** 2 / (m - 1) + shares[1] ** 2 / (n - 1))
     means = [mean(x), mean(y)]
     return _Effect(
@@ -196,17 +198,17 @@ def var_test(
         samples = read_samples("var_test", x, y, data, options)
         name = samples.name
         (top, df1), (bottom, df2) = _sample_variances(samples)
-    estimate = alternatives.ratio(top, bottom)
+    estimate = quotient(top, bottom)
     statistic, area = estimate / null_value, tail_area(alternative, level)
     lower, upper = (estimate / qf(area, df1, df2, lower_tail=side) for side in (False, True))
-    below, above = (pf(statistic, df1, df2, lower_tail=side) for side in (True, False))
+    below = pf(statistic, df1, df2)
     return HTest(
         method="F test to compare two variances",
         data_name=name,
         statistic=statistic,
         statistic_name="F",
         parameter=NamedArray([df1, df2], ["num df", "denom df"]),
-        p_value=sided_p_value(alternative, below, above),
+        p_value=sided_p_value(alternative, below, 1 - below),  # rounded as in R
         alternative=alternative,
         null_value=null_value,
         null_name="ratio of variances",

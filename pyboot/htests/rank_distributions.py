@@ -79,13 +79,19 @@ def rank_sum(m: int, n: int) -> RankDistribution:
 
 
 @functools.lru_cache(maxsize=64)
-def concordant_pairs(n: int) -> RankDistribution:
-    """Kendall's T: the k-th value is concordant with 0 to k - 1 earlier ones, all equally often."""
-    require_feasible(n <= 300, "at most 300 pairs")
-    masses = np.ones(1)
+def concordant_pairs_cdf(n: int) -> FloatArray:
+    """Kendall's T: the k-th value is concordant with 0 to k - 1 earlier ones, all equally often.
+
+    The counts are added in R's order, since a small p-value is 1 less their rounded sum.
+    """
+    require_feasible(n <= 170, "at most 170 pairs")
+    counts, orderings = np.ones(1), 1.0
     for k in range(2, n + 1):
-        masses = np.convolve(masses, np.full(k, 1 / k))
-    return _from_masses(masses)
+        fewer, counts = counts, np.zeros(len(counts) + k - 1)
+        for added in range(k):
+            counts[added : added + len(fewer)] += fewer
+        orderings *= k
+    return np.asarray(np.minimum(counts.cumsum() / orderings, 1))
 
 
 @functools.cache

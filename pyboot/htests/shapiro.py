@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any, Unpack
@@ -67,6 +68,7 @@ def _polynomial(coefficients: Sequence[float], x: float) -> float:
     return sum(c * x**k for k, c in enumerate(coefficients))
 
 
+@functools.lru_cache(maxsize=64)
 def _weights(n: int) -> FloatArray:
     """Normal scores of unit length, with the outermost corrected."""
     weights: FloatArray = qnorm(ppoints(n, 3 / 8))

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyboot.core.printing import signif
 from pyboot.core.types import FloatArray
-from pyboot.htests.alternatives import ratio
+from pyboot.htests.alternatives import quotient
 from pyboot.htests.rank_distributions import RankDistribution, rank_sum, signed_rank
 from pyboot.htests.ties import cubed_ties, rank_with_ties
 
@@ -27,7 +27,7 @@ class Score(NamedTuple):
         """The normal deviate, with or without the continuity correction."""
         excess = self.statistic - self.mean
         direction = {"less": -1, "greater": 1}.get(alternative, (excess > 0) - (excess < 0))
-        return ratio(excess - correct * direction / 2, math.sqrt(max(self.variance, 0)))
+        return quotient(excess - correct * direction / 2, math.sqrt(max(self.variance, 0)))
 
 
 def _ranks(values: FloatArray, digits: float) -> tuple[FloatArray, float]:

@@ -32,7 +32,8 @@ def simulated_p_value(extremes: Callable[[int], Any], replicates: int, draws_eac
 
 def independent_tables(row_totals: Any, column_totals: Any, count: int) -> FloatArray:
     """`count` tables with these margins, as R's ``r2dtable`` draws them."""
-    tables: FloatArray = random_tables(row_totals, column_totals, count, STREAM.uniform)
+    with STREAM.lock:
+        tables: FloatArray = random_tables(row_totals, column_totals, count, STREAM)
     return tables
 
 

@@ -1,3 +1,8 @@
-from pyboot.distributions.saddle_kernel cimport binomial_mass
+from libc.math cimport exp
 
-cdef double _draw_cell(double row, double column, double total, object uniform) except *
+from pyboot.rng.stream_kernel cimport Stream
+
+cdef double _log_choose(double n, double k, double[::1] log_factorials) noexcept
+cdef double _draw_cell(
+    double row, double column, double total, double[::1] log_factorials, Stream stream
+) noexcept

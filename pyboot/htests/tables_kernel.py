@@ -1,31 +1,38 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
 """Tables with fixed margins: drawing them at random, and Smirnov's statistic over all of them."""
 
-from collections.abc import Callable
 from typing import Any
 
 import cython
 import numpy as np
 
+from pyboot.core.checks import require_memory
+
 if not cython.compiled:
-    from pyboot.distributions.saddle_kernel import binomial_mass
+    from math import exp
+
+    from pyboot.rng.stream_kernel import Stream
 
 
-def random_tables(
-    row_totals: Any, column_totals: Any, count: int, uniform: Callable[[], float]
-) -> Any:
-    """Tables under independence, cell by cell along the rows (Patefield 1981, AS 159)."""
+def random_tables(row_totals: Any, column_totals: Any, count: int, stream: Stream) -> Any:
+    """Tables under independence, cell by cell along the rows (Patefield 1981, AS 159).
+
+    The caller holds the lock of the stream.
+    """
     result = np.zeros((count, len(row_totals), len(column_totals)))
     result[:, -1, :] = column_totals  # the last row holds what each column has left
     tables: cython.double[:, :, ::1] = result
     rows: cython.double[::1] = np.array(row_totals, dtype=np.float64)
     everything: float = float(np.sum(row_totals))
+    log_factorials: cython.double[::1] = _log_factorials(everything)
     last_row: cython.Py_ssize_t = len(row_totals) - 1
     last_column: cython.Py_ssize_t = len(column_totals) - 1
     t: cython.Py_ssize_t
     i: cython.Py_ssize_t
     j: cython.Py_ssize_t
     for t in range(count):
+        if t % 4096 == 4095:
+            stream.pause()
         unplaced: float = everything
         for i in range(last_row):
             wanted: float = rows[i]
@@ -35,7 +42,9 @@ def random_tables(
                 if pool == 0:
                     break
                 left: float = tables[t, last_row, j]
-                cell: float = _draw_cell(wanted, left, pool, uniform) if j < last_column else wanted
+                cell: float = wanted
+                if j < last_column:
+                    cell = _draw_cell(wanted, left, pool, log_factorials, stream)
                 tables[t, i, j] = cell
                 tables[t, last_row, j] -= cell
                 wanted -= cell
@@ -43,16 +52,37 @@ def random_tables(
     return result
 
 
-def _draw_cell(row: float, column: float, total: float, uniform: Callable[[], float]) -> float:
+def _log_factorials(n: float) -> Any:
+    """Summed one by one as R sums them: in a large table, their rounding shows in the draws."""
+    require_memory("Simulating so many observations", 8.0 * n)
+    table = np.arange(n + 1)
+    table[0] = 1
+    return np.log(table, out=table).cumsum(out=table)
+
+
+def _log_choose(n: float, k: float, log_factorials: cython.double[::1]) -> float:
+    whole: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, n)
+    part: cython.Py_ssize_t = cython.cast(cython.Py_ssize_t, k)
+    result: float = log_factorials[whole] - log_factorials[part] - log_factorials[whole - part]
+    return result
+
+
+def _draw_cell(
+    row: float,
+    column: float,
+    total: float,
+    log_factorials: cython.double[::1],
+    stream: Stream,
+) -> float:
     """A hypergeometric count by inversion, searching alternately up and down from the mean."""
-    target: float = uniform()
+    target: float = stream.next_uniform()
     opposite: float = total - row - column  # the diagonally opposite cell, less this one
     start: float = cython.cast(cython.longlong, row * (column / total) + 0.5)
-    p: float = row / total
-    q: float = (total - row) / total
-    at_start: float = binomial_mass(start, column, p, q, False)
-    at_start *= binomial_mass(row - start, total - column, p, q, False)
-    at_start /= binomial_mass(row, total, p, q, False)
+    at_start: float = exp(
+        _log_choose(column, start, log_factorials)
+        + _log_choose(total - column, row - start, log_factorials)
+        - _log_choose(total, row, log_factorials)
+    )
     while at_start < target:
         high: float = start
         low: float = start
@@ -70,7 +100,7 @@ def _draw_cell(row: float, column: float, total: float, uniform: Callable[[], fl
             covered += at_low
             if covered >= target:
                 return low
-        target = covered * uniform()  # rounding left the masses short of the target
+        target = covered * stream.next_uniform()  # rounding left the masses short of the target
     return start
 
 

@@ -9,7 +9,7 @@ from pyboot.core.checks import as_flag, as_level, as_number
 from pyboot.core.errors import bad_value, warn
 from pyboot.distributions import pnorm
 from pyboot.htests.alternatives import as_alternative, symmetric_p_value, wants_exact
-from pyboot.htests.inputs import FormulaOptions, differences, observed, read_samples
+from pyboot.htests.inputs import FormulaOptions, differences, observed, read_samples, warn_unused
 from pyboot.htests.result import HTest
 from pyboot.htests.shift_intervals import approximate_interval, exact_interval
 from pyboot.htests.shift_scores import RankSum, SignedRank
@@ -69,17 +69,13 @@ def wilcox_test(
     (11.0, 0.1143, array([0.1, 3.4]))
     """
     alternative, level = as_alternative(alternative), as_level("conf_level", conf_level)
-    mu, correct, tolerance = (
-        as_number("mu", mu),
-        as_flag("correct", correct),
-        as_number("tol_root", tol_root),
-    )
+    mu, tolerance = as_number("mu", mu), as_number("tol_root", tol_root)
+    correct, conf_int = as_flag("correct", correct), as_flag("conf_int", conf_int)
+    digits = as_number("digits_rank", digits_rank, finite=False)
     if tolerance <= 0:
         raise bad_value("tol_root", "be positive", tol_root)
-    digits, conf_int = (
-        as_number("digits_rank", digits_rank, finite=False),
-        as_flag("conf_int", conf_int),
-    )
+    if not conf_int:
+        warn_unused("without conf_int=True", conf_level=level != 0.95, tol_root=tolerance != 1e-4)
     samples = read_samples("wilcox_test", x, y, data, options, paired=as_flag("paired", paired))
     problem: SignedRank | RankSum
     if samples.y is None or samples.paired:
@@ -88,10 +84,8 @@ def wilcox_test(
         score = SignedRank(nonzero, digits).score(0)
         problem = SignedRank(nonzero + mu, digits)  # rounded as in R, whose root search feels it
     else:
-        first, second = (
-            observed("x", samples.x, finite=conf_int),
-            observed("y", samples.y, finite=conf_int),
-        )
+        first = observed("x", samples.x, finite=conf_int)
+        second = observed("y", samples.y, finite=conf_int)
         problem, has_zeros = RankSum(first, second, digits), False
         score = problem.score(mu)
     is_exact = wants_exact(exact, problem.largest_sample < 50)

@@ -54,19 +54,35 @@ def test_kendall_ties_repeated_values_that_are_equal_to_15_digits():
     assert test.statistic == pb.cor_test([0.3] * 4 + [1, 2], Y, method="k", exact=False).statistic
 
 
-def test_tiny_exact_p_values_keep_their_digits():
-    rising = np.arange(30)
-    kendall = pb.cor_test(rising, rising, "greater", "kendall")
-    assert kendall.p_value == pytest.approx(1 / math.factorial(30), rel=1e-12, abs=0)
-    variances = pb.var_test([0, 1e10, 2e10], [0, 1, 2])
-    assert variances.p_value == pytest.approx(2e-20, rel=1e-10, abs=0)
-    kolmogorov = pb.ks_test(np.linspace(0.95, 0.99, 20), pb.punif)
-    assert kolmogorov.p_value == pytest.approx(2 * 0.05**20, rel=1e-10, abs=0)
+def test_a_far_exact_ks_p_value_keeps_its_digits():
+    with pytest.warns(pb.RDifferenceWarning, match="1 - p"):
+        test = pb.ks_test(np.linspace(0.95, 0.99, 120), pb.punif, exact=True)
+    assert 2 * 0.05**120 <= test.p_value < 1e-150
 
 
-def test_kendall_s_of_zero_gets_no_continuity_correction():
-    test = pb.cor_test([1, 2, 3, 4], [2, 4, 1, 3], method="k", exact=False, continuity=True)
-    assert (test.statistic, test.p_value) == (0, 1)
+def test_an_exact_kendall_p_value_is_never_negative():
+    for n in range(20, 50):
+        assert 0 <= pb.cor_test(range(n), range(n), "greater", "kendall").p_value < 1e-13
+
+
+@pytest.mark.parametrize(
+    ("name", "call"),
+    [
+        ("var_equal", lambda: pb.t_test(X, Y, paired=True, var_equal=True)),
+        ("conf_level", lambda: pb.wilcox_test(X, conf_level=0.9)),
+        ("tol_root", lambda: pb.wilcox_test(X, tol_root=1e-6)),
+        ("exact", lambda: pb.cor_test(X, Y, exact=True)),
+        ("continuity", lambda: pb.cor_test(X, Y, continuity=True)),
+        ("conf_level", lambda: pb.cor_test(X, Y, method="spearman", conf_level=0.9)),
+        ("B", lambda: pb.chisq_test([20, 30], B=99)),
+        ("rescale_p", lambda: pb.chisq_test([20, 30], rescale_p=True)),
+        ("B", lambda: pb.ks_test(X, Y, B=99)),
+    ],
+)
+def test_an_argument_without_effect_is_named(name, call):
+    with pytest.warns(pb.PybootWarning, match=f"^{name} has no effect") as caught:
+        call()
+    assert [warning.filename for warning in caught] == [__file__]
 
 
 @pytest.mark.parametrize("alternative", ["two.sided", "less", "greater"])
@@ -81,7 +97,8 @@ def test_exact_ks_with_ties_is_the_share_of_all_splits(alternative):
 
 
 def test_ks_names_the_groups_as_they_are():
-    claim = pb.ks_test("v ~ g", data=FRAME, alternative="greater").alternative
+    with pytest.warns(pb.RDifferenceWarning, match="garbles"):
+        claim = pb.ks_test("v ~ g", data=FRAME, alternative="greater").alternative
     assert claim == "the CDF of Boy lies above that of Girl"
 
 
