@@ -10,6 +10,7 @@ import numpy as np
 
 from pyboot.core.coerce import as_vector, flatten
 from pyboot.core.errors import bad_value
+from pyboot.core.types import FloatArray
 from pyboot.optimizers.search import Bounds, Point
 
 NO_LOWER, NO_UPPER = -math.inf, math.inf
@@ -38,6 +39,7 @@ def read_start(
 
 def read_bounds(lower: Any, upper: Any, n: int, names: tuple[str, ...] | None) -> Bounds | None:
     """One lower and one upper bound for each parameter; None if nothing is bounded."""
+    lower, upper = NO_LOWER if lower is None else lower, NO_UPPER if upper is None else upper
     if lower is NO_LOWER and upper is NO_UPPER:
         return None
     low = _read_bound("lower", lower, NO_LOWER, n, names)
@@ -47,14 +49,21 @@ def read_bounds(lower: Any, upper: Any, n: int, names: tuple[str, ...] | None) -
     return (low, high) if any(map(math.isfinite, low + high)) else None
 
 
+def read_by_parameter(
+    name: str, given: Any, default: float, names: tuple[str, ...] | None
+) -> FloatArray:
+    """Numbers in the order of the parameters. A dict goes by name, and may leave some out."""
+    if isinstance(given, Mapping):
+        if not set(given) <= set(names or ()):
+            raise bad_value(name, f"name only parameters, which are {list(names or ())}", given)
+        given = [given.get(key, default) for key in names or ()]
+    return as_vector(name, given)
+
+
 def _read_bound(
     name: str, bound: Any, default: float, n: int, names: tuple[str, ...] | None
 ) -> Point:
-    if isinstance(bound, Mapping):
-        if not set(bound) <= set(names or ()):
-            raise bad_value(name, f"name only parameters, which are {list(names or ())}", bound)
-        bound = [bound.get(key, default) for key in names or ()]
-    values = as_vector(name, bound)
+    values = read_by_parameter(name, bound, default, names)
     if not 0 < len(values) <= n or n % len(values):
         raise bad_value(name, f"be one number, or one for each of the {n} parameters", bound)
     if np.isnan(values).any():

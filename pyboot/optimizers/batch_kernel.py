@@ -1,3 +1,4 @@
+# cython: initializedcheck=False
 # mypy: allow-untyped-decorators
 """The inner loop that advances many searches in step."""
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from pyboot.core.checks import as_count, as_flag, as_number, suggestion
-from pyboot.core.coerce import as_vector
 from pyboot.core.errors import bad_type, bad_value, warn
+from pyboot.optimizers.arguments import read_by_parameter
 
 
 class Control:
@@ -90,7 +90,9 @@ _READ_BY = {
 }
 
 
-def read_control(given: Any, method: str, n: int, hessian: bool) -> Control:
+def read_control(
+    given: Any, method: str, n: int, names: tuple[str, ...] | None, hessian: bool
+) -> Control:
     """Lay the user's entries over the defaults of `method`, for `n` parameters."""
     control = Control()
     control.parscale, control.ndeps = [1.0] * n, [1e-3] * n
@@ -107,21 +109,17 @@ def read_control(given: Any, method: str, n: int, hessian: bool) -> Control:
         if entry not in _CHECKS:
             warn(f"unknown names in control: {key}. {suggestion(entry, _CHECKS)}".rstrip())
             continue
-        check = _per_parameter(entry, n) if entry in ("parscale", "ndeps") else _CHECKS[entry]
-        setattr(control, entry, check(f"control['{entry}']", value))
+        name, check = f"control['{entry}']", _CHECKS[entry]
+        if entry in ("parscale", "ndeps"):
+            numbers = read_by_parameter(name, value, getattr(control, entry)[0], names).tolist()
+            if len(numbers) != n:
+                raise bad_value(name, f"have one entry for each of the {n} parameters", value)
+            setattr(control, entry, [check(name, number) for number in numbers])
+        else:
+            setattr(control, entry, check(name, value))
         if entry not in _READ_BY[method] and not (hessian and entry in _HESSIAN):
             _warn_unused(entry, method)
     return control
-
-
-def _per_parameter(entry: str, n: int) -> Callable[[str, Any], list[float]]:
-    def check(name: str, value: Any) -> list[float]:
-        numbers = as_vector(name, value).tolist()
-        if len(numbers) != n:
-            raise bad_value(name, f"have one entry for each of the {n} parameters", value)
-        return [_CHECKS[entry](name, number) for number in numbers]
-
-    return check
 
 
 def _warn_unused(entry: str, method: str) -> None:

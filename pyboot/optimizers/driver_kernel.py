@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False
 # mypy: allow-untyped-decorators
 """The inner loop that answers one search."""
 
@@ -10,7 +11,8 @@ import numpy as np
 from pyboot.core.named_array import with_names
 from pyboot.optimizers.search import GradientRequest, overflow
 
-_CELLS_IN_SHEET = 128
+_CELLS_IN_SHEET = 256
+_ALL = cython.declare(object, slice(None))
 
 
 def answer(
@@ -67,7 +69,7 @@ class _Objective:
         for position, copy in self.copiers:
             arguments[position] = copy()
         for spare, original in self.refills:
-            spare[:] = original
+            spare[_ALL] = original
         try:
             if self.keys is None:
                 value = self.function(*arguments)
@@ -78,7 +80,7 @@ class _Objective:
             self.fn.annotate(error, self.parameters(point))
             raise
         if isinstance(value, float):
-            return float(value)
+            return value
         return self.fn.as_number(value, self.parameters(point))
 
     @cython.cfunc

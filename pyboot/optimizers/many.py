@@ -79,7 +79,7 @@ def optim_many(
     if rows.ndim == 0 or len(rows) == 0:
         raise bad_value("data", "have one row for each problem", data)
     starts, names = _read_starts(par, len(rows))
-    settings = read_control(control, method, starts.shape[1], hessian)
+    settings = read_control(control, method, starts.shape[1], names, hessian)
     if settings.trace:
         raise bad_value("control['trace']", "be 0", settings.trace, "Trace one row with optim.")
     problem = Problem(method, settings, names, gr is not None)

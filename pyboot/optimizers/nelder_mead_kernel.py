@@ -1,10 +1,11 @@
-# cython: boundscheck=False, wraparound=False
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
 # mypy: allow-untyped-decorators
 """The simplex method of Nelder and Mead (1965), in the variant that R uses.
 
 Nash (1990), *Compact Numerical Methods for Computers*, 2nd edition, algorithm 19.
 """
 
+from array import array
 from typing import Any
 
 import cython
@@ -60,12 +61,17 @@ def _descend(
     k: cython.Py_ssize_t
 
     simplex: Simplex = Simplex(start, first, step)
+    centre: cython.Py_ssize_t = simplex.n + 1
+    reflected: cython.Py_ssize_t = simplex.n + 2
+    trial: cython.Py_ssize_t = simplex.n + 3
+    is_new: cython.bint = True
     action, code, flat = "BUILD", CONVERGED, False
     while True:
-        if action == "BUILD" or action == "SHRINK":
-            for k in range(len(simplex.vertices)):
+        if is_new:
+            for k in range(simplex.n + 1):
                 if k != simplex.best:
-                    simplex.values[k] = _comparable((yield simplex.vertices[k]))
+                    value = _comparable((yield simplex.point(k)))
+                    simplex.replace(k, k, value)
                     spent += 1
         simplex.rank()
         if simplex.highest <= simplex.lowest + tolerance or simplex.lowest <= abstol:
@@ -74,30 +80,30 @@ def _descend(
         if trace:
             print(f"{action:16}{spent:4d} {simplex.highest:f} {simplex.lowest:f}")
 
-        centre = simplex.centre()
-        reflected = _blend(1 + alpha, centre, -alpha, simplex.vertices[simplex.worst])
-        reflected_value = _comparable((yield reflected))
-        spent += 2
+        simplex.find_centre(centre)
+        simplex.blend(reflected, 1 + alpha, centre, -alpha, simplex.worst)
+        reflected_value = _comparable((yield simplex.point(reflected)))
+        is_new, spent = False, spent + 2
         if reflected_value < simplex.lowest:
-            extended = _blend(gamma, reflected, 1 - gamma, centre)
-            value = _comparable((yield extended))
+            simplex.blend(trial, gamma, reflected, 1 - gamma, centre)
+            value = _comparable((yield simplex.point(trial)))
             if value < reflected_value:
                 action = "EXTENSION"
-                simplex.replace_worst(extended, value)
+                simplex.replace(simplex.worst, trial, value)
             else:
                 action = "REFLECTION"
-                simplex.replace_worst(reflected, reflected_value)
+                simplex.replace(simplex.worst, reflected, reflected_value)
         else:
             action = "HI-REDUCTION"
             if reflected_value < simplex.highest:
                 action = "LO-REDUCTION"
-                simplex.replace_worst(reflected, reflected_value)
-            contracted = _blend(1 - beta, simplex.vertices[simplex.worst], beta, centre)
-            value = _comparable((yield contracted))
-            if value < simplex.values[simplex.worst]:
-                simplex.replace_worst(contracted, value)
+                simplex.replace(simplex.worst, reflected, reflected_value)
+            simplex.blend(trial, 1 - beta, simplex.worst, beta, centre)
+            value = _comparable((yield simplex.point(trial)))
+            if value < simplex.value(simplex.worst):
+                simplex.replace(simplex.worst, trial, value)
             elif reflected_value >= simplex.highest:
-                action = "SHRINK"
+                action, is_new = "SHRINK", True
                 if not simplex.shrink(beta):
                     code = DEGENERATE_SIMPLEX
                     break
@@ -105,104 +111,120 @@ def _descend(
             break
 
     code = ITERATION_LIMIT if spent > maxit else code
-    best = simplex.vertices[simplex.best]
+    best = simplex.point(simplex.best)
     return Outcome(best, simplex.lowest, spent, NAN, code, None, False, flat)
 
 
 @cython.final
 @cython.cclass
 class Simplex:
-    """The n + 1 vertices and their values. `best` and `worst` date from the last `rank`."""
+    """A table of points: the n + 1 vertices, then three rows to work in.
 
-    vertices: list[list[float]]
-    values: list[float]
+    Each row holds n coordinates and a value. They share one buffer because `optim_many` keeps
+    hundreds of simplexes alive. `best` and `worst` date from the last `rank`.
+    """
+
+    cells: cython.double[::1]
+    n: cython.Py_ssize_t
+    width: cython.Py_ssize_t
     best: cython.Py_ssize_t
     worst: cython.Py_ssize_t
     lowest: cython.double
     highest: cython.double
     size: cython.double
 
-    def __init__(self, start: list[float], value: float, step: float) -> None:
-        self.vertices = [start]
-        self.values = [value] * (len(start) + 1)
-        self.best = 0
-        self.size = 0.0
-        for axis in range(len(start)):
-            vertex = start.copy()
-            vertex[axis] += step
-            self.vertices.append(vertex)
+    def __init__(self, start: list[float], value: float, step: cython.double) -> None:
+        axis: cython.Py_ssize_t
+        self.n, self.width = len(start), len(start) + 1
+        self.cells = array("d", [*start, value]) * (self.n + 4)
+        self.best, self.size = 0, 0.0
+        for axis in range(self.n):
+            self.cells[(axis + 1) * self.width + axis] += step
             self.size += step * 10  # the first shrink is held to this generous size, as in R
+
+    @cython.cfunc
+    def point(self, row: cython.Py_ssize_t) -> list[float]:
+        axis: cython.Py_ssize_t
+        point = [0.0] * self.n
+        for axis in range(self.n):
+            point[axis] = self.cells[row * self.width + axis]
+        return point
+
+    @cython.cfunc
+    def value(self, row: cython.Py_ssize_t) -> cython.double:
+        return self.cells[row * self.width + self.n]
 
     @cython.cfunc
     def rank(self) -> None:
         """Find the best and worst vertices. Ties go to the previous best, then to the first."""
         k: cython.Py_ssize_t
-        value: cython.double
-        self.lowest = self.values[self.best]
-        self.highest = self.lowest
-        self.worst = self.best
-        for k in range(len(self.values)):
-            value = self.values[k]
+        self.lowest = self.value(self.best)
+        self.highest, self.worst = self.lowest, self.best
+        for k in range(self.n + 1):
+            value: cython.double = self.value(k)
             if value < self.lowest:
                 self.best, self.lowest = k, value
             if value > self.highest:
                 self.worst, self.highest = k, value
 
     @cython.cfunc
-    def centre(self) -> list[float]:
-        """The mean of all vertices but the worst."""
-        n: cython.Py_ssize_t = len(self.vertices) - 1
+    def find_centre(self, row: cython.Py_ssize_t) -> None:
+        """Put in `row` the mean of all vertices but the worst."""
         axis: cython.Py_ssize_t
-        total: cython.double
-        coordinate: cython.double
-        vertex: list[float]
-        worst: list[float] = self.vertices[self.worst]
-        centre = []
-        for axis in range(n):
-            coordinate = worst[axis]
-            total = -coordinate
-            for vertex in self.vertices:
-                coordinate = vertex[axis]
-                total += coordinate
-            centre.append(total / n)
-        return centre
+        k: cython.Py_ssize_t
+        for axis in range(self.n):
+            total: cython.double = -self.cells[self.worst * self.width + axis]
+            for k in range(self.n + 1):
+                total += self.cells[k * self.width + axis]
+            self.cells[row * self.width + axis] = total / self.n
 
     @cython.cfunc
-    def replace_worst(self, vertex: list[float], value: cython.double) -> None:
-        self.vertices[self.worst] = vertex
-        self.values[self.worst] = value
+    def blend(
+        self,
+        row: cython.Py_ssize_t,
+        a: cython.double,
+        x: cython.Py_ssize_t,
+        b: cython.double,
+        y: cython.Py_ssize_t,
+    ) -> None:
+        """Put in `row` the point a x + b y, where x and y are other rows."""
+        axis: cython.Py_ssize_t
+        for axis in range(self.n):
+            self.cells[row * self.width + axis] = (
+                a * self.cells[x * self.width + axis] + b * self.cells[y * self.width + axis]
+            )
+
+    @cython.cfunc
+    def replace(
+        self, vertex: cython.Py_ssize_t, row: cython.Py_ssize_t, value: cython.double
+    ) -> None:
+        """Move a vertex to the point in `row`, where the objective has `value`."""
+        axis: cython.Py_ssize_t
+        for axis in range(self.n):
+            self.cells[vertex * self.width + axis] = self.cells[row * self.width + axis]
+        self.cells[vertex * self.width + self.n] = value
 
     @cython.cfunc
     def shrink(self, factor: cython.double) -> cython.bint:
         """Pull every vertex towards the best. False if rounding left the simplex no smaller."""
-        best = self.vertices[self.best]
+        axis: cython.Py_ssize_t
+        k: cython.Py_ssize_t
         previous, self.size = self.size, 0.0
-        for k in range(len(self.vertices)):
+        for k in range(self.n + 1):
             if k != self.best:
-                vertex = self.vertices[k].copy()
-                for axis in range(len(best)):
-                    vertex[axis] = factor * (vertex[axis] - best[axis]) + best[axis]
-                    self.size += abs(vertex[axis] - best[axis])
-                self.vertices[k] = vertex
+                for axis in range(self.n):
+                    best: cython.double = self.cells[self.best * self.width + axis]
+                    cell: cython.Py_ssize_t = k * self.width + axis
+                    self.cells[cell] = factor * (self.cells[cell] - best) + best
+                    self.size += abs(self.cells[cell] - best)
         return self.size < previous
 
 
 @cython.cfunc
-def _blend(a: cython.double, x: list[float], b: cython.double, y: list[float]) -> list[float]:
-    """The point a x + b y."""
-    axis: cython.Py_ssize_t
-    left: cython.double
-    right: cython.double
-    point = []
-    for axis in range(len(x)):
-        left, right = x[axis], y[axis]
-        point.append(a * left + b * right)
-    return point
-
-
-@cython.cfunc
 def _comparable(value: cython.double) -> cython.double:
-    return value if value - value == 0 else NOT_FINITE
+    if value - value == 0:
+        return value
+    return NOT_FINITE
 
 
 @cython.cfunc

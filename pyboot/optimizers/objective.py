@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 import numbers
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,7 @@ class UserFunction:
 
     def __init__(self, name: str, function: Any, extras: dict[str, Any], argument: str) -> None:
         self.name, self.argument = name, argument
-        self.function = as_function(name, function)
+        self.function = _point_first(as_function(name, function), extras)
         self.extras = extras
         self.copiers = [(key, copy) for key, value in extras.items() if (copy := _copier(value))]
 
@@ -78,7 +80,7 @@ class UserFunction:
 
     def where(self, at: Any) -> str:
         """The point of a call, for a message."""
-        return f"{self.argument} = {show_point(at)}"
+        return f"{self.argument} = {show_point(at, 5 if self.argument == 'x' else 20)}"
 
     def _fix(self, error: Exception) -> str:
         text = str(error)
@@ -91,21 +93,51 @@ class UserFunction:
             misplaced = ", ".join(sorted(ENTRIES & self.extras.keys()))
             hint = f"; {misplaced} belongs in control" if misplaced else ""
             return f"Extra keywords are passed to {self.name}{hint if self.name == 'fn' else ''}."
+        if isinstance(error, TypeError) and ("bitwise_xor" in text or "for ^" in text):
+            return "R's ^ is ** in Python."
+        if isinstance(error, TypeError) and "required positional" in text:
+            return (
+                f"{self.name} gets {self.argument} as one argument, and the others from extra "
+                "keywords, whose names must differ from those of the optimiser's own arguments."
+            )
+        if isinstance(error, IndexError) and self.argument == "par":
+            return "Positions count from 0: R's par[1] is par[0]."
         if self.argument == "x" and ("converted to Python scalars" in text or "ambiguous" in text):
             return f"If {self.name} takes one number at a time, wrap it in np.vectorize."
         return ""
 
 
-def show_point(at: Any) -> str:
+def show_point(at: Any, most: int = 20) -> str:
     """Parameter values for a message, with their names if they have any."""
     if isinstance(at, float):
         return f"{at:.7g}"
     if np.ndim(at) != 1:
         return describe(at)
-    cells = [f"{value:.7g}" for value in np.asarray(at)[:20]]
+    cells = [f"{value:.7g}" for value in np.asarray(at)[:most]]
     if names := getattr(at, "names", None):
         cells = [f"{name}={cell}" for name, cell in zip(names, cells, strict=False)]
-    return f"[{', '.join(cells)}{', ...' if len(at) > 20 else ''}]"
+    return f"[{', '.join(cells)}{', ...' if len(at) > most else ''}]"
+
+
+def _point_first(function: Callable[..., Any], extras: dict[str, Any]) -> Callable[..., Any]:
+    """As in R, the point goes to the first argument that no extra names, as in fn(data, par)."""
+    names = _positional_names(function) if extras else ()
+    if not names or names[0] not in extras:
+        return function
+    free = [name for name in names if name not in extras]
+    if not free:
+        return function
+    return lambda *at, **given: function(**dict(zip(free, at, strict=False)), **given)
+
+
+def _positional_names(function: Callable[..., Any]) -> tuple[str, ...]:
+    if type(function) is FunctionType and (code := function.__code__).co_argcount:
+        return code.co_varnames[: code.co_argcount]  # a signature takes as long as three calls
+    try:
+        arguments = inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):
+        return ()
+    return tuple(one.name for one in arguments if one.kind <= one.POSITIONAL_OR_KEYWORD)
 
 
 def _copier(value: Any) -> Callable[[], Any] | None:

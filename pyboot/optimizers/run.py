@@ -40,7 +40,7 @@ def prepare(
     if bounds is not None and method not in ("L-BFGS-B", "Brent"):
         warn("bounds can only be used with method L-BFGS-B (or Brent)")
         method = "L-BFGS-B"
-    settings = read_control(control, method, len(start), hessian)
+    settings = read_control(control, method, len(start), names, hessian)
     problem = Problem(method, settings, names, gr is not None and method != "SANN")
     return Run(problem, start, bounds, fn, gr, extras)
 

@@ -48,7 +48,7 @@ def optim(
     control : dict, optional
         - ``fnscale`` (1): `fn` is divided by it, so -1 maximises.
         - ``parscale`` (ones): the search runs on ``par / parscale``.
-        - ``ndeps`` (0.001 each): the steps of the differences.
+        - ``ndeps`` (0.001 each): the steps of the differences. Both may be dicts by name.
         - ``maxit``: 500 evaluations for Nelder-Mead, 10,000 for SANN, otherwise 100 iterations.
         - ``reltol`` (1.5e-8) and ``abstol`` (-inf): when to stop.
         - ``trace`` (0) prints progress, every ``REPORT`` (10; SANN 100) iterations.
@@ -60,6 +60,7 @@ def optim(
         Whether to return the Hessian of `fn` at the result.
     **kwargs
         Passed to `fn` and `gr`. Each call gets its own copy of arrays, tables, lists and dicts.
+        As in R, `par` goes to the first argument that they leave free, so ``fn(data, par)`` works.
 
     Returns
     -------
@@ -125,7 +126,7 @@ def optimHess(
            [3., 4.]])
     """
     point, names = read_start(par)
-    settings = read_control(control, "optimHess", len(point), True)
+    settings = read_control(control, "optimHess", len(point), names, True)
     run = Run(Problem("optimHess", settings, names, gr is not None), point, None, fn, gr, kwargs)
     with WarningsOnce(), np.errstate(all="ignore"):
         return run.hessian(point)

@@ -88,7 +88,8 @@ def optimize(
     ----------
     f : callable
         ``f(x, **kwargs)`` takes one number and returns one.
-    interval : pair of float
+    interval : array_like
+        The search runs from its least value to its greatest.
     lower, upper : float
         The ends, in place of `interval`.
     maximum : bool
@@ -168,6 +169,8 @@ def uniroot(
     """
     value_at = _of_one_number(f, kwargs)
     low, high = _read_interval(interval, lower, upper)
+    if interval is not None and len(as_vector("interval", interval)) > 2:
+        raise bad_value("interval", "be two finite numbers", interval)
     extension = as_choice("extendInt", extendInt, ("no", "yes", "downX", "upX"))
     check_conv, tol = as_flag("check_conv", check_conv), _read_tolerance(tol)
     maxiter = as_count("maxiter", maxiter, 1)
@@ -204,7 +207,7 @@ def _of_one_number(f: Any, extras: dict[str, Any]) -> Callable[[float], float]:
 def _read_interval(interval: Any, lower: Any, upper: Any) -> tuple[float, float]:
     if interval is not None:
         ends = as_vector("interval", interval)
-        if len(ends) != 2 or not np.isfinite(ends).all():
+        if len(ends) < 2 or not np.isfinite(ends).all():
             raise bad_value("interval", "be two finite numbers", interval)
         if lower is not None and upper is not None:
             warn("interval has no effect when lower and upper are both given.")

@@ -219,3 +219,27 @@ def test_warnings(arguments, words):
 def test_bad_input(arguments, words):
     with pytest.raises(pb.PybootError, match=words):
         pb.optim(**{"par": [0, 4], "fn": bowl} | arguments)
+
+
+def test_parscale_as_a_dict_goes_by_name():
+    def fit(parscale):
+        return pb.optim({"a": 1, "b": 0, "c": 3}, bowl, control={"parscale": parscale}).par.tolist()
+
+    assert fit({"c": 5, "a": 0.1}) == fit([0.1, 1, 5])
+
+
+def test_none_is_no_bound():
+    assert pb.optim([0, 0], bowl, method="L-BFGS-B", lower=None, upper=1).par.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("fn", "words"),
+    [
+        (lambda p: p[0] ^ 2, r"R's \^ is \*\*"),
+        (lambda p: p[1] + p[2], "count from 0"),
+        (lambda mu, sd: mu + sd, "par as one argument"),
+    ],
+)
+def test_porting_mistakes_get_the_fix(fn, words):
+    with pytest.raises((TypeError, IndexError), match=words):
+        pb.optim([0, 0], fn)

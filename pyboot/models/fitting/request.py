@@ -14,7 +14,7 @@ from pyboot.core.types import FloatArray
 from pyboot.models.fitting.families import Family
 from pyboot.models.fitting.model import Model
 from pyboot.models.fitting.numerical import Check, Estimate, follow_r
-from pyboot.optimizers.arguments import NO_LOWER, NO_UPPER, read_bounds
+from pyboot.optimizers.arguments import read_bounds
 from pyboot.optimizers.run import prepare
 from pyboot.optimizers.search import Bounds
 
@@ -104,14 +104,9 @@ class Request:
             is_bounded = self.lower is not None or self.upper is not None
             method = "L-BFGS-B" if is_bounded else "BFGS" if len(names) > 1 else "Nelder-Mead"
         par = dict(zip(names, starts[0].tolist(), strict=True))
-        run = prepare(
-            par, self.model.minus_loglik(x), None, method, *self._limits(), control, True, {}
-        )
+        objective = self.model.minus_loglik(x)
+        run = prepare(par, objective, None, method, self.lower, self.upper, control, True, {})
         return Check(self.model, x, run.bounds).settle(follow_r(run), starts)
 
-    def _limits(self) -> tuple[Any, Any]:
-        lower, upper = self.lower, self.upper
-        return NO_LOWER if lower is None else lower, NO_UPPER if upper is None else upper
-
     def _bounds(self) -> Bounds | None:
-        return read_bounds(*self._limits(), len(self.model.names), self.model.names)
+        return read_bounds(self.lower, self.upper, len(self.model.names), self.model.names)
