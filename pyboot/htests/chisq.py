@@ -171,8 +171,8 @@ def _probabilities(p: Any, table: CountTable, rescale: bool) -> FloatArray:
 
 
 def _simulate(counts: FloatArray, null: _Null, statistic: float, replicates: int) -> float:
-    if (counts % 1).any() or counts.sum() >= 2**31:
-        raise bad_value("x", "hold whole counts, fewer than 2^31 in all, to be simulated", counts)
+    if (counts % 1).any() or counts.sum() > 1e8:
+        raise bad_value("x", "hold whole counts, at most 1e8 in all, to be simulated", counts)
     threshold = statistic * (1 - 64 * sys.float_info.epsilon)  # equal but for rounding
 
     def extremes(count: int) -> Any:

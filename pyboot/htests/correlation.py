@@ -192,7 +192,7 @@ def _kendall(
 def _consistent_ranks(values: FloatArray) -> tuple[FloatArray, FloatArray]:
     """R's variance merges repeated values that agree to 15 digits; then the ranks must too."""
     ranks, sizes = rank_with_ties(values)
-    if has_near_ties(np.sort(values[sizes > 1])):
+    if has_near_ties(values[sizes > 1]):
         return rank_with_ties(merge_near_ties(values))
     return ranks, sizes
 

@@ -51,6 +51,9 @@ def read_counts(x: Any, y: Any, data: Any, options: Mapping[str, Any]) -> CountT
         raise bad_value("x", "be a vector or a two-way table of at least 2 counts", x)
     if not (((counts >= 0) & (counts < 1e100)).all() and counts.any()):
         raise bad_value("x", "hold counts: finite, not negative or missing, and not all 0", x)
+    if is_instance(x, "pandas", "Series") and x.index.nlevels > 1:
+        fix = "Use x.unstack(fill_value=0) to test independence, or x.to_numpy() to test fit."
+        raise bad_value("x", "have one level of labels", x, fix)
     if counts.size in counts.shape:
         return CountTable(counts.ravel(), name, names_of(x))
     if is_instance(x, "pandas", "DataFrame"):

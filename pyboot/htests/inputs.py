@@ -15,7 +15,7 @@ from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_
 from pyboot.core.types import FloatArray
 from pyboot.formula.factors import as_factor
 from pyboot.formula.frame import ModelFrame, model_frame
-from pyboot.formula.variables import Factor, Matrix, as_numbers, as_variable
+from pyboot.formula.variables import Factor, Matrix, Variable, as_numbers, as_variable
 
 
 class FormulaOptions(TypedDict, total=False):
@@ -75,12 +75,12 @@ def _pair(x: Any, y: Any) -> Matrix:
     return Matrix(np.column_stack(same_length(first, second)), ("Pair", "Pair"))
 
 
-def grouping(frame: ModelFrame) -> tuple[Factor, str]:
+def grouping(frame: ModelFrame) -> tuple[Variable, str]:
     """The groups of ``y ~ group``, and the text for the ``data:`` line."""
     if frame.terms.response is None or len(frame.variables) != 2 or len(frame.terms.labels) != 1:
         raise bad_value("formula", 'have the form "y ~ group"', frame.terms.formula)
-    ((label, groups),) = frame.predictors.items()
-    return as_factor(groups), f"{frame.terms.response} by {label}"
+    _, (label, groups) = frame.variables.items()
+    return groups, f"{frame.terms.response} by {label}"
 
 
 def read_samples(
@@ -112,7 +112,8 @@ def _samples_of(frame: ModelFrame, ordinal: bool) -> Samples:
         if isinstance(response, Matrix) and response.names == ("Pair", "Pair"):
             return Samples(response.values[:, 0], response.values[:, 1], label, (), True)
         return Samples(numbers(label, response, ordinal), None, label)
-    groups, name = grouping(frame)
+    variable, name = grouping(frame)
+    groups = as_factor(variable)
     if len(groups.levels) != 2:
         rule = "have exactly 2 levels"
         raise bad_value(frame.terms.labels[0], rule, groups.levels, "Choose two with subset=.")

@@ -17,10 +17,10 @@ from pyboot.core.types import FloatArray
 from pyboot.htests.alternatives import as_alternative, wants_exact
 from pyboot.htests.inputs import FormulaOptions, observed, read_samples, warn_unused
 from pyboot.htests.kolmogorov_distributions import exact_tail, limiting_tail
+from pyboot.htests.loops_kernel import smirnov_tail
 from pyboot.htests.rank_distributions import require_feasible
 from pyboot.htests.result import HTest
 from pyboot.htests.simulation import independent_tables, simulated_p_value
-from pyboot.htests.tables_kernel import smirnov_tail
 
 _SYMBOLS = {"two.sided": "D", "greater": "D^+", "less": "D^-"}
 

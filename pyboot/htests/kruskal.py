@@ -14,7 +14,7 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.distributions import pchisq
 from pyboot.formula.factors import as_factor
-from pyboot.formula.variables import as_variable, take_rows
+from pyboot.formula.variables import Variable, as_variable
 from pyboot.htests.inputs import (
     FormulaOptions,
     data_name,
@@ -24,8 +24,9 @@ from pyboot.htests.inputs import (
     read_frame,
     same_length,
 )
+from pyboot.htests.loops_kernel import rank_sums
 from pyboot.htests.result import HTest
-from pyboot.htests.ties import cubed_ties, has_near_ties, merge_near_ties, rank_ordered
+from pyboot.htests.ties import has_near_ties, merge_near_ties
 
 
 def kruskal_test(
@@ -58,21 +59,21 @@ def kruskal_test(
     frame = read_frame("kruskal_test", x, g, data, options)
     if frame is not None:
         groups, name = grouping(frame)
-        values, codes = numbers(str(frame.terms.response), frame.response, True), groups.codes
+        values, codes = numbers(str(frame.terms.response), frame.response, True), _codes(groups)
     else:
         name = data_name("kruskal_test", x=x, g=g)
         values, codes = _stack(x) if g is None else _complete(x, g)
     sizes = np.bincount(codes)
-    df = len(sizes) - 1.0
-    if df < 1:
-        raise bad_value("The observations", "fall in at least 2 groups", int(df + 1))
-    order = values.argsort()
-    ordered = values[order]
-    ranks, ties = rank_ordered(merge_near_ties(ordered) if has_near_ties(ordered) else ordered)
-    n = len(ranks)
-    between = total(np.bincount(codes[order], ranks) ** 2 / sizes)
-    untied = 1 - cubed_ties(ties) / (n**3 - n)
-    statistic = (12 * between / (n * (n + 1)) - 3 * (n + 1)) / untied if ties[0] < n else math.nan
+    used = sizes.nonzero()[0]
+    if len(used) < 2:
+        raise bad_value("The observations", "fall in at least 2 groups", len(used))
+    sums, ties, is_close = rank_sums(values, codes, len(sizes))
+    if is_close and has_near_ties(values):
+        sums, ties, _ = rank_sums(merge_near_ties(values), codes, len(sizes))
+    n, df = len(values), len(used) - 1.0
+    between = total(np.square(sums[used]) / sizes[used])
+    untied = 1 - ties / (float(n) * n * n - n)
+    statistic = (12 * between / (n * (n + 1)) - 3 * (n + 1)) / untied if untied else math.nan
     return HTest(
         method="Kruskal-Wallis rank sum test",
         data_name=name,
@@ -83,11 +84,19 @@ def kruskal_test(
     )
 
 
+def _codes(groups: Variable) -> IntArray:
+    """A number for each row's group. Small counts serve as they are, which saves labelling them."""
+    if not isinstance(groups, np.ndarray) or groups.dtype != np.int64:
+        return as_factor(groups).codes
+    is_small = 0 <= np.bitwise_or.reduce(groups) < 1024  # only the lowest ten bits occur
+    return groups if is_small else as_factor(groups).codes
+
+
 def _complete(x: Any, g: Any) -> tuple[FloatArray, IntArray]:
     groups = as_factor(as_variable("g", g))
-    values, codes = same_length(numbers("x", x, True), groups.codes, names="x and g")
+    values, codes = same_length(numbers("x", x, True), _codes(groups), names="x and g")
     complete = ~np.isnan(values) & (codes >= 0)
-    return values[complete], as_factor(take_rows(groups, complete)).codes
+    return values[complete], codes[complete]
 
 
 def _stack(x: Any) -> tuple[FloatArray, IntArray]:

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from pyboot.core.printing import signif
-from pyboot.core.types import FloatArray
+from pyboot.core.types import BoolArray, FloatArray
 from pyboot.htests.alternatives import quotient
+from pyboot.htests.loops_kernel import rank_sums
 from pyboot.htests.rank_distributions import RankDistribution, rank_sum, signed_rank
-from pyboot.htests.ties import cubed_ties, rank_with_ties
 
 
 class Score(NamedTuple):
@@ -30,11 +30,12 @@ class Score(NamedTuple):
         return quotient(excess - correct * direction / 2, math.sqrt(max(self.variance, 0)))
 
 
-def _ranks(values: FloatArray, digits: float) -> tuple[FloatArray, float]:
+def _rank_sum(values: FloatArray, chosen: BoolArray, digits: float) -> tuple[float, float]:
+    """The sum of the ranks of the chosen values, and that of t^3 - t over all ties."""
     if math.isfinite(digits):
         values = np.asarray(signif(values, min(max(round(digits), 1), 22)))
-    ranks, sizes = rank_with_ties(values)
-    return ranks, cubed_ties(sizes)
+    sums, ties, _ = rank_sums(values, chosen.astype(np.int64), 2)
+    return float(sums[1]), ties
 
 
 @dataclass
@@ -54,10 +55,10 @@ class SignedRank:
     def score(self, shift: float) -> Score:
         """The sum of the ranks, by distance from the shift, of the values above it."""
         distances = self.x[self.x != shift] - shift
-        ranks, ties = _ranks(np.abs(distances), self.digits)
-        n = len(ranks)
+        above, ties = _rank_sum(np.abs(distances), distances > 0, self.digits)
+        n = len(distances)
         variance = n * (n + 1) * (2 * n + 1) / 24 - ties / 48
-        return Score(float(ranks[distances > 0].sum()), n * (n + 1) / 4, variance, ties > 0)
+        return Score(above, n * (n + 1) / 4, variance, ties > 0)
 
     def distribution(self) -> RankDistribution:
         return signed_rank(len(self.x))
@@ -85,10 +86,11 @@ class RankSum:
 
     def score(self, shift: float) -> Score:
         """The number of pairs in which x - shift exceeds y; a tie counts half."""
-        ranks, ties = _ranks(np.concatenate([self.x - shift, self.y]), self.digits)
         m, n = len(self.x), len(self.y)
+        pooled = np.concatenate([self.x - shift, self.y])
+        first, ties = _rank_sum(pooled, np.arange(m + n) < m, self.digits)
         variance = m * n / 12 * (m + n + 1 - ties / ((m + n) * (m + n - 1)))
-        return Score(float(ranks[:m].sum()) - m * (m + 1) / 2, m * n / 2, variance, ties > 0)
+        return Score(first - m * (m + 1) / 2, m * n / 2, variance, ties > 0)
 
     def distribution(self) -> RankDistribution:
         return rank_sum(len(self.x), len(self.y))

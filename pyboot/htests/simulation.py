@@ -9,7 +9,7 @@ import numpy as np
 
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
-from pyboot.htests.tables_kernel import random_tables
+from pyboot.htests.loops_kernel import random_tables
 from pyboot.rng.sampling import sample_positions
 from pyboot.rng.state import STREAM
 

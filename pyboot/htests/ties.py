@@ -11,24 +11,17 @@ from pyboot.core.types import FloatArray
 def rank_with_ties(values: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Mean ranks from 1, and for each value the size of the tie that it belongs to."""
     order = values.argsort()
+    ordered = values[order]
+    below = ordered.searchsorted(ordered, "left")
     ranks, sizes = np.empty(len(values)), np.empty(len(values))
-    ranks[order], sizes[order] = rank_ordered(values[order])
-    return ranks, sizes
+    sizes[order] = ordered.searchsorted(ordered, "right") - below
+    ranks[order] = below
+    return ranks + (sizes + 1) / 2, sizes
 
 
-def rank_ordered(ordered: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """The same for values in rising order."""
-    below, through = ordered.searchsorted(ordered, "left"), ordered.searchsorted(ordered, "right")
-    return (below + through + 1) / 2, np.subtract(through, below, dtype=np.float64)
-
-
-def cubed_ties(sizes: FloatArray) -> float:
-    """The sum of t^3 - t over all ties, from the tie size t of each value."""
-    return float(sizes.dot(sizes)) - len(sizes)
-
-
-def has_near_ties(ordered: FloatArray) -> bool:
-    """Whether some of the values, in rising order, differ and yet agree to 15 digits."""
+def has_near_ties(values: FloatArray) -> bool:
+    """Whether some values differ, and yet agree to 15 digits."""
+    ordered = np.sort(values)
     bits = ordered.view(np.int64)
     # Such neighbours are within 100 doubles of each other; as unsigned, 0 - 1 is not below 100.
     close = ((np.abs(bits[1:] - bits[:-1]) - 1).view(np.uint64) < 100).nonzero()[0]

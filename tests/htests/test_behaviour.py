@@ -41,6 +41,13 @@ def test_kruskal_takes_samples_in_any_container():
         assert pb.kruskal_test(given).statistic == expected
 
 
+@pytest.mark.parametrize("labels", [(0, 7, 1023), (-1, 0, 1), (5, 2**40, 9), (0.5, 1, 2), "abc"])
+def test_kruskal_does_not_depend_on_the_labels_of_groups(labels):
+    test = pb.kruskal_test("v ~ k", FRAME.assign(k=list(labels) * 4))
+    expected = pb.kruskal_test([FRAME["v"][k::3] for k in range(3)])
+    assert (test.statistic, test.parameter) == (pytest.approx(expected.statistic), 2)
+
+
 def test_kruskal_ties_values_that_are_equal_to_15_digits():
     x, g = [0.3] * 6 + [0.1 + 0.2] * 5 + [1], [0] * 6 + [1] * 6
     with pytest.warns(pb.RDifferenceWarning, match="15th digit"):
@@ -170,13 +177,15 @@ def test_samples_without_spread_give_nan():
         (lambda: pb.cor_test([1, 2], [2, 1]), "at least 3"),
         (lambda: pb.cor_test("v ~ k", FRAME), r"~ u \+ v"),
         (lambda: pb.chisq_test([1, -1]), "must hold counts"),
+        (lambda: pb.chisq_test(FRAME.groupby(["g", "k"]).size()), "unstack"),
+        (lambda: pb.chisq_test([[1e8, 1], [1, 1]], simulate_p_value=True), "at most 1e8"),
         (lambda: pb.chisq_test([5]), "at least 2 counts"),
         (lambda: pb.chisq_test([5, 6], p=[1, 2]), "rescale_p=True"),
         (lambda: pb.chisq_test({"a": 9, "b": 8}, p={"b": 0.4, "a": 0.6}), "in the order of x"),
         (lambda: pb.chisq_test([[5, 6], [7, 8]], p=[0.5, 0.5]), "p must be left out"),
         (lambda: pb.chisq_test(X, ["a"] * 6), "y must have at least 2 levels"),
         (lambda: pb.chisq_test(X, simulate_p_value=True), "whole counts"),
-        (lambda: pb.chisq_test([1e8, 1e8], simulate_p_value=True), "B must be at most"),
+        (lambda: pb.chisq_test([1e7, 1e7], simulate_p_value=True), "B must be at most"),
         (lambda: pb.ks_test(X), "second sample or a distribution"),
         (lambda: pb.ks_test(X, "norm"), "Did you mean 'pnorm'"),
         (lambda: pb.ks_test(X, lambda x: x), "return a probability"),

@@ -1,17 +1,45 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
-"""Tables with fixed margins: drawing them at random, and Smirnov's statistic over all of them."""
+"""The loops of the tests that NumPy cannot vectorise, or not cheaply enough for a bootstrap."""
 
 from typing import Any
 
 import cython
 import numpy as np
 
-from pyboot.core.checks import require_memory
-
 if not cython.compiled:
     from math import exp
 
     from pyboot.rng.stream_kernel import Stream
+
+
+def rank_sums(values: Any, codes: Any, groups: int) -> tuple[Any, float, bool]:
+    """The sum of mean ranks in each group, and the sum of t^3 - t over ties of size t.
+
+    The flag says that some values differ by so little that they may agree to 15 digits.
+    """
+    order: cython.Py_ssize_t[::1] = values.argsort()
+    x: cython.double[::1] = values.copy()  # which is writable and contiguous
+    group: cython.longlong[::1] = codes.copy()
+    result = np.zeros(groups)
+    sums: cython.double[::1] = result
+    cubes: float = 0
+    is_close: cython.bint = False
+    start: cython.Py_ssize_t = 0
+    stop: cython.Py_ssize_t
+    k: cython.Py_ssize_t
+    for stop in range(1, len(order) + 1):
+        tied: float = float(x[order[start]])
+        if stop < len(order):
+            following: float = float(x[order[stop]])
+            if following == tied:
+                continue
+            is_close = is_close or following - tied < 1e-13 * abs(tied)
+        for k in range(start, stop):
+            sums[group[order[k]]] += (start + stop + 1) / 2.0
+        size: float = stop - start
+        cubes += size * size * size - size
+        start = stop
+    return result, cubes, is_close
 
 
 def random_tables(row_totals: Any, column_totals: Any, count: int, stream: Stream) -> Any:
@@ -54,7 +82,6 @@ def random_tables(row_totals: Any, column_totals: Any, count: int, stream: Strea
 
 def _log_factorials(n: float) -> Any:
     """Summed one by one as R sums them: in a large table, their rounding shows in the draws."""
-    require_memory("Simulating so many observations", 8.0 * n)
     table = np.arange(n + 1)
     table[0] = 1
     return np.log(table, out=table).cumsum(out=table)
