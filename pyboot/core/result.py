@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import html
 from dataclasses import dataclass
 from typing import Any, dataclass_transform
 
 import numpy as np
 
 from pyboot.core.generics import tidy
+from pyboot.core.printing import format_number
 
 
 @dataclass_transform(eq_default=False, kw_only_default=True)
@@ -37,5 +39,12 @@ class Result:
         return str(self)
 
     def _repr_html_(self) -> str:
-        table: str = tidy(self).to_html(index=False, escape=True)
-        return table
+        """The tidy table, then the print-out, which holds what has no column, such as R-squared."""
+        table = tidy(self).to_html(
+            index=False, escape=True, na_rep="NA", float_format=format_number, max_rows=60
+        )
+        text = html.escape(str(self).strip("\n"))
+        print_out = f'<pre style="font-family: monospace; white-space: pre">{text}</pre>'
+        details = f"<details><summary>Full print-out</summary>{print_out}</details>"
+        # Without these classes, Jupyter typesets the text between two dollar signs as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{details}</div>'
