@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_level
-from pyboot.core.errors import bad_value, warn
+from pyboot.core.errors import RDifferenceWarning, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import cor
 from pyboot.distributions import pnorm, pt, qnorm
@@ -178,6 +178,8 @@ def _kendall(
         above = 1 - cdf[count - 1] if count else 1  # rounded as in R
         p_value = sided_p_value(alternative, float(cdf[count]), float(above))
         return _figures(tau, "T", float(count), p_value)
+    if n == 2:
+        warn("With two pairs, R divides 0 by 0 and prints NaN for z.", RDifferenceWarning)
     # Sums over values, not over ties, carry one factor of the tie's size already.
     tied = [float((sizes - 1).sum()) for sizes in (t, u)]
     triples = [float((sizes - 1) @ (sizes - 2)) for sizes in (t, u)]

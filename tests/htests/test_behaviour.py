@@ -67,6 +67,12 @@ def test_a_far_exact_ks_p_value_keeps_its_digits():
     assert 2 * 0.05**120 <= test.p_value < 1e-150
 
 
+def test_kendall_has_a_z_for_two_pairs():
+    with pytest.warns(pb.RDifferenceWarning, match="two pairs"):
+        test = pb.cor_test([1, 2], [3, 5], method="kendall", exact=False)
+    assert test.statistic == 1
+
+
 def test_an_exact_kendall_p_value_is_never_negative():
     for n in range(20, 50):
         assert 0 <= pb.cor_test(range(n), range(n), "greater", "kendall").p_value < 1e-13
