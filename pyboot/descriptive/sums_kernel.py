@@ -19,8 +19,8 @@ from pyboot.descriptive import sums_numpy
 
 if cython.compiled:
     from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
-    from cython.cimports.libc.float import DBL_MAX
-    from cython.cimports.libc.math import sqrtl
+    from cython.cimports.libc.float import DBL_MAX, LDBL_EPSILON
+    from cython.cimports.libc.math import fabs, sqrtl
 
 _DOUBLE = cython.declare(object, np.dtype(np.float64))
 Position = cython.fused_type(cython.int, cython.longlong)
@@ -40,7 +40,7 @@ def mean(values: Any) -> Any:
     if not cython.compiled:
         return sums_numpy.mean(values)
     values = ascontiguousarray(values, _DOUBLE)
-    return _mean(_doubles(values), values.size)
+    return _short_mean(_doubles(values), len(values))
 
 
 def variance(values: Any) -> Any:
@@ -204,6 +204,36 @@ def _mean(x: cython.p_double, n: cython.Py_ssize_t) -> cython.double:
     for k in range(n):
         excess += x[k] - rough
     return cython.cast(cython.double, rough + excess / n)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _short_mean(x: cython.p_double, n: cython.Py_ssize_t) -> cython.double:
+    """`_mean`, from one pass where that provably gives its bits: for 9 in 10 of 150 positives.
+
+    Four interleaved sums need not wait for each other. In units of the rounding error times the
+    mean size, their mean is within n/4 + 6 of the exact one, and `_mean` within 3n/4 + 4 before
+    its last rounding (by the bound for recursive sums in Higham (1993), SIAM J. Sci. Comput. 14).
+    If all that lies so near rounds to one double, that double is the result.
+    """
+    if n > 600:  # the bound would seldom decide
+        return _mean(x, n)
+    a: cython.longdouble = _total(x, n % 4)
+    b: cython.longdouble = 0
+    c: cython.longdouble = 0
+    d: cython.longdouble = 0
+    size: cython.double = 0
+    k: cython.Py_ssize_t
+    for k in range(n % 4):
+        size += fabs(x[k])
+    for k in range(n % 4, n, 4):
+        a, b, c, d = a + x[k], b + x[k + 1], c + x[k + 2], d + x[k + 3]
+        size += (fabs(x[k]) + fabs(x[k + 1])) + (fabs(x[k + 2]) + fabs(x[k + 3]))
+    rough: cython.longdouble = ((a + b) + (c + d)) / n
+    doubt: cython.longdouble = LDBL_EPSILON / 2 * size * (n + 16) / n
+    least: cython.double = cython.cast(cython.double, rough - doubt)
+    most: cython.double = cython.cast(cython.double, rough + doubt)
+    return most if least == most != 0 and size < DBL_MAX / 2 else _mean(x, n)
 
 
 @cython.cfunc

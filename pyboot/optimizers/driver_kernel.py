@@ -12,7 +12,6 @@ from pyboot.core.named_array import with_names
 from pyboot.optimizers.search import GradientRequest, overflow
 
 _CELLS_IN_SHEET = 256
-_ALL = cython.declare(object, slice(None))
 
 
 def answer(
@@ -57,19 +56,20 @@ class _Objective:
             position, value = keys.index(key) + 1, fn.extras[key]
             if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.flags.forc:
                 self.arguments[position] = spare = copy()
-                self.refills.append((_as_bytes(spare), _as_bytes(value)))
+                self.refills.append(_Refill(spare, value))
             else:
                 self.copiers.append((position, copy))
         self.new_sheet()
 
     @cython.cfunc
     def at(self, point: list[float]) -> cython.double:
+        refill: _Refill
         arguments = self.arguments
         arguments[0] = self.parameters(point)
         for position, copy in self.copiers:
             arguments[position] = copy()
-        for spare, original in self.refills:
-            spare[_ALL] = original
+        for refill in self.refills:
+            refill.run()
         try:
             if self.keys is None:
                 value = self.function(*arguments)
@@ -107,9 +107,21 @@ class _Objective:
         self.cells, self.rows, self.used = sheet, iter(sheet), 0
 
 
-@cython.cfunc
-def _as_bytes(array: Any) -> Any:
-    return array.ravel("K").view(np.uint8).data
+@cython.final
+@cython.cclass
+class _Refill:
+    """Restores the array that the calls share, which is quicker than making a new copy."""
+
+    spare: cython.uchar[::1]
+    original: cython.const[cython.uchar][::1]
+
+    def __init__(self, spare: Any, original: Any) -> None:
+        self.spare = spare.ravel("K").view(np.uint8)
+        self.original = original.ravel("K").view(np.uint8)
+
+    @cython.cfunc
+    def run(self) -> None:
+        self.spare[:] = self.original
 
 
 @cython.cfunc

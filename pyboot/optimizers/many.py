@@ -21,7 +21,7 @@ from pyboot.optimizers.result import OptimManyResult
 from pyboot.optimizers.search import Asking, Point, SearchError, T
 
 # Rows advance in blocks, so that the objective's temporaries stay in the processor's cache.
-_CELLS_IN_BLOCK = 60_000
+_CELLS_IN_BLOCK = 100_000
 _FEWEST_ROWS, _MOST_ROWS = 16, 1000
 
 
@@ -131,6 +131,9 @@ class _Batch:
         """What each search returns. A new one begins whenever one ends."""
         parscale, fnscale = self.problem.control.parscale, self.problem.control.fnscale
         values, gradients = Queue(self.width, parscale), Queue(self.width, parscale)
+        # Freeing one large array makes glibc keep smaller ones, such as the objective's
+        # temporaries. Otherwise each round maps them afresh, which doubles the time.
+        np.empty(16 * _CELLS_IN_BLOCK)
         senders: list[Any] = []
         ends: list[Any] = [None] * len(self.data)
 

@@ -180,3 +180,12 @@ def test_warnings(call, message):
     with pytest.warns(pb.PybootWarning, match=message) as caught:
         assert call()
     assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("n", [1, 2, 3, 6, 25, 150, 599])
+def test_the_one_pass_mean_has_the_bits_of_two_passes(n):
+    pb.set_seed(n)
+    draws = pb.rnorm(600 * n).reshape(600, n)
+    whole = 2.0**52 + np.round(9 * draws)  # means that fall on a tie between two doubles
+    rows = np.vstack([draws, draws**2, np.sort(np.exp(9 * draws)), draws + 1e6, whole])
+    assert [pb.mean(row) for row in rows] == sums_numpy.row_means(rows).tolist()
