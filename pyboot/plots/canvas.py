@@ -31,9 +31,9 @@ def panels(ax: Any, layout: list[list[int]], size: tuple[float, float] = (4.6, 3
     grid = np.array(layout)
     count, (rows, columns) = grid.max() + 1, grid.shape
     if ax is None:
-        from matplotlib import pyplot
+        from pyboot.plots.figure import new_figure
 
-        figure = pyplot.figure(figsize=(size[0] * columns, size[1] * rows), layout="constrained")
+        figure = new_figure(size[0] * columns, size[1] * rows)
         cells = figure.add_gridspec(rows, columns)
         axes = [figure.add_subplot(cells[_span(grid, k)]) for k in range(count)]
         for panel in axes:

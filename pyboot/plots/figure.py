@@ -1,0 +1,20 @@
+"""A figure that a notebook shows once."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from matplotlib import pyplot
+from matplotlib.figure import Figure
+
+
+class ShownOnce(Figure):
+    """A notebook shows a cell's last value, and then every open figure. Close on the first."""
+
+    def _repr_mimebundle_(self, **_: Any) -> None:
+        pyplot.close(self)
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """A pyplot figure of this size in inches."""
+    return pyplot.figure(figsize=(width, height), layout="constrained", FigureClass=ShownOnce)
