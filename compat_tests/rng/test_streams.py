@@ -64,6 +64,37 @@ def test_a_zero_word_is_not_a_zero_draw(r):
     r.assert_matches(draw, code, rtol=0, seed=1)
 
 
+# The words that temper to 0, 1, 2^30, 2^31 and 2^32 - 1.
+@pytest.mark.parametrize("word", [0, 270681289, 1275170866, -2146426364, 316513203])
+def test_exponential_draws_from_extreme_uniforms(r, word):
+    def draw():
+        state = pb.get_rng_state()
+        state[1], state[3] = 1, word
+        pb.set_rng_state(state)
+        return pb.rexp(2)
+
+    code = """state <- replace(.Random.seed, c(2, 4), as.integer(c(1, word)))
+        assign(".Random.seed", state, globalenv())
+        rexp(2)"""
+    r.assert_matches(draw, code, rtol=0, seed=1, word=word)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("normal_kind", ["Inversion", "Box-Muller"])
+@pytest.mark.parametrize("sample_kind", ["Rejection", "Rounding"])
+def test_a_state_from_r_continues_here(r, kind, normal_kind, sample_kind):
+    start = f"{r_call('set_seed', 5, kind, normal_kind, sample_kind)}; rnorm(4)"
+    state = r.eval(
+        f'{start}; state <- .Random.seed; RNGkind("default", "default", "default"); state'
+    )
+
+    def draw():
+        pb.set_rng_state(state)
+        return np.concatenate([pb.rnorm(3), pb.sample(9)])
+
+    r.assert_matches(draw, f"{start}; c(rnorm(3), sample(9))", rtol=0, seed=1)
+
+
 class Choices:
     """Choices that rest on ``random.random`` and arithmetic alone, so are the same everywhere."""
 

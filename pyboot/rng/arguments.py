@@ -8,11 +8,8 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_count, as_number, require_memory
-from pyboot.core.coerce import as_floats
+from pyboot.core.coerce import is_instance
 from pyboot.core.errors import bad_type, bad_value, warn
-from pyboot.core.types import FloatArray
-
-_PLAIN = frozenset([float, int])
 
 
 def as_size(name: str, value: Any) -> int:
@@ -21,34 +18,30 @@ def as_size(name: str, value: Any) -> int:
         return value
     if not isinstance(value, bool | np.bool_):
         number = as_number(name, value)
-        value = math.floor(number) if 0 <= number <= 2**53 else value
+        if number < 0:
+            raise bad_value(name, "be at least 0", value)
+        value = math.floor(number) if number <= 2**53 else value
     return as_count(name, value)
 
 
-def as_draw_count(n: Any) -> int:
+def as_draw_count(name: str, n: Any) -> int:
     """The `n` of an r function: a count or, as in R, a vector whose length is the count."""
     if isinstance(n, tuple) and len(n) > 1:
         fix = "For a matrix, draw rows * columns values and reshape them with order='F'."
-        raise bad_type("n", "be a count, not a shape", n, fix)
+        raise bad_type(name, "be a count, not a shape", n, fix)
+    if is_instance(n, "pandas", "DataFrame") or is_instance(n, "polars", "DataFrame"):
+        fix = f"For one draw a row, give len({name}). R would count the columns."
+        raise bad_type(name, "be a count or a vector", n, fix)
     if isinstance(n, np.ndarray):
         length = n.size
     elif isinstance(n, range):
         length = max(0, -((n.start - n.stop) // n.step))
+        n = n.start
     else:
         length = len(n) if hasattr(n, "__len__") and not isinstance(n, str | bytes) else 1
-    count = as_size("n", n if length == 1 else length)
-    require_memory(f"n={count:,} draws", 8.0 * count, "Draw them in smaller batches.")
+    count = as_size(name, n if length == 1 else length)
+    require_memory(f"{name}={count:,} draws", 8.0 * count, "Draw them in smaller batches.")
     return count
-
-
-def as_flat_copy(name: str, value: Any) -> FloatArray:
-    """A fresh vector of doubles. A matrix is read by column, as in R."""
-    if type(value) is list and _PLAIN.issuperset(map(type, value)):
-        try:  # the general conversion would cost more than a short draw
-            return np.array(value, np.float64)
-        except OverflowError:
-            raise bad_value(name, "hold numbers that fit a double", value) from None
-    return as_floats(name, value).flatten("F")
 
 
 def refuse_noncentral(ncp: Any) -> None:
@@ -62,19 +55,11 @@ class Signature:
     def __init__(self, function: str, parameters: str, rule: str, is_discrete: bool = False):
         self.function, self.parameters = function, parameters.split()
         self.rule, self.is_discrete = rule, is_discrete
-
-    def as_vector(self, place: int, value: Any, is_n_given: bool) -> FloatArray:
-        """One parameter as a vector to recycle. An empty one counts as missing, as in R."""
-        name = self.parameters[place]
-        if value is None:
-            raise bad_type(name, f"be given to {self.function}", value)
-        vector = as_flat_copy(name, value)
-        if len(vector) > 1 and not is_n_given:
-            fix = f"For one draw from each, give n={len(vector)}."
-            raise bad_value(name, "be one number when n is left out", value, fix)
-        return vector if len(vector) else np.full(1, np.nan)
+        self.count = "nn" if "n" in self.parameters else "n"  # rhyper's n is its black balls
 
     def warn_invalid(self, values: tuple[float, ...]) -> None:
         """Say that these parameters gave NaN."""
-        given = ", ".join(f"{k}={v:g}" for k, v in zip(self.parameters, values, strict=False))
+        # Every digit, since a size of 3.0000000000000004 is not whole.
+        shown = (repr(float(value)).removesuffix(".0") for value in values)
+        given = ", ".join(f"{k}={v}" for k, v in zip(self.parameters, shown, strict=False))
         warn(f"NAs produced: {self.function} needs {self.rule}, got {given}.")

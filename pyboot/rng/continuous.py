@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from pyboot.core.errors import bad_value
-from pyboot.rng import beta_kernel, gamma_kernel, transform_kernel
+from pyboot.rng import continuous_kernel as kernel
 from pyboot.rng.arguments import Signature, refuse_noncentral
 from pyboot.rng.state import STREAM
 
@@ -17,29 +17,21 @@ def _bind(sampler: Any, function: str, parameters: str, rule: str) -> Any:
     return sampler.bind(STREAM, Signature(function, parameters, rule))
 
 
-_uniform = _bind(transform_kernel.Uniform(), "runif", "min max", "finite limits with min <= max")
-_normal = _bind(transform_kernel.Normal(), "rnorm", "mean sd", "a mean and a finite sd >= 0")
+_uniform = _bind(kernel.Uniform(), "runif", "min max", "finite limits with min <= max")
+_normal = _bind(kernel.Normal(), "rnorm", "mean sd", "a mean and a finite sd >= 0")
 _lognormal = _bind(
-    transform_kernel.Lognormal(), "rlnorm", "meanlog sdlog", "a meanlog and a finite sdlog >= 0"
+    kernel.Lognormal(), "rlnorm", "meanlog sdlog", "a meanlog and a finite sdlog >= 0"
 )
-_exponential = _bind(transform_kernel.Exponential(), "rexp", "rate", "rate > 0")
-_cauchy = _bind(
-    transform_kernel.Cauchy(), "rcauchy", "location scale", "a location and a finite scale >= 0"
-)
-_logistic = _bind(
-    transform_kernel.Logistic(), "rlogis", "location scale", "a location and a finite scale"
-)
-_weibull = _bind(
-    transform_kernel.Weibull(), "rweibull", "shape scale", "a finite shape > 0 and scale >= 0"
-)
-_gamma = _bind(gamma_kernel.Gamma(), "rgamma", "shape scale", "shape >= 0 and scale >= 0")
-_gamma_by_rate = _bind(
-    gamma_kernel.GammaByRate(), "rgamma", "shape rate", "shape >= 0 and rate >= 0"
-)
-_chi_squared = _bind(gamma_kernel.ChiSquared(), "rchisq", "df", "a finite df >= 0")
-_student = _bind(gamma_kernel.StudentT(), "rt", "df", "df > 0")
-_fisher = _bind(gamma_kernel.FisherF(), "rf", "df1 df2", "df1 > 0 and df2 > 0")
-_beta = _bind(beta_kernel.Beta(), "rbeta", "shape1 shape2", "shape1 >= 0 and shape2 >= 0")
+_exponential = _bind(kernel.Exponential(), "rexp", "rate", "rate > 0")
+_cauchy = _bind(kernel.Cauchy(), "rcauchy", "location scale", "a location and a finite scale >= 0")
+_logistic = _bind(kernel.Logistic(), "rlogis", "location scale", "a location and a finite scale")
+_weibull = _bind(kernel.Weibull(), "rweibull", "shape scale", "a finite shape > 0 and scale >= 0")
+_gamma = _bind(kernel.Gamma(), "rgamma", "shape scale", "shape >= 0 and scale >= 0")
+_gamma_by_rate = _bind(kernel.GammaByRate(), "rgamma", "shape rate", "shape >= 0 and rate >= 0")
+_chi_squared = _bind(kernel.ChiSquared(), "rchisq", "df", "a finite df >= 0")
+_student = _bind(kernel.StudentT(), "rt", "df", "df > 0")
+_fisher = _bind(kernel.FisherF(), "rf", "df1 df2", "df1 > 0 and df2 > 0")
+_beta = _bind(kernel.Beta(), "rbeta", "shape1 shape2", "shape1 >= 0 and shape2 >= 0")
 
 
 def runif(n: Any = None, min: Any = 0.0, max: Any = 1.0) -> Any:

@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from pyboot.core.errors import bad_value
-from pyboot.rng import binomial_kernel, hypergeometric_kernel, poisson_kernel
+from pyboot.core.errors import bad_type, bad_value
+from pyboot.rng import discrete_kernel as kernel
 from pyboot.rng.arguments import Signature
+from pyboot.rng.hypergeometric_kernel import Hypergeometric
 from pyboot.rng.state import STREAM
 
 
@@ -17,20 +18,16 @@ def _bind(sampler: Any, function: str, parameters: str, rule: str) -> Any:
     return sampler.bind(STREAM, Signature(function, parameters, rule, is_discrete=True))
 
 
-_binomial = _bind(
-    binomial_kernel.Binomial(), "rbinom", "size prob", "a whole size >= 0 and prob in [0, 1]"
-)
-_poisson = _bind(poisson_kernel.Poisson(), "rpois", "lambda_", "a finite lambda_ >= 0")
-_geometric = _bind(poisson_kernel.Geometric(), "rgeom", "prob", "prob in (0, 1]")
+_binomial = _bind(kernel.Binomial(), "rbinom", "size prob", "a whole size >= 0 and prob in [0, 1]")
+_poisson = _bind(kernel.Poisson(), "rpois", "lambda_", "a finite lambda_ >= 0")
+_geometric = _bind(kernel.Geometric(), "rgeom", "prob", "prob in (0, 1]")
 _negative_binomial = _bind(
-    poisson_kernel.NegativeBinomial(), "rnbinom", "size prob", "size > 0 and prob in (0, 1]"
+    kernel.NegativeBinomial(), "rnbinom", "size prob", "size > 0 and prob in (0, 1]"
 )
 _negative_binomial_by_mean = _bind(
-    poisson_kernel.NegativeBinomialByMean(), "rnbinom", "size mu", "size > 0 and a finite mu >= 0"
+    kernel.NegativeBinomialByMean(), "rnbinom", "size mu", "size > 0 and a finite mu >= 0"
 )
-_hypergeometric = _bind(
-    hypergeometric_kernel.Hypergeometric(), "rhyper", "m n k", "finite counts with k <= m + n"
-)
+_hypergeometric = _bind(Hypergeometric(), "rhyper", "m n k", "finite counts with k <= m + n")
 
 
 def rbinom(n: Any = None, size: Any = None, prob: Any = None) -> Any:
@@ -107,6 +104,8 @@ def rnbinom(n: Any = None, size: Any = None, prob: Any = None, mu: Any = None) -
     array([5, 2, 4, 3, 4])
     """
     if mu is None:
+        if prob is None and size is not None:
+            raise bad_type("prob or mu", "be given to rnbinom", None)
         return _negative_binomial(n, size, prob)
     if prob is not None:
         raise bad_value("mu", "be left out when prob is given", mu)

@@ -1,6 +1,6 @@
 from libc.math cimport NAN, exp, isfinite, log, rint, sqrt, trunc
 
-from pyboot.rng.binomial_kernel cimport Binomial
+from pyboot.rng.discrete_kernel cimport Binomial
 from pyboot.rng.sampler_kernel cimport Sampler
 from pyboot.rng.stream_kernel cimport Stream
 
@@ -11,6 +11,7 @@ cdef class Hypergeometric(Sampler):
     cdef double white, black, drawn, rare, common, taken, most, mode, mass_at_zero
     cdef double left, right, left_rate, right_rate, log_weight_at_mode
     cdef double body_area, area_without_right, area
+    cdef double[64] known_masses
     cdef bint is_huge
     cdef Binomial single_ball
 
@@ -22,6 +23,7 @@ cdef class Hypergeometric(Sampler):
     cdef double _invert(self, Stream stream) noexcept
     cdef double _reject(self, Stream stream) noexcept
     cdef bint _accepts(self, double count, double v) noexcept
+    cdef double _recall_relative_mass(self, double count) noexcept
     cdef double _relative_mass(self, double count) noexcept
     cdef double _log_relative_mass(self, double count, double offset) noexcept
     cdef (double, double) _squeeze(self, double count) noexcept

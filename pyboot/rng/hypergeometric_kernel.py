@@ -23,7 +23,7 @@ if not cython.compiled:
     from numpy import trunc
 
     from pyboot.distributions.libm import exp, log, rint, sqrt
-    from pyboot.rng.binomial_kernel import Binomial
+    from pyboot.rng.discrete_kernel import Binomial
     from pyboot.rng.sampler_kernel import Sampler
     from pyboot.rng.stream_kernel import Stream
 
@@ -37,6 +37,8 @@ class Hypergeometric(Sampler):
     def __init__(self) -> None:
         Sampler.__init__(self)
         self.single_ball = Binomial()
+        if not cython.compiled:
+            self.known_masses = [0.0] * 64
 
     def prepare(self, white: float, black: float, drawn: float) -> bool:
         white, black, drawn = rint(white), rint(black), rint(drawn)
@@ -80,6 +82,8 @@ class Hypergeometric(Sampler):
         self.body_area = radius + radius
         self.area_without_right = self.body_area + left_height / self.left_rate
         self.area = self.area_without_right + right_height / self.right_rate
+        for slot in range(64):
+            self.known_masses[slot] = 0
 
     def draw(self, stream: Stream) -> float:
         if not self.is_huge:
@@ -125,12 +129,21 @@ class Hypergeometric(Sampler):
     def _accepts(self, count: float, v: float) -> bool:
         """Is v below the mass at `count`, relative to the mass at the mode?"""
         if self.mode < 100 or count <= 50:
-            return v <= self._relative_mass(count)
+            return v <= self._recall_relative_mass(count)
         level = log(v)
         lower, upper = self._squeeze(count)
         if level > upper:
             return False
         return level < lower or level <= self._log_relative_mass(count, self.log_weight_at_mode)
+
+    def _recall_relative_mass(self, count: float) -> float:
+        """Counts near the mode come again and again, so their masses are kept."""
+        if abs(count - self.mode) >= 32:
+            return self._relative_mass(count)
+        slot = cython.cast(cython.int, count - self.mode + 32)
+        if self.known_masses[slot] == 0:
+            self.known_masses[slot] = self._relative_mass(count)
+        return self.known_masses[slot]
 
     def _relative_mass(self, count: float) -> float:
         ratio, k = 1.0, min(count, self.mode)

@@ -12,9 +12,9 @@ from pyboot.core.errors import bad_value, warn
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.rng.arguments import as_size
-from pyboot.rng.binomial_kernel import fill_multinomial
 from pyboot.rng.continuous import rnorm
 from pyboot.rng.sampling import as_probabilities
+from pyboot.rng.sampling_kernel import multinomial_counts
 from pyboot.rng.state import STREAM
 
 
@@ -42,8 +42,7 @@ def rmultinom(n: int | None = None, size: Any = None, prob: Any = None) -> Any:
     trials = as_size("size", size)
     shares, _ = as_probabilities(prob)
     require_memory("These draws", 8.0 * count * len(shares))
-    out = np.empty((count, len(shares)), np.int64)
-    fill_multinomial(STREAM, trials, shares, out)
+    out = multinomial_counts(STREAM, count, trials, shares)
     return named_if_any(out[0], names_of(prob)) if n is None else out.T
 
 
@@ -52,9 +51,9 @@ def mvrnorm(
 ) -> Any:
     """Multivariate normal draws, one a row. R: ``MASS::mvrnorm``.
 
-    The draws agree with R's to 1e-10 if the eigenvalues of `Sigma` are distinct. Otherwise its
-    eigenvectors are not unique, and even two builds of R can differ. So can their signs above
-    32 variables, where they hang on the rounding of the BLAS. The distribution is always right.
+    The draws agree with R's to 1e-10 for up to 32 variables, if the eigenvalues of `Sigma` are
+    distinct. The signs of its eigenvectors hang on the last bits of the BLAS, so R itself gives
+    other draws on another kind of processor. The distribution is always right.
 
     Parameters
     ----------

@@ -1,10 +1,11 @@
 cimport cython
 from libc.math cimport NAN, isnan
 
+from pyboot.rng.buffers cimport doubles_of, integers_of
 from pyboot.rng.stream_kernel cimport Stream
 
 cdef enum:
-    PAUSE_EVERY = 16384
+    PAUSE_EVERY = 16384  # a power of two
 
 
 cdef class Sampler:
@@ -15,32 +16,21 @@ cdef class Sampler:
 
     cdef bint prepare(self, double first, double second, double third) noexcept
     cdef double draw(self, Stream stream) except? -1
-    @cython.final
     cdef bint always(self, double value) noexcept
-    @cython.final
     cdef void use(self, double first, double second, double third) noexcept
-    @cython.final
     cdef double next(self, Stream stream) except? -1
-    @cython.final
     cdef void give_caveat(self)
-    @cython.final
-    cdef object _generate(self, Py_ssize_t n, bint as_array, first, second, third)
-    @cython.final
-    @cython.locals(is_integer=cython.bint, number=object)
-    cdef object _generate_one(self, bint as_array, double a, double b, double c)
-    @cython.final
-    @cython.locals(values='double[::1]', start=cython.Py_ssize_t)
-    cdef object _generate_alike(self, Py_ssize_t n, double a, double b, double c)
-    @cython.final
-    @cython.locals(values='double[::1]', first='double[::1]', second='double[::1]')
-    @cython.locals(third='double[::1]')
-    @cython.locals(i=cython.Py_ssize_t, j=cython.Py_ssize_t, k=cython.Py_ssize_t)
-    cdef object _generate_recycled(self, Py_ssize_t n, double a, double b, double c, tuple vectors)
-    @cython.final
-    cdef object _finish(self, out, double peak, tuple parameters)
+    cdef Py_ssize_t _as_count(self, n) except -1
+    cdef object _as_vector(self, int place, value, n)
+    cdef object _draw_number(self, double a, double b, double c)
+    @cython.locals(is_integer=cython.bint, is_recycled=cython.bint)
+    @cython.locals(i=Py_ssize_t, j=Py_ssize_t, k=Py_ssize_t)
+    @cython.locals(first_length=Py_ssize_t, second_length=Py_ssize_t, third_length=Py_ssize_t)
+    cdef object _draw_array(self, Py_ssize_t n, double a, double b, double c, first, second, third)
 
 
+cpdef object as_flat_copy(name, value)
+cdef object _as_doubles(integers, Py_ssize_t filled)
 @cython.locals(number=cython.double)
 cdef double _as_scalar(value) except? -1
-cdef double _peak(double peak, double value) noexcept
 cdef Py_ssize_t _following(Py_ssize_t position, Py_ssize_t length) noexcept

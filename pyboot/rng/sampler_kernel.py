@@ -1,5 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: infer_types=True, annotation_typing=False
+# mypy: no-warn-return-any
 """What the r functions share: recycling, degenerate and invalid parameters, the result's type."""
 
 from __future__ import annotations
@@ -8,10 +9,11 @@ from collections.abc import Callable
 from typing import Any
 
 import cython
-from numpy import dtype, empty, float64, integer, ndarray
+from numpy import dtype, empty, float64, full, integer, ndarray
 
-from pyboot.core.errors import PybootWarning, warn
-from pyboot.core.types import FloatArray
+from pyboot.core.coerce import as_floats
+from pyboot.core.errors import PybootWarning, bad_type, bad_value, warn
+from pyboot.core.types import FloatArray, IntArray
 from pyboot.rng.arguments import Signature, as_draw_count
 from pyboot.rng.runtime import quietly
 
@@ -19,11 +21,12 @@ if not cython.compiled:
     from math import isnan
     from math import nan as NAN
 
+    from pyboot.rng.buffers import doubles_of, integers_of
     from pyboot.rng.stream_kernel import Stream
 
     PAUSE_EVERY = 16384  # draws; compiled, a constant of the .pxd file
 
-_INTEGER = dtype("int64")
+_DOUBLE, _INTEGER = dtype("float64"), dtype("int64")
 
 
 class Sampler:
@@ -73,87 +76,116 @@ class Sampler:
 
     def generate(self, n: Any, first: Any, second: Any = 0.0, third: Any = 0.0) -> Any:
         """An array of `n` draws, or one number if `n` is None."""
-        count: int = cython.declare(cython.Py_ssize_t, 1)
-        if n is not None:
-            count = n if type(n) is int and 0 <= n <= 1000000 else as_draw_count(n)
+        count: int = cython.declare(cython.Py_ssize_t, 1 if n is None else self._as_count(n))
+        a, b, c = _as_scalar(first), _as_scalar(second), _as_scalar(third)
+        first = self._as_vector(0, first, n) if isnan(a) else None
+        second = self._as_vector(1, second, n) if isnan(b) else None
+        third = self._as_vector(2, third, n) if isnan(c) else None
         # Compiled code keeps the interpreter's own lock until it pauses, so a short draw is safe
         # without the stream's, which would be a third of its cost.
         if cython.compiled and count < PAUSE_EVERY and not self.stream.pauses:
-            return self._generate(count, n is not None, first, second, third)
-        with self.stream.lock:
-            return self._generate(count, n is not None, first, second, third)
+            if n is None and not (isnan(a) or isnan(b) or isnan(c)):
+                return self._draw_number(a, b, c)
+            out = self._draw_array(count, a, b, c, first, second, third)
+        else:
+            with self.stream.lock:
+                out = self._draw_array(count, a, b, c, first, second, third)
+        return out.item() if n is None else out
 
-    def _generate(self, n: int, as_array: bool, first: Any, second: Any, third: Any) -> Any:
-        a, b, c = _as_scalar(first), _as_scalar(second), _as_scalar(third)
-        if isnan(a) or isnan(b) or isnan(c):
-            vectors = (
-                self.signature.as_vector(0, first, as_array) if isnan(a) else None,
-                self.signature.as_vector(1, second, as_array) if isnan(b) else None,
-                self.signature.as_vector(2, third, as_array) if isnan(c) else None,
-            )
-            with self.stream.lock:  # the conversions ran Python code, so a long draw may have begun
-                out = self._generate_recycled(n, a, b, c, vectors)
-            return out if as_array else out.item()
-        if n == 1:
-            return self._generate_one(as_array, a, b, c)
-        return self._generate_alike(n, a, b, c)
+    def _as_count(self, n: Any) -> int:
+        number = _as_scalar(n)
+        if 0 <= number <= 1e6 and type(n) is not bool:
+            return cython.cast(cython.Py_ssize_t, number)
+        return as_draw_count(self.signature.count, n)
 
-    def _generate_one(self, as_array: bool, a: float, b: float, c: float) -> Any:
+    def _as_vector(self, place: int, value: Any, n: Any) -> FloatArray:
+        """One parameter as a vector to recycle. An empty one counts as missing, as in R."""
+        name = self.signature.parameters[place]
+        if value is None:
+            raise bad_type(name, f"be given to {self.signature.function}", value)
+        vector = as_flat_copy(name, value)
+        if n is None and len(vector) > 1:
+            count = self.signature.count
+            fix = f"For one draw from each, give {count}={len(vector)}."
+            raise bad_value(name, f"be one number when {count} is left out", value, fix)
+        return vector if len(vector) else full(1, NAN)
+
+    def _draw_number(self, a: float, b: float, c: float) -> Any:
         self.use(a, b, c)
         value = self.next(self.stream)
         self.give_caveat()
         if isnan(value):
             self.signature.warn_invalid((a, b, c))
-        is_integer = self.is_discrete and value < 2.0**63
-        number = int(value) if is_integer else float(value)
-        if not as_array:
-            return number
-        out = empty(1, _INTEGER) if is_integer else empty(1)
-        out[0] = number
+        if self.is_discrete and value < 2.0**63:
+            return cython.cast(cython.longlong, value)
+        return value
+
+    def _draw_array(
+        self, n: int, a: float, b: float, c: float, first: Any, second: Any, third: Any
+    ) -> Any:
+        """Each of the vectors `first` to `third` that is not None takes the place of its scalar."""
+        is_integer, stream, culprits = self.is_discrete, self.stream, None
+        out: Any = empty(n, _INTEGER if is_integer else _DOUBLE)
+        values, counts = doubles_of(out), integers_of(out)
+        firsts = seconds = thirds = values  # unread, unless replaced here
+        i = j = k = first_length = second_length = third_length = 0
+        if first is not None:
+            firsts, first_length = doubles_of(first), len(first)
+        if second is not None:
+            seconds, second_length = doubles_of(second), len(second)
+        if third is not None:
+            thirds, third_length = doubles_of(third), len(third)
+        is_recycled = first_length + second_length + third_length > 0
+        for place in range(n):
+            if place & (PAUSE_EVERY - 1) == PAUSE_EVERY - 1:
+                stream.pause()
+            if is_recycled:
+                if first_length:
+                    a, i = firsts[i], _following(i, first_length)
+                if second_length:
+                    b, j = seconds[j], _following(j, second_length)
+                if third_length:
+                    c, k = thirds[k], _following(k, third_length)
+            # Called through the class, these two are inlined. Even scalars are checked each time,
+            # as a signal handler or another thread may have drawn with others.
+            Sampler.use(self, a, b, c)
+            value = Sampler.next(self, stream)
+            if is_integer and value < 2.0**63:
+                counts[place] = cython.cast(cython.longlong, value)
+                continue
+            if is_integer:
+                out, is_integer = _as_doubles(out, place), False
+                values = doubles_of(out)
+            values[place] = value
+            if isnan(value) and culprits is None:
+                culprits = (a, b, c)
+        self.give_caveat()
+        if culprits is not None:
+            self.signature.warn_invalid(culprits)
         return out
 
-    def _generate_alike(self, n: int, a: float, b: float, c: float) -> Any:
-        out = empty(n)
-        values, stream, peak = out, self.stream, 0.0
-        for block in range((n + PAUSE_EVERY - 1) // PAUSE_EVERY):
-            start = block * PAUSE_EVERY
-            if start:
-                stream.pause()
-            self.use(a, b, c)  # each time, as a signal handler may have drawn
-            for place in range(start, min(n, start + PAUSE_EVERY)):
-                values[place] = value = self.next(stream)
-                peak = _peak(peak, value)
-        return self._finish(out, peak, (a, b, c))
 
-    def _generate_recycled(
-        self, n: int, a: float, b: float, c: float, vectors: tuple[Any, ...]
-    ) -> Any:
-        """Each of the three `vectors` that is not None takes the place of its scalar."""
-        out = empty(n)
-        values, stream, peak, culprits = out, self.stream, 0.0, (a, b, c)
-        first, second, third = vectors
-        i = j = k = 0
-        for place in range(n):
-            if place % PAUSE_EVERY == PAUSE_EVERY - 1:
-                stream.pause()
-            if first is not None:
-                a, i = first[i], _following(i, first.shape[0])
-            if second is not None:
-                b, j = second[j], _following(j, second.shape[0])
-            if third is not None:
-                c, k = third[k], _following(k, third.shape[0])
-            self.use(a, b, c)
-            values[place] = value = self.next(stream)
-            if isnan(value) and not isnan(peak):
-                culprits = (a, b, c)
-            peak = _peak(peak, value)
-        return self._finish(out, peak, culprits)
+def as_flat_copy(name: str, value: Any) -> FloatArray:
+    """A fresh vector of doubles. A matrix is read by column, as in R."""
+    if type(value) is list:  # the general conversion would cost more than a short draw
+        out = empty(len(value), _DOUBLE)
+        numbers = doubles_of(out)
+        for place in range(len(out)):
+            numbers[place] = _as_scalar(value[place])
+            if isnan(numbers[place]):
+                break
+        else:
+            return out
+    return as_floats(name, value).flatten("F")
 
-    def _finish(self, out: FloatArray, peak: float, parameters: tuple[float, ...]) -> Any:
-        self.give_caveat()
-        if isnan(peak):
-            self.signature.warn_invalid(parameters)
-        return out.astype(_INTEGER) if self.is_discrete and peak < 2.0**63 else out
+
+def _as_doubles(integers: IntArray, filled: int) -> FloatArray:
+    """Convert the cells filled so far. ``astype`` would let other threads draw meanwhile."""
+    out = empty(len(integers), _DOUBLE)
+    values, counts = doubles_of(out), integers_of(integers)
+    for place in range(filled):
+        values[place] = counts[place]
+    return out
 
 
 def _as_scalar(value: Any) -> float:
@@ -169,11 +201,6 @@ def _as_scalar(value: Any) -> float:
             return NAN
         return number
     return NAN
-
-
-def _peak(peak: float, value: float) -> float:
-    """The larger of the two, or NaN if either is."""
-    return value if value > peak or isnan(value) else peak
 
 
 def _following(position: int, length: int) -> int:

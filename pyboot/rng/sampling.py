@@ -13,7 +13,8 @@ from pyboot.core.coerce import is_instance
 from pyboot.core.errors import bad_type, bad_value
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.rng.arguments import as_flat_copy, as_size
+from pyboot.rng.arguments import as_size
+from pyboot.rng.sampler_kernel import as_flat_copy
 from pyboot.rng.sampling_kernel import fill_distinct, fill_shuffled, fill_weighted, normalise
 from pyboot.rng.state import STREAM
 from pyboot.rng.stream_kernel import Stream

@@ -1,23 +1,28 @@
 cimport cython
 
+from pyboot.rng.buffers cimport doubles_of, integers_of
+from pyboot.rng.discrete_kernel cimport Binomial
 from pyboot.rng.stream_kernel cimport ROUNDING, Stream, bits_for
 
 
-@cython.locals(pool='long long[::1]')
-cpdef void fill_shuffled(Stream stream, long long n, long long[::1] out)
-@cython.locals(seen='long long[::1]', slots=cython.Py_ssize_t)
-cpdef void fill_distinct(Stream stream, long long n, long long[::1] out)
-@cython.locals(positive=cython.Py_ssize_t)
-cpdef Py_ssize_t normalise(double[::1] weights) except -1
-@cython.locals(items='long long[::1]', likely=cython.Py_ssize_t)
-cpdef void fill_weighted(Stream stream, double[::1] prob, bint replace, long long[::1] out)
+cpdef void fill_shuffled(Stream stream, long long n, out)
+@cython.locals(slots=Py_ssize_t)
+cpdef void fill_distinct(Stream stream, long long n, out)
+cdef object _positions_below(Py_ssize_t n)
+@cython.locals(positive=Py_ssize_t)
+cpdef Py_ssize_t normalise(weights) except -1
+@cython.locals(likely=Py_ssize_t)
+cpdef void fill_weighted(Stream stream, shares, bint replace, out)
 
-cdef void _sort_descending(double[::1] prob, long long[::1] items) noexcept
-cdef void _sift(double[::1] prob, long long[::1] items, Py_ssize_t root, Py_ssize_t end) noexcept
-@cython.locals(low=cython.Py_ssize_t)
-cdef void _fill_by_search(Stream stream, double[::1] prob, long long[::1] items, long long[::1] out)
-cdef void _fill_by_removal(
-    Stream stream, double[::1] prob, long long[::1] items, long long[::1] out
-)
-@cython.locals(queue='long long[::1]', donor=cython.Py_ssize_t)
-cdef void _fill_by_alias(Stream stream, double[::1] prob, long long[::1] alias, long long[::1] out)
+cdef void _sort_descending(Stream stream, double* prob, long long* items, Py_ssize_t n)
+cdef void _sift(double* prob, long long* items, Py_ssize_t root, Py_ssize_t end) noexcept
+@cython.locals(low=Py_ssize_t)
+cdef void _fill_by_search(Stream stream, double* prob, long long* items, Py_ssize_t n, out)
+cdef void _fill_by_removal(Stream stream, double* prob, long long* items, Py_ssize_t n, out)
+@cython.locals(donor=Py_ssize_t)
+cdef void _fill_by_alias(Stream stream, double* prob, long long* alias, Py_ssize_t n, out)
+
+@cython.locals(done=Py_ssize_t)
+cpdef object multinomial_counts(Stream stream, Py_ssize_t n, double size, shares)
+@cython.locals(left=cython.longdouble)
+cdef void _condition_on_earlier_cells(double* prob, Py_ssize_t cells) noexcept

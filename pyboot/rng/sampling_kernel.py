@@ -1,6 +1,7 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: infer_types=True, annotation_typing=False
-"""Drawing positions without replacement, or with weights.
+# mypy: no-warn-return-any
+"""Drawing positions without replacement or with weights, and multinomial counts.
 
 Walker (1977), An efficient method for generating discrete random variables with general
 distributions, ACM Transactions on Mathematical Software 3, 253-256.
@@ -10,19 +11,23 @@ Williams (1964), Algorithm 232: Heapsort, Communications of the ACM 7, 347-348.
 from __future__ import annotations
 
 import cython
-import numpy as np
+from numpy import dtype, empty, longdouble, zeros
 
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.types import FloatArray, IntArray
 
 if not cython.compiled:
+    from pyboot.rng.buffers import doubles_of, integers_of
+    from pyboot.rng.discrete_kernel import Binomial
     from pyboot.rng.stream_kernel import ROUNDING, Stream, bits_for
+
+_INTEGER = dtype("int64")
 
 
 def fill_shuffled(stream: Stream, n: int, out: IntArray) -> None:
     """Draw from a pool of the positions below `n`; the last in the pool fills each gap."""
-    pool = np.arange(n, dtype=np.int64)
-    bits = bits_for(n)
+    positions = _positions_below(n)
+    pool, drawn, bits = integers_of(positions), integers_of(out), bits_for(n)
     with stream.lock:
         for i in range(len(out)):
             if i & 0xFFFF == 0xFFFF:
@@ -31,15 +36,15 @@ def fill_shuffled(stream: Stream, n: int, out: IntArray) -> None:
                 bits = bits_for(n)
             chosen = stream.next_index(n, bits)
             n -= 1
-            out[i] = pool[chosen]
+            drawn[i] = pool[chosen]
             pool[chosen] = pool[n]
 
 
 def fill_distinct(stream: Stream, n: int, out: IntArray) -> None:
     """Draw positions below `n`, again whenever one repeats. Memory grows with `out` alone."""
     slots = 1 << bits_for(2 * len(out))
-    seen = np.zeros(slots, dtype=np.int64)  # a hash table of positions, counted from 1
-    bits = bits_for(n)
+    table = zeros(slots, _INTEGER)  # a hash table of positions, counted from 1
+    seen, drawn, bits = integers_of(table), integers_of(out), bits_for(n)
     with stream.lock:
         for i in range(len(out)):
             if i & 0xFFFF == 0xFFFF:
@@ -52,45 +57,56 @@ def fill_distinct(stream: Stream, n: int, out: IntArray) -> None:
                 if seen[slot] == 0:
                     break
             seen[slot] = chosen + 1
-            out[i] = chosen
+            drawn[i] = chosen
+
+
+def _positions_below(n: int) -> IntArray:
+    """As ``arange`` would, in less time on short vectors."""
+    out = empty(n, _INTEGER)
+    positions = integers_of(out)
+    for i in range(n):
+        positions[i] = i
+    return out
 
 
 def normalise(weights: FloatArray) -> int:
     """Scale weights in place to sum to 1. Count the positive ones; 0 if any is invalid."""
-    total, positive = 0.0, 0
+    prob, total, positive = doubles_of(weights), 0.0, 0
     for i in range(len(weights)):
-        total += float(weights[i])
-        positive += weights[i] > 0
-        if not (weights[i] >= 0 and total <= 1.7976931348623157e308):
+        total += float(prob[i])
+        positive += prob[i] > 0
+        if not (prob[i] >= 0 and total <= 1.7976931348623157e308):
             return 0
     for i in range(len(weights) if positive else 0):
-        weights[i] /= total
+        prob[i] /= total
     return positive
 
 
-def fill_weighted(stream: Stream, prob: FloatArray, replace: bool, out: IntArray) -> None:
-    """Draw positions with probabilities `prob`, which serves as scratch space."""
-    n, likely = len(prob), 0
+def fill_weighted(stream: Stream, shares: FloatArray, replace: bool, out: IntArray) -> None:
+    """Draw positions with probabilities `shares`, which serve as scratch space."""
+    prob, n, likely = doubles_of(shares), len(shares), 0
     for i in range(n):
         likely += n * prob[i] > 0.1
-    items = np.arange(n, dtype=np.int64)
+    positions = _positions_below(n)
+    items = integers_of(positions)
     with stream.lock:
         if replace and likely > 200:
-            _fill_by_alias(stream, prob, items, out)
+            _fill_by_alias(stream, prob, items, n, out)
             return
-        _sort_descending(prob, items)
+        _sort_descending(stream, prob, items, n)
         if replace:
-            _fill_by_search(stream, prob, items, out)
+            _fill_by_search(stream, prob, items, n, out)
         else:
-            _fill_by_removal(stream, prob, items, out)
+            _fill_by_removal(stream, prob, items, n, out)
 
 
-def _sort_descending(prob: FloatArray, items: IntArray) -> None:
+def _sort_descending(stream: Stream, prob: FloatArray, items: IntArray, n: int) -> None:
     """Heapsort. No other sort will do: the order that it leaves among ties shows in the draws."""
-    n = len(prob)
     for root in range(n // 2 - 1, -1, -1):
         _sift(prob, items, root, n)
     for end in range(n - 1, 0, -1):
+        if end & 0xFFFF == 0:
+            stream.pause()
         prob[0], prob[end] = prob[end], prob[0]
         items[0], items[end] = items[end], items[0]
         _sift(prob, items, 0, end)
@@ -110,37 +126,41 @@ def _sift(prob: FloatArray, items: IntArray, root: int, end: int) -> None:
     prob[root], items[root] = weight, item
 
 
-def _fill_by_search(stream: Stream, prob: FloatArray, items: IntArray, out: IntArray) -> None:
-    last = len(prob) - 1
-    for k in range(last):
+def _fill_by_search(
+    stream: Stream, prob: FloatArray, items: IntArray, n: int, out: IntArray
+) -> None:
+    drawn = integers_of(out)
+    for k in range(n - 1):
         prob[k + 1] += prob[k]
     for i in range(len(out)):
         if i & 0xFFFF == 0xFFFF:
             stream.pause()
         u = stream.next_uniform()
-        low, candidates = 0, last + 1
+        low, candidates = 0, n
         while candidates > 1:
             half = candidates >> 1
             low += half * (u > prob[low + half - 1])
             candidates -= half
-        out[i] = items[low]
+        drawn[i] = items[low]
 
 
-def _fill_by_removal(stream: Stream, prob: FloatArray, items: IntArray, out: IntArray) -> None:
+def _fill_by_removal(
+    stream: Stream, prob: FloatArray, items: IntArray, n: int, out: IntArray
+) -> None:
     """Heavy items come first, so the search is short; the items before a chosen one close up."""
-    remaining, last, has_overshot = 1.0, len(prob) - 1, False
+    drawn, remaining, has_overshot = integers_of(out), 1.0, False
     for first in range(len(out)):
         if first & 0x3F == 0x3F:
             stream.pause()
         target = remaining * stream.next_uniform()
         chosen, mass = first, prob[first]
-        while chosen < last and target > mass:
+        while chosen < n - 1 and target > mass:
             chosen += 1
             mass += prob[chosen]
         while prob[chosen] == 0:  # rounding carried the search past every positive weight
             chosen -= 1
             has_overshot = True
-        out[first] = items[chosen]
+        drawn[first] = items[chosen]
         remaining -= prob[chosen]
         for k in range(chosen, first, -1):
             prob[k], items[k] = prob[k - 1], items[k - 1]
@@ -148,11 +168,12 @@ def _fill_by_removal(stream: Stream, prob: FloatArray, items: IntArray, out: Int
         warn("R would draw a member of weight 0 here, through rounding.", RDifferenceWarning)
 
 
-def _fill_by_alias(stream: Stream, prob: FloatArray, alias: IntArray, out: IntArray) -> None:
+def _fill_by_alias(
+    stream: Stream, prob: FloatArray, alias: IntArray, n: int, out: IntArray
+) -> None:
     """Walker's method: n equal bins, each shared between its own item and one alias."""
-    n = len(prob)
-    queue = np.empty(n, dtype=np.int64)  # underfull bins from the front, the others from the back
-    underfull, donor = 0, n
+    bins = empty(n, _INTEGER)  # underfull ones from the front, the others from the back
+    queue, underfull, donor = integers_of(bins), 0, n
     for k in range(n):
         prob[k] *= n
         if prob[k] < 1:
@@ -167,14 +188,48 @@ def _fill_by_alias(stream: Stream, prob: FloatArray, alias: IntArray, out: IntAr
         alias[queue[k]] = queue[donor]
         prob[queue[donor]] += prob[queue[k]] - 1
         donor += prob[queue[donor]] < 1
-    bits = bits_for(n)
+    drawn, bits = integers_of(out), bits_for(n)
     for i in range(len(out)):
         if i & 0xFFFF == 0xFFFF:
             stream.pause()
         if stream.sample_kind == ROUNDING:  # one uniform picks both the bin and its side
             point = stream.next_uniform() * n
             k = cython.cast(cython.Py_ssize_t, point)
-            out[i] = k if point < prob[k] + k else alias[k]
+            drawn[i] = k if point < prob[k] + k else alias[k]
         else:
             k = stream.next_index(n, bits)
-            out[i] = k if stream.next_uniform() < prob[k] else alias[k]
+            drawn[i] = k if stream.next_uniform() < prob[k] else alias[k]
+
+
+def multinomial_counts(stream: Stream, n: int, size: float, shares: FloatArray) -> IntArray:
+    """Deal `size` trials into each of `n` rows. `shares` sum to 1 and serve as scratch space."""
+    prob, cells = doubles_of(shares), len(shares)
+    _condition_on_earlier_cells(prob, cells)
+    out = empty((n, cells), _INTEGER)
+    counts, binomial, done = integers_of(out), Binomial(), 0
+    with stream.lock:
+        for row in range(n):
+            left = size
+            for cell in range(cells - 1):
+                done += 1
+                if done & 0xFFFF == 0:
+                    stream.pause()
+                binomial.use(left, prob[cell], 0)
+                count = binomial.next(stream)
+                counts[row * cells + cell] = cython.cast(cython.longlong, count)
+                left -= count
+            counts[row * cells + cells - 1] = cython.cast(cython.longlong, left)
+    binomial.give_caveat()
+    return out
+
+
+def _condition_on_earlier_cells(prob: FloatArray, cells: int) -> None:
+    """Give each cell its share of what the cells before it leave, in extended precision as in R."""
+    left = 0.0 if cython.compiled else longdouble(0)
+    for cell in range(cells):
+        left += prob[cell]
+    for cell in range(cells):
+        share = prob[cell]
+        if share > 0:
+            prob[cell] = share / left if left > share else 1.0
+        left -= share

@@ -15,7 +15,7 @@ from pyboot.core.errors import bad_type, bad_value
 from pyboot.core.types import FloatArray
 from pyboot.rng.arguments import as_size
 from pyboot.rng.continuous import rnorm
-from pyboot.rng.series_kernel import autoregress
+from pyboot.rng.continuous_kernel import autoregress
 
 
 def arima_sim(
@@ -68,9 +68,7 @@ def arima_sim(
         ]
     )
     with np.errstate(all="ignore"):
-        series = _moving_average(series, ma)
-        autoregress(series, ar)
-        series = series[burn_in:]
+        series = autoregress(_moving_average(series, ma), ar)[burn_in:]
         for _ in range(differences):
             series = np.concatenate([[0.0], series.cumsum()])
     return series

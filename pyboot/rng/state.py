@@ -70,7 +70,10 @@ def set_seed(
     """
     bits = None if seed is None else _as_seed(seed)
     with STREAM.lock:
-        code, STREAM.normal_kind, STREAM.sample_kind = _chosen_kinds(kind, normal_kind, sample_kind)
+        code = STREAM.kind
+        if not (kind is normal_kind is sample_kind is None):
+            kinds = _chosen_kinds(kind, normal_kind, sample_kind)
+            code, STREAM.normal_kind, STREAM.sample_kind = kinds
         if bits is None:
             _seed_from_system(code)
         else:
@@ -243,13 +246,12 @@ def _is_reachable(words: NDArray[np.uint32]) -> bool:
     return bool(1 <= words[1] <= 624 and (words[2] >> 31 or words[3:].any()))
 
 
-@contextlib.contextmanager
 def with_seed(
     seed: float | None,
     kind: str | None = None,
     normal_kind: str | None = None,
     sample_kind: str | None = None,
-) -> Iterator[None]:
+) -> contextlib.AbstractContextManager[None]:
     """Draw from `seed` inside a block, then put the stream back. R: ``withr::with_seed``.
 
     Parameters
@@ -263,9 +265,17 @@ def with_seed(
     ...     pb.sample(5)
     array([1, 4, 3, 5, 2])
     """
+    if not isinstance(kind, str | None):  # withr takes the code here
+        fix = "Put the code in a block: with pb.with_seed(1): ..."
+        raise bad_type("kind", "name a generator", kind, fix)
+    return _seeded(seed, kind, normal_kind, sample_kind)
+
+
+@contextlib.contextmanager
+def _seeded(seed: float | None, *kinds: str | None) -> Iterator[None]:
     saved = STREAM.copy()
     try:
-        set_seed(seed, kind, normal_kind, sample_kind)
+        set_seed(seed, *kinds)
         yield
     finally:
         STREAM.restore(saved)

@@ -1,7 +1,7 @@
 cimport cython
-from libc.math cimport M_LN2, M_PI, ceil, cos, floor, log, log2, sin, sqrt
+from libc.math cimport M_LN2, M_PI, ceil, cos, floor, log, log2, logb, sin, sqrt
 
-from pyboot.distributions.qnorm_kernel cimport standard_quantile
+from pyboot.rng.buffers cimport words_of
 
 # Literals, so that the compiler can turn each remainder into multiplications.
 cdef extern from *:
@@ -9,7 +9,8 @@ cdef extern from *:
     const long long M2 "4294944443LL"
 
 cdef unsigned int MATRIX_ROW, TEMPER_B, TEMPER_C, WORD_MASK
-cdef int TWISTER, LECUYER, BOX_MULLER, INVERSION, ROUNDING, REJECTION
+cdef int TWISTER, LECUYER, INVERSION, ROUNDING, REJECTION
+cdef double[34] MULTIPLES_OF_LOG_2
 cdef double[16] EXPONENTIAL_THRESHOLDS
 
 
@@ -26,12 +27,12 @@ cdef class Stream:
     cdef long long[512] batch
 
     cdef void pause(self)
-    @cython.locals(word=cython.ulonglong)
+    @cython.locals(word=cython.uint)
     cpdef void seed(self, unsigned int seed, int kind)
-    cpdef void load(self, const int[::1] state)
+    cpdef void load(self, state)
     cpdef void restore(self, Stream other)
-    cdef void _read(self, const int[::1] state) noexcept
-    cdef void _write(self, int[::1] state) noexcept
+    cdef void _read(self, const unsigned int* words, Py_ssize_t start) noexcept
+    cdef void _write(self, unsigned int* words, Py_ssize_t start) noexcept
 
     cdef void _twist(self) noexcept
     @cython.locals(word=cython.uint)
@@ -41,6 +42,7 @@ cdef class Stream:
     cdef double _next_lecuyer(self) noexcept
     cdef double next_uniform(self) noexcept
     cdef double next_normal(self) noexcept
+    @cython.locals(zeros=cython.int)
     cdef double next_exponential(self) noexcept
     @cython.locals(value=cython.ulonglong, chunk=cython.ulonglong)
     cdef inline long long _next_bits(self, int bits) noexcept
@@ -49,16 +51,14 @@ cdef class Stream:
     @cython.locals(mask=cython.uint, found=cython.int)
     cdef int _next_batch(self, long long n, int bits, long long wanted) noexcept
 
-    @cython.locals(is_wide=cython.bint, narrow='int[:]', wide='long long[:]')
-    @cython.locals(done=cython.Py_ssize_t, size=cython.Py_ssize_t)
+    @cython.locals(is_wide=cython.bint, done=cython.Py_ssize_t, size=cython.Py_ssize_t)
     cpdef void fill_indices(self, out, long long n)
     cpdef void skip_indices(self, long long n, long long count)
-    @cython.locals(rows_of='int[:, ::1]')
     cpdef column_states(self, long long n, long long rows, Py_ssize_t columns)
 
 
 cdef unsigned int _mix(unsigned int word, unsigned int following) noexcept
 @cython.locals(bits=cython.int)
 cdef int bits_for(long long n) noexcept
-@cython.locals(done=cython.Py_ssize_t)
-cpdef void fill_columns(int[:, ::1] states, int[:, :] out, long long n)
+@cython.locals(done=cython.Py_ssize_t, length=cython.Py_ssize_t)
+cpdef void fill_columns(states, out, long long n)

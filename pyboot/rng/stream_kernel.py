@@ -1,5 +1,6 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, cdivision=True
 # cython: infer_types=True, annotation_typing=False
+# mypy: no-warn-return-any
 """R's uniform generators, and the normal, exponential and index draws made from them.
 
 Matsumoto and Nishimura (1998), Mersenne Twister, ACM TOMACS 8, 3-30.
@@ -13,6 +14,7 @@ The C types are in the .pxd file. Callers of the ``next_*`` methods keep other t
 
 from __future__ import annotations
 
+import itertools
 import math
 import threading
 from typing import Any
@@ -23,23 +25,29 @@ import numpy as np
 from pyboot.core.types import IntArray
 from pyboot.rng.runtime import allow_interrupt
 
-if not cython.compiled:
+if cython.compiled:  # here and not in the .pxd file, which would pass its memoryviews on
+    from cython.cimports.pyboot.distributions.qnorm_kernel import standard_quantile
+else:
     from math import ceil, cos, floor, log, log2, sin, sqrt
     from math import pi as M_PI
 
+    from pyboot.distributions.libm import logb
     from pyboot.distributions.qnorm_kernel import standard_quantile
+    from pyboot.rng.buffers import words_of
 
     M_LN2 = log(2)
     M1, M2 = 4294967087, 4294944443  # L'Ecuyer's moduli
 
 # The digits that stand for each kind in the first element of R's .Random.seed.
 TWISTER, LECUYER = 3, 7
-BOX_MULLER, INVERSION = 2, 4
+INVERSION = 4
 ROUNDING, REJECTION = 0, 1
 
 MATRIX_ROW, TEMPER_B, TEMPER_C = 0x9908B0DF, 0x9D2C5680, 0xEFC60000
 WORD_MASK = 0xFFFFFFFF
 
+# Running sums, which round otherwise than products.
+MULTIPLES_OF_LOG_2 = [0.0, *itertools.accumulate([math.log(2)] * 33)]
 EXPONENTIAL_THRESHOLDS = [
     math.fsum([math.log(2) ** k / math.factorial(k) for k in range(1, terms + 1)])
     for terms in range(1, 17)
@@ -89,13 +97,14 @@ class Stream:
         """The state as R's vector of 32-bit integers."""
         with self.lock:
             state = np.empty(626 if self.kind == TWISTER else 7, np.int32)
-            self._write(state)
+            self._write(words_of(state), 0)
         return state
 
     def load(self, state: Any) -> None:
         """Continue from a valid vector of 32-bit integers, as given by `state`."""
+        state = np.ascontiguousarray(state, np.int32)
         with self.lock:
-            self._read(state)
+            self._read(words_of(state), 0)
 
     def copy(self) -> Stream:
         """An independent stream that will make the same draws."""
@@ -121,35 +130,31 @@ class Stream:
         return Stream, (), (self.state().tolist(), self.spare_normal, self.is_seeded)
 
     def __setstate__(self, saved: tuple[list[int], float, bool]) -> None:
-        self.load(np.array(saved[0], np.int32))
+        self.load(saved[0])
         self.spare_normal, self.is_seeded = saved[1:]
 
-    def _read(self, state: Any) -> None:
-        if not cython.compiled:
-            state = state.view(np.uint32).tolist()
-        code = state[0]
+    def _read(self, words: Any, start: int) -> None:
+        code = words[start]
         self.kind, self.normal_kind, self.sample_kind = code % 100, code // 100 % 100, code // 10000
         self.spare_normal = 0.0
         if self.kind == TWISTER:
-            self.position = state[1]
+            self.position = words[start + 1]
             for i in range(624):
-                self.key[i] = state[i + 2]
+                self.key[i] = words[start + 2 + i]
             self._temper()
         else:
             for i in range(6):
-                self.key[i] = state[i + 1]
+                self.key[i] = words[start + 1 + i]
 
-    def _write(self, state: Any) -> None:
-        if not cython.compiled:
-            state = state.view(np.uint32)
-        state[0] = self.kind + 100 * self.normal_kind + 10000 * self.sample_kind
+    def _write(self, words: Any, start: int) -> None:
+        words[start] = self.kind + 100 * self.normal_kind + 10000 * self.sample_kind
         if self.kind == TWISTER:
-            state[1] = self.position
+            words[start + 1] = self.position
             for i in range(624):
-                state[i + 2] = self.key[i]
+                words[start + 2 + i] = self.key[i]
         else:
             for i in range(6):
-                state[i + 1] = self.key[i]
+                words[start + 1 + i] = self.key[i]
 
     def _twist(self) -> None:
         """Make the next 624 words. The loop is split where its indices wrap, to vectorise."""
@@ -207,12 +212,15 @@ class Stream:
 
     def next_exponential(self) -> float:
         """A standard exponential draw, by Ahrens and Dieter's algorithm SA."""
-        whole = 0.0
-        u = 2 * self.next_uniform()
-        while u <= 1:
-            whole += M_LN2
-            u += u
-        u -= 1
+        # Each leading zero bit adds log(2). A loop over them would mispredict once a draw.
+        u = self.next_uniform()
+        zeros = cython.cast(cython.int, -logb(u))
+        u = u * (cython.cast(cython.longlong, 1) << zeros) - 1
+        if u == 0:  # a power of two counts as the top of the range below it
+            u = 1.0
+        else:
+            zeros -= 1
+        whole = MULTIPLES_OF_LOG_2[zeros]
         if u <= M_LN2:
             return whole + u
         smallest = self.next_uniform()
@@ -292,10 +300,8 @@ class Stream:
     def fill_indices(self, out: Any, n: int) -> None:
         """Write those draws to a vector of 32-bit or 64-bit integers."""
         is_wide = out.itemsize == 8
-        if is_wide:
-            wide = out
-        else:
-            narrow = out
+        wide = cython.declare(cython.longlong[:], out if is_wide else None)
+        narrow = cython.declare(cython.int[:], None if is_wide else out)
         bits, done, size = bits_for(n), 0, len(out)
         with self.lock:
             while done < size:
@@ -322,10 +328,11 @@ class Stream:
     def column_states(self, n: int, rows: int, columns: int) -> Any:
         """Move past a matrix of those draws, filled by column; give the state at each top."""
         with self.lock:
-            states = np.empty((columns, len(self.state())), np.int32)
-            rows_of = states
+            length = len(self.state())
+            states = np.empty((columns, length), np.int32)
+            words = words_of(states)
             for column in range(columns):
-                self._write(rows_of[column])
+                self._write(words, column * length)
                 self.skip_indices(n, rows)
         return states
 
@@ -343,14 +350,16 @@ def bits_for(n: int) -> int:
 
 def fill_columns(states: Any, out: Any, n: int) -> None:
     """Draw positions below `n` into each row of `out` from that row of `states`, which advances."""
-    stream, bits = Stream(), bits_for(n)
-    for column in range(states.shape[0]):
-        stream._read(states[column])
+    stream, bits, words = Stream(), bits_for(n), words_of(states)
+    cells = cython.declare(cython.int[:, :], out)
+    length = states.shape[1]
+    for column in range(len(states)):
+        stream._read(words, column * length)
         done = 0
-        while done < out.shape[1]:
-            found = stream._next_batch(n, bits, out.shape[1] - done)
+        while done < cells.shape[1]:
+            found = stream._next_batch(n, bits, cells.shape[1] - done)
             for i in range(found):
-                out[column, done + i] = stream.batch[i]
+                cells[column, done + i] = stream.batch[i]
             done += found
-        stream._write(states[column])
+        stream._write(words, column * length)
         stream.pause()

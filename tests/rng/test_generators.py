@@ -80,6 +80,25 @@ def test_counts_are_doubles_when_missing_or_huge(n):
     assert np.asarray(pb.rpois(n, 1e12)).dtype == np.int64
 
 
+def test_counts_before_a_missing_one_are_kept():
+    with pytest.warns(pb.PybootWarning, match="NAs produced"):
+        np.testing.assert_array_equal(pb.rbinom(3, [7, -1, 5], 1), [7, np.nan, 5])
+
+
+def test_the_warning_shows_why_a_size_is_not_whole():
+    with pytest.warns(pb.PybootWarning, match=r"size=3\.0000000000000004, prob=0\.5"):
+        pb.rbinom(2, 0.1 * 3 * 10, 0.5)
+
+
+@pytest.mark.parametrize("n", [2.0, 2.9, np.int8(2), np.array([2]), [2], range(2, 3), ["a", "b"]])
+def test_counts_as_users_hold_them(n):
+    assert np.array_equal(seeded(pb.rnorm, n), seeded(pb.rnorm, 2))
+
+
+def test_a_list_may_join_numbers_and_single_draws():
+    assert pb.rnorm(3, [np.array([1.0]), 2, True], 0).tolist() == [1, 2, 1]
+
+
 def test_an_urn_that_overflows_r_gives_right_draws():
     with pytest.warns(pb.RDifferenceWarning, match="overflows"):
         values = seeded(pb.rhyper, 2000, 2e9, 2e9, 10)
@@ -112,6 +131,11 @@ def test_bad_number_of_draws(name, n):
         (lambda: pb.rnorm(3, [[1], [2, 3]]), "equal length"),
         (lambda: pb.rnorm(3, np.timedelta64(1, "D")), "mean must hold numbers"),
         (lambda: pb.rnorm(mean=[1, 2]), "give n=2"),
+        (lambda: pb.rnorm(pd.DataFrame({"a": [1, 2, 3]})), r"give len\(n\)"),
+        (lambda: pb.rnorm(-0.5), "n must be at least 0"),
+        (lambda: pb.rhyper(-1, 3, 4, 2), "nn must"),
+        (lambda: pb.rhyper(m=[3, 5], n=4, k=2), "give nn=2"),
+        (lambda: pb.rnbinom(3, 10), "prob or mu must be given"),
         (lambda: pb.rbinom(3, 10), "prob must be given"),
         (lambda: pb.rgamma(3, 2, rate=2, scale=0.5), "left out when rate"),
         (lambda: pb.rnbinom(3, 2, prob=0.5, mu=1), "left out when prob"),

@@ -67,6 +67,7 @@ def test_choosing_the_rounding_sampler_warns():
         (lambda: pb.RNGversion("3"), "such as"),
         (lambda: pb.RNGversion(None), "such as"),
         (lambda: pb.set_rng_state(1), "vector"),
+        (lambda: pb.with_seed(1, lambda: pb.runif(3)), "Put the code in a block"),
         (lambda: pb.set_rng_state([10403, 0.5]), "32-bit"),
         (lambda: pb.set_rng_state([10403, 624, 1]), "length 626"),
         (lambda: pb.set_rng_state([10400, 1, 2, 3]), "kind"),
@@ -102,12 +103,23 @@ def test_threads_each_get_an_unbroken_run_of_the_stream():
     assert np.array_equal(pb.get_rng_state(), state)
 
 
+def test_a_draw_in_the_middle_of_another_leaves_its_parameters_alone(monkeypatch):
+    def qbinom(*arguments, **options):  # Python code, where another thread could take over
+        pb.rbinom(1, 10, 0.5)
+        return real(*arguments, **options)
+
+    real = pb.qbinom
+    monkeypatch.setattr("pyboot.distributions.qbinom", qbinom)
+    assert pb.rbinom(3, 4e9, 0.5) == pytest.approx(2e9, rel=1e-3)
+
+
 @pytest.mark.parametrize(
     "draw",
     [
         lambda: pb.rf(10**8, 0.5, 0.5),
         lambda: pb.rgamma(10**8, [0.5, 2]),
         lambda: pb.sample(10**5, prob=np.ones(10**5)),
+        lambda: pb.rmultinom(200, 1e9, np.ones(10**5)),
     ],
 )
 def test_a_long_draw_can_be_interrupted(draw):

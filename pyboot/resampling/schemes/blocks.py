@@ -15,7 +15,7 @@ from pyboot.core.checks import require_memory
 from pyboot.core.types import IntArray
 from pyboot.resampling.schemes.base import Indices, Scheme, Take, by_column, in_turn
 from pyboot.rng.arguments import Signature
-from pyboot.rng.poisson_kernel import Geometric
+from pyboot.rng.discrete_kernel import Geometric
 from pyboot.rng.stream_kernel import Stream
 
 

@@ -1,1 +1,0 @@
-cpdef void autoregress(double[:] series, const double[:] ar)
