@@ -20,9 +20,10 @@ from pyboot.descriptive import sums_numpy
 if cython.compiled:
     from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
     from cython.cimports.libc.float import DBL_MAX, LDBL_EPSILON
-    from cython.cimports.libc.math import fabs, sqrtl
+    from cython.cimports.libc.math import NAN, fabs, isnan, sqrtl
 
 _DOUBLE = cython.declare(object, np.dtype(np.float64))
+_LONGEST_IN_ONE_PASS = cython.declare(cython.Py_ssize_t, 600)  # beyond, it is seldom certain
 Position = cython.fused_type(cython.int, cython.longlong)
 
 
@@ -40,7 +41,9 @@ def mean(values: Any) -> Any:
     if not cython.compiled:
         return sums_numpy.mean(values)
     values = ascontiguousarray(values, _DOUBLE)
-    return _short_mean(_doubles(values), len(values))
+    x: cython.p_double = _doubles(values)
+    result: cython.double = _mean_if_certain(x, len(values))
+    return _mean(x, len(values)) if isnan(result) else result
 
 
 def variance(values: Any) -> Any:
@@ -93,11 +96,17 @@ def row_means(rows: Any) -> Any:
     result = empty(count)
     x: cython.p_double = _doubles(rows)
     out: cython.p_double = _doubles(result)
-    row: cython.Py_ssize_t
-    for row in range(0, count - 2, 3):
-        _three_means(x + row * n, n, out + row)
-    for row in range(count - count % 3, count):
-        out[row] = _mean(x + row * n, n)
+    row: cython.Py_ssize_t = 0
+    misses: cython.Py_ssize_t = count + 3 if n > _LONGEST_IN_ONE_PASS else 0
+    while row < count:
+        if misses > 2 + row // 4 and row + 3 <= count:  # one pass does not pay on these data
+            _three_means(x + row * n, n, out + row)
+            row, misses = row + 3, misses + 1
+            continue
+        out[row] = _mean_if_certain(x + row * n, n)
+        if isnan(out[row]):
+            out[row], misses = _mean(x + row * n, n), misses + 1
+        row += 1
     return result
 
 
@@ -208,16 +217,17 @@ def _mean(x: cython.p_double, n: cython.Py_ssize_t) -> cython.double:
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def _short_mean(x: cython.p_double, n: cython.Py_ssize_t) -> cython.double:
-    """`_mean`, from one pass where that provably gives its bits: for 9 in 10 of 150 positives.
+def _mean_if_certain(x: cython.p_double, n: cython.Py_ssize_t) -> cython.double:
+    """`_mean` from one pass where that provably gives its bits, and otherwise NaN.
 
     Four interleaved sums need not wait for each other. In units of the rounding error times the
     mean size, their mean is within n/4 + 6 of the exact one, and `_mean` within 3n/4 + 4 before
     its last rounding (by the bound for recursive sums in Higham (1993), SIAM J. Sci. Comput. 14).
-    If all that lies so near rounds to one double, that double is the result.
+    If all that lies so near rounds to one double, that double is the result: for 150 positive
+    values, nine times in ten.
     """
-    if n > 600:  # the bound would seldom decide
-        return _mean(x, n)
+    if n > _LONGEST_IN_ONE_PASS:
+        return NAN
     a: cython.longdouble = _total(x, n % 4)
     b: cython.longdouble = 0
     c: cython.longdouble = 0
@@ -233,7 +243,7 @@ def _short_mean(x: cython.p_double, n: cython.Py_ssize_t) -> cython.double:
     doubt: cython.longdouble = LDBL_EPSILON / 2 * size * (n + 16) / n
     least: cython.double = cython.cast(cython.double, rough - doubt)
     most: cython.double = cython.cast(cython.double, rough + doubt)
-    return most if least == most != 0 and size < DBL_MAX / 2 else _mean(x, n)
+    return most if least == most != 0 and size < DBL_MAX / 2 else NAN
 
 
 @cython.cfunc

@@ -1,4 +1,4 @@
-# cython: initializedcheck=False
+# cython: wraparound=False, initializedcheck=False
 # mypy: allow-untyped-decorators
 """The inner loop that advances many searches in step."""
 
@@ -18,12 +18,13 @@ class Queue:
     parscale: list[float]
     rows: cython.longlong[::1]
     pars: cython.double[:, ::1]
+    arrays: tuple[Any, Any]  # the same two, which are quicker to copy in this form
     length: cython.Py_ssize_t
 
     def __init__(self, capacity: int, parscale: list[float]) -> None:
         self.parscale, self.length = parscale, 0
-        self.rows = np.empty(capacity, np.longlong)
-        self.pars = np.empty((capacity, len(parscale)))
+        self.arrays = np.empty(capacity, np.longlong), np.empty((capacity, len(parscale)))
+        self.rows, self.pars = self.arrays
 
     def __len__(self) -> int:
         return int(self.length)
@@ -31,7 +32,7 @@ class Queue:
     def take(self) -> Any:
         """Empty the queue, returning its rows and points as arrays."""
         length, self.length = self.length, 0
-        return np.array(self.rows[:length]), np.array(self.pars[:length])
+        return [array[:length].copy() for array in self.arrays]
 
     @cython.cfunc
     def add(self, row: cython.Py_ssize_t, point: list[float]) -> None:

@@ -144,11 +144,11 @@ class _Batch:
                 raise self.problem.failure(error) from None
 
         while len(senders) < len(ends) or values or gradients:
-            first, room = len(senders), self.width - len(values) - len(gradients)
-            senders += [search.send for search in itertools.islice(searches, room)]
-            reply(
-                np.arange(first, len(senders), dtype=np.longlong), [None] * (len(senders) - first)
-            )
+            room = self.width - len(values) - len(gradients)
+            if begun := [search.send for search in itertools.islice(searches, room)]:
+                rows = np.arange(len(senders), len(senders) + len(begun), dtype=np.longlong)
+                senders += begun
+                reply(rows, [None] * len(begun))
             if values:
                 rows, pars = values.take()
                 reply(rows, (self._evaluate(self.fn, rows, pars, (len(rows),)) / fnscale).tolist())

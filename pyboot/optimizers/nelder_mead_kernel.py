@@ -145,7 +145,7 @@ class Simplex:
     @cython.cfunc
     def point(self, row: cython.Py_ssize_t) -> list[float]:
         axis: cython.Py_ssize_t
-        point = [0.0] * self.n
+        point: list[float] = [0.0] * self.n
         for axis in range(self.n):
             point[axis] = self.cells[row * self.width + axis]
         return point

@@ -188,4 +188,7 @@ def test_the_one_pass_mean_has_the_bits_of_two_passes(n):
     draws = pb.rnorm(600 * n).reshape(600, n)
     whole = 2.0**52 + np.round(9 * draws)  # means that fall on a tie between two doubles
     rows = np.vstack([draws, draws**2, np.sort(np.exp(9 * draws)), draws + 1e6, whole])
-    assert [pb.mean(row) for row in rows] == sums_numpy.row_means(rows).tolist()
+    expected = sums_numpy.row_means(rows)
+    assert [pb.mean(row) for row in rows] == expected.tolist()
+    for part in np.split(np.arange(len(rows)), 5):
+        np.testing.assert_array_equal(pb.mean(rows[part], axis=1), expected[part])
