@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet
 KERNELS := $(shell find pyboot -name '*kernel.py' -o -name '*.pxd')
 READY := .venv/kernels
 
-.PHONY: demo test test-uncompiled test-live record lint docs bench compiled clean
+.PHONY: demo test test-uncompiled test-live record lint docs bench release compiled clean
 
 demo: $(READY)  ## Run both courses, and save their pictures in figures/
 	$(BIN)/python examples/likelihood.py
@@ -37,10 +37,13 @@ lint: .venv/group-lint
 	$(BIN)/lint-imports
 
 docs: $(READY) .venv/group-docs  ## Build the manual in site/
-	$(BIN)/mkdocs build --strict --quiet
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict --quiet
 
 bench: compiled .venv/group-r  ## R, SciPy and pyboot side by side
 	$(BIN)/python -m benchmarks
+
+release: .venv/group-release  ## Build the sdist and the wheels, and try them
+	PATH="$(CURDIR)/$(BIN):$$PATH" .ci/release
 
 compiled: $(READY)
 	@$(BIN)/python -c "import sys, pyboot; pyboot.session_info().compiled or \

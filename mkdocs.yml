@@ -24,7 +24,7 @@ plugins:
 nav:
   - index.md
   - Learn: [resampling.md, likelihood.md, porting.md, validating.md]
-  - Look up: [r-to-python.md, differences.md, formulas.md, datasets.md, coverage.md, performance.md]
+  - Look up: [r-to-python.md, differences.md, limits.md, formulas.md, datasets.md, coverage.md, performance.md]
   - Reference:
       - reference/resampling.md
       - reference/likelihood.md
