@@ -12,7 +12,7 @@ from pyboot.bridge import transport
 from pyboot.bridge.decoding import decode
 from pyboot.bridge.tree import Tree, integers, named_list, text
 from pyboot.core.call import Call
-from pyboot.core.errors import PybootValueError, WarningsOnce
+from pyboot.core.errors import PybootValueError, unwarned
 from pyboot.core.named_array import named_if_any
 from pyboot.resampling.influence import empinf
 from pyboot.resampling.influence.selection import column_of
@@ -59,10 +59,9 @@ def export(result: BootResult, index: Any, encode: Callable[[Any], Tree]) -> Tre
         fields["strata"] = result.evaluator.strata + 1
         fields["statistic"] = _statistic_for_r(result, columns)
         if index is not None and result.sim != "permutation":
-            with WarningsOnce() as held:  # that R's own values would differ is why we send ours
+            with unwarned():  # that R's own values would differ is why we send ours
                 given = result.L is not None and columns == [0]
                 fields["L"] = result.L if given else empinf(result, index=columns[0])
-                held.take()
     if obstacle:
         fields["strata"] = None  # R's boot.array now stops, and cannot return other resamples
     if result.pred_i is not None:

@@ -8,6 +8,7 @@ import os
 import re
 import sys
 import warnings
+from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass
 from types import FrameType
@@ -136,10 +137,17 @@ def warn(message: str, category: type[PybootWarning] = PybootWarning, count: int
         held.setdefault(kind, HeldWarning(message, category)).count += count
 
 
+def warn_unused(where: str, /, **arguments: Any) -> None:
+    """Name the arguments that R would pass over without a word. None or False means not given."""
+    for name, value in arguments.items():
+        if value is not None and value is not False:
+            warn(f"{name} has no effect {where}. Leave it out.")
+
+
 class WarningsOnce:
     """Hold back our warnings during a loop, then give each kind once with its count.
 
-    Blocks nest. To discard the warnings, or to carry them out of a worker, call `take` inside.
+    Blocks nest. To sift the warnings, or to carry them out of a worker, call `take` inside.
     """
 
     def __enter__(self) -> WarningsOnce:
@@ -161,3 +169,13 @@ class WarningsOnce:
             except PybootWarning:
                 if error_type is None:  # a warning made an error must not hide the real one
                     raise
+
+
+@contextlib.contextmanager
+def unwarned() -> Iterator[None]:
+    """Drop our warnings about work that we chose to do, and the user did not ask for."""
+    token = _held.set({})
+    try:
+        yield
+    finally:
+        _held.reset(token)

@@ -9,7 +9,7 @@ from pyboot.core.errors import (
     PybootTypeError,
     PybootValueError,
     RDifferenceWarning,
-    WarningsOnce,
+    unwarned,
     warn,
 )
 from pyboot.formula.evaluate import Evaluator, Functions, Memory
@@ -100,13 +100,11 @@ def _relearned_by_r(node: Node, memory: Memory, is_outermost: bool = True) -> bo
 
 
 def _warn_if_r_differs(node: Node, ours: Variable, afresh: Evaluator) -> None:
-    with WarningsOnce() as held:
+    with unwarned():
         try:
             theirs = afresh.variable(node)
         except PybootError:  # R gives no figure at all
             return
-        finally:
-            held.take()
     if isinstance(ours, Factor) and isinstance(theirs, Factor):
         is_same = np.array_equal(ours.labels(), theirs.labels())
     else:

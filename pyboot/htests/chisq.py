@@ -11,13 +11,13 @@ import numpy as np
 
 from pyboot.core.checks import as_count, as_flag
 from pyboot.core.coerce import as_vector, names_of
-from pyboot.core.errors import bad_value, warn
+from pyboot.core.errors import bad_value, warn, warn_unused
 from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.distributions import pchisq
 from pyboot.htests.count_tables import CountTable, read_counts
-from pyboot.htests.inputs import FormulaOptions, warn_unused
+from pyboot.htests.inputs import FormulaOptions
 from pyboot.htests.result import HTest
 from pyboot.htests.simulation import class_counts, independent_tables, simulated_p_value
 

@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_level
-from pyboot.core.errors import RDifferenceWarning, bad_value, warn
+from pyboot.core.errors import RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import cor
 from pyboot.distributions import pnorm, pt, qnorm
@@ -29,7 +29,6 @@ from pyboot.htests.inputs import (
     observed,
     read_frame,
     same_length,
-    warn_unused,
 )
 from pyboot.htests.rank_distributions import concordant_pairs_cdf, squared_rank_differences
 from pyboot.htests.result import HTest

@@ -11,7 +11,7 @@ import numpy as np
 from pyboot.core.call import capture_call
 from pyboot.core.checks import suggestion
 from pyboot.core.coerce import as_vector, is_instance
-from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_value, warn
+from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_value
 from pyboot.core.types import FloatArray
 from pyboot.formula.factors import as_factor
 from pyboot.formula.frame import ModelFrame, model_frame
@@ -36,13 +36,6 @@ class Samples:
     name: str
     groups: tuple[str, ...] = ()  # the two levels that a formula compares
     paired: bool = False
-
-
-def warn_unused(where: str, **is_unused: bool) -> None:
-    """Name the arguments that were set, and that R would pass over without a word."""
-    for name, holds in is_unused.items():
-        if holds:
-            warn(f"{name} has no effect {where}. Leave it out.")
 
 
 def read_frame(

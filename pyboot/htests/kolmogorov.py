@@ -12,10 +12,10 @@ import numpy as np
 from pyboot import distributions
 from pyboot.core.checks import as_count, as_flag, suggestion
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootTypeError, RDifferenceWarning, bad_value, warn
+from pyboot.core.errors import PybootTypeError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.htests.alternatives import as_alternative, wants_exact
-from pyboot.htests.inputs import FormulaOptions, observed, read_samples, warn_unused
+from pyboot.htests.inputs import FormulaOptions, observed, read_samples
 from pyboot.htests.kolmogorov_distributions import exact_tail, limiting_tail
 from pyboot.htests.loops_kernel import smirnov_tail
 from pyboot.htests.rank_distributions import require_feasible

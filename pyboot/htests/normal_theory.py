@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from pyboot.core.checks import as_flag, as_level, as_number
-from pyboot.core.errors import PybootValueError, bad_value
+from pyboot.core.errors import PybootValueError, bad_value, warn_unused
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import mean, total, variance
@@ -30,7 +30,6 @@ from pyboot.htests.inputs import (
     observed,
     read_frame,
     read_samples,
-    warn_unused,
 )
 from pyboot.htests.result import HTest
 

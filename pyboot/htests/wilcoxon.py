@@ -6,10 +6,10 @@ import math
 from typing import Any, Unpack
 
 from pyboot.core.checks import as_flag, as_level, as_number
-from pyboot.core.errors import bad_value, warn
+from pyboot.core.errors import bad_value, warn, warn_unused
 from pyboot.distributions import pnorm
 from pyboot.htests.alternatives import as_alternative, symmetric_p_value, wants_exact
-from pyboot.htests.inputs import FormulaOptions, differences, observed, read_samples, warn_unused
+from pyboot.htests.inputs import FormulaOptions, differences, observed, read_samples
 from pyboot.htests.result import HTest
 from pyboot.htests.shift_intervals import approximate_interval, exact_interval
 from pyboot.htests.shift_scores import RankSum, SignedRank

@@ -9,7 +9,7 @@ import numpy as np
 
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_count, as_flag, as_function, as_number, require_memory
-from pyboot.core.errors import WarningsOnce, bad_value, warn
+from pyboot.core.errors import WarningsOnce, bad_value, warn_unused
 from pyboot.resampling.execution.replicates import Source
 from pyboot.resampling.execution.run import make_plan
 from pyboot.resampling.result import BootResult
@@ -156,12 +156,12 @@ def _settings(
     for name in sorted(given.keys() - _SETTINGS_USED[sim]):
         default = defaults[name]
         if given[name] is not default and (default is None or given[name] != default):
-            warn(f'{name} has no effect with sim="{sim}".')
+            warn_unused(f'with sim="{sim}"', **{name: True})
         given[name] = default
     if given["ran_gen"] is not None:
         check_generator(ran_gen, ("tseries", "n_sim", "ran_args"))
-    elif given["ran_args"] is not None:
-        warn("ran_args has no effect without ran_gen.")
+    else:
+        warn_unused("without ran_gen", ran_args=given["ran_args"] is not None)
     return given
 
 

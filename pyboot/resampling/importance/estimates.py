@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.generics import tidy
 from pyboot.core.types import FloatArray
 from pyboot.resampling.importance.weights import imp_weights
@@ -24,7 +24,6 @@ from pyboot.resampling.influence.selection import (
     original_value,
     present_replicates,
     replicates_of,
-    warn_unused,
 )
 from pyboot.resampling.result import BootResult
 
@@ -197,13 +196,13 @@ def _weighted_replicates(
         raise PybootValueError("Give boot_out, or both the replicates t and their weights w.")
     values = as_vector("t", t) if boot_out is None else replicates_of(as_result(boot_out), index, t)
     if boot_out is None:
-        warn_unused("there is no boot_out", index=None if np.array_equal(index, 0) else index)
+        warn_unused("without boot_out", index=not np.array_equal(index, 0))
     if len(values) == 0:
         raise bad_value("t", "hold some replicates", t)
     if w is None:
         weights = imp_weights(boot_out, defensive, q)
     else:
-        warn_unused("w gives the weights", q=q, def_=None if defensive is True else defensive)
+        warn_unused("when w gives the weights", q=q, def_=defensive is not True)
         weights = one_per_replicate("w", w, len(values))
         if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
             raise bad_value("w", "hold finite weights, none negative and not all 0", w)

@@ -16,6 +16,7 @@ from pyboot.core.errors import (
     RDifferenceWarning,
     bad_value,
     warn,
+    warn_unused,
 )
 from pyboot.core.printing import format_number, format_numbers, signif
 from pyboot.core.types import FloatArray
@@ -30,7 +31,6 @@ from pyboot.resampling.influence.selection import (
     column_of,
     original_value,
     present_replicates,
-    warn_unused,
 )
 from pyboot.resampling.influence.values import default_influence, empinf, evaluator_of
 from pyboot.resampling.intervals.arguments import as_levels
@@ -135,11 +135,11 @@ def tilt_boot(
     plain_count, *tilted_counts = as_counts("R", R)
     targets = _targets(theta, alpha, plain_count, len(tilted_counts), R)
     if tilt:
-        warn_unused("it serves tilt=False", width=None if width == _DEFAULT_WIDTH else width)
+        warn_unused("unless tilt=False", width=width != _DEFAULT_WIDTH)
     elif plain_count == 0:
         raise PybootValueError("tilt=False smooths a plain stage: it needs R[0] > 0.")
     else:
-        warn_unused("it serves tilt=True", L=L)
+        warn_unused("unless tilt=True", L=L)
 
     def stage(count: Any, weights: Any = None) -> BootResult:
         return boot(data, statistic, count, sim, stype, strata, weights=weights, **kwargs)
@@ -180,7 +180,7 @@ def _extra(kwargs: dict[str, Any]) -> dict[str, Any]:
 def _targets(theta: Any, alpha: Any, plain_count: int, stages: int, R: Any) -> FloatArray:
     """`theta` if it is given, and otherwise the levels of the quantiles that will stand for it."""
     if theta is not None:
-        warn_unused("theta says where to tilt", alpha=alpha)
+        warn_unused("when theta says where to tilt", alpha=alpha)
         targets = as_finite_vector("theta", theta)
     elif plain_count == 0:
         raise PybootValueError("With R[0] = 0 there are no quantiles to tilt to; give theta.")

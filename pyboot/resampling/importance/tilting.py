@@ -13,16 +13,17 @@ from pyboot.core.errors import (
     PybootError,
     PybootValueError,
     RDifferenceWarning,
-    WarningsOnce,
     bad_value,
+    unwarned,
     warn,
+    warn_unused,
 )
 from pyboot.core.generics import tidy
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.resampling.groups import members, stratum_codes
 from pyboot.resampling.influence.listing import Listing
-from pyboot.resampling.influence.selection import as_influence, warn_unused
+from pyboot.resampling.influence.selection import as_influence
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,7 +79,7 @@ def exp_tilt(
     if theta is None and lambda_ is None:
         raise PybootValueError("exp_tilt needs either theta or lambda_.")
     if theta is not None:
-        warn_unused("it is found from theta", lambda_=lambda_)
+        warn_unused("with theta, from which it is found", lambda_=lambda_)
         shifts = as_finite_vector("theta", theta) - origin
         multipliers = np.array([family.multiplier_for(shift, origin) for shift in shifts])
     else:
@@ -150,13 +151,11 @@ class _TiltedFamily:
         def squared_miss(multiplier: FloatArray) -> Any:
             return np.square(self.shift(multiplier[0]) - shift)
 
-        with WarningsOnce() as held:
+        with unwarned():
             try:
                 return float(optim([0.0], squared_miss, method="BFGS").par[0])
             except PybootError:  # the square overflowed
                 return 0.0
-            finally:
-                held.take()
 
     def _by_root(self, shift: float) -> float:
         from scipy.optimize import brentq

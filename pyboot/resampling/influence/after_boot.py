@@ -12,7 +12,7 @@ import numpy as np
 
 from pyboot.core.checks import as_flag, require_memory
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootTypeError, bad_value, warn
+from pyboot.core.errors import PybootTypeError, bad_value, warn, warn_unused
 from pyboot.core.generics import tidy
 from pyboot.core.printing import format_matrix, model_digits
 from pyboot.core.result import Result
@@ -23,7 +23,6 @@ from pyboot.resampling.influence.selection import (
     as_result,
     present_replicates,
     replicates_of,
-    warn_unused,
 )
 from pyboot.resampling.influence.values import empinf, evaluator_of
 from pyboot.resampling.result import BootResult
@@ -92,7 +91,7 @@ def jack_after_boot_figures(
         raise bad_value("alpha", "hold probabilities between 0 and 1", alpha)
     useJ, stinf = as_flag("useJ", useJ), as_flag("stinf", stinf)
     if useJ:
-        warn_unused("it serves useJ=False", L=L)
+        warn_unused("unless useJ=False", L=L)
     if kwargs and (useJ or L is not None):
         raise PybootTypeError(
             f"jack_after_boot has no argument {next(iter(kwargs))!r}. Extra arguments go to "

@@ -10,17 +10,11 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_number
-from pyboot.core.errors import PybootValueError
+from pyboot.core.errors import PybootValueError, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.resampling.groups import stratum_codes
 from pyboot.resampling.influence.jackknife import stratum_sizes
-from pyboot.resampling.influence.selection import (
-    as_influence,
-    as_result,
-    column_of,
-    original_value,
-    warn_unused,
-)
+from pyboot.resampling.influence.selection import as_influence, as_result, column_of, original_value
 from pyboot.resampling.influence.values import empinf, evaluator_of
 from pyboot.resampling.result import BootResult
 
@@ -56,7 +50,7 @@ def linear_approx(
     result = as_result(boot_out)
     evaluator = evaluator_of(result)
     if L is not None:
-        warn_unused("it serves to find L, which is given", type=type, t=t, **kwargs)
+        warn_unused("when L is given", type=type, t=t, **dict.fromkeys(kwargs, True))
     elif t is not None and t0 is None:
         raise PybootValueError("t needs t0, the same statistic on the original data.")
     column = column_of(result, index)

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyboot.core.checks import suggestion
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
+from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn, warn_unused
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.resampling.result import BootResult
 
@@ -32,13 +32,6 @@ def require_resamples(result: BootResult, what: str) -> None:
         raise UndefinedError(f"{what} cannot be found from a time-series bootstrap.")
     if result.resamples is None:
         raise UndefinedError(f"{what} cannot be found from a parametric bootstrap.")
-
-
-def warn_unused(reason: str, **arguments: Any) -> None:
-    """Name those of the arguments that are not None: R would ignore them, and so do we."""
-    for name, value in arguments.items():
-        if value is not None:
-            warn(f"{name} has no effect here: {reason}.")
 
 
 def position_of(index: Any, count: int, names: list[str] | None, name: str = "index") -> int:
@@ -105,7 +98,7 @@ def replicates_of(result: BootResult, index: Any, t: Any) -> FloatArray:
     column = column_of(result, index)
     if t is None:
         return result.t[:, column]
-    warn_unused("t gives the replicates", index=column or None)
+    warn_unused("when t gives the replicates", index=column != 0)
     return one_per_replicate("t", t, len(result.t))
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_number
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.resampling.influence import jackknife
 from pyboot.resampling.influence.regression import regression_values
@@ -19,7 +19,6 @@ from pyboot.resampling.influence.selection import (
     column_of,
     replicates_of,
     require_resamples,
-    warn_unused,
 )
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.statistic.evaluator import Evaluator, make_evaluator
@@ -84,7 +83,7 @@ def empinf(
     if not 0 < step <= 1:
         raise bad_value("eps", "be a small positive number, at most 1", eps)
     if kind not in (None, "reg"):
-        warn_unused('it serves type="reg"', t=t)
+        warn_unused('unless type="reg"', t=t)
         t = None
 
     if boot_out is None:
@@ -93,7 +92,7 @@ def empinf(
         evaluator = _evaluator_from_data(data, statistic, stype, strata, kwargs)
         return _by_jackknife(evaluator, kind, index, step)
     result = as_result(boot_out)
-    warn_unused("boot_out brings its own", data=data, strata=strata)
+    warn_unused("with boot_out, which brings its own", data=data, strata=strata)
     evaluator = evaluator_of(result)
     if statistic is not None or stype is not None or kwargs:
         evaluator = evaluator.replace(statistic=statistic, stype=stype, kwargs=kwargs)
@@ -144,7 +143,7 @@ def _repeats(kwargs: dict[str, Any], result: BootResult) -> bool:
 
 
 def _warn_of_step(step: float) -> None:
-    warn_unused('it serves type="inf"', eps=None if step == jackknife.DEFAULT_STEP else step)
+    warn_unused('unless type="inf"', eps=step != jackknife.DEFAULT_STEP)
 
 
 def _warn_if_r_forgets(evaluator: Evaluator, repeated: dict[str, Any]) -> None:

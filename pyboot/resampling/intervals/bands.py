@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.coerce import as_floats
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.generics import tidy
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.influence.listing import Listing
-from pyboot.resampling.influence.selection import as_result, position_of, warn_unused
+from pyboot.resampling.influence.selection import as_result, position_of
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.result import BootResult
 
@@ -113,7 +113,7 @@ def _curves(boot_out: Any, mat: Any, index: Any) -> FloatArray:
             raise PybootValueError("Replicates drawn with weights= give no envelope.")
         curves, names = result.t, result.names
     else:
-        warn_unused("mat gives the curves", boot_out=boot_out)
+        warn_unused("when mat gives the curves", boot_out=boot_out)
         curves, names = as_floats("mat", mat), list(map(str, getattr(mat, "columns", ())))
     if curves.ndim != 2:
         raise bad_value("mat", "be a matrix with one curve a row", mat)

@@ -15,10 +15,11 @@ from pyboot.core.errors import (
     bad_type,
     bad_value,
     warn,
+    warn_unused,
 )
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
-from pyboot.resampling.influence.selection import UndefinedError, warn_unused
+from pyboot.resampling.influence.selection import UndefinedError
 from pyboot.resampling.intervals.arguments import Scale, Transform, as_interval_source, as_levels
 from pyboot.resampling.intervals.builder import IntervalBuilder
 from pyboot.resampling.intervals.methods import Limits
@@ -181,7 +182,7 @@ def _warn_of_unused(kinds: list[str], **given: Any) -> None:
         users = _USERS.get(name, ["bca"])
         if not set(users) & set(kinds):
             titles = " and ".join(KINDS[kind][0] for kind in users)
-            warn_unused(f"it serves only {titles} intervals", **{name: value})
+            warn_unused(f"except on {titles} intervals", **{name: value})
 
 
 def _try_each(builder: IntervalBuilder, kinds: list[str]) -> tuple[dict[str, Limits], list[str]]:

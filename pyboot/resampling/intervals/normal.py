@@ -10,15 +10,10 @@ import numpy as np
 
 from pyboot.core.checks import as_number
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootValueError
+from pyboot.core.errors import PybootValueError, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.resampling.influence.linear import var_linear
-from pyboot.resampling.influence.selection import (
-    UndefinedError,
-    column_of,
-    original_value,
-    warn_unused,
-)
+from pyboot.resampling.influence.selection import UndefinedError, column_of, original_value
 from pyboot.resampling.intervals.arguments import (
     Scale,
     Transform,
@@ -73,7 +68,7 @@ def norm_ci(
     if not math.isfinite(centre):
         raise UndefinedError(f"The statistic is {centre} on the original data: no interval.")
     if replicates is not None or var_t0 is not None:
-        warn_unused("the variance comes from var_t0 or the replicates", L=L)
+        warn_unused("when the variance comes from var_t0 or the replicates", L=L)
         L = None
 
     bias, variance = 0.0, None
@@ -97,7 +92,7 @@ def _estimate_and_replicates(
     if boot_out is None:
         if t0 is None:
             raise PybootValueError("norm_ci needs boot_out, or the estimate t0.")
-        warn_unused("there is no boot_out", index=None if np.array_equal(index, 0) else index)
+        warn_unused("without boot_out", index=not np.array_equal(index, 0))
         return as_number("t0", t0), replicates
     result = as_interval_source(boot_out)
     column = column_of(result, index)

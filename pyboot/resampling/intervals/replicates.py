@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_number
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.resampling.influence.selection import (
     UndefinedError,
@@ -16,7 +16,6 @@ from pyboot.resampling.influence.selection import (
     one_per_replicate,
     original_value,
     present_replicates,
-    warn_unused,
 )
 from pyboot.resampling.intervals.arguments import as_variance
 from pyboot.resampling.result import BootResult
@@ -44,7 +43,7 @@ def choose_replicates(
     columns = _estimate_and_variance(result, index, studentize and t is None)
 
     if t is not None:
-        warn_unused("t and t0 give the statistic", index=index)
+        warn_unused("when t and t0 give the statistic", index=index)
         own = one_per_replicate("t", t, len(result.t))
         return Replicates(as_number("t0", t0), own, None, variance, variances)
 

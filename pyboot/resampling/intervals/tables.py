@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pyboot.core.checks import as_choice, as_flag
-from pyboot.core.errors import WarningsOnce, bad_value, warn
+from pyboot.core.errors import WarningsOnce, bad_value, unwarned, warn
 from pyboot.core.printing import format_matrix, model_digits, round_decimals
 from pyboot.core.printing.table import PrintedTable
 from pyboot.core.types import FloatArray
@@ -70,9 +70,8 @@ def _limits(
     result: BootResult, column: int, levels: FloatArray, kind: str, kwargs: dict[str, Any]
 ) -> FloatArray:
     try:
-        with WarningsOnce() as held:
+        with unwarned():  # boot_ci gives the warnings
             usable(result.t[:, column])
-            held.take()  # boot_ci gives them
     except UndefinedError as error:
         if result.t.shape[1] == 1:
             raise

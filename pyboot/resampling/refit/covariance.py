@@ -9,7 +9,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_count, as_flag, require_memory
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, WarningsOnce, bad_value, warn
+from pyboot.core.errors import (
+    PybootValueError,
+    RDifferenceWarning,
+    WarningsOnce,
+    bad_value,
+    warn,
+    warn_unused,
+)
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import cov
 from pyboot.models.linear.fit import MultivariateFit
@@ -90,10 +97,10 @@ def vcovBS(
     fix, use = as_flag("fix", fix), as_choice("use", use, _USES)
     about_estimate = as_choice("center", center, ("mean", "estimate")) == "estimate"
     as_flag("qrjoint", qrjoint)
-    if R is not None and kind == "jackknife":
-        warn("R is not used: the jackknife has one replicate for each cluster.")
-    if about_estimate and kind != "jackknife":
-        warn('center has no effect unless type="jackknife".')
+    if kind == "jackknife":
+        warn_unused("on the jackknife, which has one replicate for each cluster", R=R)
+    else:
+        warn_unused('unless type="jackknife"', center=about_estimate)
     original = np.array(refitter.fit.coefficients)
     require_memory("The replicates", 24.0 * count * len(original), "Lower R.")
 

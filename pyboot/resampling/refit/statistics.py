@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value, warn
+from pyboot.core.errors import PybootValueError, bad_value, unwarned, warn
 from pyboot.core.generics import coef
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray, IntArray
@@ -115,10 +115,9 @@ class CaseCoefficients(Cases):
     def deletion_changes(self) -> FloatArray:
         units = np.arange(self.codes.max() + 1)
         table = self._known_deletions(len(units))
-        with WarningsOnce() as held:
+        with unwarned():  # warnings speak of resamples; BCa says what a missing value means here
             for unit in np.flatnonzero(np.isnan(table).all(axis=1)):
                 table[unit] = self.on_units(np.delete(units, unit))
-            held.take()  # they speak of resamples; BCa says what a missing value means here
         table -= np.asarray(self.figures.original)
         return table
 
