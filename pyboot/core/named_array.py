@@ -9,6 +9,7 @@ import numpy as np
 
 from pyboot.core.checks import suggestion
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
+from pyboot.core.generics import tidy
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -160,6 +161,14 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
         return format_vector(np.asarray(self), self.names)
 
     __str__ = __repr__
+
+
+@tidy.register(NamedArray)
+def _tidy(x: NamedArray, /) -> pd.DataFrame:
+    import pandas as pd
+
+    names = {} if x.names is None else {"names": x.names}
+    return pd.DataFrame({**names, "x": np.array(x)})
 
 
 def with_names(array: np.ndarray[Any, Any], names: tuple[str, ...]) -> NamedArray:

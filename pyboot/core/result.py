@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-import html
 from dataclasses import dataclass
 from typing import Any, dataclass_transform
 
 import numpy as np
 
+from pyboot.core.errors import unwarned
 from pyboot.core.generics import tidy
-from pyboot.core.printing import format_number
+from pyboot.core.printing import format_list
+from pyboot.core.printing.notebook import notebook_view
+from pyboot.core.types import FloatArray
 
 
 @dataclass_transform(eq_default=False, kw_only_default=True)
@@ -40,11 +42,22 @@ class Result:
 
     def _repr_html_(self) -> str:
         """The tidy table, then the print-out, which holds what has no column, such as R-squared."""
-        table = tidy(self).to_html(
-            index=False, escape=True, na_rep="NA", float_format=format_number, max_rows=60
-        )
-        text = html.escape(str(self).strip("\n"))
-        print_out = f'<pre style="font-family: monospace; white-space: pre">{text}</pre>'
-        details = f"<details><summary>Full print-out</summary>{print_out}</details>"
-        # Without these classes, Jupyter typesets the text between two dollar signs as mathematics.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{details}</div>'
+        with unwarned():
+            return notebook_view(tidy(self), str(self))
+
+
+class Listing(Result):
+    """A result that in R is a plain list, and prints as one."""
+
+    def entries(self) -> dict[str, Any]:
+        """The fields under R's names."""
+        return {name.rstrip("_").replace("_", "."): value for name, value in vars(self).items()}
+
+    def __str__(self) -> str:
+        return format_list(self.entries())
+
+
+def read_only(array: FloatArray) -> FloatArray:
+    """Lock an array that a result computes on first use."""
+    array.setflags(write=False)
+    return array

@@ -120,3 +120,8 @@ def test_unknown_name_suggests_the_nearest():
 def test_bad_input(values, names):
     with pytest.raises(pb.PybootError):
         pb.NamedArray(values, names)
+
+
+def test_tidy_has_brooms_columns():
+    table = pb.tidy(pb.NamedArray([2.0, 0.5], ["shape", "rate"]))
+    assert table.to_dict("list") == {"names": ["shape", "rate"], "x": [2.0, 0.5]}

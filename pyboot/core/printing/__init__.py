@@ -7,6 +7,7 @@ with neither trailing blanks nor a final newline. The DataFrame that prints as R
 
 from pyboot.core.printing.coefficients import format_anova, format_coefficients, format_pvalues
 from pyboot.core.printing.layout import (
+    format_list,
     format_matrix,
     format_text_matrix,
     format_text_vector,
@@ -18,6 +19,7 @@ from pyboot.core.printing.rounding import round_decimals, signif, zapsmall
 __all__ = [
     "format_anova",
     "format_coefficients",
+    "format_list",
     "format_matrix",
     "format_number",
     "format_numbers",

@@ -1,9 +1,9 @@
-"""Vectors and matrices laid out as R's ``print`` does, wrapped at 80 columns."""
+"""Vectors, matrices and lists laid out as R's ``print`` does, wrapped at 80 columns."""
 
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,6 +35,19 @@ def format_matrix(
     matrix = np.asarray(values)
     columns = [format_numbers(column, digits, na=na) for column in matrix.T]
     return _format_columns(columns, len(matrix), row_names, col_names, right=True, gap=1)
+
+
+def format_list(entries: Mapping[str, Any]) -> str:
+    """R's print-out of a list. An entry is None, numbers, or text that is already laid out."""
+    return "\n".join(f"${name}\n{_format_entry(value)}\n" for name, value in entries.items())
+
+
+def _format_entry(value: Any) -> str:
+    if value is None:
+        return "NULL"
+    if isinstance(value, str):
+        return value
+    return format_matrix(value) if np.ndim(value) == 2 else format_vector(np.ravel(value))
 
 
 def format_text_vector(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
@@ -11,6 +10,7 @@ import pandas as pd
 
 from pyboot.core.generics import tidy
 from pyboot.core.printing.coefficients import format_anova, format_coefficients
+from pyboot.core.printing.notebook import notebook_view
 
 _BROOM_NAMES = {
     "Estimate": "estimate",
@@ -61,10 +61,8 @@ class PrintedTable(pd.DataFrame):  # type: ignore[misc]
         return f"{self.heading}\n{self._format()}" if self.heading else self._format()
 
     def _repr_html_(self) -> str:
-        table: str = pd.DataFrame(self).to_html(na_rep="", float_format="{:.6g}".format)
-        if not self._original.equals(self):
-            return table
-        return f"<pre>{html.escape(self.heading.strip())}</pre>\n{table}"
+        heading = self.heading if self._original.equals(self) else ""
+        return notebook_view(pd.DataFrame(self), repr(self), heading=heading, index=True, na="")
 
 
 class CoefficientTable(PrintedTable):

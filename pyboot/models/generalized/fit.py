@@ -20,6 +20,7 @@ from pyboot.core.printing import (
     model_digits,
     signif,
 )
+from pyboot.core.result import read_only
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame
@@ -30,7 +31,6 @@ from pyboot.models.generalized.laws import Response
 from pyboot.models.generalized.response import as_response
 from pyboot.models.generalized.scoring import Solution, fisher_scoring
 from pyboot.models.least_squares import QR, decompose
-from pyboot.models.linear.fit import read_only
 from pyboot.models.linear.summaries import missing_lines
 
 

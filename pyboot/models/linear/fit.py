@@ -18,6 +18,7 @@ from pyboot.core.printing import (
     format_text_vector,
     model_digits,
 )
+from pyboot.core.result import read_only
 from pyboot.core.types import FloatArray
 from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame, model_frame
@@ -28,12 +29,6 @@ from pyboot.models.tables import labelled
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def read_only(array: FloatArray) -> FloatArray:
-    """Lock an array that a result computes on first use."""
-    array.setflags(write=False)
-    return array
 
 
 class LeastSquaresFit(ModelFit):

@@ -12,7 +12,7 @@ from pyboot.core.checks import as_choice, as_flag, as_level, as_number
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.generics import tidy
-from pyboot.core.printing import format_matrix, format_number, format_vector
+from pyboot.core.printing import format_list, format_matrix, format_vector
 from pyboot.core.result import Result
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.distributions import qt
@@ -41,10 +41,8 @@ class Prediction(Result):
 
     def __str__(self) -> str:
         parts = {"fit": self.fit, "se.fit": self.se_fit, "lwr": self.lwr, "upr": self.upr}
-        blocks = [f"${name}\n{self._format(x)}\n" for name, x in parts.items() if x is not None]
-        blocks.append(f"$df\n[1] {format_number(self.df)}\n")
-        blocks.append(f"$residual.scale\n[1] {format_number(self.residual_scale)}\n")
-        return "\n".join(blocks)
+        entries = {name: self._format(x) for name, x in parts.items() if x is not None}
+        return format_list({**entries, "df": self.df, "residual.scale": self.residual_scale})
 
     def _format(self, values: Any) -> str:
         if values.ndim == 1:

@@ -14,9 +14,9 @@ import numpy as np
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.generics import tidy
+from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 from pyboot.resampling.importance.weights import imp_weights
-from pyboot.resampling.influence.listing import Listing
 from pyboot.resampling.influence.selection import (
     as_result,
     column_of,

@@ -19,10 +19,10 @@ from pyboot.core.errors import (
     warn_unused,
 )
 from pyboot.core.generics import tidy
+from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.resampling.groups import members, stratum_codes
-from pyboot.resampling.influence.listing import Listing
 from pyboot.resampling.influence.selection import as_influence
 
 if TYPE_CHECKING:

@@ -11,8 +11,8 @@ import numpy as np
 from pyboot.core.coerce import as_floats
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.generics import tidy
+from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.influence.listing import Listing
 from pyboot.resampling.influence.selection import as_result, position_of
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.result import BootResult

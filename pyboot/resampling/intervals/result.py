@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 import math
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from pyboot.core.call import Call
 from pyboot.core.generics import tidy
 from pyboot.core.printing import format_number, format_numbers, round_decimals
+from pyboot.core.printing.notebook import notebook_view
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 
@@ -107,7 +107,7 @@ class BootIntervals(Result):
 
     def _repr_html_(self) -> str:
         remarks = [line for each in self.intervals() for line in _cautions(each)] + [*self.notes]
-        return super()._repr_html_() + "".join(f"<p>{html.escape(line)}</p>" for line in remarks)
+        return notebook_view(tidy(self), str(self), remarks=remarks)
 
 
 def _decimals(t0: float) -> int:

@@ -39,3 +39,10 @@ def test_tidy_uses_brooms_names(table):
 def test_html_escapes_labels(table):
     assert "<b>" not in table._repr_html_()
     assert "Response: &lt;y&gt;" in table._repr_html_()
+
+
+def test_html_has_rs_digits_and_the_print_out():
+    page = AnovaTable([[1, 1 / 3]], ["a$b$"], ["Df", "Sum Sq"])._repr_html_()
+    assert all(
+        words in page for words in ("<td>0.3333333</td>", "Full print-out", "mathjax_ignore")
+    )
