@@ -1,4 +1,4 @@
-"""Numbers as users hold them (lists, arrays, pandas, polars) to plain arrays of doubles."""
+"""Data as users hold them (lists, arrays, pandas, polars): their kind, and their numbers."""
 
 from __future__ import annotations
 
@@ -23,6 +23,28 @@ def is_instance(value: object, library: str, kind: str) -> bool:
     return cls is not None and isinstance(value, cls)
 
 
+def is_pandas(value: object) -> bool:
+    """Whether `value` is a pandas DataFrame or Series."""
+    return is_instance(value, "pandas", "DataFrame") or is_instance(value, "pandas", "Series")
+
+
+def is_polars(value: object) -> bool:
+    """Whether `value` is a polars DataFrame or Series."""
+    return is_instance(value, "polars", "DataFrame") or is_instance(value, "polars", "Series")
+
+
+def is_frame(value: object) -> bool:
+    """Whether `value` is a DataFrame of either library."""
+    if type(value) is np.ndarray:
+        return False
+    return is_instance(value, "pandas", "DataFrame") or is_instance(value, "polars", "DataFrame")
+
+
+def is_categorical(value: object) -> bool:
+    """Whether `value` is a pandas factor: a Categorical, or a Series or Index of one."""
+    return is_instance(getattr(value, "dtype", None), "pandas", "CategoricalDtype")
+
+
 def as_floats(name: str, value: Any) -> FloatArray:
     """An array of doubles of the same shape, with NaN for every kind of missing value.
 
@@ -41,7 +63,7 @@ def as_floats(name: str, value: Any) -> FloatArray:
         return np.arange(value.start, value.stop, value.step, dtype=np.float64)
     elif is_instance(value, "numpy.ma", "MaskedArray"):
         return np.where(np.ma.getmaskarray(value), np.nan, as_floats(name, value.data))
-    elif is_instance(getattr(value, "dtype", None), "pandas", "CategoricalDtype"):
+    elif is_categorical(value):
         fix = "If its levels are numbers, convert it with .astype(float)."
         raise bad_type(name, "hold numbers, not a factor's levels", value, fix)
     try:

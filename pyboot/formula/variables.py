@@ -16,7 +16,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pyboot.core.coerce import as_floats, is_instance
+from pyboot.core.coerce import as_floats, is_frame, is_instance
 from pyboot.core.errors import PybootTypeError, bad_type, bad_value
 from pyboot.core.printing import format_number
 from pyboot.core.types import BoolArray, FloatArray, IntArray
@@ -96,7 +96,7 @@ def as_variable(name: str, value: Any) -> Variable:
         return value
     if is_instance(value, "pandas", "Series"):
         return as_variable(name, value.values)
-    if is_instance(value, "pandas", "DataFrame") or is_instance(value, "polars", "DataFrame"):
+    if is_frame(value):
         return Matrix(np.array(as_floats(name, value)), tuple(map(str, value.columns)))
     dtype: Any = getattr(value, "dtype", None)
     if is_instance(dtype, "pandas", "CategoricalDtype"):

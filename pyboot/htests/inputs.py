@@ -10,7 +10,7 @@ import numpy as np
 
 from pyboot.core.call import capture_call
 from pyboot.core.checks import suggestion
-from pyboot.core.coerce import as_vector, is_instance
+from pyboot.core.coerce import as_vector, is_categorical
 from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_value
 from pyboot.core.types import FloatArray
 from pyboot.formula.factors import as_factor
@@ -125,7 +125,7 @@ def numbers(name: str, value: Any, ordinal: bool = False) -> FloatArray:
     """A vector of numbers; if the test is `ordinal`, an ordered factor counts as its codes."""
     if type(value) is np.ndarray:
         return as_vector(name, value)
-    if ordinal and is_instance(getattr(value, "dtype", None), "pandas", "CategoricalDtype"):
+    if ordinal and is_categorical(value):
         value = as_variable(name, value)
     if isinstance(value, Factor) and ordinal and value.kind == "ordered":
         return np.where(value.codes < 0, np.nan, value.codes)

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyboot.core.coerce import is_instance
+from pyboot.core.coerce import is_categorical, is_frame
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
-from pyboot.descriptive.axes import as_numbers, axis_labels, is_frame, named_columns
+from pyboot.descriptive.axes import as_numbers, axis_labels, named_columns
 from pyboot.descriptive.covariance import cor
 from pyboot.plots.canvas import drawable, finished, panels, square
 from pyboot.plots.histogram import draw_histogram, round_breaks
@@ -109,7 +109,7 @@ def _variables(x: Any, index: Any) -> tuple[FloatArray, list[str], FloatArray]:
 
 
 def _level_numbers(label: str, column: Any) -> FloatArray:
-    if is_instance(column.dtype, "pandas", "CategoricalDtype"):
+    if is_categorical(column):
         return np.where(column.isna(), np.nan, column.cat.codes + 1.0)
     return as_numbers(f"Column {label!r} of x", column)
 

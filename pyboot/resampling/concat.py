@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core.coerce import is_pandas, is_polars
 from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, warn
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.record import Resamples
-from pyboot.resampling.statistic.copies import is_pandas, is_polars
 
 _MUST_AGREE = (
     "kind",

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import suggestion
-from pyboot.core.coerce import is_instance
+from pyboot.core.coerce import is_categorical, is_instance, is_polars
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.types import IntArray
-from pyboot.resampling.statistic.copies import is_polars, take_rows
+from pyboot.resampling.statistic.copies import take_rows
 
 
 def column_or_vector(name: str, value: Any, data: Any) -> Any:
@@ -149,7 +149,7 @@ def _column_holding(cluster: Any, labels: np.ndarray[Any, Any], data: Any) -> An
 def _relabelled(stacked: Any, column: Any, labels: IntArray) -> Any:
     if is_polars(stacked):
         return stacked.with_columns(**{column: labels})
-    if is_instance(stacked[column].dtype, "pandas", "CategoricalDtype"):
+    if is_categorical(stacked[column]):
         import pandas as pd
 
         # A factor must stay one, or a formula would read the new labels as a slope.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_count, as_number, require_memory
-from pyboot.core.coerce import is_instance
+from pyboot.core.coerce import is_frame
 from pyboot.core.errors import bad_type, bad_value, warn
 
 
@@ -29,7 +29,7 @@ def as_draw_count(name: str, n: Any) -> int:
     if isinstance(n, tuple) and len(n) > 1:
         fix = "For a matrix, draw rows * columns values and reshape them with order='F'."
         raise bad_type(name, "be a count, not a shape", n, fix)
-    if is_instance(n, "pandas", "DataFrame") or is_instance(n, "polars", "DataFrame"):
+    if is_frame(n):
         fix = f"For one draw a row, give len({name}). R would count the columns."
         raise bad_type(name, "be a count or a vector", n, fix)
     if isinstance(n, np.ndarray):

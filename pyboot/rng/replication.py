@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_flag, require_memory
-from pyboot.core.coerce import flatten, is_instance
+from pyboot.core.coerce import flatten, is_frame
 from pyboot.core.errors import PybootError, WarningsOnce, bad_type
 from pyboot.core.named_array import named_if_any
 from pyboot.rng.arguments import as_size
@@ -103,7 +103,7 @@ def _stack(arrays: list[np.ndarray[Any, Any]], results: list[Any], keep_shape: b
 
 def _as_values(result: Any) -> tuple[np.ndarray[Any, Any] | None, list[str] | None]:
     """One result as an array and its names; no array if it is neither numbers nor text."""
-    if result is None or any(is_instance(result, k, "DataFrame") for k in ("pandas", "polars")):
+    if result is None or is_frame(result):
         return None, None
     try:
         plain = np.asarray(list(result.values()) if isinstance(result, Mapping) else result)

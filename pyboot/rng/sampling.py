@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_count, as_flag, require_memory
-from pyboot.core.coerce import is_instance
+from pyboot.core.coerce import is_categorical, is_frame
 from pyboot.core.errors import bad_type, bad_value
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray, IntArray
@@ -166,10 +166,10 @@ def _as_population(x: Any) -> Any:
         return NamedArray(_as_members(list(x.values())), x)
     if isinstance(x, set | frozenset):
         raise bad_type("x", "have an order", x, "Use sorted(x).")
-    if is_instance(x, "pandas", "DataFrame") or is_instance(x, "polars", "DataFrame"):
+    if is_frame(x):
         fix = "For rows use x.iloc[sample(range(len(x)))]; for values, select one column."
         raise bad_type("x", "be a vector", x, fix)
-    if is_instance(getattr(x, "dtype", None), "pandas", "CategoricalDtype"):
+    if is_categorical(x):
         return getattr(x, "array", x)
     if hasattr(x, "__array__") and not isinstance(x, str):
         return np.ravel(np.asanyarray(x), "F")

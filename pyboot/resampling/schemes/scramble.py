@@ -9,12 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.coerce import as_floats
+from pyboot.core.coerce import as_floats, is_pandas, is_polars
 from pyboot.core.errors import bad_value
 from pyboot.descriptive.moments import mean
 from pyboot.descriptive.ranks import average_ranks
 from pyboot.distributions.qnorm_kernel import standard_quantile
-from pyboot.resampling.statistic.copies import is_pandas, is_polars
 from pyboot.rng import runif
 
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.coerce import as_floats, is_instance
+from pyboot.core.coerce import as_floats, is_pandas, is_polars
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.types import IntArray
 
@@ -23,14 +23,6 @@ _SEVERAL_SAMPLES = (
     "To draw the items whole, join them and use cluster= likewise. If they are the rows of one "
     "table, pass np.array(data) or a DataFrame."
 )
-
-
-def is_pandas(value: Any) -> bool:
-    return is_instance(value, "pandas", "DataFrame") or is_instance(value, "pandas", "Series")
-
-
-def is_polars(value: Any) -> bool:
-    return is_instance(value, "polars", "DataFrame") or is_instance(value, "polars", "Series")
 
 
 def has_cells(value: Any) -> bool:

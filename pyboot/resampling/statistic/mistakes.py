@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_function, suggestion
+from pyboot.core.coerce import is_pandas, is_polars
 from pyboot.core.errors import (
     PybootTypeError,
     PybootValueError,
@@ -20,7 +21,6 @@ from pyboot.core.errors import (
 )
 from pyboot.core.types import FloatArray
 from pyboot.resampling.statistic.arguments import open_parameters, signature_of
-from pyboot.resampling.statistic.copies import is_pandas, is_polars
 
 _LIBRARIES = ("builtins.", "math.", "numpy.", "pyboot.", "scipy.", "statistics.")
 _RESAMPLE_PARAMETERS = {"b", "f", "i", "indices", "w", "weights"}
