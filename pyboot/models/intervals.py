@@ -1,4 +1,4 @@
-"""What the ``confint`` methods of models share."""
+"""What the ``confint`` and ``tidy`` methods of models share."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyboot.core.checks import as_count, as_level, suggestion
+from pyboot.core.checks import as_count, as_flag, as_level, suggestion
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qt
@@ -54,3 +54,24 @@ def wald_intervals(
     half = errors * (qt((1 - level) / 2, df, lower_tail=False) if df > 0 else np.nan)
     limits = np.column_stack([np.asarray(estimates) - half, np.asarray(estimates) + half])
     return labelled(limits[chosen], [names[k] for k in chosen], percent_labels(level))
+
+
+def tidy_coefficients(
+    fit: Any, values: FloatArray, df: float, conf_int: bool, conf_level: float
+) -> Any:
+    """A coefficient table under broom's column names, with intervals if asked."""
+    import pandas as pd
+
+    names, level = fit.design.names, as_level("conf_level", conf_level)
+    headers = ["estimate", "std.error", "statistic", "p.value"][: values.shape[1]]
+    table = pd.DataFrame({"term": list(names), **dict(zip(headers, values.T, strict=True))})
+    if as_flag("conf_int", conf_int):
+        limits = wald_intervals(names, values[:, 0], values[:, 1], df, None, level)
+        table[["conf.low", "conf.high"]] = limits.to_numpy()
+    return table
+
+
+def exponentiated(table: pd.DataFrame) -> pd.DataFrame:
+    """A tidy table with its estimates and limits as ratios."""
+    scaled = table.columns.intersection(["estimate", "conf.low", "conf.high"])
+    return table.assign(**{name: np.exp(table[name]) for name in scaled})

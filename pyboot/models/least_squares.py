@@ -164,3 +164,15 @@ def _independent_columns(triangle: FloatArray, tol: float) -> IntArray:
             rest = reflection.rotate(rest)[1:]
         rest = rest[:, 1:]
     return np.array(kept, dtype=np.int64)
+
+
+def solve_weighted(
+    x: FloatArray, y: FloatArray, weights: FloatArray | None, tol: float = 1e-7
+) -> Solution:
+    """Least squares on the rows with a positive weight, each scaled by its root. R: ``lm.wfit``."""
+    if weights is None:
+        return least_squares(x, y, tol)
+    if not weights.all():
+        x, y, weights = x[weights > 0], y[weights > 0], weights[weights > 0]
+    roots = np.sqrt(weights)
+    return least_squares(x * roots[:, None], (y.T * roots).T, tol)

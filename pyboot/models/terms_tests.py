@@ -1,11 +1,15 @@
-"""Which terms ``drop1`` tries."""
+"""What the ``anova`` and ``drop1`` methods of models share."""
 
 from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from pyboot.core.checks import suggestion
 from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.types import FloatArray
+from pyboot.distributions import pf
 from pyboot.formula.rewrite import updated_formula
 from pyboot.formula.terms import parse_terms
 from pyboot.models.fit import ModelFit
@@ -29,3 +33,17 @@ def droppable_terms(fit: ModelFit, scope: Any = None) -> list[str]:
                 raise bad_value("scope", "hold terms of the model", label, hint)
             chosen.append(labels[frozenset(term)])
     return chosen
+
+
+def anova_table(columns: dict[str, Any], rows: Any, heading: str, terms: Any = None) -> Any:
+    """A DataFrame that prints as R's class ``anova``."""
+    from pyboot.core.printing.table import AnovaTable
+
+    return AnovaTable(np.column_stack(list(columns.values())), rows, columns, heading, terms)
+
+
+def upper_f(statistic: FloatArray, numerator: Any, denominator: Any) -> FloatArray:
+    """The p-values of F statistics; NaN where a statistic is."""
+    known = ~np.isnan(statistic)
+    dfs = np.where(known, numerator, 1), np.where(known, denominator, 1)
+    return np.asarray(pf(statistic, *dfs, lower_tail=False))

@@ -17,9 +17,8 @@ from pyboot.formula.wrapping import wrapped_formula
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.summaries import as_dispersion
 from pyboot.models.generics import anova, drop1
-from pyboot.models.linear.fit import solve_weighted
-from pyboot.models.linear.variance_analysis import anova_table, upper_f
-from pyboot.models.terms_tests import droppable_terms
+from pyboot.models.least_squares import solve_weighted
+from pyboot.models.terms_tests import anova_table, droppable_terms, upper_f
 
 Columns = dict[str, Any]
 

@@ -31,7 +31,7 @@ from pyboot.models.generalized.laws import Response
 from pyboot.models.generalized.response import as_response
 from pyboot.models.generalized.scoring import Solution, fisher_scoring
 from pyboot.models.least_squares import QR, decompose
-from pyboot.models.linear.summaries import missing_lines
+from pyboot.models.summaries import missing_lines
 
 
 class Settings(NamedTuple):

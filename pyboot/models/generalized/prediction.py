@@ -14,7 +14,7 @@ from pyboot.core.types import BoolArray, FloatArray
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.summaries import as_dispersion
 from pyboot.models.generics import predict
-from pyboot.models.linear.fit import solve_weighted
+from pyboot.models.least_squares import solve_weighted
 from pyboot.models.linear.prediction import LinearModel, Prediction, predict_linear
 
 

@@ -21,8 +21,7 @@ from pyboot.distributions import qnorm, qt
 from pyboot.models.generalized.deviance_analysis import score_statistic
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.summaries import summarise
-from pyboot.models.intervals import chosen_positions
-from pyboot.models.linear.methods import tidy_coefficients
+from pyboot.models.intervals import chosen_positions, exponentiated, tidy_coefficients
 from pyboot.models.tables import labelled
 
 _STEPS_TO_TARGET = 5
@@ -66,10 +65,7 @@ def _tidy(
     table = tidy_coefficients(x, summarise(x).table(), math.inf, False, conf_level)
     if as_flag("conf_int", conf_int):
         table[["conf.low", "conf.high"]] = confint(x, level=conf_level).to_numpy()
-    if as_flag("exponentiate", exponentiate):
-        for name in table.columns.intersection(["estimate", "conf.low", "conf.high"]):
-            table[name] = np.exp(table[name])
-    return table
+    return exponentiated(table) if as_flag("exponentiate", exponentiate) else table
 
 
 def _profile(

@@ -5,25 +5,19 @@ from __future__ import annotations
 import math
 from typing import Any
 
-import numpy as np
-
 from pyboot.core.checks import as_flag, as_number
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import coef, summary, tidy, vcov
-from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import (
-    format_coefficients,
     format_number,
     format_numbers,
     model_digits,
-    round_decimals,
 )
-from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.methods import typed_residuals
 from pyboot.models.inference.wald import wald_columns, wald_table
-from pyboot.models.linear.summaries import correlation_lines, correlations, missing_lines
+from pyboot.models.summaries import QRSummary, missing_lines
 from pyboot.models.tables import labelled, with_aliased
 
 _FROM_THE_FIT = (
@@ -38,13 +32,12 @@ _FROM_THE_FIT = (
 )
 
 
-class GeneralizedSummary(Result):
+class GeneralizedSummary(QRSummary):
     """R's ``summary.glm``. The tests have `test_df` degrees of freedom; Inf makes them z tests."""
 
     fit: GeneralizedFit
     dispersion: float
     test_df: float
-    shows_correlation: bool
 
     def __getattr__(self, name: str) -> Any:
         if name in _FROM_THE_FIT:
@@ -57,38 +50,14 @@ class GeneralizedSummary(Result):
         return labelled(self.table()[self.fit.qr.kept], self._names, wald_columns(self.test_df))
 
     @property
-    def aliased(self) -> NamedArray:
-        """Which coefficients could not be estimated."""
-        return NamedArray(np.isnan(self.fit.coefficients), self.fit.design.names)
-
-    @property
     def deviance_resid(self) -> Any:
         """The deviance residuals."""
         return typed_residuals(self.fit)
 
     @property
-    def df(self) -> tuple[int, int, int]:
-        """The rank, the residual degrees of freedom and the number of coefficients."""
-        return self.fit.rank, self.fit.df_residual, len(self.fit.design.names)
-
-    @property
-    def cov_unscaled(self) -> Any:
-        """The inverse of X'WX, with the working weights."""
-        return labelled(self.fit.qr.unscaled_covariance(), self._names, self._names)
-
-    @property
     def cov_scaled(self) -> Any:
         """The covariance of the estimates that are not aliased."""
         return labelled(self._covariance(), self._names, self._names)
-
-    @property
-    def correlation(self) -> Any:
-        """The correlations of the estimates."""
-        return labelled(correlations(self.fit.qr.unscaled_covariance()), self._names, self._names)
-
-    @property
-    def _names(self) -> list[str]:
-        return [self.fit.design.names[k] for k in self.fit.qr.kept]
 
     def _covariance(self) -> FloatArray:
         return self.dispersion * self.fit.qr.unscaled_covariance()
@@ -108,7 +77,7 @@ class GeneralizedSummary(Result):
         dispersion = format_numbers([self.dispersion], na="NaN")[0]
         lines = [
             f"\nCall:\n{fit.call}\n",
-            self._coefficient_text(digits),
+            self._coefficient_text(self.table(), wald_columns(self.test_df)),
             f"\n(Dispersion parameter for {fit.family.family} family taken to be {dispersion})\n",
             f"    Null deviance: {deviances[0]}  on {dfs[0]}  degrees of freedom",
             f"Residual deviance: {deviances[1]}  on {dfs[1]}  degrees of freedom",
@@ -116,19 +85,7 @@ class GeneralizedSummary(Result):
             f"AIC: {format_number(fit.aic, digits + 1)}\n",
             f"Number of Fisher Scoring iterations: {fit.iter}",
         ]
-        if self.shows_correlation and fit.rank > 1:
-            cells = format_numbers(round_decimals(self.correlation, 2), digits, nsmall=2)
-            lines += correlation_lines(cells, self._names)
-        return "\n".join([*lines, ""])
-
-    def _coefficient_text(self, digits: int) -> str:
-        names = self.fit.design.names
-        if not names:
-            return "No Coefficients"
-        aliased = len(names) - self.fit.rank
-        note = f" ({aliased} not defined because of singularities)" if aliased else ""
-        table = format_coefficients(self.table(), names, wald_columns(self.test_df), digits)
-        return f"Coefficients:{note}\n{table}"
+        return "\n".join([*lines, *self._correlation_lines(), ""])
 
 
 def as_dispersion(fit: GeneralizedFit, dispersion: Any) -> float:

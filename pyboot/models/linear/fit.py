@@ -24,7 +24,7 @@ from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.variables import Matrix
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
-from pyboot.models.least_squares import QR, Solution, least_squares
+from pyboot.models.least_squares import QR, Solution, solve_weighted
 from pyboot.models.tables import labelled
 
 if TYPE_CHECKING:
@@ -251,18 +251,6 @@ def fit_frame(call: Call, frame: ModelFrame, tol: float, singular_ok: bool) -> L
         tol=tol,
         singular_ok=singular_ok,
     )
-
-
-def solve_weighted(
-    x: FloatArray, y: FloatArray, weights: FloatArray | None, tol: float = 1e-7
-) -> Solution:
-    """Least squares on the rows with a positive weight, each scaled by its root. R: ``lm.wfit``."""
-    if weights is None:
-        return least_squares(x, y, tol)
-    if not weights.all():
-        x, y, weights = x[weights > 0], y[weights > 0], weights[weights > 0]
-    roots = np.sqrt(weights)
-    return least_squares(x * roots[:, None], (y.T * roots).T, tol)
 
 
 def _less_offset(y: FloatArray, frame: ModelFrame) -> FloatArray:

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_choice, as_count, as_flag, as_level, require_memory
+from pyboot.core.checks import as_choice, as_count, as_flag, require_memory
 from pyboot.core.errors import PybootValueError
 from pyboot.core.generics import confint, nobs, tidy, vcov
 from pyboot.core.likelihood import LogLik, logLik
 from pyboot.core.types import FloatArray
 from pyboot.models.generics import deviance, fitted, predict, residuals, simulate
-from pyboot.models.intervals import wald_intervals
+from pyboot.models.intervals import exponentiated, tidy_coefficients, wald_intervals
 from pyboot.models.linear.fit import LeastSquaresFit, LinearFit
 from pyboot.models.linear.summaries import coefficient_table, warn_if_perfect
 from pyboot.models.tables import labelled, with_aliased
@@ -65,25 +65,7 @@ def _tidy(
     x: LinearFit, /, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
 ) -> Any:
     table = tidy_coefficients(x, coefficient_table(x), x.df_residual, conf_int, conf_level)
-    if as_flag("exponentiate", exponentiate):
-        scaled = table.columns.intersection(["estimate", "conf.low", "conf.high"])
-        table[scaled] = np.exp(table[scaled])
-    return table
-
-
-def tidy_coefficients(
-    fit: Any, values: FloatArray, df: float, conf_int: bool, conf_level: float
-) -> Any:
-    """A coefficient table under broom's column names, with intervals if asked."""
-    import pandas as pd
-
-    names, level = fit.design.names, as_level("conf_level", conf_level)
-    headers = ["estimate", "std.error", "statistic", "p.value"][: values.shape[1]]
-    table = pd.DataFrame({"term": list(names), **dict(zip(headers, values.T, strict=True))})
-    if as_flag("conf_int", conf_int):
-        limits = wald_intervals(names, values[:, 0], values[:, 1], df, None, level)
-        table[["conf.low", "conf.high"]] = limits.to_numpy()
-    return table
+    return exponentiated(table) if as_flag("exponentiate", exponentiate) else table
 
 
 @logLik.register(LinearFit)

@@ -17,8 +17,9 @@ from pyboot.models.generics import anova, deviance, predict
 from pyboot.models.intervals import chosen_positions, wald_intervals
 from pyboot.models.linear.fit import LinearFit, MultivariateFit
 from pyboot.models.linear.summaries import LinearSummary
-from pyboot.models.linear.variance_analysis import anova_table, effects_by_term, upper_f
+from pyboot.models.linear.variance_analysis import effects_by_term
 from pyboot.models.tables import labelled, with_aliased
+from pyboot.models.terms_tests import anova_table, upper_f
 
 
 class MultivariateSummary(Result):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -15,22 +14,17 @@ from pyboot.core.errors import bad_value, warn
 from pyboot.core.generics import coef, summary, tidy, vcov
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import (
-    format_coefficients,
-    format_number,
-    format_numbers,
     format_pvalues,
-    format_text_matrix,
-    format_vector,
     model_digits,
-    round_decimals,
-    signif,
-    zapsmall,
 )
-from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pf, pt
-from pyboot.formula.frame import ModelFrame
 from pyboot.models.linear.fit import LinearFit
+from pyboot.models.summaries import (
+    QRSummary,
+    format_residuals,
+    scale_lines,
+)
 from pyboot.models.tables import labelled
 
 if TYPE_CHECKING:
@@ -39,11 +33,10 @@ if TYPE_CHECKING:
 _COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
 
 
-class LinearSummary(Result):
+class LinearSummary(QRSummary):
     """R's ``summary.lm``."""
 
     fit: LinearFit
-    shows_correlation: bool = False
 
     @property
     def call(self) -> Call:
@@ -54,11 +47,6 @@ class LinearSummary(Result):
     def coefficients(self) -> pd.DataFrame:
         """Estimates, standard errors, t values and p-values, without the aliased rows."""
         return labelled(coefficient_table(self.fit)[self.fit.qr.kept], self._names, _COLUMNS)
-
-    @property
-    def aliased(self) -> NamedArray:
-        """Which coefficients could not be estimated."""
-        return NamedArray(np.isnan(self.fit.solution.coefficients), self.fit.design.names)
 
     @property
     def residuals(self) -> FloatArray:
@@ -75,11 +63,6 @@ class LinearSummary(Result):
     def sigma(self) -> float:
         """The residual standard deviation."""
         return self.fit.sigma
-
-    @property
-    def df(self) -> tuple[int, int, int]:
-        """The rank, the residual degrees of freedom and the number of coefficients."""
-        return self.fit.rank, self.fit.df_residual, len(self.fit.design.names)
 
     @property
     def r_squared(self) -> float:
@@ -101,20 +84,6 @@ class LinearSummary(Result):
         return NamedArray([value, self._model_df, self.df[1]], ["value", "numdf", "dendf"])
 
     @property
-    def cov_unscaled(self) -> pd.DataFrame:
-        """The inverse of X'WX."""
-        return labelled(self.fit.qr.unscaled_covariance(), self._names, self._names)
-
-    @property
-    def correlation(self) -> pd.DataFrame:
-        """The correlations of the estimates."""
-        return labelled(correlations(self.fit.qr.unscaled_covariance()), self._names, self._names)
-
-    @property
-    def _names(self) -> list[str]:
-        return [self.fit.design.names[k] for k in self.fit.qr.kept]
-
-    @property
     def _model_df(self) -> int:
         return self.fit.rank - self.fit.frame.terms.intercept
 
@@ -133,22 +102,10 @@ class LinearSummary(Result):
             lines += [format_residuals(fit.frame, self.residuals, fit.df_residual, zap=True)]
         else:
             lines += [f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
-        lines += ["", *self._coefficient_lines(digits), ""]
+        lines += ["", self._coefficient_text(coefficient_table(fit), _COLUMNS), ""]
         lines += scale_lines(fit.frame, self.sigma, fit.df_residual)
         lines += self._overall_lines(digits)
-        if self.shows_correlation and fit.rank > 1:
-            rounded = round_decimals(self.correlation.to_numpy(), 2)
-            lines += correlation_lines(format_numbers(rounded, digits, nsmall=2), self._names)
-        return "\n".join([*lines, ""])
-
-    def _coefficient_lines(self, digits: int) -> list[str]:
-        names = self.fit.design.names
-        if not names:
-            return ["No Coefficients"]
-        lost = len(names) - self.fit.rank
-        note = f" ({lost} not defined because of singularities)" if lost else ""
-        table = format_coefficients(coefficient_table(self.fit), names, _COLUMNS, digits)
-        return [f"Coefficients:{note}", table]
+        return "\n".join([*lines, *self._correlation_lines(), ""])
 
     def _overall_lines(self, digits: int) -> list[str]:
         if self.fstatistic is None:
@@ -202,43 +159,6 @@ def warn_if_perfect(fit: LinearFit) -> None:
     explained = fit.solution.effects[: fit.rank]
     if fit.sigma < 1e-15 * math.hypot(*explained) / math.sqrt(fit.frame.n):
         warn("This is an essentially perfect fit: its standard errors and tests may be unreliable.")
-
-
-def correlations(covariance: FloatArray) -> FloatArray:
-    """A covariance matrix scaled to a unit diagonal."""
-    spread = np.sqrt(covariance.diagonal())
-    return np.asarray(covariance / np.outer(spread, spread))
-
-
-def format_residuals(frame: ModelFrame, residuals: FloatArray, df: float, zap: bool) -> str:
-    """The quartiles of the residuals or, with few degrees of freedom, all of them."""
-    digits = model_digits()
-    if df <= 5:
-        return format_vector(residuals, frame.row_names(), digits)
-    quartiles = np.quantile(residuals, [0, 0.25, 0.5, 0.75, 1])
-    shown = zapsmall(quartiles, digits + 1) if zap else quartiles
-    return format_vector(shown, ["Min", "1Q", "Median", "3Q", "Max"], digits)
-
-
-def scale_lines(frame: ModelFrame, sigma: float, df: float) -> list[str]:
-    """The residual standard error, and how many rows were dropped."""
-    shown = "NaN" if math.isnan(sigma) else format_number(signif(sigma, model_digits()))
-    lines = [f"Residual standard error: {shown} on {format_number(df)} degrees of freedom"]
-    return lines + missing_lines(frame)
-
-
-def missing_lines(frame: ModelFrame) -> list[str]:
-    """R's note on the rows dropped for a missing value, if there are any."""
-    count = frame.n_missing
-    plural = "s" if count > 1 else ""
-    return [f"  ({count} observation{plural} deleted due to missingness)"] if count else []
-
-
-def correlation_lines(cells: list[str], names: Sequence[str]) -> list[str]:
-    """The lower triangle of a square matrix of formatted correlations."""
-    size = len(names)
-    rows = [[cells[i * size + j] * (j < i) for j in range(size - 1)] for i in range(1, size)]
-    return ["", "Correlation of Coefficients:", format_text_matrix(rows, names[1:], names[:-1])]
 
 
 def _ratio(a: float, b: float) -> float:

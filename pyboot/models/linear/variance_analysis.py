@@ -10,11 +10,12 @@ from pyboot.core.checks import as_choice, as_flag, as_number
 from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
 from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
-from pyboot.distributions import pchisq, pf
+from pyboot.distributions import pchisq
 from pyboot.formula.wrapping import wrapped_formula
 from pyboot.models.generics import anova, drop1
-from pyboot.models.linear.fit import LeastSquaresFit, LinearFit, solve_weighted
-from pyboot.models.terms_tests import droppable_terms
+from pyboot.models.least_squares import solve_weighted
+from pyboot.models.linear.fit import LeastSquaresFit, LinearFit
+from pyboot.models.terms_tests import anova_table, droppable_terms, upper_f
 
 
 @anova.register(LinearFit)
@@ -34,20 +35,6 @@ def effects_by_term(fit: LeastSquaresFit) -> dict[str, FloatArray]:
     labels = ["(Intercept)", *fit.frame.terms.labels]
     assign = np.array(fit.design.assign, dtype=np.int64)[fit.qr.kept]
     return {labels[k]: fit.solution.effects[: fit.rank][assign == k] for k in np.unique(assign)}
-
-
-def anova_table(columns: dict[str, Any], rows: Any, heading: str, terms: Any = None) -> Any:
-    """A DataFrame that prints as R's class ``anova``."""
-    from pyboot.core.printing.table import AnovaTable
-
-    return AnovaTable(np.column_stack(list(columns.values())), rows, columns, heading, terms)
-
-
-def upper_f(statistic: FloatArray, numerator: Any, denominator: Any) -> FloatArray:
-    """The p-values of F statistics; NaN where a statistic is."""
-    known = ~np.isnan(statistic)
-    dfs = np.where(known, numerator, 1), np.where(known, denominator, 1)
-    return np.asarray(pf(statistic, *dfs, lower_tail=False))
 
 
 def _sequential(fit: LinearFit) -> Any:

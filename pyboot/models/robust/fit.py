@@ -18,9 +18,9 @@ from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.least_squares import QR, decompose
-from pyboot.models.linear.summaries import missing_lines
 from pyboot.models.robust.psi import as_psi
 from pyboot.models.robust.reweighting import Settings, reweight
+from pyboot.models.summaries import missing_lines
 
 MAX_ITERATIONS = 100_000
 

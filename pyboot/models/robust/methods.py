@@ -14,17 +14,12 @@ from pyboot.core.printing import format_numbers, format_text_matrix, model_digit
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.models.generics import deviance, fitted, hatvalues, predict, residuals
-from pyboot.models.intervals import wald_intervals
+from pyboot.models.intervals import tidy_coefficients, wald_intervals
 from pyboot.models.least_squares import QR, decompose
 from pyboot.models.linear import diagnostics, methods
 from pyboot.models.linear.prediction import LinearModel, predict_linear
-from pyboot.models.linear.summaries import (
-    correlation_lines,
-    correlations,
-    format_residuals,
-    scale_lines,
-)
 from pyboot.models.robust.fit import RobustFit
+from pyboot.models.summaries import correlation_lines, correlations, format_residuals, scale_lines
 from pyboot.models.tables import labelled, with_aliased
 
 if TYPE_CHECKING:
@@ -124,7 +119,7 @@ def _confint(object: RobustFit, /, parm: Any = None, level: float = 0.95) -> Any
 
 @tidy.register(RobustSummary)
 def _tidy_summary(x: RobustSummary, /, conf_int: bool = False, conf_level: float = 0.95) -> Any:
-    return methods.tidy_coefficients(x.fit, x.table(), math.inf, conf_int, conf_level)
+    return tidy_coefficients(x.fit, x.table(), math.inf, conf_int, conf_level)
 
 
 @tidy.register(RobustFit)

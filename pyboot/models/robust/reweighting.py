@@ -14,8 +14,7 @@ from scipy.linalg import blas
 
 from pyboot.core.errors import PybootValueError
 from pyboot.core.types import FloatArray
-from pyboot.models.least_squares import QR
-from pyboot.models.linear.fit import solve_weighted
+from pyboot.models.least_squares import QR, solve_weighted
 from pyboot.models.robust.psi import Psi
 
 # Each is the other's inverse, rounded as MASS rounds it.
