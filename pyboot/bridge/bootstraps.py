@@ -15,9 +15,9 @@ from pyboot.core.call import Call
 from pyboot.core.errors import PybootValueError, unwarned
 from pyboot.core.named_array import named_if_any
 from pyboot.resampling.influence import empinf
-from pyboot.resampling.influence.selection import column_of
 from pyboot.resampling.rebuild import rebuild_result
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import column_of
 from pyboot.resampling.schemes.record import DrawnAhead, Resamples
 
 _SHARED_FIELDS = (

@@ -18,8 +18,13 @@ from pyboot.plots.histogram import MOST_BINS, draw_histogram, round_breaks
 from pyboot.plots.quantile_plots import is_drawn, matched_quantiles
 from pyboot.plots.style import CURVE, GUIDE, POINTS, Style, as_style
 from pyboot.resampling.influence.after_boot import JackAfterBoot, jack_after_boot_figures
-from pyboot.resampling.influence.selection import column_of, present_replicates, replicates_of
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import (
+    column_of,
+    present_replicates,
+    replicates_of,
+    statistic_labels,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -71,12 +76,6 @@ def _plot_replicates(
     if figures is not None:
         _draw_jack_after_boot(axes[2], figures, style.marks_only())
     return finished(axes, style)
-
-
-def statistic_labels(result: BootResult) -> list[str]:
-    """Each statistic's name or, where it has none, R's printed label."""
-    names = result.names or [""] * result.t.shape[1]
-    return [name or f"t{k}*" for k, name in enumerate(names, 1)]
 
 
 def _varying(replicates: FloatArray) -> FloatArray:

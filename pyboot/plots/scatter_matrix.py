@@ -14,10 +14,9 @@ from pyboot.descriptive.axes import as_numbers, axis_labels, named_columns
 from pyboot.descriptive.covariance import cor
 from pyboot.plots.canvas import drawable, finished, panels, square
 from pyboot.plots.histogram import draw_histogram, round_breaks
-from pyboot.plots.replicates import statistic_labels
 from pyboot.plots.style import GUIDE, LARGEST, PLAIN, POINTS, as_style
-from pyboot.resampling.influence.selection import columns_of, present_replicates
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import columns_of, present_replicates, statistic_labels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

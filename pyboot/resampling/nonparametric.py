@@ -76,7 +76,7 @@ def _design(evaluator: Evaluator, sim: str, counts: list[int], options: dict[str
 
 def _influence(evaluator: Evaluator, L: Any) -> FloatArray:
     if L is None:
-        from pyboot.resampling.influence import default_influence
+        from pyboot.resampling.influence.values import default_influence
 
         with on_original_data(evaluator.data):
             L = default_influence(evaluator)

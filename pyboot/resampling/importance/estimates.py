@@ -17,7 +17,8 @@ from pyboot.core.generics import tidy
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 from pyboot.resampling.importance.weights import imp_weights
-from pyboot.resampling.influence.selection import (
+from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import (
     as_result,
     column_of,
     one_per_replicate,
@@ -25,7 +26,6 @@ from pyboot.resampling.influence.selection import (
     present_replicates,
     replicates_of,
 )
-from pyboot.resampling.result import BootResult
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -12,15 +12,15 @@ from pyboot.core.types import FloatArray
 from pyboot.resampling.importance.estimates import weighted_moments
 from pyboot.resampling.importance.tilting import as_finite_vector
 from pyboot.resampling.importance.weights import imp_weights, normalised
-from pyboot.resampling.influence.selection import (
+from pyboot.resampling.influence.values import evaluator_of
+from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import (
     UndefinedError,
     as_result,
     present_replicates,
     replicates_of,
     require_resamples,
 )
-from pyboot.resampling.influence.values import evaluator_of
-from pyboot.resampling.result import BootResult
 
 
 def smooth_f(

@@ -26,15 +26,15 @@ from pyboot.resampling.concat import boot_concat
 from pyboot.resampling.importance.smoothing import as_width, smooth_f
 from pyboot.resampling.importance.tilting import as_finite_vector, exp_tilt
 from pyboot.resampling.influence.jackknife import single_statistic
-from pyboot.resampling.influence.selection import (
+from pyboot.resampling.influence.values import default_influence, empinf, evaluator_of
+from pyboot.resampling.intervals.arguments import as_levels
+from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import (
     as_influence,
     column_of,
     original_value,
     present_replicates,
 )
-from pyboot.resampling.influence.values import default_influence, empinf, evaluator_of
-from pyboot.resampling.intervals.arguments import as_levels
-from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.design import as_counts
 from pyboot.resampling.statistic.evaluator import make_evaluator
 

@@ -23,7 +23,7 @@ from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.resampling.groups import members, stratum_codes
-from pyboot.resampling.influence.selection import as_influence
+from pyboot.resampling.result.selection import as_influence
 
 if TYPE_CHECKING:
     import pandas as pd

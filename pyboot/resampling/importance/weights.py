@@ -10,9 +10,9 @@ from pyboot.core.checks import as_flag
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import RDifferenceWarning, bad_value, warn
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.influence.selection import as_result, require_resamples
 from pyboot.resampling.influence.values import evaluator_of
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import as_result, require_resamples
 from pyboot.resampling.schemes.base import count_rows
 
 

@@ -2,7 +2,6 @@
 
 from pyboot.resampling.influence.auxiliary import corr, cum3, inv_logit, logit
 from pyboot.resampling.influence.linear import k3_linear, linear_approx, var_linear
-from pyboot.resampling.influence.values import default_influence as default_influence
 from pyboot.resampling.influence.values import empinf
 
 __all__ = [

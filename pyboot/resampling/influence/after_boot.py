@@ -17,15 +17,15 @@ from pyboot.core.generics import tidy
 from pyboot.core.printing import format_matrix, model_digits
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-from pyboot.resampling.influence.selection import (
+from pyboot.resampling.influence.values import empinf, evaluator_of
+from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import (
     UndefinedError,
     as_influence,
     as_result,
     present_replicates,
     replicates_of,
 )
-from pyboot.resampling.influence.values import empinf, evaluator_of
-from pyboot.resampling.result import BootResult
 
 if TYPE_CHECKING:
     import pandas as pd

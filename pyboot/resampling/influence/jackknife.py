@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.influence.selection import position_of
+from pyboot.resampling.result.selection import position_of
 from pyboot.resampling.statistic.evaluator import Evaluator
 from pyboot.resampling.statistic.layout import Layout
 

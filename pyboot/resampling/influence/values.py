@@ -13,14 +13,14 @@ from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, 
 from pyboot.core.types import FloatArray
 from pyboot.resampling.influence import jackknife
 from pyboot.resampling.influence.regression import regression_values
-from pyboot.resampling.influence.selection import (
+from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import (
     UndefinedError,
     as_result,
     column_of,
     replicates_of,
     require_resamples,
 )
-from pyboot.resampling.result import BootResult
 from pyboot.resampling.statistic.evaluator import Evaluator, make_evaluator
 
 _TYPES = {"infinitesimal": "inf", "jackknife": "jack", "positive": "pos", "regression": "reg"}

@@ -17,9 +17,9 @@ from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qnorm
 from pyboot.resampling.influence.jackknife import single_statistic
-from pyboot.resampling.influence.selection import UndefinedError
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.intervals.methods import acceleration
+from pyboot.resampling.result.selection import UndefinedError
 from pyboot.resampling.statistic.evaluator import Evaluator, make_evaluator
 
 

@@ -13,9 +13,9 @@ from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, 
 from pyboot.core.generics import tidy
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.influence.selection import as_result, position_of
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import as_result, position_of
 
 if TYPE_CHECKING:
     import pandas as pd

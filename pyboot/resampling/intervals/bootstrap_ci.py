@@ -19,13 +19,13 @@ from pyboot.core.errors import (
 )
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
-from pyboot.resampling.influence.selection import UndefinedError
 from pyboot.resampling.intervals.arguments import Scale, Transform, as_interval_source, as_levels
 from pyboot.resampling.intervals.builder import IntervalBuilder
 from pyboot.resampling.intervals.methods import Limits
 from pyboot.resampling.intervals.replicates import Replicates, choose_replicates
 from pyboot.resampling.intervals.result import KINDS, BootIntervals, Interval
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import UndefinedError
 
 _SPELLINGS = {
     "all": "all",

@@ -9,13 +9,13 @@ import numpy as np
 
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.types import FloatArray
-from pyboot.resampling.influence.selection import UndefinedError, as_influence
 from pyboot.resampling.influence.values import empinf
 from pyboot.resampling.intervals import methods
 from pyboot.resampling.intervals.arguments import Scale
 from pyboot.resampling.intervals.methods import Limits
 from pyboot.resampling.intervals.replicates import Replicates, usable
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import UndefinedError, as_influence
 
 
 class IntervalBuilder:

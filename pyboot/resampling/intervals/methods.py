@@ -12,7 +12,7 @@ import numpy as np
 
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pnorm, qnorm
-from pyboot.resampling.influence.selection import UndefinedError
+from pyboot.resampling.result.selection import UndefinedError
 
 
 class Limits(NamedTuple):

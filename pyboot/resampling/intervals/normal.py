@@ -13,7 +13,6 @@ from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.resampling.influence.linear import var_linear
-from pyboot.resampling.influence.selection import UndefinedError, column_of, original_value
 from pyboot.resampling.intervals.arguments import (
     Scale,
     Transform,
@@ -25,6 +24,7 @@ from pyboot.resampling.intervals.builder import within_domain
 from pyboot.resampling.intervals.methods import bias_and_variance, normal_limits
 from pyboot.resampling.intervals.replicates import usable
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import UndefinedError, column_of, original_value
 
 
 def norm_ci(

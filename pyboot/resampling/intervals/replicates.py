@@ -10,15 +10,15 @@ import numpy as np
 from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
-from pyboot.resampling.influence.selection import (
+from pyboot.resampling.intervals.arguments import as_variance
+from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import (
     UndefinedError,
     columns_of,
     one_per_replicate,
     original_value,
     present_replicates,
 )
-from pyboot.resampling.intervals.arguments import as_variance
-from pyboot.resampling.result import BootResult
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,11 +14,11 @@ from pyboot.core.printing import format_matrix, model_digits, round_decimals
 from pyboot.core.printing.table import PrintedTable
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import cov
-from pyboot.resampling.influence.selection import UndefinedError, columns_of
 from pyboot.resampling.intervals.arguments import as_interval_source, as_levels
 from pyboot.resampling.intervals.bootstrap_ci import as_kinds, boot_ci
 from pyboot.resampling.intervals.replicates import usable
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.selection import UndefinedError, columns_of, statistic_labels
 
 
 class IntervalTable(PrintedTable):
@@ -151,5 +151,5 @@ def _estimated(result: BootResult) -> list[int]:
 
 
 def _names(result: BootResult, columns: Sequence[int]) -> list[str]:
-    names = result.names or [""] * result.t.shape[1]
-    return [names[column] or f"t{column + 1}*" for column in columns]
+    labels = statistic_labels(result)
+    return [labels[column] for column in columns]

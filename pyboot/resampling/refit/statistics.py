@@ -14,9 +14,9 @@ from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.generics import fitted, hatvalues, residuals
 from pyboot.resampling.groups import Clusters
-from pyboot.resampling.influence.selection import UndefinedError
 from pyboot.resampling.refit.refitter import Refitter
 from pyboot.resampling.refit.shortcut import LinearShortcut, Shortcut
+from pyboot.resampling.result.selection import UndefinedError
 from pyboot.resampling.schemes.base import count_rows
 from pyboot.resampling.statistic.layout import Layout, read_value
 

@@ -12,7 +12,7 @@ from pyboot.core.checks import suggestion
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn, warn_unused
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.fields import BootResult
 
 
 class UndefinedError(PybootValueError):
@@ -74,6 +74,12 @@ def columns_of(result: BootResult, index: Any, name: str = "index") -> list[int]
     if not columns:
         raise bad_value(name, "select a statistic", index)
     return columns
+
+
+def statistic_labels(result: BootResult) -> list[str]:
+    """Each statistic's name or, where it has none, R's printed label."""
+    names = result.names or [""] * result.t.shape[1]
+    return [name or f"t{k}*" for k, name in enumerate(names, 1)]
 
 
 def original_value(result: BootResult, column: int) -> float:
