@@ -8,8 +8,6 @@ Applied Statistics 37, 477-484.
 
 import cython
 
-from pyboot.core.types import FloatArray
-
 if not cython.compiled:
     from math import copysign, log, sqrt
     from math import inf as INFINITY
@@ -65,9 +63,3 @@ def tail_quantile(depth: float) -> float:
         bottom = ((bottom + 0.0148753612908506148525) * r + 0.13692988092273580531) * r
         bottom = (bottom + 0.59983220655588793769) * r + 1.0
     return top / bottom
-
-
-def standard_quantiles(p: FloatArray, out: FloatArray) -> None:
-    """Write the quantile of each element of the vector `p` to `out`."""
-    for i in range(len(p)):
-        out[i] = standard_quantile(p[i])

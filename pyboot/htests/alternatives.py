@@ -41,15 +41,14 @@ def tail_area(alternative: str, conf_level: float) -> float:
 
 
 def sided_interval(
-    alternative: str,
-    lower: float,
-    upper: float,
-    lowest: float = -math.inf,
-    highest: float = math.inf,
+    alternative: str, lower: float, upper: float, lowest: float = -math.inf
 ) -> FloatArray:
     """An interval, left open on the side that the alternative points to."""
     return np.array(
-        [lowest if alternative == "less" else lower, highest if alternative == "greater" else upper]
+        [
+            lowest if alternative == "less" else lower,
+            math.inf if alternative == "greater" else upper,
+        ]
     )
 
 

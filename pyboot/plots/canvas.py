@@ -70,9 +70,9 @@ def _span(grid: Any, number: int) -> tuple[slice, slice]:
     return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
 
 
-def finished(axes: list[Axes], style: Style, main: str = "") -> Figure:
+def finished(axes: list[Axes], style: Style) -> Figure:
     """The figure of several panels, under their common title."""
-    if title := style.frame.get("main", main):
+    if title := style.frame.get("main"):
         axes[0].figure.suptitle(title, **PLAIN)
     return axes[0].figure.figure  # the outermost, if the axes are in a subfigure
 

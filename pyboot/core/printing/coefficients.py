@@ -16,32 +16,31 @@ from pyboot.core.types import FloatArray
 
 _STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 _TEST_COLUMNS = ("F", "F value", "Cp", "Chisq")
+_EPSILON = sys.float_info.epsilon
 _LEGEND = "---\nSignif. codes:  0 ‘***’ 0.001 ‘**’ 0.01 ‘*’ 0.05 ‘.’ 0.1 ‘ ’ 1"
 
 
-def format_pvalues(
-    p: Any, digits: int | None = None, eps: float = sys.float_info.epsilon
-) -> list[str]:
-    """P-values, those below `eps` as a bound. R: ``format.pval``."""
+def format_pvalues(p: Any, digits: int | None = None) -> list[str]:
+    """P-values, those below the machine epsilon as a bound. R: ``format.pval``."""
     digits = model_digits(2) if digits is None else digits
     values = np.asarray(p, dtype=np.float64).ravel()
     cells = np.full(len(values), "NA", dtype=object)
-    shown = values >= eps
+    shown = values >= _EPSILON
     # Small values get their own notation, so that they do not force it on the others.
     small = values < (1e-4 if digits > 1 else 1e-3)
     for group in (shown & small, shown & ~small):
         cells[group] = format_numbers(values[group], digits)
-    cells[values < eps] = _bound(eps, digits, max(map(len, cells[shown]), default=None))
+    cells[values < _EPSILON] = _bound(digits, max(map(len, cells[shown]), default=None))
     return list(cells)
 
 
-def _bound(eps: float, digits: int, room: int | None) -> str:
-    """Write "< eps" with fewer digits, and fewer still beside p-values only `room` wide."""
+def _bound(digits: int, room: int | None) -> str:
+    """Write "< epsilon" with fewer digits, and fewer still beside p-values only `room` wide."""
     digits = max(1, digits - 2)
     if room is not None and digits + 6 > room:
         digits = max(1, room - 7)
     is_tight = digits == 1 and (room is None or room <= 6)
-    return ("<" if is_tight else "< ") + format_number(eps, digits)
+    return ("<" if is_tight else "< ") + format_number(_EPSILON, digits)
 
 
 def format_coefficients(
@@ -53,7 +52,6 @@ def format_coefficients(
     estimates: Sequence[int] | None = None,
     statistics: Sequence[int] | None = None,
     na: str = "NA",
-    stars: bool = True,
 ) -> str:
     """A table of estimates, standard errors, statistics and p-values. R: ``printCoefmat``.
 
@@ -83,7 +81,7 @@ def format_coefficients(
     cells[np.isnan(table)] = na
     if estimates:
         cells[np.isnan(table) & ~np.isnan(table[:, estimates[:1]])] = "NaN"
-    if not (stars and (p_values < 0.1).any()):
+    if not (p_values < 0.1).any():
         return format_text_matrix(cells, row_names, headers, right=True)
     marked = np.column_stack([cells, _stars(p_values)])
     return format_text_matrix(marked, row_names, [*headers, ""], right=True) + "\n" + _LEGEND
