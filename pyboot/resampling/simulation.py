@@ -12,9 +12,10 @@ from pyboot.core.checks import as_flag, as_function
 from pyboot.core.errors import PybootTypeError
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.resampling.execution.replicates import Replicates, Source
+from pyboot.resampling.execution.replicates import Replicates
 from pyboot.resampling.execution.run import Plan, on_original_data, run
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.schemes.base import Source
 from pyboot.resampling.schemes.record import Resamples
 from pyboot.resampling.statistic.arguments import own_arguments
 from pyboot.resampling.statistic.copies import copier, own, row_labels_of, snapshot

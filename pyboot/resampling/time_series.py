@@ -10,9 +10,9 @@ import numpy as np
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_count, as_flag, as_function, as_number, require_memory
 from pyboot.core.errors import WarningsOnce, bad_value, warn_unused
-from pyboot.resampling.execution.replicates import Source
 from pyboot.resampling.execution.run import make_plan
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.schemes.base import Source
 from pyboot.resampling.schemes.blocks import block_scheme
 from pyboot.resampling.schemes.record import DrawnAhead, Resamples
 from pyboot.resampling.schemes.scramble import Scrambler

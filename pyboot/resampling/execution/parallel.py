@@ -13,8 +13,9 @@ import cloudpickle
 from pyboot.core.errors import PybootTypeError, PybootValueError, RDifferenceWarning, warn
 from pyboot.resampling.execution.pools import Pool, dask_pool, joblib_pool
 from pyboot.resampling.execution.progress import Progress
-from pyboot.resampling.execution.replicates import Replicates, Source, Task
+from pyboot.resampling.execution.replicates import Replicates, Task
 from pyboot.resampling.execution.worker import Chunk, Outcome, abandon
+from pyboot.resampling.schemes.base import Source
 from pyboot.rng.state import LECUYER, STREAM, reseed_from_draw
 from pyboot.rng.substreams import independent_states
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,8 +10,6 @@ import numpy as np
 from pyboot.core.checks import require_memory
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.resampling.statistic.layout import Layout, read_value
-
-_BLOCK_CELLS = 2**18
 
 
 class Task(Protocol):
@@ -31,23 +28,6 @@ class Task(Protocol):
     def call(self, item: Any) -> Any: ...
 
     def call_block(self, block: Any) -> Any: ...
-
-
-@dataclass(frozen=True)
-class Source:
-    """Gives the next so many replicates as a block, each of about `width` cells.
-
-    One that `draws_as_it_goes` shares the stream with the statistic, so the two must take turns.
-    """
-
-    take: Callable[[int], Any]
-    width: int
-    draws_as_it_goes: bool
-
-    @property
-    def block_height(self) -> int:
-        """The most replicates to take as one block."""
-        return max(1, _BLOCK_CELLS // self.width)
 
 
 class Replicates:

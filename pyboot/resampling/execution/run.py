@@ -11,7 +11,8 @@ from pyboot.core.checks import as_choice, as_count, as_flag
 from pyboot.core.coerce import is_instance
 from pyboot.core.errors import bad_type, bad_value, warn
 from pyboot.resampling.execution.progress import Progress
-from pyboot.resampling.execution.replicates import Replicates, Source, Task
+from pyboot.resampling.execution.replicates import Replicates, Task
+from pyboot.resampling.schemes.base import Source
 from pyboot.resampling.statistic.mistakes import add_division_hint, add_indexing_hint
 
 ResultT = TypeVar("ResultT")

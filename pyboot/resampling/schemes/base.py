@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from pyboot.core.checks import require_memory
 from pyboot.core.types import IntArray
 from pyboot.rng.stream_kernel import Stream
+
+_BLOCK_CELLS = 2**18
 
 # Positions, one row for each replicate, in any integer type.
 Indices: TypeAlias = NDArray[Any]
@@ -51,3 +54,20 @@ def count_rows(indices: Indices, units: int) -> IntArray:
     """How often each unit appears in each row."""
     cells = indices + np.arange(len(indices))[:, None] * units
     return np.bincount(cells.ravel(), minlength=len(indices) * units).reshape(-1, units)
+
+
+@dataclass(frozen=True)
+class Source:
+    """Gives the next so many replicates as a block, each of about `width` cells.
+
+    One that `draws_as_it_goes` shares the stream with the statistic, so the two must take turns.
+    """
+
+    take: Callable[[int], Any]
+    width: int
+    draws_as_it_goes: bool
+
+    @property
+    def block_height(self) -> int:
+        """The most replicates to take as one block."""
+        return max(1, _BLOCK_CELLS // self.width)

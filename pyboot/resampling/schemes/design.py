@@ -13,9 +13,8 @@ from pyboot.core.coerce import as_floats, as_vector
 from pyboot.core.errors import RDifferenceWarning, bad_value, warn
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
-from pyboot.resampling.execution.replicates import Source
 from pyboot.resampling.schemes import designed, ordinary, weighted
-from pyboot.resampling.schemes.base import Scheme, in_turn
+from pyboot.resampling.schemes.base import Scheme, Source, in_turn
 from pyboot.resampling.schemes.record import DrawnAhead, DrawnOneByOne, Record
 from pyboot.rng.state import STREAM
 
