@@ -7,7 +7,7 @@ import pytest
 
 import pyboot as pb
 
-# The design's tolerance for iterative fits is 1e-6; following R's steps does much better.
+# Iterative fits are promised to 1e-6; following R's steps does much better.
 CLOSE = {"rtol": 1e-8, "atol": 1e-10}
 
 

@@ -66,6 +66,18 @@ def no_method(name: str, value: Any) -> PybootTypeError:
 def summary(object: Any, /, *args: Any, **kwargs: Any) -> Any:
     """Summarise a fitted model or a vector. R: ``summary``.
 
+    Parameters
+    ----------
+    object : a fitted model, a `boot` result, a vector, a matrix or a DataFrame
+    digits, quantile_type, maxsum : int, optional
+        For data: the significant digits, the `type` of `quantile`, and the most levels to list.
+    correlation : bool, default False
+        For `lm`, `glm` and `rlm`: also print the correlations of the estimates.
+    dispersion : float, optional
+        For `glm`: use this dispersion instead of the fit's.
+    vcov : matrix or function, optional
+        For `plm`: test with this covariance.
+
     Examples
     --------
     >>> pb.summary([1, 2, 3, 10])
@@ -81,6 +93,12 @@ def summary(object: Any, /, *args: Any, **kwargs: Any) -> Any:
 def coef(object: Any, /, *args: Any, **kwargs: Any) -> NamedArray:
     """The estimated coefficients of a fit. R: ``coef``.
 
+    Parameters
+    ----------
+    object : a fitted model or its summary, or a `fitdistr` result
+    complete : bool, default True
+        For a model: keep aliased coefficients, as NaN.
+
     Examples
     --------
     >>> pb.coef(pb.lm("dist ~ speed", data=pb.data("cars")))
@@ -93,6 +111,12 @@ def coef(object: Any, /, *args: Any, **kwargs: Any) -> NamedArray:
 @generic
 def vcov(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """The estimated covariance matrix of the coefficients. R: ``vcov``.
+
+    Parameters
+    ----------
+    object : a fitted model, or a `fitdistr` or `boot` result
+    complete : bool, default True
+        For `lm` and `glm`: keep the rows and columns of aliased coefficients, as NaN.
 
     Examples
     --------
@@ -130,6 +154,17 @@ def confint(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
 def tidy(x: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     """Any result as a DataFrame, with broom's column names. R: ``broom::tidy``.
 
+    Parameters
+    ----------
+    x : any result, or a `NamedArray`
+    conf_int : bool, default False
+        For a model or a `boot` result: add the columns ``conf.low`` and ``conf.high``.
+    conf_level : float, default 0.95
+    conf_method : {"perc", "bca", "basic", "norm"}
+        For a `boot` result: the kind of interval.
+    exponentiate : bool, default False
+        For `lm`, `glm` and `boot`: give the estimates and limits as ratios.
+
     Examples
     --------
     >>> list(pb.tidy(pb.lm("dist ~ speed", data=pb.data("cars"))).columns)
@@ -141,6 +176,10 @@ def tidy(x: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
 @generic
 def nobs(object: Any, /) -> int:
     """The number of observations that a fit used. R: ``nobs``.
+
+    Parameters
+    ----------
+    object : a fitted model, or a `fitdistr` result
 
     Examples
     --------

@@ -39,8 +39,14 @@ class LogLik(float):
 
 
 @generic
-def logLik(object: Any, /) -> LogLik:
+def logLik(object: Any, /, *args: Any, **kwargs: Any) -> LogLik:
     """The maximised log-likelihood: a float with ``.df`` and ``.nobs``. R: ``logLik``.
+
+    Parameters
+    ----------
+    object : a fitted model, or a `fitdistr` result
+    REML : bool, default False
+        For `lm`: give the restricted log-likelihood.
 
     Examples
     --------
@@ -56,6 +62,11 @@ logLik.register(LogLik, lambda value: value)
 def AIC(object: Any, /, *others: Any, k: float = 2) -> float | pd.DataFrame:
     """Akaike's criterion, with penalty `k` a parameter; a table for several fits. R: ``AIC``.
 
+    Parameters
+    ----------
+    object, *others : fits that have a `logLik`
+    k : float, default 2
+
     Examples
     --------
     >>> round(pb.AIC(pb.lm("dist ~ speed", data=pb.data("cars"))), 4)
@@ -67,6 +78,10 @@ def AIC(object: Any, /, *others: Any, k: float = 2) -> float | pd.DataFrame:
 
 def BIC(object: Any, /, *others: Any) -> float | pd.DataFrame:
     """Schwarz's criterion; a table for several fits. R: ``BIC``.
+
+    Parameters
+    ----------
+    object, *others : fits that have a `logLik`
 
     Examples
     --------

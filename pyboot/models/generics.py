@@ -15,6 +15,12 @@ if TYPE_CHECKING:
 def fitted(object: Any, /, *args: Any, **kwargs: Any) -> FloatArray:
     """The fitted values, as an array with one for each row used. R: ``stats::fitted``.
 
+    Parameters
+    ----------
+    object : a fitted model
+    model, effect : str, optional
+        For `plm` only, as in R.
+
     Examples
     --------
     >>> pb.fitted(pb.lm("dist ~ speed", data=pb.data("cars")))[:3].round(3)
@@ -147,6 +153,10 @@ def update(object: Any, /, *args: Any, **kwargs: Any) -> Any:
 def deviance(object: Any, /) -> Any:
     """The deviance; for `lm`, the weighted residual sum of squares. R: ``stats::deviance``.
 
+    Parameters
+    ----------
+    object : a fitted model
+
     Examples
     --------
     >>> round(pb.deviance(pb.lm("dist ~ speed", data=pb.data("cars"))), 2)
@@ -158,6 +168,10 @@ def deviance(object: Any, /) -> Any:
 @generic
 def df_residual(object: Any, /) -> Any:
     """The residual degrees of freedom. R: ``stats::df.residual``.
+
+    Parameters
+    ----------
+    object : a fitted model
 
     Examples
     --------
@@ -201,6 +215,10 @@ def model_matrix(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
 @generic
 def hatvalues(model: Any, /) -> FloatArray:
     """The leverage of each row with a positive weight. R: ``stats::hatvalues``.
+
+    Parameters
+    ----------
+    model : a fit from `lm`, `glm` or `rlm`
 
     Examples
     --------

@@ -35,6 +35,10 @@ def boot_concat(*results: BootResult) -> BootResult:
     of all of them, so `boot_array` and BCa intervals stay right. If any run had `weights`, ``R``
     becomes a vector with one row of ``weights`` for each element.
 
+    Parameters
+    ----------
+    *results : results of `boot` or `tsboot`
+
     Examples
     --------
     >>> x = [3.1, 1.4, 1.5, 9.2, 6.5]

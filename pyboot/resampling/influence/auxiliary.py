@@ -100,6 +100,11 @@ def cum3(a: Any, b: Any = None, c: Any = None, unbiased: bool = True) -> float:
 def logit(p: Any) -> Any:
     """The log-odds ``log(p / (1 - p))``. R: ``boot::logit``.
 
+    Parameters
+    ----------
+    p : array_like
+        Probabilities.
+
     Examples
     --------
     >>> pb.logit([0.5, 0.75, 1]).round(4)
@@ -110,6 +115,11 @@ def logit(p: Any) -> Any:
 
 def inv_logit(x: Any) -> Any:
     """The probability whose log-odds are `x`. R: ``boot::inv.logit``.
+
+    Parameters
+    ----------
+    x : array_like
+        Log-odds.
 
     Examples
     --------

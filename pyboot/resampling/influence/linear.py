@@ -66,6 +66,13 @@ def linear_approx(
 def var_linear(L: Any, strata: Any = None) -> float:
     """The variance of the linear approximation with influence values `L`. R: ``boot::var.linear``.
 
+    Parameters
+    ----------
+    L : array_like
+        Influence values, as from `empinf`.
+    strata : array_like, optional
+        The stratum of each value.
+
     Examples
     --------
     >>> pb.var_linear([-3, -1, 0, 4])
@@ -76,6 +83,13 @@ def var_linear(L: Any, strata: Any = None) -> float:
 
 def k3_linear(L: Any, strata: Any = None) -> float:
     """The third cumulant of the linear approximation. R: ``boot::k3.linear``.
+
+    Parameters
+    ----------
+    L : array_like
+        Influence values, as from `empinf`.
+    strata : array_like, optional
+        The stratum of each value.
 
     Examples
     --------
