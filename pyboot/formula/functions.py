@@ -82,7 +82,7 @@ def _ifelse(test: Any, yes: Any, no: Any) -> Variable:
     if kinds & {"factor", "ordered"}:
         raise bad_value("yes and no", "not be factors", kinds, "Use as.character().")
     labels = np.where(truth == 1, *(factors.as_factor(x).labels() for x in choices))
-    return as_variable("ifelse", np.where(np.isnan(truth), None, labels))  # type: ignore[call-overload]
+    return as_variable("ifelse", np.where(np.isnan(truth), np.array(None), labels))
 
 
 def _as_numeric(x: Any) -> FloatArray:

@@ -94,8 +94,8 @@ def _coef(object: ModelFit, /, complete: bool = True) -> Any:
 
 
 @df_residual.register(ModelFit)
-def _df_residual(object: ModelFit, /) -> Any:
-    return getattr(object, "df_residual")  # noqa: B009
+def _df_residual(object: Any, /) -> Any:
+    return object.df_residual
 
 
 @nobs.register(ModelFit)

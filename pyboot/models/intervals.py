@@ -58,7 +58,7 @@ def wald_intervals(
 
 def tidy_coefficients(
     fit: Any, values: FloatArray, df: float, conf_int: bool, conf_level: float
-) -> Any:
+) -> pd.DataFrame:
     """A coefficient table under broom's column names, with intervals if asked."""
     import pandas as pd
 

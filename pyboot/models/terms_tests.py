@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from pyboot.distributions import pf
 from pyboot.formula.rewrite import updated_formula
 from pyboot.formula.terms import parse_terms
 from pyboot.models.fit import ModelFit
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def droppable_terms(fit: ModelFit, scope: Any = None) -> list[str]:
@@ -35,7 +38,9 @@ def droppable_terms(fit: ModelFit, scope: Any = None) -> list[str]:
     return chosen
 
 
-def anova_table(columns: dict[str, Any], rows: Any, heading: str, terms: Any = None) -> Any:
+def anova_table(
+    columns: dict[str, Any], rows: Any, heading: str, terms: Any = None
+) -> pd.DataFrame:
     """A DataFrame that prints as R's class ``anova``."""
     from pyboot.core.printing.table import AnovaTable
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from pyboot.models.generics import anova, drop1
 from pyboot.models.least_squares import solve_weighted
 from pyboot.models.terms_tests import anova_table, droppable_terms, upper_f
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 Columns = dict[str, Any]
 
 
@@ -27,7 +30,7 @@ Columns = dict[str, Any]
 @np.errstate(all="ignore")
 def _anova(
     object: GeneralizedFit, /, *others: Any, dispersion: float | None = None, test: Any = None
-) -> Any:
+) -> pd.DataFrame:
     fits = _comparable([object, *others])
     largest = min(fits, key=lambda fit: fit.df_residual)
     if test is None:
@@ -150,7 +153,7 @@ def _drop1(
     scale: float = 0,
     test: str = "none",
     k: float = 2,
-) -> Any:
+) -> pd.DataFrame:
     test = as_choice("test", test, ("none", "Rao", "LRT", "Chisq", "F"))
     scale, k, n = as_number("scale", scale), as_number("k", k), object.frame.n
     if scale < 0:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from pyboot.models.generics import deviance, fitted, hatvalues, predict, residua
 from pyboot.models.inference.coefficient_tests import default_df
 from pyboot.models.inference.sandwich import robust_covariance, vcovHC
 from pyboot.models.linear.diagnostics import padded
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
 
@@ -81,7 +84,7 @@ def _rstandard(model: GeneralizedFit, /, *, type: str = "deviance") -> FloatArra
 @vcovHC.register(GeneralizedFit)
 def _vcov_hc(
     x: GeneralizedFit, /, type: str | None = None, omega: Any = None, sandwich: bool = True
-) -> Any:
+) -> pd.DataFrame:
     scores = x.weights * x.residuals
     # sandwich's own dispersion, which cancels from every type but shows in the middle matrix.
     dispersion = scores @ scores / x.weights.sum() if x.family.law.has_dispersion else 1.0

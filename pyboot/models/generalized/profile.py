@@ -8,7 +8,7 @@ the grid can diverge, and a limit may then depend on rounding: R's own changes w
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,6 +24,9 @@ from pyboot.models.generalized.summaries import summarise
 from pyboot.models.intervals import chosen_positions, exponentiated, tidy_coefficients
 from pyboot.models.tables import labelled
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _STEPS_TO_TARGET = 5
 _MOST_STEPS = 9
 _DEVIANCE_NOISE = 1e-3
@@ -37,7 +40,7 @@ def _confint(
     level: float = 0.95,
     trace: bool = False,
     test: str = "LRT",
-) -> Any:
+) -> pd.DataFrame:
     if as_flag("trace", trace):
         raise bad_value("trace", "be False", trace, "To see each step, fit with trace=True.")
     level, names = as_level("level", level), object.design.names
@@ -61,7 +64,7 @@ def _tidy(
     conf_int: bool = False,
     conf_level: float = 0.95,
     exponentiate: bool = False,
-) -> Any:
+) -> pd.DataFrame:
     table = tidy_coefficients(x, summarise(x).table(), math.inf, False, conf_level)
     if as_flag("conf_int", conf_int):
         table[["conf.low", "conf.high"]] = confint(x, level=conf_level).to_numpy()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import digamma, polygamma
@@ -16,12 +16,15 @@ from pyboot.formula.variables import Factor, Matrix
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generics import simulate
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _SHAPE_TOLERANCE = sys.float_info.epsilon**0.25
 _SHAPE_ITERATIONS = 10
 
 
 @simulate.register(GeneralizedFit)
-def _simulate(object: GeneralizedFit, /, nsim: int = 1, seed: int | None = None) -> Any:
+def _simulate(object: GeneralizedFit, /, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
     import pandas as pd
 
     from pyboot.rng import with_seed

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pyboot.core.checks import as_flag, as_number
 from pyboot.core.errors import bad_value
@@ -19,6 +19,9 @@ from pyboot.models.generalized.methods import typed_residuals
 from pyboot.models.inference.wald import wald_columns, wald_table
 from pyboot.models.summaries import QRSummary, missing_lines
 from pyboot.models.tables import labelled, with_aliased
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FROM_THE_FIT = (
     "call",
@@ -118,14 +121,14 @@ def summarise(
 
 
 @vcov.register(GeneralizedSummary)
-def _vcov_of_summary(object: GeneralizedSummary, /, complete: bool = True) -> Any:
+def _vcov_of_summary(object: GeneralizedSummary, /, complete: bool = True) -> pd.DataFrame:
     if not as_flag("complete", complete):
         return object.cov_scaled
     return labelled(object.full_covariance(), object.fit.design.names, object.fit.design.names)
 
 
 @vcov.register(GeneralizedFit)
-def _vcov(object: GeneralizedFit, /, complete: bool = True, dispersion: Any = None) -> Any:
+def _vcov(object: GeneralizedFit, /, complete: bool = True, dispersion: Any = None) -> pd.DataFrame:
     return vcov(summarise(object, dispersion), complete)
 
 
@@ -133,7 +136,7 @@ coef.register(GeneralizedSummary, lambda object: object.coefficients)
 
 
 @tidy.register(GeneralizedSummary)
-def _tidy_summary(x: GeneralizedSummary, /) -> Any:
+def _tidy_summary(x: GeneralizedSummary, /) -> pd.DataFrame:
     from pyboot.core.printing.table import tidy_table
 
     return tidy_table(x.coefficients)

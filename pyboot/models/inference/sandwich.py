@@ -7,7 +7,7 @@ Statistical Software 11(10), and for HC4m and HC5, Cribari-Neto and da Silva (20
 from __future__ import annotations
 
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from pyboot.core.generics import generic, no_method
 from pyboot.core.types import FloatArray
 from pyboot.models.linear.fit import LinearFit
 from pyboot.models.tables import labelled
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 _FULL_LEVERAGE = 1 - sys.float_info.epsilon**0.5
@@ -62,7 +65,7 @@ def vcovHC(x: Any, /, *args: Any, **kwargs: Any) -> Any:
 @vcovHC.register(LinearFit)
 def _of_linear(
     x: LinearFit, /, type: str | None = None, omega: Any = None, sandwich: bool = True
-) -> Any:
+) -> pd.DataFrame:
     weights = np.ones(x.frame.n) if x.frame.weights is None else x.frame.weights
     return robust_covariance(x, weights, weights * x.residuals, 1.0, type, omega, sandwich)
 

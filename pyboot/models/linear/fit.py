@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -81,8 +81,8 @@ class LeastSquaresFit(ModelFit):
         """The fitted values, offset included."""
         return read_only(self.y - self.residuals)
 
-    def refit(self, frame: ModelFrame) -> Self:
-        return fit_frame(self.call, frame, self.tol, self.singular_ok)  # type: ignore[return-value]
+    def refit(self, frame: ModelFrame) -> LeastSquaresFit:
+        return fit_frame(self.call, frame, self.tol, self.singular_ok)
 
     def refit_call(self, formula: str, **arguments: Any) -> ModelFit:
         settings: dict[str, Any] = {"tol": self.tol, "singular_ok": self.singular_ok}

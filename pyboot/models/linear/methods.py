@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from pyboot.models.intervals import exponentiated, tidy_coefficients, wald_inter
 from pyboot.models.linear.fit import LeastSquaresFit, LinearFit
 from pyboot.models.linear.summaries import coefficient_table, warn_if_perfect
 from pyboot.models.tables import labelled, with_aliased
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @fitted.register(LeastSquaresFit)
@@ -44,7 +47,7 @@ def _deviance(object: LinearFit, /) -> float:
 
 
 @vcov.register(LinearFit)
-def _vcov(object: LinearFit, /, complete: bool = True) -> Any:
+def _vcov(object: LinearFit, /, complete: bool = True) -> pd.DataFrame:
     warn_if_perfect(object)
     names, kept = object.design.names, object.qr.kept
     with np.errstate(all="ignore"):
@@ -55,7 +58,7 @@ def _vcov(object: LinearFit, /, complete: bool = True) -> Any:
 
 
 @confint.register(LinearFit)
-def _confint(object: LinearFit, /, parm: Any = None, level: float = 0.95) -> Any:
+def _confint(object: LinearFit, /, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     estimates, errors = coefficient_table(object).T[:2]
     return wald_intervals(object.design.names, estimates, errors, object.df_residual, parm, level)
 
@@ -63,7 +66,7 @@ def _confint(object: LinearFit, /, parm: Any = None, level: float = 0.95) -> Any
 @tidy.register(LinearFit)
 def _tidy(
     x: LinearFit, /, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
-) -> Any:
+) -> pd.DataFrame:
     table = tidy_coefficients(x, coefficient_table(x), x.df_residual, conf_int, conf_level)
     return exponentiated(table) if as_flag("exponentiate", exponentiate) else table
 
@@ -85,7 +88,7 @@ def normal_log_likelihood(object: LinearFit, /, REML: bool = False) -> LogLik:
 
 @simulate.register(LinearFit)
 @np.errstate(divide="ignore", invalid="ignore")
-def _simulate(object: LinearFit, /, nsim: int = 1, seed: int | None = None) -> Any:
+def _simulate(object: LinearFit, /, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
     import pandas as pd
 
     from pyboot.rng import rnorm, with_seed

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from pyboot.models.linear.summaries import LinearSummary
 from pyboot.models.linear.variance_analysis import effects_by_term
 from pyboot.models.tables import labelled, with_aliased
 from pyboot.models.terms_tests import anova_table, upper_f
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class MultivariateSummary(Result):
@@ -44,7 +47,7 @@ class MultivariateSummary(Result):
 
 
 def _separate_fits(fit: MultivariateFit) -> list[LinearFit]:
-    return [fit.refit(fit.frame.with_response(column)) for column in fit.y.T]  # type: ignore[misc]
+    return [cast(LinearFit, fit.refit(fit.frame.with_response(column))) for column in fit.y.T]
 
 
 @summary.register(MultivariateFit)
@@ -61,7 +64,7 @@ def _coef(object: MultivariateSummary, /) -> Any:
 @tidy.register(MultivariateSummary)
 def _tidy_summary(
     x: MultivariateSummary, /, conf_int: bool = False, conf_level: float = 0.95
-) -> Any:
+) -> pd.DataFrame:
     import pandas as pd
 
     tables = [tidy(part, conf_int, conf_level) for part in x]
@@ -70,7 +73,7 @@ def _tidy_summary(
 
 
 @tidy.register(MultivariateFit)
-def _tidy(x: MultivariateFit, /, conf_int: bool = False, conf_level: float = 0.95) -> Any:
+def _tidy(x: MultivariateFit, /, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
     return tidy(summary(x), conf_int, conf_level)
 
 
@@ -87,7 +90,7 @@ def _deviance(object: MultivariateFit, /) -> NamedArray:
 
 @vcov.register(MultivariateFit)
 @np.errstate(all="ignore")
-def _vcov(object: MultivariateFit, /, complete: bool = True) -> Any:
+def _vcov(object: MultivariateFit, /, complete: bool = True) -> pd.DataFrame:
     unscaled, terms = object.qr.unscaled_covariance(), object.design.names
     if as_flag("complete", complete):
         unscaled = with_aliased(unscaled, object.qr.kept, len(terms))
@@ -99,7 +102,7 @@ def _vcov(object: MultivariateFit, /, complete: bool = True) -> Any:
 
 
 @confint.register(MultivariateFit)
-def _confint(object: MultivariateFit, /, parm: Any = None, level: float = 0.95) -> Any:
+def _confint(object: MultivariateFit, /, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     covariance, estimates = vcov(object), object.solution.coefficients.ravel(order="F")
     names, errors = list(covariance.index), np.sqrt(np.diag(covariance))
     return wald_intervals(names, estimates, errors, object.df_residual, parm, level)
@@ -116,7 +119,7 @@ def _predict(
 
 @anova.register(MultivariateFit)
 @np.errstate(all="ignore")
-def _anova(object: MultivariateFit, /, *others: Any, test: str = "Pillai") -> Any:
+def _anova(object: MultivariateFit, /, *others: Any, test: str = "Pillai") -> pd.DataFrame:
     """Each term in turn, by the eigenvalues of its sums of products against the residual ones."""
     test = as_choice("test", test, ("Pillai", "Wilks", "Hotelling-Lawley", "Roy"))
     if others:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from pyboot.models.generics import predict
 from pyboot.models.intervals import chosen_positions
 from pyboot.models.least_squares import QR
 from pyboot.models.linear.fit import LinearFit
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _NA_ACTIONS = ("na.pass", "na.omit", "na.exclude", "na.fail")
 _DEFICIENT_RANK = ("warnif", "simple", "non-estim", "NA", "NAwarn")
@@ -51,7 +54,7 @@ class Prediction(Result):
 
 
 @tidy.register(Prediction)
-def _tidy(x: Prediction, /) -> Any:
+def _tidy(x: Prediction, /) -> pd.DataFrame:
     import pandas as pd
 
     if x.se_fit.ndim == 2:

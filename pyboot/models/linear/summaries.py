@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -124,7 +124,9 @@ class LinearSummary(QRSummary):
 
 
 @summary.register(LinearFit)
-def _summary(object: LinearFit, /, correlation: bool = False, symbolic_cor: bool = False) -> Any:
+def _summary(
+    object: LinearFit, /, correlation: bool = False, symbolic_cor: bool = False
+) -> LinearSummary:
     if as_flag("symbolic_cor", symbolic_cor):
         raise bad_value(
             "symbolic_cor", "be False", symbolic_cor, "correlation=True prints numbers."
@@ -138,7 +140,7 @@ vcov.register(LinearSummary, lambda object, complete=True: vcov(object.fit, comp
 
 
 @tidy.register(LinearSummary)
-def _tidy(x: LinearSummary, /, conf_int: bool = False, conf_level: float = 0.95) -> Any:
+def _tidy(x: LinearSummary, /, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
     return tidy(x.fit, conf_int, conf_level).iloc[x.fit.qr.kept].reset_index(drop=True)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,10 +17,15 @@ from pyboot.models.least_squares import solve_weighted
 from pyboot.models.linear.fit import LeastSquaresFit, LinearFit
 from pyboot.models.terms_tests import anova_table, droppable_terms, upper_f
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 @anova.register(LinearFit)
 @np.errstate(all="ignore")
-def _anova(object: LinearFit, /, *others: Any, scale: float = 0, test: str | None = "F") -> Any:
+def _anova(
+    object: LinearFit, /, *others: Any, scale: float = 0, test: str | None = "F"
+) -> pd.DataFrame:
     scale = _as_scale(scale)
     test = None if test is None else as_choice("test", test, ("F", "Chisq", "LRT", "Cp"))
     if others:
@@ -37,7 +42,7 @@ def effects_by_term(fit: LeastSquaresFit) -> dict[str, FloatArray]:
     return {labels[k]: fit.solution.effects[: fit.rank][assign == k] for k in np.unique(assign)}
 
 
-def _sequential(fit: LinearFit) -> Any:
+def _sequential(fit: LinearFit) -> pd.DataFrame:
     _warn_if_perfect(fit)
     effects = effects_by_term(fit)
     effects.pop("(Intercept)", None)
@@ -51,7 +56,7 @@ def _sequential(fit: LinearFit) -> Any:
     return anova_table(columns, [*effects, "Residuals"], heading)
 
 
-def _compare(fits: list[Any], scale: float, test: str | None) -> Any:
+def _compare(fits: list[Any], scale: float, test: str | None) -> pd.DataFrame:
     for fit in fits:
         if not isinstance(fit, LinearFit):
             raise bad_type("Each argument of anova", "be a fit from lm, like the first", fit)
@@ -90,7 +95,7 @@ def _drop1(
     all_cols: bool = True,
     test: str = "none",
     k: float = 2,
-) -> Any:
+) -> pd.DataFrame:
     scale, k = _as_scale(scale), as_number("k", k)
     test = as_choice("test", test, ("none", "Chisq", "F"))
     _warn_if_perfect(object)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,12 +12,15 @@ from pyboot.models.inference.sandwich import leverage_inflation, vcovHC
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.tables import labelled
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 
 @vcovHC.register(PanelFit)
 @np.errstate(all="ignore")
 def _vcov_hc(
     x: PanelFit, /, method: str = "arellano", type: str = "HC0", cluster: str = "group"
-) -> Any:
+) -> pd.DataFrame:
     if isinstance(method, str) and method.startswith(("HC", "sss")):
         raise bad_value("method", "come before type for plm", method, f"Write type={method!r}.")
     method = as_choice("method", method, ("arellano", "white1", "white2"))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,6 +18,9 @@ from pyboot.models.inference.wald import wald_columns, wald_table
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.summaries import supplied_covariance
 from pyboot.models.panel.transforms import EFFECTS
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class FixedEffects(NamedArray):
@@ -166,5 +169,5 @@ def _summary(object: FixedEffects, /) -> Any:
 
 
 @tidy.register(FixedEffects)
-def _tidy(x: FixedEffects, /) -> Any:
+def _tidy(x: FixedEffects, /) -> pd.DataFrame:
     return tidy_table(summary(x))

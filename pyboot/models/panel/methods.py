@@ -21,7 +21,7 @@ from pyboot.models.panel.transforms import EFFECTS, MODELS, Transform
 
 
 @vcov.register(PanelFit)
-def _vcov(object: PanelFit, /) -> Any:
+def _vcov(object: PanelFit, /) -> pd.DataFrame:
     return object.vcov
 
 
@@ -36,14 +36,14 @@ def _deviance(object: PanelFit, /) -> float:
 
 
 @confint.register(PanelFit)
-def _confint(object: PanelFit, /, parm: Any = None, level: float = 0.95) -> Any:
+def _confint(object: PanelFit, /, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     """With normal quantiles, as in R."""
     errors = np.sqrt(object.covariance().diagonal())
     return wald_intervals(object.names, object.coefficients, errors, math.inf, parm, level)
 
 
 @tidy.register(PanelFit)
-def _tidy(x: PanelFit, /, conf_int: bool = False, conf_level: float = 0.95) -> Any:
+def _tidy(x: PanelFit, /, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
     table, level = tidy(summary(x)), as_level("conf_level", conf_level)
     if as_flag("conf_int", conf_int):
         table[["conf.low", "conf.high"]] = confint(x, level=level).to_numpy()

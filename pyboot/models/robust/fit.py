@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -52,8 +52,8 @@ class RobustFit(ModelFit):
         """NaN, as in MASS: the reference distribution is normal."""
         return np.nan
 
-    def refit(self, frame: ModelFrame) -> Self:
-        return _fit_frame(self.call, frame, self.settings, self.start_weights)  # type: ignore[return-value]
+    def refit(self, frame: ModelFrame) -> RobustFit:
+        return _fit_frame(self.call, frame, self.settings, self.start_weights)
 
     def refit_call(self, formula: str, **arguments: Any) -> ModelFit:
         settings: dict[str, Any] = vars(self.settings) | {"w": self.start_weights}

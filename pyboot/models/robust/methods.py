@@ -106,24 +106,26 @@ def _weighted_qr(fit: RobustFit, weights: FloatArray) -> QR:
 
 
 @vcov.register(RobustFit)
-def _vcov(object: RobustFit, /) -> Any:
+def _vcov(object: RobustFit, /) -> pd.DataFrame:
     found, names = _summary(object), object.design.names
     return labelled(found.stddev * found.stddev * found.unscaled, names, names)
 
 
 @confint.register(RobustFit)
-def _confint(object: RobustFit, /, parm: Any = None, level: float = 0.95) -> Any:
+def _confint(object: RobustFit, /, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
     estimates, errors, _ = _summary(object).table().T
     return wald_intervals(object.design.names, estimates, errors, math.inf, parm, level)
 
 
 @tidy.register(RobustSummary)
-def _tidy_summary(x: RobustSummary, /, conf_int: bool = False, conf_level: float = 0.95) -> Any:
+def _tidy_summary(
+    x: RobustSummary, /, conf_int: bool = False, conf_level: float = 0.95
+) -> pd.DataFrame:
     return tidy_coefficients(x.fit, x.table(), math.inf, conf_int, conf_level)
 
 
 @tidy.register(RobustFit)
-def _tidy(x: RobustFit, /, conf_int: bool = False, conf_level: float = 0.95) -> Any:
+def _tidy(x: RobustFit, /, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
     return _tidy_summary(_summary(x), conf_int, conf_level)
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -30,6 +30,9 @@ from pyboot.resampling.refit.refitter import Refitter, refitter_for
 from pyboot.resampling.refit.statistics import NOT_CONVERGED, Figures
 from pyboot.resampling.result import BootResult
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _PASSED_ON = ("sim", "strata", "weights", "L", "simple", "parallel", "ncpus", "cl", "progress")
 
 
@@ -46,7 +49,7 @@ class ModelBoot(BootResult):
 @confint.register(ModelBoot)
 def _confint(
     object: ModelBoot, /, parm: Any = None, level: Any = 0.95, type: Any = None, **kwargs: Any
-) -> Any:
+) -> pd.DataFrame:
     """With fewer replicates than rows BCa needs the jackknife, which fails in R for Boot."""
     is_in_car = object.cluster is None and isinstance(object.statistic, statistics.Cases)
     r_lacks_bca = is_in_car and len(object.t) < len(object.data) and "L" not in kwargs

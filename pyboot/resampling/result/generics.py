@@ -59,7 +59,7 @@ def _limits(result: BootResult, level: float, method: str) -> list[tuple[float, 
 
 
 @confint.register(BootResult)
-def _confint(result: BootResult, /, *args: Any, **kwargs: Any) -> Any:
+def _confint(result: BootResult, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     from pyboot.resampling.intervals.tables import confint_table
 
     return confint_table(result, *args, **kwargs)
@@ -73,7 +73,7 @@ def _summary(result: BootResult, /, *args: Any, **kwargs: Any) -> Any:
 
 
 @vcov.register(BootResult)
-def _vcov(result: BootResult, /, *args: Any, **kwargs: Any) -> Any:
+def _vcov(result: BootResult, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     from pyboot.resampling.intervals.tables import covariance_table
 
     return covariance_table(result, *args, **kwargs)
