@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyboot.core.errors import bad_type, bad_value, warn
+from pyboot.core.checks import as_flag
+from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.plots.style import LARGEST, PLAIN, Style
 
@@ -104,3 +105,12 @@ def spikes(x: FloatArray, heights: FloatArray) -> tuple[FloatArray, FloatArray]:
     """The coordinates of one broken line that rises from zero to each height. R: ``type = "h"``."""
     ends = np.column_stack([np.zeros(len(x)), heights, np.full(len(x), np.nan)])
     return np.repeat(x, 3), ends.ravel()
+
+
+def is_drawn(name: str, flag: Any, **options: Any) -> bool:
+    """Read the flag that asks for a picture; without one, its options would be ignored."""
+    if as_flag(name, flag):
+        return True
+    if given := [option for option, value in options.items() if value is not None]:
+        raise PybootValueError(f"{', '.join(given)} can have no effect with {name}=False.")
+    return False

@@ -14,8 +14,7 @@ from pyboot.core.types import FloatArray
 from pyboot.descriptive.autocorrelation import Autocorrelation, autocorrelation
 from pyboot.distributions import qnorm
 from pyboot.plots import generic
-from pyboot.plots.canvas import drawable, finished, one_panel, panels, spikes, square
-from pyboot.plots.quantile_plots import is_drawn
+from pyboot.plots.canvas import drawable, finished, is_drawn, one_panel, panels, spikes, square
 from pyboot.plots.style import CURVE, GUIDE, as_style
 
 _MOST_SERIES = 6

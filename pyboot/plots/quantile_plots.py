@@ -14,13 +14,12 @@ from pyboot.core.checks import as_flag, as_function
 from pyboot.core.coerce import as_vector, flatten
 from pyboot.core.errors import PybootValueError, bad_value, describe
 from pyboot.core.generics import tidy
-from pyboot.core.printing import format_vector
-from pyboot.core.result import Result
+from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import all_values
 from pyboot.descriptive.quantiles import quantile
 from pyboot.distributions import ppoints, qnorm
-from pyboot.plots.canvas import drawable, one_panel, straight_line
+from pyboot.plots.canvas import drawable, is_drawn, one_panel, straight_line
 from pyboot.plots.style import GUIDE, POINTS, as_style
 
 if TYPE_CHECKING:
@@ -28,14 +27,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Points(Result):
+class Points(Listing):
     """The coordinates of a plot that was not drawn."""
 
     x: FloatArray
     y: FloatArray
-
-    def __str__(self) -> str:
-        return f"$x\n{format_vector(self.x)}\n\n$y\n{format_vector(self.y)}\n"
 
 
 @tidy.register(Points)
@@ -223,15 +219,6 @@ def qqplot(
         straight_line(ax, 0, 1, **GUIDE)
     style.label(ax, *titles)
     return ax
-
-
-def is_drawn(name: str, flag: Any, **options: Any) -> bool:
-    """Read the flag that asks for a picture; without one, its options would be ignored."""
-    if as_flag(name, flag):
-        return True
-    if given := [option for option, value in options.items() if value is not None]:
-        raise PybootValueError(f"{', '.join(given)} can have no effect with {name}=False.")
-    return False
 
 
 def scores(sample: FloatArray, function: Callable[..., Any]) -> FloatArray:

@@ -12,10 +12,10 @@ from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.moments import mean, sd
 from pyboot.distributions import qchisq, qnorm
-from pyboot.plots.canvas import drawable, finished, one_panel, panels, straight_line
+from pyboot.plots.canvas import drawable, finished, is_drawn, one_panel, panels, straight_line
 from pyboot.plots.generic import plot
 from pyboot.plots.histogram import MOST_BINS, draw_histogram, round_breaks
-from pyboot.plots.quantile_plots import is_drawn, matched_quantiles
+from pyboot.plots.quantile_plots import matched_quantiles
 from pyboot.plots.style import CURVE, GUIDE, POINTS, Style, as_style
 from pyboot.resampling.influence.after_boot import JackAfterBoot, jack_after_boot_figures
 from pyboot.resampling.result import BootResult

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag
-from pyboot.core.printing import format_number
+from pyboot.core.printing import format_list
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.summaries import as_dispersion
@@ -22,10 +22,8 @@ class GeneralizedPrediction(Prediction):
     """Predictions with their standard errors, which R gives no degrees of freedom."""
 
     def __str__(self) -> str:
-        return (
-            f"$fit\n{self._format(self.fit)}\n\n$se.fit\n{self._format(self.se_fit)}\n\n"
-            f"$residual.scale\n[1] {format_number(self.residual_scale)}\n"
-        )
+        entries = {"fit": self._format(self.fit), "se.fit": self._format(self.se_fit)}
+        return format_list({**entries, "residual.scale": self.residual_scale})
 
 
 class _LinkScale(LinearModel):

@@ -19,6 +19,7 @@ from pyboot.core.types import FloatArray
 from pyboot.resampling.importance.weights import imp_weights
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.result.selection import (
+    as_alphas,
     as_result,
     column_of,
     one_per_replicate,
@@ -165,9 +166,7 @@ def imp_quantile(
     >>> pb.imp_quantile(alpha=[0.1, 0.9], t=range(1, 100), w=np.ones(99)).rat
     array([10., 90.])
     """
-    levels = np.array(as_vector("alpha", _DEFAULT_LEVELS if alpha is None else alpha))
-    if len(levels) == 0 or not ((levels >= 0) & (levels <= 1)).all():
-        raise bad_value("alpha", "hold probabilities between 0 and 1", alpha)
+    levels = as_alphas(alpha, _DEFAULT_LEVELS)
     t, w = _weighted_replicates(boot_out, index, t, w, def_, q)
     if levels.max() > 0.5 and not _are_equal(w) and (t[1:] < t[:-1]).any():
         warn(

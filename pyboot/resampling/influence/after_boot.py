@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.checks import as_flag, require_memory
-from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootTypeError, bad_value, warn, warn_unused
+from pyboot.core.errors import PybootTypeError, warn, warn_unused
 from pyboot.core.generics import tidy
 from pyboot.core.printing import format_matrix, model_digits
 from pyboot.core.result import Result
@@ -21,6 +20,7 @@ from pyboot.resampling.influence.values import empinf, evaluator_of
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.result.selection import (
     UndefinedError,
+    as_alphas,
     as_influence,
     as_result,
     present_replicates,
@@ -86,9 +86,7 @@ def jack_after_boot_figures(
     """Summarise, for each unit, the replicates whose resample happens to lack it."""
     result = as_result(boot_out)
     units = evaluator_of(result).units
-    levels = as_vector("alpha", _DEFAULT_LEVELS if alpha is None else alpha)
-    if len(levels) == 0 or not ((levels >= 0) & (levels <= 1)).all():
-        raise bad_value("alpha", "hold probabilities between 0 and 1", alpha)
+    levels = as_alphas(alpha, _DEFAULT_LEVELS)
     useJ, stinf = as_flag("useJ", useJ), as_flag("stinf", stinf)
     if useJ:
         warn_unused("unless useJ=False", L=L)

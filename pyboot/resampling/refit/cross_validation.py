@@ -19,7 +19,7 @@ from pyboot.core.errors import (
     warn,
 )
 from pyboot.core.generics import tidy
-from pyboot.core.printing import format_vector
+from pyboot.core.printing import format_list
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.scope import Table
@@ -46,7 +46,7 @@ class CrossValidation(Result):
     seed: Any
 
     def __str__(self) -> str:
-        return f"$call\n{self.call}\n\n$K\n[1] {self.K}\n\n$delta\n{format_vector(self.delta)}\n"
+        return format_list({"call": str(self.call), "K": f"[1] {self.K}", "delta": self.delta})
 
 
 def cv_glm(

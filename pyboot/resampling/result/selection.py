@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numbers
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -129,3 +130,11 @@ def as_influence(L: Any, units: int | None = None) -> FloatArray:
     if len(values) == 0 or not np.isfinite(values).all():
         raise bad_value("L", "hold finite influence values", L)
     return values
+
+
+def as_alphas(alpha: Any, default: Sequence[float]) -> FloatArray:
+    """A fresh vector of the probabilities at which quantiles of the replicates are wanted."""
+    levels = np.array(as_vector("alpha", default if alpha is None else alpha))
+    if len(levels) == 0 or not ((levels >= 0) & (levels <= 1)).all():
+        raise bad_value("alpha", "hold probabilities between 0 and 1", alpha)
+    return levels
