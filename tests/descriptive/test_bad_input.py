@@ -6,7 +6,7 @@ import pytest
 
 import pyboot as pb
 import pyboot.descriptive
-from tests.descriptive.helpers import ODD_VALUES
+from tests.helpers import ODD_VALUES
 
 X = [1.0, 2.0, 4.0, 8.0]
 

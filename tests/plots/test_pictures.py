@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 import pyboot as pb
-from tests.descriptive.helpers import ODD_VALUES
+from tests.helpers import ODD_VALUES
 from tests.plots.helpers import bars, drawn, straight
 
 HOURS = pb.data("aircondit7")["hours"].to_numpy()

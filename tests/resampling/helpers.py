@@ -12,11 +12,6 @@ def mean_at(d, i):
     return pb.mean(np.asarray(d)[i])
 
 
-def seeded(function, *args, **kwargs):
-    pb.set_seed(1)
-    return function(*args, **kwargs)
-
-
 def failing_at(call, error, statistic=mean_at):
     """A statistic that raises `error` on its call number `call`, counted from 0."""
     calls = iter(range(10**9))

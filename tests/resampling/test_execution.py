@@ -1,7 +1,6 @@
 """Partial results, progress bars and what a run loads."""
 
 import io
-import subprocess
 import sys
 
 import numpy as np
@@ -10,7 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import pyboot as pb
 from pyboot.resampling.execution import progress
-from tests.resampling.helpers import X, failing_at, mean_at, seeded
+from tests.helpers import output_of, seeded
+from tests.resampling.helpers import X, failing_at, mean_at
 
 
 @pytest.mark.parametrize("kind", [ZeroDivisionError, KeyboardInterrupt, StopIteration])
@@ -76,8 +76,7 @@ def test_progress_bar(monkeypatch, is_terminal, delay, choice, shown):
 
 
 def test_boot_on_an_array_loads_numpy_alone():
-    code = (
-        "import sys, pyboot as pb; print(pb.boot([1.0, 2.0, 4.0], pb.mean, 5));"
-        "assert not {'pandas', 'scipy', 'joblib', 'tqdm', 'cloudpickle'} & set(sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+    code = "import sys, pyboot as pb; print(pb.boot([1.0, 2.0, 4.0], pb.mean, 5), *sys.modules)"
+    loaded = set(output_of(code))
+    assert "numpy" in loaded
+    assert not {"pandas", "scipy", "joblib", "tqdm", "cloudpickle"} & loaded

@@ -12,7 +12,8 @@ from numpy.testing import assert_array_equal
 import pyboot as pb
 from pyboot.resampling.execution import parallel, pools, worker
 from pyboot.resampling.statistic.evaluator import make_evaluator
-from tests.resampling.helpers import GROUPS, X, seeded
+from tests.helpers import seeded
+from tests.resampling.helpers import GROUPS, X
 
 pytestmark = pytest.mark.slow
 

@@ -9,7 +9,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import pyboot as pb
 from pyboot.resampling.rebuild import rebuild_result
 from pyboot.resampling.schemes import ordinary
-from tests.resampling.helpers import GROUPS, X, mean_at, seeded
+from tests.helpers import seeded
+from tests.resampling.helpers import GROUPS, X, mean_at
 
 PANEL = pd.DataFrame(
     {"firm": list("cacbbcaddccd"), "x": X, "region": list("nsnnnnsssnns")},

@@ -11,7 +11,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyboot as pb
-from tests.resampling.helpers import GROUPS, X, mean_at, seeded
+from tests.helpers import seeded
+from tests.resampling.helpers import GROUPS, X, mean_at
 
 ODD_INDEX = [7, 7, 3, 90, 1, 0, 2, 2, 5, 11, 4, 8]
 FRAME = pd.DataFrame({"x": X, "g": GROUPS}, index=ODD_INDEX)

@@ -6,14 +6,10 @@ import polars as pl
 import pytest
 
 import pyboot as pb
+from tests.helpers import seeded
 from tests.rng.helpers import GRID
 
 DISCRETE = {"rbinom", "rpois", "rgeom", "rnbinom", "rhyper"}
-
-
-def seeded(function, *arguments, **options):
-    with pb.with_seed(1):
-        return function(*arguments, **options)
 
 
 @pytest.mark.parametrize("name", GRID)

@@ -2,7 +2,6 @@
 
 import _thread
 import os
-import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -11,17 +10,13 @@ import numpy as np
 import pytest
 
 import pyboot as pb
+from tests.helpers import output_of
 
 
 @pytest.fixture(autouse=True)
 def seeded():
     with pb.with_seed(1):
         yield
-
-
-def output_of(code):
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
-    return done.stdout.split()
 
 
 @pytest.mark.parametrize("kind", ["Mersenne-Twister", "L'Ecuyer-CMRG"])

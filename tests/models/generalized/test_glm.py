@@ -1,11 +1,10 @@
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pytest
 
 import pyboot as pb
+from tests.helpers import output_of
 
 MOTORS = pb.data("mtcars")
 
@@ -85,10 +84,7 @@ def test_a_simulated_factor_keeps_its_levels():
 @pytest.mark.slow
 def test_the_estimating_libraries_load_only_for_a_fit():
     code = "import pyboot as pb, sys; pb.binomial(); pb.plm; pb.coeftest; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", code], capture_output=True, text=True, check=True
-    )
-    assert not {"statsmodels", "linearmodels"} & set(loaded.stdout.split())
+    assert not {"statsmodels", "linearmodels"} & set(output_of(code))
 
 
 @pytest.mark.parametrize(

@@ -4,14 +4,10 @@ import numpy as np
 import pytest
 
 import pyboot as pb
+from tests.helpers import seeded
 
 CARS = pb.data("mtcars")
 GRUNFELD = pb.data("Grunfeld")
-
-
-def seeded(function, *args, **kwargs):
-    pb.set_seed(1)
-    return function(*args, **kwargs)
 
 
 def line(data=CARS, **options):

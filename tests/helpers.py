@@ -1,8 +1,14 @@
-"""Data that no function should trip over."""
+"""What the tests of several areas share."""
+
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 
+import pyboot as pb
+
+# Data that no function should trip over.
 ODD_VALUES = [
     None,
     "text",
@@ -28,3 +34,14 @@ ODD_VALUES = [
     pd.Series(pd.to_datetime(["2020-01-01", "2021-01-01"])),
     pd.Categorical([]),
 ]
+
+
+def seeded(function, *args, **kwargs):
+    pb.set_seed(1)
+    return function(*args, **kwargs)
+
+
+def output_of(code):
+    """The words that `code` prints in a fresh Python."""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    return done.stdout.split()
