@@ -240,3 +240,15 @@ def test_print_and_tidy(r, method):
     call = f"start <- c(a=0, slope=1); fit <- {call}"
     r.assert_prints(fit, f"{call}; fit", digits=6)
     r.assert_matches(pb.tidy(fit), f"{call}; as.data.frame(broom::tidy(fit))", rtol=1e-8)
+
+
+@pytest.mark.parametrize("method", ["Nelder-Mead", "BFGS"])
+def test_par_goes_to_the_first_argument_that_the_extras_leave_free(r, method):
+    def squares(data, par):
+        residuals = par[0] + par[1] * data["speed"] - data["dist"]
+        return pb.sum(residuals * residuals)
+
+    fit = pb.optim(par=[0, 1], fn=squares, data=pb.data("cars"), method=method)
+    code = f"""squares <- function(data, par) with(data, sum((par[1] + par[2] * speed - dist)^2))
+        optim(par=c(0, 1), fn=squares, data=cars, method='{method}')"""
+    r.assert_matches(fit, code, rtol=0)

@@ -112,3 +112,11 @@ def test_integrand_gets_rs_points(r, limits):
               integrate(function(x) { seen <<- c(seen, x); 1 / (1 + x * x) }, ends[1], ends[2])
               seen"""
     r.assert_matches(np.concatenate(seen), code, rtol=1e-14, ends=limits)
+
+
+def test_x_may_be_an_extra_argument(r):
+    ours = pb.optimize(pb.dbinom, [0.5, 1, 0], x=3, size=10, maximum=True)
+    r.assert_matches(ours, "optimize(dbinom, c(0.5, 1, 0), x=3, size=10, maximum=TRUE)")
+    ours = pb.uniroot(lambda x, mu: pb.sum(x - mu), (0, 9), x=np.array([1.0, 4.0]))
+    r.assert_matches(ours, "uniroot(function(x, mu) sum(x - mu), c(0, 9), x=c(1, 4))", rtol=0)
+    r.assert_matches(pb.integrate(pb.dpois, 0, 5, x=2).value, "integrate(dpois, 0, 5, x=2)$value")

@@ -80,7 +80,7 @@ class _Objective:
             self.fn.annotate(error, self.parameters(point))
             raise
         if isinstance(value, float):
-            return value
+            return float(value)  # uncompiled, a NumPy scalar would spread through the search
         return self.fn.as_number(value, self.parameters(point))
 
     @cython.cfunc
@@ -113,7 +113,7 @@ class _Refill:
     """Restores the array that the calls share, which is quicker than making a new copy."""
 
     spare: cython.uchar[::1]
-    original: cython.const[cython.uchar][::1]
+    original: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
 
     def __init__(self, spare: Any, original: Any) -> None:
         self.spare = spare.ravel("K").view(np.uint8)

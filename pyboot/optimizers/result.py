@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyboot.core.errors import warn
+from pyboot.core.errors import unwarned, warn
 from pyboot.core.generics import tidy
 from pyboot.core.named_array import NamedArray
-from pyboot.core.printing import format_matrix, format_number, format_text_vector, format_vector
+from pyboot.core.printing import format_matrix, format_text_vector, format_vector
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
 
@@ -37,7 +37,13 @@ def _format_counts(counts: FloatArray) -> str:
     return format_text_vector(cells, COUNT_NAMES)
 
 
-class OptimResult(Result):
+class _Optimised(Result):
+    def _repr_html_(self) -> str:
+        with unwarned():  # tidy remarks on standard errors, for which nobody asked
+            return super()._repr_html_()
+
+
+class OptimResult(_Optimised):
     """What `optim` found. `hessian` is None unless it was asked for."""
 
     par: FloatArray
@@ -60,13 +66,8 @@ class OptimResult(Result):
             entries["hessian"] = format_matrix(self.hessian, names, names)
         return format_list(entries)
 
-    def _repr_html_(self) -> str:
-        pars, names = np.asarray(self.par)[np.newaxis], getattr(self.par, "names", None)
-        table = _tabulate(pars, names, None).to_html(index=False)
-        return f"{table}<p>value {format_number(self.value)}, convergence {self.convergence}</p>"
 
-
-class OptimManyResult(Result):
+class OptimManyResult(_Optimised):
     """The fields of `OptimResult`, each with a leading axis; `names` labels the parameters."""
 
     par: FloatArray
@@ -88,10 +89,6 @@ class OptimManyResult(Result):
             "convergence": self.convergence[shown],
         }
         return f"{heading}\n\n{format_list(entries)}"
-
-    def _repr_html_(self) -> str:
-        table: str = tidy(self).to_html(index=False, max_rows=20)
-        return table
 
 
 @tidy.register(OptimResult)

@@ -106,3 +106,11 @@ def test_print_tidy_and_pickle():
 def test_bad_input(arguments, words):
     with pytest.raises(pb.PybootError, match=words):
         pb.optim_many(**{"par": [0, 1], "fn": loss, "data": [[1, 2], [3, 5]]} | arguments)
+
+
+def test_pars_and_rows_go_to_the_arguments_that_the_extras_leave_free():
+    def distances(shift, pars, rows):
+        return pb.sum((pars - rows - shift) ** 2, axis=1)
+
+    fits = pb.optim_many([0, 0], distances, [[1, 2], [3, 5]], shift=1)
+    np.testing.assert_allclose(fits.par, [[2, 3], [4, 6]], atol=0.01)

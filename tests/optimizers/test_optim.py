@@ -243,3 +243,10 @@ def test_none_is_no_bound():
 def test_porting_mistakes_get_the_fix(fn, words):
     with pytest.raises((TypeError, IndexError), match=words):
         pb.optim([0, 0], fn)
+
+
+def test_html_is_escaped_complete_and_silent():
+    fit = pb.optim({"<a>": 0, "b": 0}, lambda p: -bowl(p), control={"fnscale": -1}, hessian=True)
+    page = fit._repr_html_()
+    assert "<a>" not in page
+    assert all(words in page for words in ("&lt;a&gt;", "$counts", "$hessian"))

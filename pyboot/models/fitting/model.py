@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-import contextlib
 import inspect
 import keyword
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from pyboot import distributions
 from pyboot.core.checks import suggestion
-from pyboot.core.errors import PybootTypeError, PybootValueError, WarningsOnce
+from pyboot.core.errors import PybootTypeError, PybootValueError
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.models.fitting.families import family_of, shifted_t
@@ -26,16 +25,6 @@ _UNRESTRICTED = {"location", "m", "mean", "meanlog", "min", "max", "ncp"}
 def as_keyword(name: str) -> str:
     """R's name for a parameter, as a Python function spells it."""
     return name + "_" if keyword.iskeyword(name) else name.replace(".", "_")
-
-
-@contextlib.contextmanager
-def unwarned() -> Iterator[None]:
-    """Drop a density's warnings about invalid values that we tried, and the user did not."""
-    with WarningsOnce() as warnings:
-        try:
-            yield
-        finally:
-            warnings.take()
 
 
 class Model:

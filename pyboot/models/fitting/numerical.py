@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, unwarned, warn
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray
 from pyboot.models.fitting.curvature import Surface
 from pyboot.models.fitting.maximum import NEGLIGIBLE, Summit, climb, confirmed
-from pyboot.models.fitting.model import Model, unwarned
+from pyboot.models.fitting.model import Model
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.problem import SearchFailedError
 from pyboot.optimizers.run import Run

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.coerce import as_floats
-from pyboot.core.errors import PybootValueError
+from pyboot.core.errors import PybootValueError, unwarned
 from pyboot.core.generics import coef, confint, nobs, tidy, vcov
 from pyboot.core.likelihood import LogLik, logLik
 from pyboot.core.named_array import NamedArray
@@ -15,7 +15,6 @@ from pyboot.core.printing import format_numbers, format_text_matrix
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.models.fitting.inversion import invert, is_on_integers
-from pyboot.models.fitting.model import unwarned
 from pyboot.models.fitting.request import Request, read_sample
 from pyboot.models.intervals import wald_intervals
 

@@ -139,3 +139,11 @@ def test_fitted_t_is_shifted_and_scaled():
 def test_bad_input(arguments, words):
     with pytest.raises(pb.PybootError, match=words):
         pb.fitdistr(**{"x": X, "densfun": "gamma"} | arguments)
+
+
+def test_control_is_honoured_for_a_gamma_without_start():
+    pb.set_seed(3)
+    x = pb.rgamma(80, 3)
+    with pytest.warns(pb.RDifferenceWarning, match="R ignores control"):
+        tight = pb.fitdistr(x, "gamma", control={"reltol": 1e-14})
+    assert tight.loglik > pb.fitdistr(x, "gamma").loglik
