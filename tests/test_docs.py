@@ -13,7 +13,9 @@ def as_case(page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", [as_case(page) for page in sorted({*has("python"), *has("pycon")})])
+@pytest.mark.parametrize(
+    "page", [as_case(page) for page in sorted({*has("python"), *has("pycon")})]
+)
 def test_every_block_runs_and_prints_what_the_page_shows(page, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     scope = {"__name__": "__main__"}
