@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_function
-from pyboot.core.coerce import as_floats, is_instance
+from pyboot.core.coerce import as_floats, is_pandas, is_polars
 from pyboot.core.errors import PybootTypeError, PybootValueError, describe
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.control import ENTRIES
@@ -146,9 +146,9 @@ def _copier(value: Any) -> Callable[[], Any] | None:
         return lambda: value.copy(order="K")
     if isinstance(value, numbers.Number | str):
         return None
-    if is_instance(value, "pandas", "DataFrame") or is_instance(value, "pandas", "Series"):
+    if is_pandas(value):
         return lambda: value.copy(deep=False)  # pandas copies on write
-    if is_instance(value, "polars", "DataFrame") or is_instance(value, "polars", "Series"):
+    if is_polars(value):
         return lambda: value.clone()
     if type(value) not in (list, tuple, dict) or not value:
         return None

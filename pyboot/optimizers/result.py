@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyboot.core.errors import unwarned, warn
+from pyboot.core.errors import warn
 from pyboot.core.generics import tidy
 from pyboot.core.named_array import NamedArray
-from pyboot.core.printing import format_matrix, format_text_vector, format_vector
+from pyboot.core.printing import format_list, format_matrix, format_text_vector, format_vector
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
 
@@ -20,30 +20,13 @@ COUNT_NAMES = ("function", "gradient")
 _ROWS_SHOWN = 6
 
 
-def format_list(entries: dict[str, Any]) -> str:
-    """R's print-out of a list. An entry is None, numbers, or text that is already laid out."""
-    return "\n".join(f"${name}\n{_format_entry(value)}\n" for name, value in entries.items())
-
-
-def _format_entry(value: Any) -> str:
-    if value is None:
-        return "NULL"
-    return value if isinstance(value, str) else format_vector(np.atleast_1d(value))
-
-
 def _format_counts(counts: FloatArray) -> str:
     """Counts are doubles only to hold NA; 100000 must not print as 1e+05."""
     cells = ["NA" if np.isnan(count) else f"{count:.0f}" for count in counts]
     return format_text_vector(cells, COUNT_NAMES)
 
 
-class _Optimised(Result):
-    def _repr_html_(self) -> str:
-        with unwarned():  # tidy remarks on standard errors, for which nobody asked
-            return super()._repr_html_()
-
-
-class OptimResult(_Optimised):
+class OptimResult(Result):
     """What `optim` found. `hessian` is None unless it was asked for."""
 
     par: FloatArray
@@ -67,7 +50,7 @@ class OptimResult(_Optimised):
         return format_list(entries)
 
 
-class OptimManyResult(_Optimised):
+class OptimManyResult(Result):
     """The fields of `OptimResult`, each with a leading axis; `names` labels the parameters."""
 
     par: FloatArray

@@ -13,12 +13,11 @@ from pyboot.core.checks import as_choice, as_count, as_flag, as_number
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootTypeError, PybootValueError, WarningsOnce, bad_value, warn
 from pyboot.core.generics import tidy
-from pyboot.core.result import Result
+from pyboot.core.result import Listing
 from pyboot.descriptive.minima import finite_stand_in, minimise_on_interval
 from pyboot.descriptive.roots import find_root
 from pyboot.optimizers.bracket import Bracket
 from pyboot.optimizers.objective import UserFunction
-from pyboot.optimizers.result import format_list
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,27 +25,21 @@ if TYPE_CHECKING:
 _TOLERANCE = sys.float_info.epsilon**0.25
 
 
-class MinimumResult(Result):
+class MinimumResult(Listing):
     """Where `optimize` found the minimum, and the value there."""
 
     minimum: float
     objective: float
 
-    def __str__(self) -> str:
-        return format_list(vars(self))
 
-
-class MaximumResult(Result):
+class MaximumResult(Listing):
     """Where `optimize` found the maximum, and the value there."""
 
     maximum: float
     objective: float
 
-    def __str__(self) -> str:
-        return format_list(vars(self))
 
-
-class RootResult(Result):
+class RootResult(Listing):
     """What `uniroot` found. `init_it` is NaN unless the interval was extended."""
 
     root: float
@@ -55,21 +48,14 @@ class RootResult(Result):
     init_it: float
     estim_prec: float
 
-    def __str__(self) -> str:
-        return format_list(_with_dots(self))
-
-
-def _with_dots(result: Result) -> dict[str, Any]:
-    return {name.replace("_", "."): value for name, value in vars(result).items()}
-
 
 @tidy.register(MinimumResult)
 @tidy.register(MaximumResult)
 @tidy.register(RootResult)
-def _tidy_fields(x: Result) -> pd.DataFrame:
+def _tidy_fields(x: Listing) -> pd.DataFrame:
     import pandas as pd
 
-    return pd.DataFrame([_with_dots(x)])
+    return pd.DataFrame([x.entries()])
 
 
 def optimize(
