@@ -79,6 +79,11 @@ def as_choice(name: str, value: Any, choices: Sequence[str]) -> str:
     raise bad_type(name, rule, value)
 
 
+def as_dotted_choice(name: str, value: Any, choices: Sequence[str]) -> str:
+    """`as_choice`, with underscores welcome for R's dots."""
+    return as_choice(name, value.replace("_", ".") if isinstance(value, str) else value, choices)
+
+
 def as_function(name: str, value: Any) -> Callable[..., Any]:
     """Something that can be called."""
     if not callable(value):

@@ -9,19 +9,12 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_count, as_flag
-from pyboot.core.coerce import as_floats, is_instance
+from pyboot.core.coerce import as_floats, is_frame, is_instance
 from pyboot.core.errors import bad_type, bad_value
 from pyboot.core.named_array import NamedArray, named_if_any
 from pyboot.core.types import FloatArray
 
 DOUBLE = np.dtype(np.float64)
-
-
-def is_frame(x: Any) -> bool:
-    """Whether `x` is a pandas or polars DataFrame."""
-    if type(x) is np.ndarray:
-        return False
-    return is_instance(x, "pandas", "DataFrame") or is_instance(x, "polars", "DataFrame")
 
 
 def is_logical(x: Any) -> bool:

@@ -33,6 +33,11 @@ _TOO_SPARSE = "x has too few distinct values for this bandwidth rule. Use bw_nrd
 def bw_nrd0(x: Any) -> float:
     """Silverman's rule of thumb, the default bandwidth of `density`. R: ``bw.nrd0``.
 
+    Parameters
+    ----------
+    x : array_like
+        At least two values, all finite.
+
     Examples
     --------
     >>> round(pb.bw_nrd0(pb.data("faithful")["eruptions"]), 6)
@@ -45,6 +50,11 @@ def bw_nrd0(x: Any) -> float:
 
 def bw_nrd(x: Any) -> float:
     """Scott's rule of thumb: `bw_nrd0` with the factor 1.06 for 0.9. R: ``bw.nrd``.
+
+    Parameters
+    ----------
+    x : array_like
+        At least two values, all finite.
 
     Examples
     --------

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyboot.core.checks import as_choice, require_memory
+from pyboot.core.checks import as_choice, as_dotted_choice, require_memory
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
@@ -95,7 +95,7 @@ def cor(
 
 
 def _associate(x: Any, y: Any, use: Any, method: Any, axis: Any, standardise: bool) -> Any:
-    use = as_choice("use", use.replace("_", ".") if isinstance(use, str) else use, _USES)
+    use = as_dotted_choice("use", use, _USES)
     method = as_choice("method", method, _METHODS)
     left, right = as_numbers("x", x), None if y is None else as_numbers("y", y)
     is_plain = axis is None and use == "everything" and method != "kendall"

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.checks import as_count
-from pyboot.core.coerce import as_floats, is_instance
+from pyboot.core.coerce import as_floats, is_categorical, is_frame, is_instance
 from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_value
 from pyboot.core.generics import no_method, summary, tidy
 from pyboot.core.named_array import NamedArray
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-from pyboot.descriptive.axes import is_frame, named_columns, without_missing
+from pyboot.descriptive.axes import named_columns, without_missing
 from pyboot.descriptive.moments import mean
 from pyboot.descriptive.quantiles import quantile
 
@@ -160,7 +160,7 @@ def _summarise_vector(
 
         levels = list(x.dtype.categories) if is_instance(dtype, "polars", "Enum") else None
         return _summarise_factor(pd.Categorical(x.to_list(), levels), most_levels)
-    if is_instance(dtype, "pandas", "CategoricalDtype"):
+    if is_categorical(x):
         return _summarise_factor(getattr(x, "array", x), most_levels)
     if getattr(dtype, "kind", None) in ("m", "M"):
         raise bad_type(name, "not hold dates or times", x, "pandas' describe() summarises those.")

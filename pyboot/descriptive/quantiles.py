@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_count, as_flag, as_number
-from pyboot.core.coerce import as_floats
+from pyboot.core.coerce import as_floats, is_frame
 from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray, IntArray
@@ -19,7 +19,6 @@ from pyboot.descriptive.axes import (
     as_axis,
     as_numbers,
     as_rows,
-    is_frame,
     of_rows_present,
     reduced_labels,
 )

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from pyboot.core.checks import as_choice, require_memory
+from pyboot.core.checks import as_dotted_choice, require_memory
 from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import as_numbers, of_rows_present
@@ -24,8 +24,7 @@ MOST_LAGS = 2000  # of an autoregression: fitting every order takes the square o
 
 def as_series(x: Any, na_action: Any) -> FloatArray:
     """One column for each series. Missing values are refused unless `na_action` passes them."""
-    action = na_action.replace("_", ".") if isinstance(na_action, str) else na_action
-    action = as_choice("na_action", action, ("na.fail", "na.pass"))
+    action = as_dotted_choice("na_action", na_action, ("na.fail", "na.pass"))
     values = as_numbers("x", x)
     if values.ndim > 2 or values.size == 0:
         raise bad_value("x", "be a series, or a matrix with one series in each column", x)

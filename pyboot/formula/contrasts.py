@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_choice, require_memory
+from pyboot.core.checks import as_dotted_choice, require_memory
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.formula.variables import Factor, Matrix, as_variable
@@ -23,7 +23,7 @@ def as_contrasts(contrasts: Any) -> dict[str, str | Matrix]:
     for name, choice in contrasts.items():
         argument = f"contrasts[{name!r}]"
         if isinstance(choice, str):
-            checked[name] = as_choice(argument, choice.replace("_", "."), CONTRASTS)
+            checked[name] = as_dotted_choice(argument, choice, CONTRASTS)
             continue
         matrix = as_variable(argument, choice)
         if not isinstance(matrix, Matrix) or not np.isfinite(matrix.values).all():

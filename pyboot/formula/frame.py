@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyboot.core.checks import as_choice, suggestion
+from pyboot.core.checks import as_dotted_choice, suggestion
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.contrasts import as_contrasts
@@ -284,8 +284,7 @@ def _terms_of(formula: str, table: Table | None) -> Terms:
 def _as_na_action(na_action: Any) -> str:
     if type(na_action) is str and na_action in NA_ACTIONS:
         return na_action
-    spelled = na_action.replace("_", ".") if isinstance(na_action, str) else na_action
-    return as_choice("na_action", spelled, NA_ACTIONS)
+    return as_dotted_choice("na_action", na_action, NA_ACTIONS)
 
 
 def _contrasts_for(variables: dict[str, Variable], contrasts: Any) -> dict[str, str | Matrix]:

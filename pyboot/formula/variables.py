@@ -16,7 +16,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from pyboot.core.coerce import as_floats, is_frame, is_instance
+from pyboot.core.coerce import as_floats, is_categorical, is_frame, is_instance
 from pyboot.core.errors import PybootTypeError, bad_type, bad_value
 from pyboot.core.printing import format_number
 from pyboot.core.types import BoolArray, FloatArray, IntArray
@@ -99,7 +99,7 @@ def as_variable(name: str, value: Any) -> Variable:
     if is_frame(value):
         return Matrix(np.array(as_floats(name, value)), tuple(map(str, value.columns)))
     dtype: Any = getattr(value, "dtype", None)
-    if is_instance(dtype, "pandas", "CategoricalDtype"):
+    if is_categorical(value):
         levels = [level_label(category) for category in dtype.categories.tolist()]
         kind: Any = "ordered" if dtype.ordered else "factor"
         return merge_equal_levels(Factor(value.codes.astype(np.int64), tuple(levels), kind))

@@ -68,7 +68,7 @@ def stratum_codes(strata: Any, n: int) -> IntArray:
         return np.zeros(n, dtype=np.int64)
     labels = as_labels("strata", strata, n)
     dtype: Any = getattr(strata, "dtype", None)
-    if is_instance(dtype, "pandas", "CategoricalDtype"):
+    if is_categorical(strata):
         labels = dtype.categories.get_indexer(labels)
     elif is_instance(dtype, "polars", "Enum"):
         labels = strata.to_physical().to_numpy()

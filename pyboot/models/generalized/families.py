@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from pyboot.core.checks import as_choice
+from pyboot.core.checks import as_choice, as_dotted_choice
 from pyboot.core.coerce import as_floats
 from pyboot.core.errors import bad_type, bad_value
 from pyboot.models.generalized.laws import LAWS, Law
@@ -180,7 +180,7 @@ def as_family(family: Any) -> Family:
         if "(" in family:
             fix = 'For another link, write it as in pb.binomial(link="probit").'
             raise bad_value("family", "be a bare name", family, fix)
-        return _BY_NAME[as_choice("family", family.replace("_", "."), list(_BY_NAME))]()
+        return _BY_NAME[as_dotted_choice("family", family, list(_BY_NAME))]()
     if any(family is function for function in _BY_NAME.values()):
         return as_family(family())
     fix = "As in R, the family comes before the data." if hasattr(family, "columns") else ""
