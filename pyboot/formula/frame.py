@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from pyboot.core.checks import as_dotted_choice, suggestion
 from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.renumbering import is_renumbered
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.contrasts import as_contrasts
 from pyboot.formula.evaluate import Evaluator, Functions, Memory
@@ -199,7 +200,8 @@ class ModelFrame:
     def _labels_at(self, rows: Any) -> pd.Index:
         import pandas as pd
 
-        return pd.Index(rows) if self.source.index is None else self.source.index[rows]
+        index = self.source.index
+        return pd.Index(rows) if index is None or is_renumbered(index) else index[rows]
 
 
 @np.errstate(all="ignore")

@@ -128,7 +128,8 @@ def boot(
     >>> b.t.shape, b.t0.round(4), b.se.round(4)
     ((999, 1), array([1.5203]), array([0.2158]))
     """
-    call = capture_call("boot", data=data, statistic=statistic, R=R)
+    design = {"sim": sim, "stype": stype, "strata": strata, "weights": weights, "cluster": cluster}
+    call = capture_call("boot", data=data, statistic=statistic, R=R, **design)
     sim = as_choice("sim", sim, list(_ARGUMENTS_USED))
     counts, predictions = as_counts("R", R), as_counts("m", m)
     given = {

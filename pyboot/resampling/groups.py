@@ -24,7 +24,8 @@ def column_or_vector(name: str, value: Any, data: Any) -> Any:
         return data[value]
     if not columns:
         raise bad_type(name, "be a vector, as the data have no named columns", value)
-    raise bad_value(name, "name one column of the data", value, suggestion(value, columns))
+    fix = suggestion(value, columns) or "For a level of the index, use data.reset_index()."
+    raise bad_value(name, "name one column of the data", value, fix)
 
 
 def _column_names(data: Any) -> list[Any]:

@@ -11,6 +11,7 @@ import numpy as np
 from pyboot.core.checks import as_flag, as_function
 from pyboot.core.errors import PybootTypeError
 from pyboot.core.named_array import named_if_any
+from pyboot.core.renumbering import with_renumbering
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.resampling.execution.replicates import Replicates
 from pyboot.resampling.execution.run import Plan, on_original_data, run
@@ -47,13 +48,13 @@ class Simulation:
     """A run in two steps, between which the caller may draw: `estimate`, then `run`."""
 
     def __init__(self, task: DataSetTask, data: Any, count: int, plan: Plan) -> None:
-        self._task, self._data, self._plan = task, data, plan
+        self.task, self._data, self._plan = task, data, plan
         self._replicates = Replicates(count)
         self._t0: FloatArray | None = None
 
     def estimate(self) -> None:
         with on_original_data(self._data):
-            values, names = self._task.on_original(self._data)
+            values, names = self.task.on_original(self._data)
             self._replicates.adopt(Layout.of(values, names))
         self._t0 = named_if_any(values, names)
 
@@ -78,7 +79,7 @@ class Simulation:
             )
 
         before = STREAM.fingerprint()
-        result = run(self._task, source, self._replicates, self._plan, assemble)
+        result = run(self.task, source, self._replicates, self._plan, assemble)
         # The replicates may vary without our stream, if the user draws from NumPy's.
         can_tell = len(result.t) > 1 or np.array_equal(result.t[0], np.asarray(self._t0))
         if fix and STREAM.fingerprint() == before and can_tell and all_equal(result.t):
@@ -101,14 +102,14 @@ def parametric_run(
     statistic = as_function("statistic", fields["statistic"])
     takes_blocks = as_flag("vectorized", vectorized) and not summary_name(statistic)
     row_labels = row_labels_of(data)
-    task = DataSetTask(statistic, own_arguments(kwargs, row_labels), takes_blocks)
+    task = DataSetTask(statistic, own_arguments(kwargs, row_labels), row_labels, takes_blocks)
     if ran_gen is not None:
         check_generator(ran_gen, ("data", "mle"))
     data, mle = own("data", data), snapshot(mle, row_labels)
-    copy = copier(data)
+    copy, generate = copier(data), with_renumbering(ran_gen, row_labels)
 
     def one_data_set() -> Any:
-        return copy(data) if ran_gen is None else generated(ran_gen(copy(data), snapshot(mle)))
+        return copy(data) if ran_gen is None else generated(generate(copy(data), snapshot(mle)))
 
     simulation = Simulation(task, data, count, plan)
     simulation.estimate()

@@ -10,6 +10,7 @@ import numpy as np
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_count, as_flag, as_function, as_number, require_memory
 from pyboot.core.errors import WarningsOnce, bad_value, warn_unused
+from pyboot.core.renumbering import with_renumbering
 from pyboot.resampling.execution.run import make_plan
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.base import Source
@@ -103,7 +104,8 @@ def tsboot(
     call = capture_call("tsboot", tseries=tseries, statistic=statistic, R=R, l=l, sim=sim)
     series, row_labels = own_rows("tseries", tseries), row_labels_of(tseries)
     ran_args = snapshot(ran_args, row_labels)
-    task = DataSetTask(as_function("statistic", statistic), own_arguments(kwargs, row_labels))
+    kwargs = own_arguments(kwargs, row_labels)
+    task = DataSetTask(as_function("statistic", statistic), kwargs, row_labels)
     count = as_count("R", R, 1)
     sim = as_choice("sim", sim, list(_SETTINGS_USED))
     fields = _settings(sim, series, l, endcorr, n_sim, ran_gen, ran_args, norm)
@@ -118,7 +120,9 @@ def tsboot(
         if sim in ("fixed", "geom"):
             return _run_blocks(simulation, series, count, width, fields)
         copy = copier(series)
-        draw: Callable[[], Any] = scrambler or (lambda: _through_model(copy(series), fields))
+        draw: Callable[[], Any] = scrambler or (
+            lambda: _through_model(copy(series), fields, row_labels)
+        )
         source = Source(lambda size: [draw() for _ in range(size)], width, True)
         return simulation.run(source, fields, _NEEDS_A_MODEL)
 
@@ -179,10 +183,11 @@ def _block_length(sim: str, length: Any, n: int) -> float:
     return int(number)
 
 
-def _through_model(series: Any, fields: dict[str, Any]) -> Any:
+def _through_model(series: Any, fields: dict[str, Any], row_labels: Any) -> Any:
     if fields["ran_gen"] is None:
         return series
-    return generated(fields["ran_gen"](series, fields["n_sim"], snapshot(fields["ran_args"])))
+    generate = with_renumbering(fields["ran_gen"], row_labels)
+    return generated(generate(series, fields["n_sim"], snapshot(fields["ran_args"])))
 
 
 def _run_blocks(
@@ -197,7 +202,10 @@ def _run_blocks(
         take = scheme(STREAM)
 
     def next_series(size: int) -> list[Any]:
-        return [_through_model(take_rows(series, rows), fields) for rows in take(size)]
+        return [
+            _through_model(take_rows(series, rows), fields, simulation.task.row_labels)
+            for rows in take(size)
+        ]
 
     return simulation.run(
         Source(next_series, width, draws_as_it_goes=fields["ran_gen"] is not None),

@@ -111,7 +111,7 @@ def glm(
         contrasts=contrasts,
         functions=FIT_FUNCTIONS,
     )
-    call = capture_call("glm", formula=formula, family=settings.family.family, data=data)
+    call = capture_call("glm", formula=formula, family=settings.family, data=data)
     return GeneralizedFit.of_frame(call, frame, settings)
 
 

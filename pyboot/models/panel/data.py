@@ -17,6 +17,7 @@ from pyboot.models.panel.index import REPEATED_PAIRS, PanelIndex
 
 # pandas carries `attrs` through slicing, stacking, copying and pickling.
 _INDEX_KEY = "panel_index"
+_LOST_LEVEL = "If it is a level of the index, which boot replaces, give boot data.reset_index()."
 
 
 def pdata_frame(
@@ -66,9 +67,8 @@ def as_panel(argument: str, data: Any, index: Any) -> tuple[pd.DataFrame, PanelI
     """A copy of the table whose index columns are factors, in its own order, and that index."""
     table = _as_table(argument, data)
     if index is None:
+        remember_index(table, table.index)
         index = table.attrs.get(_INDEX_KEY)
-    if index is None and table.index.nlevels == 2 and None not in table.index.names:
-        index = table.index.names
     if isinstance(index, numbers.Real):
         index = [_add_individuals(table, index)]
     names = _index_names(table.columns[:2] if index is None else index)
@@ -79,6 +79,12 @@ def as_panel(argument: str, data: Any, index: Any) -> tuple[pd.DataFrame, PanelI
         factors.append(_make_factor(table, names[1]))
     table.attrs[_INDEX_KEY] = tuple(names)
     return table, PanelIndex((names[0], names[1]), *factors)
+
+
+def remember_index(table: pd.DataFrame, labels: pd.Index) -> None:
+    """Two named levels are the panel's index: never mistake the first columns for it."""
+    if labels.nlevels == 2 and None not in labels.names:
+        table.attrs.setdefault(_INDEX_KEY, tuple(labels.names))
 
 
 def is_panel(data: Any) -> bool:
@@ -135,7 +141,7 @@ def _make_factor(table: pd.DataFrame, name: Any) -> Factor:
     if name not in table.columns and name in table.index.names:
         table[name] = table.index.get_level_values(name)
     if list(table.columns).count(name) != 1:
-        hint = "" if name in table.columns else suggestion(str(name), table.columns)
+        hint = "" if name in table.columns else suggestion(str(name), table.columns) or _LOST_LEVEL
         raise bad_value("index", "name columns that occur once in the data", name, hint)
     column = table[name]
     is_categorical = isinstance(column.dtype, pd.CategoricalDtype)

@@ -102,7 +102,9 @@ def boot_ci(
     >>> ci.percent.lower < ci.bca.lower < ci.t0 < ci.percent.upper < ci.bca.upper
     True
     """
-    call = capture_call("boot_ci", boot_out=boot_out, conf=conf, type=type, index=index)
+    call = capture_call(
+        "boot_ci", boot_out=boot_out, conf=conf, type=type, index=index, t=t, h=h, hinv=hinv
+    )
     result = as_interval_source(boot_out)
     levels, scale, named = as_levels("conf", conf), Scale(h, hdot, hinv), as_kinds(type)
     _check_extra_arguments(result, kwargs)

@@ -30,8 +30,12 @@ def has_cells(value: Any) -> bool:
 
 
 def row_labels_of(data: Any) -> Any:
-    """The index that pandas data have before we give them a fresh one; else None."""
-    return data.index if is_pandas(data) else None
+    """The index that pandas data have before we give them a fresh one, if it is another."""
+    if not is_pandas(data):
+        return None
+    import pandas as pd
+
+    return None if data.index.equals(pd.RangeIndex(len(data))) else data.index
 
 
 def own_rows(name: str, data: Any) -> Any:
@@ -67,12 +71,21 @@ def own(name: str, data: Any) -> Any:
     if isinstance(data, np.ndarray):
         return data.copy()
     if is_pandas(data):
-        return data.reset_index(drop=True).copy()
+        return _with_fresh_index(data)
     if isinstance(data, range):
         return as_floats(name, data).astype(np.int64)
     if isinstance(data, list | tuple):
         return _as_array(name, data)
     return snapshot(data)
+
+
+def _with_fresh_index(data: Any) -> Any:
+    fresh = data.reset_index(drop=True).copy()
+    if data.ndim == 2 and data.index.nlevels == 2:
+        from pyboot.models.panel.data import remember_index
+
+        remember_index(fresh, data.index)
+    return fresh
 
 
 def _as_array(name: str, items: list[Any] | tuple[Any, ...]) -> Any:

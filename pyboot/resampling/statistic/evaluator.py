@@ -12,6 +12,7 @@ import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_function
 from pyboot.core.coerce import as_floats
+from pyboot.core.renumbering import with_renumbering
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.groups import Clusters, column_or_vector, find_clusters, stratum_codes
 from pyboot.resampling.schemes.base import count_rows
@@ -195,7 +196,7 @@ class Evaluator:
     def _function(self) -> Callable[..., Any]:
         if summary_name(self.statistic):
             return with_arguments(SummaryStatistic(self.statistic, self.stype), self.kwargs)
-        function = with_arguments(self.statistic, self.kwargs)
+        function = with_renumbering(with_arguments(self.statistic, self.kwargs), self.row_labels)
         inner = getattr(self.statistic, "func", self.statistic)  # of a functools.partial
         if getattr(inner, "index_origin", 0) == 1:  # a function written in R
             return functools.partial(_counting_from_one, function, self.stype == "i")

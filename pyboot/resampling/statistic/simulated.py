@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.errors import PybootValueError
+from pyboot.core.renumbering import with_renumbering
 from pyboot.core.types import FloatArray
 from pyboot.resampling.statistic.arguments import with_arguments
 from pyboot.resampling.statistic.copies import own
@@ -23,6 +24,7 @@ class DataSetTask:
 
     statistic: Callable[..., Any]
     kwargs: dict[str, Any]
+    row_labels: Any  # the index that pandas data came with
     vectorized: bool = False
 
     def __post_init__(self) -> None:
@@ -57,4 +59,4 @@ class DataSetTask:
 
     @functools.cached_property
     def _function(self) -> Callable[..., Any]:
-        return with_arguments(self.statistic, self.kwargs)
+        return with_renumbering(with_arguments(self.statistic, self.kwargs), self.row_labels)
