@@ -132,6 +132,7 @@ def test_tails_beyond_the_smallest_double(r, family, parameters, lower_tail):
         ("dnbinom", "size prob"),
         ("dweibull", "shape scale"),
         ("dt", "df"),
+        ("df", "df1 df2"),
     ],
 )
 def test_densities_of_likelihoods_have_the_same_bits(r, name, keys):

@@ -214,6 +214,15 @@ class Fisher(Family):
             return INFINITY if a < 1 else certainty(True, logged)
         if x <= 0 or isinf(x) or (isinf(a) and isinf(b)):
             return INFINITY if x == 1 else certainty(False, logged)
+        share: float = 1 / (2 * b + x * (2 * a))
+        p: float = x * (2 * a) * share
+        q: float = 2 * b * share
+        if p > 1e-290 and q > 1e-290 and 1e-100 < a < 1e9 and b < 1e9:
+            # As a binomial mass (Loader 2000), which has R's bits.
+            factor: float = a * q if a >= 1 else 4 * a * a * q / (4 * p * (a + b))
+            shift: float = 1 if a >= 1 else 0
+            mass: float = binomial_mass(a - shift, a + b - shift, p, q, logged)
+            return log(factor) + mass if logged else factor * mass
         log_power: float  # of x times the density
         if isinf(b):
             log_power = log_gamma_power(a, a * x)
