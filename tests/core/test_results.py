@@ -1,3 +1,4 @@
+import copy
 import dataclasses
 import pickle
 import warnings
@@ -64,3 +65,8 @@ def test_a_generic_names_the_arguments_that_its_method_takes():
         pb.confint(fit, levl=0.9)
     with pytest.raises(pb.PybootError, match="needs its first argument"):
         pb.coef()
+
+
+def test_a_deep_copy_of_a_table_keeps_its_print_out():
+    table = pb.coeftest(pb.lm("dist ~ speed", pb.data("cars")))
+    assert str(copy.deepcopy(table)) == str(table)

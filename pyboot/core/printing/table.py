@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable
 from typing import Any, ClassVar
 
@@ -54,6 +55,11 @@ class PrintedTable(pd.DataFrame):  # type: ignore[misc]
 
     def _format(self) -> str:
         raise NotImplementedError
+
+    def __deepcopy__(self, memo: Any = None) -> PrintedTable:
+        duplicate = type(self).__new__(type(self))
+        duplicate.__setstate__(copy.deepcopy(self.__getstate__(), memo))
+        return duplicate
 
     def __repr__(self) -> str:
         if not self._original.equals(self):
