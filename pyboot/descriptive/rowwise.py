@@ -76,7 +76,9 @@ def of_resamples(
 ) -> FloatArray:
     """``of_rows(x[indices])`` for a vector `x`, without ever holding all of ``x[indices]``."""
     x = np.ascontiguousarray(x, dtype=np.float64)
-    if of_rows is row_means and indices.dtype in (np.int32, np.int64):
+    if indices.dtype not in (np.uint16, np.int32):
+        indices = indices.astype(np.int64, copy=False)
+    if of_rows is row_means:
         means: FloatArray = sums_kernel.resample_means(x, indices)
         return means
     height = max(1, _TILE_CELLS // max(1, indices.shape[1]))

@@ -24,7 +24,7 @@ if cython.compiled:
 
 _DOUBLE = cython.declare(object, np.dtype(np.float64))
 _LONGEST_IN_ONE_PASS = cython.declare(cython.Py_ssize_t, 600)  # beyond, it is seldom certain
-Position = cython.fused_type(cython.int, cython.longlong)
+Position = cython.fused_type(cython.ushort, cython.int, cython.longlong)
 
 
 def total(values: Any) -> Any:

@@ -48,7 +48,6 @@ class SummaryStatistic:
 
 def summarise_resamples(name: str, vector: Any, indices: Any) -> FloatArray:
     """The summary of each row of ``vector[indices]``, with no call of Python for each."""
-    positions = indices.astype(np.promote_types(indices.dtype, np.int32), copy=False)
     is_plain = name == "mean" and is_logical(vector)
     of_rows = rowwise.row_plain_means if is_plain else _OF_ROWS[name]
-    return rowwise.of_resamples(of_rows, as_floats("data", vector), positions)
+    return rowwise.of_resamples(of_rows, as_floats("data", vector), indices)
