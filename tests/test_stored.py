@@ -15,7 +15,7 @@ STORED = Path(__file__).with_name("stored")
 
 
 def results():
-    """One of each kind. None holds pandas objects or lambdas, whose pickles are not ours."""
+    """One of each kind. None keeps pandas objects or lambdas, whose pickles are not ours."""
     pb.set_seed(1)
     x = pb.rgamma(30, 2)
     columns = {"x": x, "y": pb.rpois(30, x + 1)}
@@ -27,7 +27,7 @@ def results():
         "tsboot": pb.tsboot(x, pb.mean, 9, l=3, sim="geom"),
         "boot_ci": pb.boot_ci(b, 0.8),
         "Boot": pb.Boot(pb.fitdistr(x, "exponential"), R=9),
-        "optim": pb.optim([1.0, 2.0], np.linalg.norm, method="BFGS"),
+        "optim": pb.optim([1.0, 2.0], lambda p: abs(p[0] - 3) + p[1] * p[1]),
         "fitdistr": pb.fitdistr(x, "gamma"),
         "lm": fit,
         "glm": pb.glm("y ~ x", "poisson", columns),

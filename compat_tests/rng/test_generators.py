@@ -1,9 +1,11 @@
 """Each generator against R, to the bit, with the state that it leaves."""
 
+import numpy as np
 import pytest
 
 import pyboot as pb
 from compat_tests.rng.helpers import r_call
+from pyboot import bridge
 from tests.rng.helpers import CASES, GRID, label
 
 pytestmark = pytest.mark.filterwarnings("ignore:NAs produced", "ignore:These binomial draws")
@@ -76,21 +78,50 @@ def test_rmultinom(r, size, prob):
     r.assert_matches(lambda: pb.rmultinom(500, size, prob), code, rtol=0, seed=3)
 
 
-@pytest.mark.parametrize("empirical", [False, True])
-@pytest.mark.parametrize("p", [1, 2, 3, 6, 12])
-def test_mvrnorm(r, p, empirical):
+MVRNORM = "MASS::mvrnorm(50, mu, sigma, empirical = empirical)"
+NEAR_ZERO = 1e-10  # draws near zero are differences of larger terms
+
+
+def normal_case(p, empirical):
+    """The draw in Python, and the variables of `MVRNORM`."""
     with pb.with_seed(p):
         root = pb.sample(9, p * (p + 2), replace=True).reshape(p, -1) - 5
     sigma, mu = (root @ root.T).astype(float), [float(k) for k in range(p)]
-    r.assert_matches(
-        lambda: pb.mvrnorm(30, mu, sigma, empirical=empirical),
-        "MASS::mvrnorm(30, mu, sigma, empirical = empirical)",
-        atol=1e-10,  # draws near zero are differences of larger terms
-        seed=4,
-        mu=mu,
-        sigma=sigma,
-        empirical=empirical,
+    variables = {"mu": mu, "sigma": sigma, "empirical": empirical}
+    return lambda: pb.mvrnorm(50, mu, sigma, empirical=empirical), variables
+
+
+@pytest.mark.parametrize("empirical", [False, True])
+@pytest.mark.parametrize("p", [1, 2])
+def test_mvrnorm(r, p, empirical):
+    draw, variables = normal_case(p, empirical)
+    r.assert_matches(draw, MVRNORM, atol=NEAR_ZERO, seed=4, **variables)
+
+
+@pytest.mark.parametrize("empirical", [False, True])
+@pytest.mark.parametrize("p", [3, 6, 12, 40])
+def test_mvrnorm_along_each_principal_axis(r, p, empirical):
+    """R's eigenvector signs change with the processor, so a recording must not depend on them."""
+    draw, variables = normal_case(p, empirical)
+    axes = np.linalg.eigh(variables["sigma"]).eigenvectors
+
+    def scores():
+        along = (draw() - variables["mu"]) @ axes
+        return along * np.sign(along[0])
+
+    code = (
+        f"along <- sweep({MVRNORM}, 2, mu) %*% eigen(sigma)$vectors[, length(mu):1]\n"
+        "sweep(along, 2, sign(along[1, ]), '*')"
     )
+    r.assert_matches(scores, code, atol=NEAR_ZERO, seed=4, **variables)
+
+
+@pytest.mark.requires_r
+@pytest.mark.parametrize("empirical", [False, True])
+@pytest.mark.parametrize("p", [3, 4])
+def test_mvrnorm_has_the_signs_of_r_on_this_processor(p, empirical):
+    draw, variables = normal_case(p, empirical)
+    bridge.assert_matches_r(draw, MVRNORM, atol=NEAR_ZERO, seed=4, **variables)
 
 
 @pytest.mark.parametrize(

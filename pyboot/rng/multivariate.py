@@ -51,9 +51,9 @@ def mvrnorm(
 ) -> Any:
     """Multivariate normal draws, one a row. R: ``MASS::mvrnorm``.
 
-    The draws agree with R's to 1e-10 for up to 32 variables, if the eigenvalues of `Sigma` are
-    distinct. The signs of its eigenvectors hang on the last bits of the BLAS, so R itself gives
-    other draws on another kind of processor. The distribution is always right.
+    The draws agree with R's to 1e-10 if the eigenvectors of `Sigma` come out with R's signs, as
+    they do for two variables. For more, the signs hang on the last bits of the BLAS, so R itself
+    gives other draws on another kind of processor. The distribution is always right.
 
     Parameters
     ----------
