@@ -1,5 +1,6 @@
 """Every method of optim against R: the same bits, except for L-BFGS-B."""
 
+import functools
 import math
 
 import numpy as np
@@ -34,10 +35,11 @@ def check_lbfgsb(r, problem, control, bounded=True, with_gradient=False):
     ours = pb.optim(problem.start, problem.fn, gr, method="L-BFGS-B", control=control, **box)
     arguments = "method='L-BFGS-B', control=as.list(control)" + "".join(f", {k}={k}" for k in box)
     code = problem.call(arguments, with_gradient)
-    theirs = r.eval(code, start=problem.start, control=control, **box)
-    np.testing.assert_allclose(ours.par, theirs["par"], rtol=1e-4, atol=1e-4)
-    assert ours.value == pytest.approx(theirs["value"], rel=1e-8, abs=1e-8)
-    assert ours.convergence == theirs["convergence"]
+    # Counts and messages are left out: R's own change with the processor's BLAS kernel.
+    match = functools.partial(r.assert_matches, start=problem.start, control=control, **box)
+    match(ours.par, f"{code}$par", rtol=1e-4, atol=1e-4)
+    match(ours.value, f"{code}$value", rtol=0, atol=1e-8 * max(1, abs(ours.value)))
+    match(ours.convergence, f"{code}$convergence", rtol=0)
 
 
 @each_problem
