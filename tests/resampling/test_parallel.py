@@ -188,6 +188,17 @@ def test_deaths_at_several_places_do_not_end_a_run(monkeypatch):
     assert_array_equal(b.t, seeded(pb.boot, X, task.statistic, 30).t)
 
 
+def test_a_replicate_is_not_given_up_for_its_neighbours_deaths(monkeypatch):
+    def pool(chunks, receive):  # two workers run out of memory, and one does not
+        if len(chunks) == 1:
+            receive(worker.run_chunk(task, chunks[0]))
+
+    task = make_evaluator(X, lambda d, i: i)
+    monkeypatch.setattr(parallel, "joblib_pool", lambda *_: contextlib.nullcontext(pool))
+    b = seeded(pb.boot, X, task.statistic, 9, parallel="snow", ncpus=2)
+    assert_array_equal(b.t, seeded(pb.boot, X, task.statistic, 9).t)
+
+
 def test_a_replicate_that_always_kills_its_worker():
     serial = seeded(pb.boot, X, lambda d, i: i, 150)
     fatal = serial.t[100]

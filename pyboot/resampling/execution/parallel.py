@@ -121,19 +121,23 @@ class _Dispatcher:
 
     def _see_finished(self, chunks: list[Chunk]) -> None:
         failures: Counter[int] = Counter()  # by the first replicate left unfinished
-        while max(failures.values(), default=0) < self._attempts:
-            self._out = {chunk.first: chunk for chunk in chunks}
-            self._pool(chunks, self._receive)
-            chunks = list(self._out.values())
-            if not chunks:
-                return
-            failures[chunks[0].first] += 1
+        while chunks:
+            failed = failures[chunks[0].first]
+            if failed == self._attempts:
+                raise PybootValueError(
+                    "A worker died in each attempt to finish the remaining replicates. The "
+                    "statistic may crash or run out of memory; try fewer workers, or a serial run."
+                )
+            # A death ends the other workers' chunks too, so the last attempt is made alone.
+            count = 1 if failed == self._attempts - 1 else len(chunks)
+            self._out = {chunk.first: chunk for chunk in chunks[:count]}
+            self._pool(chunks[:count], self._receive)
+            lost = list(self._out.values())
+            if lost:
+                failures[lost[0].first] += 1
             if not self._takes_blocks:  # one at a time, so that another death takes none with it
-                chunks = [single for chunk in chunks for single in chunk.singles()]
-        raise PybootValueError(
-            "A worker died in each attempt to finish the remaining replicates. The statistic may "
-            "crash or run out of memory; try fewer workers, or a serial run."
-        )
+                lost = [single for chunk in lost for single in chunk.singles()]
+            chunks = lost + chunks[count:]
 
     def _receive(self, outcome: Outcome) -> None:
         chunk = self._out.pop(outcome.first)
