@@ -25,7 +25,8 @@ class Workload:
 
 
 R_SETUP = """
-suppressPackageStartupMessages({ library(boot); library(plm) })
+suppressPackageStartupMessages({ library(boot); library(MASS); library(plm) })
+prob <- c(0.2, 0.3, 0.5); mu <- c(10, 20); sigma <- matrix(c(2, 1, 1, 3), 2)
 normal_loglik <- function(theta, x) -(log(theta[2]) + 0.5 * mean(((x - theta[1]) / theta[2])^2))
 fit_normal <- function(x)
   optim(c(0, 0.5), normal_loglik, x = x, control = list(fnscale = -1, maxit = 1000))
@@ -192,7 +193,7 @@ ANALYSES = [
         lambda: mean_interval_in_scipy("BCa"),
     ),
     Workload(
-        "The same with `pb.mean` as the statistic, percentile",
+        "Mean, n = 1,000, R = 9,999, percentile, with `pb.mean` as the statistic",
         MEAN.format("perc", "percent"),
         lambda: mean_interval(pb.mean, "perc", "percent"),
         1.3,
@@ -215,17 +216,31 @@ def in_bulk(name, count, target):
     return Workload(f"`{code}`", code, lambda: getattr(pb, name)(*parameters), target, rtol=0)
 
 
-def one_at_a_time(name):
-    generator, parameters = getattr(pb, name), (1, *GENERATORS[name])
-    code = f"{name}({', '.join(map(str, parameters))})"
-
+def repeated(code, times, generator, *parameters, rtol=0):
     def loop():
-        for _ in range(100_000):
+        for _ in range(times):
             last = generator(*parameters)
         return last
 
-    loop_in_r = f"(function() {{ for (k in 1:1e5) last <- {code}; last }})()"
-    return Workload(f"`{code}`, 100,000 times", loop_in_r, loop, 1, rtol=0)
+    loop_in_r = f"(function() {{ for (k in 1:{times}) last <- {code}; last }})()"
+    name = f"`{code}`" + f", {times:,} times" * (times > 1)
+    return Workload(name, loop_in_r, loop, 1, rtol=rtol)
+
+
+def one_at_a_time(name):
+    parameters = (1, *GENERATORS[name])
+    code = f"{name}({', '.join(map(str, parameters))})"
+    return repeated(code, 100_000, getattr(pb, name), *parameters)
+
+
+def vector_draws():
+    prob, mu, sigma = np.array([0.2, 0.3, 0.5]), np.array([10.0, 20]), np.array([[2.0, 1], [1, 3]])
+    for n, times in [(300_000, 1), (1, 30_000)]:
+        yield repeated(f"rmultinom({n}, 10, prob)", times, pb.rmultinom, n, 10, prob)
+        yield repeated(f"mvrnorm({n}, mu, sigma)", times, pb.mvrnorm, n, mu, sigma, rtol=1e-10)
+    for n, times in [(10**6, 1), (100, 3000)]:
+        code = f"arima.sim(list(ar = 0.5), {n})"
+        yield repeated(code, times, pb.arima_sim, {"ar": 0.5}, n)
 
 
 DRAWS = [
@@ -240,4 +255,5 @@ DRAWS = [
     ),
     *(in_bulk(name, 10**6, 1) for name in list(GENERATORS)[2:]),
     *map(one_at_a_time, GENERATORS),
+    *vector_draws(),
 ]
