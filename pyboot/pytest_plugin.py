@@ -99,7 +99,7 @@ def pytest_runtest_makereport(
             "path": str(_recording_path(item)),
             "new": recorder.new,
             "version": r_version() if recorder.new else None,
-            "replayed": 0 if recorder.live else recorder.asked,
+            "replayed": recorder.replayed,
         }
     return report
 

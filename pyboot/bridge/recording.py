@@ -74,6 +74,7 @@ class Recorder:
     overwrite: bool = False
     may_add: bool = True
     asked: int = 0
+    replayed: int = 0
     new: dict[str, Any] = field(default_factory=dict)
 
     def assert_matches(
@@ -141,6 +142,8 @@ class Recorder:
             if stored is None:
                 kept = _digested(live.value) if exact else live.value
                 self.new[key] = {**asked, "state": live.state, "value": to_json(kept)}
+        else:
+            self.replayed += 1
         if stored is not None:
             answers["R's recording"] = Answer(from_json(stored["value"]), stored["state"])
         return answers

@@ -61,6 +61,14 @@ def test_named_distributions(r, generator, arguments, name, options, seed, n):
         r.assert_prints(fit, code, digits=3, x=x, options=options)
 
 
+@pytest.mark.parametrize(("seed", "scale"), [(244, 1000), (393, 100)])
+def test_weibull_errors_that_hang_on_the_last_bit_of_the_start(r, seed, scale):
+    pb.set_seed(seed)
+    x = pb.rweibull(40, 0.8, scale)
+    code = "MASS::fitdistr(x, 'weibull')" + FIELDS
+    r.assert_matches(pb.fitdistr(x, "weibull"), code, rtol=1e-6, x=x)
+
+
 def location_scale_t(x, m, s, df):
     return pb.dt((x - m) / s, df) / s
 

@@ -18,6 +18,7 @@ from pyboot.core.checks import suggestion
 from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.descriptive import IQR, mean, median, sd, var
+from pyboot.distributions import libm
 
 Values = dict[str, float]
 
@@ -98,9 +99,10 @@ def _gamma(x: FloatArray) -> Values:
 
 
 def _weibull(x: FloatArray) -> Values:
-    m, v = _moments(np.log(x))
+    # With AVX-512, NumPy's log and exp miss R's last bit, and so its path and standard errors.
+    m, v = _moments(np.array([math.log(value) for value in x.tolist()]))
     shape = 1.2 / np.sqrt(v)
-    return {"shape": shape, "scale": np.exp(m + 0.572 / shape)}
+    return {"shape": shape, "scale": libm.exp(m + 0.572 / shape)}
 
 
 def _negative_binomial(x: FloatArray) -> Values:
