@@ -197,3 +197,28 @@ def test_a_fitted_distribution(r, method):
         seed=4,
         method=method,
     )
+
+
+@pytest.mark.parametrize(
+    ("formula", "data", "index", "seed"),
+    [
+        ("gear ~ vs", "mtcars", 1, 77),
+        ("extra ~ group", "sleep", 0, 77),
+    ],
+)
+def test_bca_where_replicates_tie_with_the_estimate(r, formula, data, index, seed):
+    """Cases in which R's own ties fall alike on every processor tried; not all do."""
+    d = pb.data(data)
+    code = f"""b <- boot::boot({data}, function(d, i) coef(lm({formula}, d[i, ])), 499)
+        boot::boot.ci(b, index = {index + 1}, type = "bca")$bca[4:5]"""
+
+    def limits(b):
+        assert np.isclose(b.t[:, index], b.t0[index], rtol=1e-13).any()
+        interval = pb.boot_ci(b, index=index, type="bca").bca
+        return [interval.lower, interval.upper]
+
+    def refit(d, i):
+        return pb.coef(pb.lm(formula, d.iloc[i]))
+
+    r.assert_matches(lambda: limits(pb.boot(d, refit, 499)), code, seed=seed)
+    r.assert_matches(lambda: limits(pb.Boot(pb.lm(formula, d), R=499)), code, seed=seed)

@@ -7,6 +7,7 @@ Models in S, section 4.4).
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.models.narrow_solver import is_narrow, narrow_coefficients
 
 _NEARLY_DEPENDENT = 0.01
 
@@ -96,13 +98,21 @@ def least_squares(x: FloatArray, y: FloatArray, tol: float = 1e-7) -> Solution:
     """Regress a vector `y`, or each column of a matrix, on the columns of `x`. R: ``lm.fit``."""
     qr = decompose(x, tol)
     effects = qr.rotate(y)
-    coefficients = qr.solve_triangle(effects[: qr.rank])
-    if qr.is_nearly_dependent:
-        coefficients = _refined(coefficients, x[:, qr.kept], y, qr)
+    coefficients = _coefficients(x if qr.rank == qr.columns else x[:, qr.kept], y, qr, effects)
     if qr.rank < qr.columns:
         estimable, coefficients = coefficients, np.full((qr.columns, *y.shape[1:]), np.nan)
         coefficients[qr.kept] = estimable
     return Solution(qr, effects, coefficients)
+
+
+def _coefficients(x: FloatArray, y: FloatArray, qr: QR, effects: FloatArray) -> FloatArray:
+    """For the kept columns: with R's last bit where that can show, and else the most accurate."""
+    if y.ndim == 1 and is_narrow(*x.shape) and not qr.is_nearly_dependent:
+        coefficients = narrow_coefficients(x, y)
+        if math.isfinite(sum(coefficients.tolist())):  # LAPACK also copes with subnormal columns
+            return coefficients
+    coefficients = qr.solve_triangle(effects[: qr.rank])
+    return _refined(coefficients, x, y, qr) if qr.is_nearly_dependent else coefficients
 
 
 @np.errstate(all="ignore")

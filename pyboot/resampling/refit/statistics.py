@@ -21,6 +21,7 @@ from pyboot.resampling.schemes.base import count_rows
 from pyboot.resampling.statistic.layout import Layout, read_value
 
 NOT_CONVERGED = "A fit to a resample did not converge."
+_TIE = 1e-12  # of a coefficient's size and range
 
 
 class Figures:
@@ -134,7 +135,11 @@ class QuickCaseCoefficients(CaseCoefficients):
 
     def on_block(self, indices: IntArray) -> FloatArray:
         table = self.shortcut.for_counts(count_rows(indices, self.shortcut.units))
-        for replicate in np.flatnonzero(np.isnan(table[:, 0])):
+        # BCa counts the replicates below the estimate, so a tie needs the full refit's last bit.
+        original = np.asarray(self.figures.original)
+        changes = np.abs(table - original)
+        is_tied = changes <= _TIE * (np.abs(original) + np.fmax.reduce(changes))
+        for replicate in np.flatnonzero(np.isnan(table[:, 0]) | is_tied.any(axis=1)):
             table[replicate] = self.on_units(indices[replicate])
         return table
 
