@@ -29,9 +29,10 @@ BAD_BOOT = [
     ({"data": range(10**13)}, "GB"),
     ({"statistic": "mean"}, "statistic must be a function"),
     *(
-        ({"statistic": function}, r"takes no indices. Write lambda d, i: \w+\(d\[i\]\)")
-        for function in (np.mean, np.std, np.median, np.max, sum, max, len, pb.quantile, pb.sum)
+        ({"statistic": function}, r"takes no indices. Write lambda d, i: [\w.]+\(d\[i\]\)")
+        for function in (np.std, np.median, np.max, sum, max, len, pb.quantile, pb.sum)
     ),
+    ({"statistic": np.mean}, r"Write lambda d, i: np\.mean\(d\[i\]\)"),
     ({"statistic": lambda d: d.mean()}, "takes no indices"),
     ({"statistic": lambda d, axis=None: d.mean(axis)}, "takes no indices"),
     ({"statistic": functools.partial(np.std, ddof=1)}, "takes no indices"),

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 
+import joblib
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -188,15 +189,35 @@ def test_deaths_at_several_places_do_not_end_a_run(monkeypatch):
     assert_array_equal(b.t, seeded(pb.boot, X, task.statistic, 30).t)
 
 
-def test_a_replicate_is_not_given_up_for_its_neighbours_deaths(monkeypatch):
+def test_workers_that_die_only_in_company_go_on_alone(monkeypatch):
     def pool(chunks, receive):  # two workers run out of memory, and one does not
         if len(chunks) == 1:
             receive(worker.run_chunk(task, chunks[0]))
+        else:
+            deaths.append(chunks[0].first)
 
-    task = make_evaluator(X, lambda d, i: i)
+    task, deaths = make_evaluator(X, lambda d, i: i), []
     monkeypatch.setattr(parallel, "joblib_pool", lambda *_: contextlib.nullcontext(pool))
-    b = seeded(pb.boot, X, task.statistic, 9, parallel="snow", ncpus=2)
-    assert_array_equal(b.t, seeded(pb.boot, X, task.statistic, 9).t)
+    with pytest.warns(pb.PybootWarning, match="one at a time"):
+        b = seeded(pb.boot, X, task.statistic, 30, parallel="snow", ncpus=2)
+    assert_array_equal(b.t, seeded(pb.boot, X, task.statistic, 30).t)
+    assert deaths == [0, 0, 1, 1, 2, 2]
+
+
+def test_a_parallel_run_inside_a_parallel_run(workers):
+    def run(**inner):
+        with pytest.warns(pb.RDifferenceWarning, match="not those of a serial run"):
+            return seeded(
+                pb.boot, X, lambda d, i: pb.boot(d[i], pb.mean, 5, **inner).se, 4, **workers
+            ).t
+
+    assert_array_equal(run(parallel="multicore", ncpus=2), run())
+
+
+def test_the_callers_joblib_backend_does_not_matter():
+    with joblib.parallel_config(backend="multiprocessing"):
+        b = seeded(RUNS["summary"], parallel="multicore", ncpus=2)
+    assert_array_equal(b.t, seeded(RUNS["summary"]).t)
 
 
 def test_a_replicate_that_always_kills_its_worker():

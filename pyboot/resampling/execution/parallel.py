@@ -5,16 +5,17 @@ from __future__ import annotations
 import copy
 import pickle
 from collections import Counter
+from contextlib import AbstractContextManager
 from typing import Any
 from uuid import uuid4
 
 import cloudpickle
 
 from pyboot.core.errors import PybootTypeError, PybootValueError, RDifferenceWarning, warn
-from pyboot.resampling.execution.pools import Pool, dask_pool, joblib_pool
+from pyboot.resampling.execution.pools import Pool, dask_pool, joblib_pool, own_thread_pool
 from pyboot.resampling.execution.progress import Progress
 from pyboot.resampling.execution.replicates import Replicates, Task
-from pyboot.resampling.execution.worker import Chunk, Outcome, abandon
+from pyboot.resampling.execution.worker import Chunk, Outcome, abandon, is_inside_chunk
 from pyboot.resampling.schemes.base import Source
 from pyboot.rng.state import LECUYER, STREAM, reseed_from_draw
 from pyboot.rng.substreams import independent_states
@@ -23,6 +24,7 @@ _CHUNKS_PER_WORKER = 32  # enough to keep all busy to the end, and to lose littl
 _WAVE_CELLS = 2**24  # drawn ahead of the workers
 _JOBLIB_ATTEMPTS = 3  # at any one replicate
 _DASK_ATTEMPTS = 2  # within each, Dask makes several of its own
+_RESCUES_BEFORE_STAYING_ALONE = 3
 
 
 def run_on_workers(
@@ -34,8 +36,7 @@ def run_on_workers(
     client: Any,
 ) -> None:
     """Fill `replicates` on so many of joblib's workers, or else through a Dask `client`."""
-    pickled = _pickled(task)
-    with joblib_pool(pickled, workers) if workers else dask_pool(pickled, client) as pool:
+    with _open_pool(task, workers, client) as pool:
         workers = workers or max(2, len(client.nthreads()))
         height = _chunk_height(task, source, replicates.total, workers)
         wave = height * max(2 * workers, _WAVE_CELLS // (height * source.width))
@@ -52,6 +53,12 @@ def run_on_workers(
             "results repeat for any number of workers, but are not those of a serial run or of R.",
             RDifferenceWarning,
         )
+
+
+def _open_pool(task: Task, workers: int | None, client: Any) -> AbstractContextManager[Pool]:
+    if is_inside_chunk.get():
+        return own_thread_pool(task)
+    return joblib_pool(_pickled(task), workers) if workers else dask_pool(_pickled(task), client)
 
 
 def _chunk_height(task: Task, source: Source, total: int, workers: int) -> int:
@@ -99,6 +106,7 @@ class _Dispatcher:
         self._states = _own_streams(replicates.total)
         self._run = uuid4()
         self._out: dict[int, Chunk] = {}
+        self._rescues = 0  # chunks that failed beside others, and then finished alone
         self.drew = False
 
     def run_next(self, count: int, height: int) -> None:
@@ -129,15 +137,27 @@ class _Dispatcher:
                     "statistic may crash or run out of memory; try fewer workers, or a serial run."
                 )
             # A death ends the other workers' chunks too, so the last attempt is made alone.
-            count = 1 if failed == self._attempts - 1 else len(chunks)
+            is_last = failed == self._attempts - 1
+            is_alone = is_last or self._rescues >= _RESCUES_BEFORE_STAYING_ALONE
+            count = 1 if is_alone else len(chunks)
             self._out = {chunk.first: chunk for chunk in chunks[:count]}
             self._pool(chunks[:count], self._receive)
             lost = list(self._out.values())
             if lost:
                 failures[lost[0].first] += 1
+            elif is_last:
+                self._count_rescue()
             if not self._takes_blocks:  # one at a time, so that another death takes none with it
                 lost = [single for chunk in lost for single in chunk.singles()]
             chunks = lost + chunks[count:]
+
+    def _count_rescue(self) -> None:
+        self._rescues += 1
+        if self._rescues == _RESCUES_BEFORE_STAYING_ALONE:
+            warn(
+                "Workers keep dying when several run at once, perhaps for lack of memory, so the "
+                "remaining replicates run on one at a time. The results are the same."
+            )
 
     def _receive(self, outcome: Outcome) -> None:
         chunk = self._out.pop(outcome.first)

@@ -1,4 +1,4 @@
-"""Two kinds of workers behind one interface. The task, data included, reaches each worker once."""
+"""The kinds of workers, behind one interface. The task and its data reach each worker once."""
 
 from __future__ import annotations
 
@@ -13,12 +13,24 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from pyboot.core.errors import PybootValueError
+from pyboot.resampling.execution.replicates import Task
 from pyboot.resampling.execution.worker import Chunk, Outcome, run_chunk, run_chunk_from_file
 
 # Runs chunks and passes on each outcome as it comes. Chunks that a worker's death cost give none.
 Pool: TypeAlias = Callable[[list[Chunk], Callable[[Outcome], None]], None]
 
 PATIENCE_SECONDS = 30.0  # with a cluster that has no workers
+
+
+@contextlib.contextmanager
+def own_thread_pool(task: Task) -> Iterator[Pool]:
+    """For a bootstrap inside a worker's statistic: other threads would wait for its stream."""
+
+    def run(chunks: list[Chunk], receive: Callable[[Outcome], None]) -> None:
+        for chunk in chunks:
+            receive(run_chunk(task, chunk))
+
+    yield run
 
 
 @contextlib.contextmanager
@@ -31,7 +43,7 @@ def joblib_pool(pickled_task: bytes, workers: int) -> Iterator[Pool]:
 
         def run(chunks: list[Chunk], receive: Callable[[Outcome], None]) -> None:
             parallel = Parallel(
-                workers, return_as="generator_unordered", batch_size=1, max_nbytes=None
+                workers, "loky", return_as="generator_unordered", batch_size=1, max_nbytes=None
             )
             with contextlib.suppress(BrokenExecutor):
                 outcomes = parallel(delayed(run_chunk_from_file)(str(path), c) for c in chunks)

@@ -7,6 +7,7 @@ import functools
 import pickle
 import threading
 import traceback
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ from pyboot.rng.state import STREAM
 # A process has one stream, so the threads of one Dask worker take turns with it.
 _stream_in_use = threading.RLock()
 _abandoned_runs: set[UUID] = set()
+is_inside_chunk = ContextVar("is_inside_chunk", default=False)
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def run_chunk(task: Task, chunk: Chunk) -> Outcome:
     with _stream_in_use, WarningsOnce() as held:
         if chunk.run in _abandoned_runs:
             return Outcome(chunk.first, replicates.t[:0], None, False, [], None)
-        own_stream = STREAM.copy()
+        own_stream, entered = STREAM.copy(), is_inside_chunk.set(True)
         try:
             for part in [chunk] if task.takes_blocks else chunk.singles():
                 STREAM.load(part.states[0])
@@ -72,6 +74,7 @@ def run_chunk(task: Task, chunk: Chunk) -> Outcome:
             error = _pickled_error(raised)
         finally:
             STREAM.restore(own_stream)
+            is_inside_chunk.reset(entered)
         rows = replicates.t[: replicates.count]
         return Outcome(chunk.first, rows, replicates.layout, drew, held.take(), error)
 

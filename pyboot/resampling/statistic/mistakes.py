@@ -97,6 +97,8 @@ def _check_second_parameter(statistic: Callable[..., Any], stype: str) -> None:
 def _takes_no_indices(statistic: Callable[..., Any]) -> PybootTypeError:
     name = describe(statistic)
     wrapped = name if name.isidentifier() else "f"
+    if getattr(np, name, None) is statistic:
+        wrapped = f"np.{name}"
     return PybootTypeError(
         f"statistic must take the data and the indices of a resample, got {name}, which takes no "
         f"indices. Write lambda d, i: {wrapped}(d[i]), with d.iloc[i] for a DataFrame. pb.mean, "
