@@ -254,3 +254,19 @@ def test_par_goes_to_the_first_argument_that_the_extras_leave_free(r, method):
     code = f"""squares <- function(data, par) with(data, sum((par[1] + par[2] * speed - dist)^2))
         optim(par=c(0, 1), fn=squares, data=cars, method='{method}')"""
     r.assert_matches(fit, code, rtol=0)
+
+
+@pytest.mark.parametrize("method", ["Nelder-Mead", "BFGS"])
+def test_optim_many_against_a_loop_of_optim(r, method):
+    def misfit(pars, rows):
+        first, second = pars.T
+        return sq(first - rows[:, 0]) + 5 * sq(second * first - rows[:, 1])
+
+    def fits():
+        many = pb.optim_many([1, 1], misfit, pb.runif(24, 1, 3).reshape(12, 2), method=method)
+        return np.column_stack([many.par, many.value, many.counts[:, 0]])
+
+    code = f"""misfit <- function(p, x) (p[1] - x[1])^2 + 5 * (p[2] * p[1] - x[2])^2
+        t(replicate(12, with(optim(c(1, 1), misfit, x = runif(2, 1, 3), method = '{method}'),
+            c(par, value, counts[[1]]))))"""
+    r.assert_matches(fits, code, rtol=0, seed=21)

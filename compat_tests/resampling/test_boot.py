@@ -376,3 +376,15 @@ def test_other_generators(r, sim, kind, sample_kind):
         kind=kind,
         sample_kind=sample_kind,
     )
+
+
+def test_resample_clusters_of_unequal_sizes_in_no_order(r):
+    code = """blocks <- lapply(sample(unique(mtcars$carb), replace = TRUE),
+            function(k) mtcars$mpg[mtcars$carb == k])
+        cbind(unlist(blocks), rep(seq_along(blocks), lengths(blocks)))"""
+    r.assert_matches(
+        lambda: pb.resample_clusters(pb.data("mtcars"), "carb")[["mpg", "carb"]].to_numpy(float),
+        code,
+        rtol=0,
+        seed=17,
+    )
