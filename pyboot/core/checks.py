@@ -31,6 +31,14 @@ def as_number(name: str, value: Any, *, finite: bool = True) -> float:
     return result
 
 
+def as_positive(name: str, value: Any) -> float:
+    """One finite number above 0."""
+    number = as_number(name, value)
+    if number <= 0:
+        raise bad_value(name, "be positive", value)
+    return number
+
+
 def as_count(name: str, value: Any, minimum: int = 0, maximum: int = 2**53) -> int:
     """A whole number within limits. ``1e4`` is one."""
     if type(value) is int and minimum <= value <= maximum:

@@ -121,7 +121,12 @@ def of_rows_present(
 
 
 def along(axis: Any, of_rows: Callable[[FloatArray], FloatArray], x: Any, na_rm: Any) -> Any:
-    """Reduce `x` along `axis` by a function that gives one value for each row of a matrix."""
+    """Reduce `x` along `axis` by a function that gives one value for each row of a matrix.
+
+    With `axis` None, all values form one row.
+    """
+    if axis is None:
+        return float(of_rows(all_values(x, na_rm)[None])[0])
     values = as_numbers("x", x)
     axis = as_axis(axis, values.ndim)
     rows, shape = as_rows(values, axis)

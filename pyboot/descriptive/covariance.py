@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from pyboot.core.checks import as_choice, as_dotted_choice, require_memory
 from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.labels import text_index
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import (
@@ -153,15 +153,8 @@ def _labelled(matrix: FloatArray, rows: list[str] | None, columns: list[str] | N
         return matrix
     import pandas as pd
 
-    index, header = (_index(tuple(names)).view() if names else None for names in (rows, columns))
+    index, header = (text_index(names) if names else None for names in (rows, columns))
     return pd.DataFrame(matrix, index=index, columns=header, copy=False)
-
-
-@functools.lru_cache(maxsize=16)  # building an Index of text takes longer than the arithmetic
-def _index(labels: tuple[str, ...]) -> Any:
-    import pandas as pd
-
-    return pd.Index(labels)
 
 
 class _Measure(NamedTuple):

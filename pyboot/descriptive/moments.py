@@ -115,8 +115,6 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False, *, axis: int | None = Non
     def of_rows(rows: FloatArray) -> FloatArray:
         return average(rowwise.trimmed_rows(rows, share) if share > 0 else rows)
 
-    if axis is None:
-        return float(of_rows(all_values(x, na_rm)[None])[0])
     return along(axis, of_rows, x, na_rm)
 
 

@@ -218,8 +218,6 @@ def IQR(x: Any, na_rm: bool = False, type: int = 7, *, axis: int | None = None) 
         quartiles = row_quantiles(rows, _QUARTILES, kind)
         return quartiles[:, 1] - quartiles[:, 0]
 
-    if axis is None:
-        return float(of_rows(all_values(x, na_rm)[None])[0])
     return along(axis, of_rows, x, na_rm)
 
 
@@ -265,6 +263,4 @@ def mad(
             deviations = np.insert(deviations, 0, 0 if low else np.inf, axis=1)
         return scale * row_medians(deviations if rows.size else rows)
 
-    if axis is None:
-        return float(of_rows(all_values(x, na_rm)[None])[0])
     return along(axis, of_rows, x, na_rm)

@@ -114,6 +114,14 @@ class ModelFrame:
             raise self.infinite_value(label, values)
         return values[:, 0] if values.shape[1:] == (1,) else values
 
+    def row_weights(self) -> FloatArray:
+        """The weights, or ones if there are none."""
+        return np.ones(self.n) if self.weights is None else self.weights
+
+    def less_offset(self, y: FloatArray) -> FloatArray:
+        """A response, or each column of several, without the offset."""
+        return y if self.offset is None else (y.T - self.offset).T
+
     def infinite_value(self, label: str, values: FloatArray) -> PybootValueError:
         """The error for a variable of this frame that is not finite."""
         at = tuple(np.argwhere(~is_usable(values))[0])

@@ -13,7 +13,7 @@ _PLAIN_NAME = re.compile(r"([^\W\d_]|\.(?!\d))[^\s`!-\-/:-@\[-^{-~]*")
 _RESERVED = frozenset(
     "if else repeat while function for next break in TRUE FALSE NULL Inf NaN NA".split()  # noqa: SIM905
 )
-_WRITTEN_WITHOUT_SPACES = frozenset(["/", "^", ":", "%%", "%/%"])
+WRITTEN_WITHOUT_SPACES = frozenset(["/", "^", ":", "%%", "%/%"])
 
 
 def quote_name(name: str) -> str:
@@ -110,7 +110,7 @@ class Chain(Node):
 
     def _deparse(self) -> str:
         return self.first.text + "".join(
-            (operator if operator in _WRITTEN_WITHOUT_SPACES else f" {operator} ") + operand.text
+            (operator if operator in WRITTEN_WITHOUT_SPACES else f" {operator} ") + operand.text
             for operator, operand in self.rest
         )
 

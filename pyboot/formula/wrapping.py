@@ -3,12 +3,19 @@
 from __future__ import annotations
 
 from pyboot.formula.parser import parse_formula
-from pyboot.formula.syntax import Apply, Chain, Group, Node, Prefix, quote_name
+from pyboot.formula.syntax import (
+    WRITTEN_WITHOUT_SPACES,
+    Apply,
+    Chain,
+    Group,
+    Node,
+    Prefix,
+    quote_name,
+)
 from pyboot.formula.tokens import MAX_LENGTH
 
 _CUTOFF = 60
 _FULL_INDENTS = 4
-_WITHOUT_BREAKS = frozenset(["/", "^", ":", "%%", "%/%"])
 
 
 def wrapped_formula(source: str) -> str:
@@ -37,7 +44,7 @@ class _Page:
         if isinstance(node, Chain):
             self.add(node.first, depth)
             for operator, operand in node.rest:
-                may_break = operator not in _WITHOUT_BREAKS
+                may_break = operator not in WRITTEN_WITHOUT_SPACES
                 self.write(f" {operator} " if may_break else operator)
                 self.add(operand, depth + (may_break and self._break_if_full(depth + 1)))
         elif isinstance(node, Apply):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from pyboot.core.checks import as_flag, as_level, as_number
+from pyboot.core.checks import as_flag, as_level, as_number, as_positive
 from pyboot.core.errors import PybootValueError, bad_value, warn_unused
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray
@@ -186,9 +186,7 @@ def var_test(
     0.7427
     """
     alternative, level = as_alternative(alternative), as_level("conf_level", conf_level)
-    null_value = as_number("ratio", ratio)
-    if null_value <= 0:
-        raise bad_value("ratio", "be positive", ratio)
+    null_value = as_positive("ratio", ratio)
     if hasattr(x, "df_residual") and hasattr(y, "df_residual"):
         read_frame("var_test", x, y, data, options)  # refuses a formula's arguments
         name = data_name("var_test", x=x, y=y)

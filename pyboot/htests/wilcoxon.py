@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any, Unpack
 
-from pyboot.core.checks import as_flag, as_level, as_number
-from pyboot.core.errors import bad_value, warn, warn_unused
+from pyboot.core.checks import as_flag, as_level, as_number, as_positive
+from pyboot.core.errors import warn, warn_unused
 from pyboot.distributions import pnorm
 from pyboot.htests.alternatives import as_alternative, symmetric_p_value, wants_exact
 from pyboot.htests.inputs import FormulaOptions, differences, observed, read_samples
@@ -69,11 +69,9 @@ def wilcox_test(
     (11.0, 0.1143, array([0.1, 3.4]))
     """
     alternative, level = as_alternative(alternative), as_level("conf_level", conf_level)
-    mu, tolerance = as_number("mu", mu), as_number("tol_root", tol_root)
+    mu, tolerance = as_number("mu", mu), as_positive("tol_root", tol_root)
     correct, conf_int = as_flag("correct", correct), as_flag("conf_int", conf_int)
     digits = as_number("digits_rank", digits_rank, finite=False)
-    if tolerance <= 0:
-        raise bad_value("tol_root", "be positive", tol_root)
     if not conf_int:
         warn_unused("without conf_int=True", conf_level=level != 0.95, tol_root=tolerance != 1e-4)
     samples = read_samples("wilcox_test", x, y, data, options, paired=as_flag("paired", paired))

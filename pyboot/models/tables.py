@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from pyboot.core.labels import text_index
 from pyboot.core.types import FloatArray, IntArray
 
 if TYPE_CHECKING:
@@ -18,16 +18,8 @@ def labelled(values: FloatArray, rows: Iterable[str], columns: Iterable[str]) ->
     """A copy of a matrix under row and column names."""
     import pandas as pd
 
-    # Views, since a user may rename an index in place.
-    index, header = _index(tuple(rows)).view(), _index(tuple(columns)).view()
+    index, header = text_index(rows), text_index(columns)
     return pd.DataFrame(np.array(values, dtype=np.float64), index, header, copy=False)
-
-
-@functools.lru_cache(maxsize=64)
-def _index(names: tuple[str, ...]) -> pd.Index:
-    import pandas as pd
-
-    return pd.Index(names, dtype="str")
 
 
 def with_aliased(square: FloatArray, kept: IntArray, size: int) -> FloatArray:

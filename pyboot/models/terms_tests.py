@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyboot.core.checks import suggestion
+from pyboot.core.checks import as_number, suggestion
 from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pf
 from pyboot.formula.rewrite import updated_formula
 from pyboot.formula.terms import parse_terms
+from pyboot.formula.wrapping import wrapped_formula
 from pyboot.models.fit import ModelFit
 
 if TYPE_CHECKING:
@@ -45,6 +48,32 @@ def anova_table(
     from pyboot.core.printing.table import AnovaTable
 
     return AnovaTable(np.column_stack(list(columns.values())), rows, columns, heading, terms)
+
+
+def comparison_table(columns: dict[str, Any], fits: Sequence[ModelFit], title: str) -> pd.DataFrame:
+    """The table of ``anova`` on several fits, under their numbered formulas."""
+    width, formulas = len(str(len(fits))), [fit.formula for fit in fits]
+    models = (f"Model {k:>{width}}: {wrapped_formula(f)}" for k, f in enumerate(formulas, 1))
+    heading = "\n".join([f"{title}\n", *models])
+    return anova_table(columns, map(str, range(1, len(fits) + 1)), heading, formulas)
+
+
+def deletion_table(
+    columns: dict[str, Any], fit: ModelFit, labels: Sequence[str], scale: float
+) -> pd.DataFrame:
+    """The table of ``drop1``: the whole fit, and then the fit without each term."""
+    heading = f"Single term deletions\n\nModel:\n{wrapped_formula(fit.formula)}"
+    if scale:
+        heading += f"\n\nscale:  {format_number(scale)}\n"
+    return anova_table(columns, ["<none>", *labels], heading)
+
+
+def as_scale(scale: Any) -> float:
+    """A known error variance; 0 asks for the estimate."""
+    number = as_number("scale", scale)
+    if number < 0:
+        raise bad_value("scale", "not be negative", scale)
+    return number
 
 
 def upper_f(statistic: FloatArray, numerator: Any, denominator: Any) -> FloatArray:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyboot.core.checks import as_choice, as_count, as_flag, as_number
+from pyboot.core.checks import as_choice, as_count, as_flag, as_number, as_positive
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootTypeError, PybootValueError, WarningsOnce, bad_value, warn
 from pyboot.core.generics import tidy
@@ -95,7 +95,7 @@ def optimize(
     value_at = _of_one_number(f, kwargs)
     low, high = _read_interval(interval, lower, upper)
     sign = -1 if as_flag("maximum", maximum) else 1
-    tol = _read_tolerance(tol)
+    tol = as_positive("tol", tol)
     with WarningsOnce(), np.errstate(all="ignore"):
         best = minimise_on_interval(lambda x: sign * value_at(x), low, high, tol)
         if maximum:
@@ -158,7 +158,7 @@ def uniroot(
     if interval is not None and len(as_vector("interval", interval)) > 2:
         raise bad_value("interval", "be two finite numbers", interval)
     extension = as_choice("extendInt", extendInt, ("no", "yes", "downX", "upX"))
-    check_conv, tol = as_flag("check_conv", check_conv), _read_tolerance(tol)
+    check_conv, tol = as_flag("check_conv", check_conv), as_positive("tol", tol)
     maxiter = as_count("maxiter", maxiter, 1)
     trace = int(trace) if isinstance(trace, bool) else as_count("trace", trace)
     with WarningsOnce(), np.errstate(all="ignore"):
@@ -207,10 +207,3 @@ def _read_interval(interval: Any, lower: Any, upper: Any) -> tuple[float, float]
     if not math.isfinite(abs(low) + abs(high)):
         raise bad_value("interval", "have a width and a middle that fit a double", (low, high))
     return low, high
-
-
-def _read_tolerance(tol: Any) -> float:
-    tolerance = as_number("tol", tol)
-    if tolerance <= 0:
-        raise bad_value("tol", "be positive", tol)
-    return tolerance

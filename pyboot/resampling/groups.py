@@ -11,7 +11,7 @@ import numpy as np
 from pyboot.core.checks import suggestion
 from pyboot.core.coerce import is_categorical, is_instance, is_polars
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
-from pyboot.core.types import IntArray
+from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.statistic.copies import take_rows
 
 
@@ -89,6 +89,11 @@ def _sorted_texts(texts: set[str]) -> list[str]:
         return sorted(in_words, key=float)
     except ValueError:
         return in_words
+
+
+def normalised(weights: FloatArray, strata: IntArray) -> FloatArray:
+    """Weights scaled to sum to 1 in each stratum."""
+    return weights / np.bincount(strata, weights)[strata]
 
 
 def members(codes: IntArray) -> list[IntArray]:

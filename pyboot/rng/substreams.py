@@ -57,11 +57,12 @@ def nextRNGSubStream(seed: Any) -> NDArray[np.int32]:
 
 
 def independent_states(state: NDArray[np.int32], count: int) -> NDArray[np.int32]:
-    """The starts of `count` successive streams, one a row, which `state` of either kind fixes."""
+    """The states of `count` successive L'Ecuyer streams, seeded by a draw from `state`."""
     stream = Stream()
     stream.load(state)
-    if stream.kind != LECUYER:
-        reseed_from_draw(stream, LECUYER)
+    # Even from L'Ecuyer's own generator: jumps from two nearby states would give two runs the same
+    # streams, a few draws apart.
+    reseed_from_draw(stream, LECUYER)
     start = stream.state()
     states = np.empty((count, 7), np.int32)
     for row in range(count):

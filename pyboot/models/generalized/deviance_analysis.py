@@ -10,15 +10,20 @@ import numpy as np
 
 from pyboot.core.checks import as_choice, as_number
 from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
-from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq
-from pyboot.formula.wrapping import wrapped_formula
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.summaries import as_dispersion
 from pyboot.models.generics import anova, drop1
 from pyboot.models.least_squares import solve_weighted
-from pyboot.models.terms_tests import anova_table, droppable_terms, upper_f
+from pyboot.models.terms_tests import (
+    anova_table,
+    as_scale,
+    comparison_table,
+    deletion_table,
+    droppable_terms,
+    upper_f,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,16 +44,11 @@ def _anova(
         test = as_choice("test", test, ("Rao", "LRT", "Chisq", "F", "Cp"))
     columns = _between_fits(fits, test) if others else _between_terms(object, test)
     columns |= _tests(columns, largest, as_dispersion(largest, dispersion), test)
-    heading = "Analysis of Deviance Table\n\n"
+    title = "Analysis of Deviance Table"
     if others:
-        numbers, formulas = [str(k + 1) for k in range(len(fits))], [fit.formula for fit in fits]
-        heading += "\n".join(
-            f"Model {number:>{len(numbers[-1])}}: {wrapped_formula(text)}"
-            for number, text in zip(numbers, formulas, strict=True)
-        )
-        return anova_table(columns, numbers, heading, formulas)
-    heading += (
-        f"Model: {object.family.family}, link: {object.family.link}\n\n"
+        return comparison_table(columns, fits, title)
+    heading = (
+        f"{title}\n\nModel: {object.family.family}, link: {object.family.link}\n\n"
         f"Response: {object.frame.terms.response}\n\nTerms added sequentially (first to last)\n\n"
     )
     return anova_table(columns, ["NULL", *object.frame.terms.labels], heading)
@@ -155,9 +155,7 @@ def _drop1(
     k: float = 2,
 ) -> pd.DataFrame:
     test = as_choice("test", test, ("none", "Rao", "LRT", "Chisq", "F"))
-    scale, k, n = as_number("scale", scale), as_number("k", k), object.frame.n
-    if scale < 0:
-        raise bad_value("scale", "not be negative", scale)
+    scale, k, n = as_scale(scale), as_number("k", k), object.frame.n
     labels, assign = droppable_terms(object, scope), np.array(object.design.assign)
     reduced = [object.submodel(assign != object.frame.terms.labels.index(x) + 1) for x in labels]
     deviances = np.array([object.deviance, *(fit.deviance for fit in reduced)])
@@ -187,9 +185,7 @@ def _drop1(
             names = ("Rao score", "scaled Rao sc.")
         columns[names[dispersion != 1]] = statistics
         columns["Pr(>Chi)"] = pchisq(statistics, tested_df, lower_tail=False)
-    heading = f"Single term deletions\n\nModel:\n{wrapped_formula(object.formula)}"
-    note = f"\n\nscale:  {format_number(scale)}\n" if scale else ""
-    return anova_table(columns, ["<none>", *labels], heading + note)
+    return deletion_table(columns, object, labels, scale)
 
 
 def _rise(values: FloatArray) -> FloatArray:

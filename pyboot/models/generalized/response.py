@@ -16,7 +16,7 @@ _COUNT_TOLERANCE = 1e-3
 
 def as_response(frame: ModelFrame, family: Family) -> Response:
     """Check that the family admits the response, and combine it with the prior weights."""
-    weights = np.ones(frame.n) if frame.weights is None else frame.weights
+    weights = frame.row_weights()
     if family.family.endswith("binomial"):
         return _proportions(frame, weights, must_count=family.family == "binomial")
     y = frame.numeric_response()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
-from pyboot.core.checks import as_flag, as_number
+from pyboot.core.checks import as_flag, as_positive
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import coef, summary, tidy, vcov
 from pyboot.core.printing import (
@@ -93,11 +93,7 @@ class GeneralizedSummary(QRSummary):
 
 def as_dispersion(fit: GeneralizedFit, dispersion: Any) -> float:
     """The dispersion that the user gave, or else the fit's."""
-    if dispersion is None:
-        return fit.dispersion
-    if as_number("dispersion", dispersion) <= 0:
-        raise bad_value("dispersion", "be positive", dispersion)
-    return as_number("dispersion", dispersion)
+    return fit.dispersion if dispersion is None else as_positive("dispersion", dispersion)
 
 
 @summary.register(GeneralizedFit)

@@ -66,7 +66,7 @@ def vcovHC(x: Any, /, *args: Any, **kwargs: Any) -> Any:
 def _of_linear(
     x: LinearFit, /, type: str | None = None, omega: Any = None, sandwich: bool = True
 ) -> pd.DataFrame:
-    weights = np.ones(x.frame.n) if x.frame.weights is None else x.frame.weights
+    weights = x.frame.row_weights()
     return robust_covariance(x, weights, weights * x.residuals, 1.0, type, omega, sandwich)
 
 

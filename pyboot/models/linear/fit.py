@@ -72,7 +72,7 @@ class LeastSquaresFit(ModelFit):
             return read_only(self.solution.residuals)
         kept = self.qr.kept
         linear = self.design.values[:, kept] @ self.solution.coefficients[kept]
-        residuals = _less_offset(self.y, self.frame) - linear
+        residuals = self.frame.less_offset(self.y) - linear
         residuals[weights > 0] = (self.solution.residuals.T / np.sqrt(weights[weights > 0])).T
         return read_only(residuals)
 
@@ -237,7 +237,7 @@ def lm(
 def fit_frame(call: Call, frame: ModelFrame, tol: float, singular_ok: bool) -> LeastSquaresFit:
     """Fit the model of a frame."""
     response, design = frame.numeric_response(), design_matrix(frame)
-    solution = solve_weighted(design.values, _less_offset(response, frame), frame.weights, tol)
+    solution = solve_weighted(design.values, frame.less_offset(response), frame.weights, tol)
     if not singular_ok and solution.qr.rank < len(design.names):
         aliased = [design.names[k] for k in solution.qr.pivot[solution.qr.rank :]]
         raise PybootValueError(f"The fit is singular: {aliased} depend on the earlier columns.")
@@ -251,7 +251,3 @@ def fit_frame(call: Call, frame: ModelFrame, tol: float, singular_ok: bool) -> L
         tol=tol,
         singular_ok=singular_ok,
     )
-
-
-def _less_offset(y: FloatArray, frame: ModelFrame) -> FloatArray:
-    return y if frame.offset is None else (y.T - frame.offset).T

@@ -98,7 +98,7 @@ def _simulate(object: LinearFit, /, nsim: int = 1, seed: int | None = None) -> p
         raise PybootValueError("simulate needs a fit with residual degrees of freedom.")
     means = frame.pad(object.fitted_values)
     require_memory("The simulations", (32.0 * len(means) + 100) * nsim)
-    weights = np.ones(frame.n) if frame.weights is None else frame.weights
+    weights = frame.row_weights()
     spread = frame.pad(np.sqrt(object.rss / object.df_residual / weights), fill=1)
     with contextlib.nullcontext() if seed is None else with_seed(seed):
         noise = np.reshape(rnorm(len(means) * nsim, 0, spread), (nsim, -1))

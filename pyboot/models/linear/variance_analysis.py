@@ -8,14 +8,19 @@ import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_number
 from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
-from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq
-from pyboot.formula.wrapping import wrapped_formula
 from pyboot.models.generics import anova, drop1
 from pyboot.models.least_squares import solve_weighted
 from pyboot.models.linear.fit import LeastSquaresFit, LinearFit
-from pyboot.models.terms_tests import anova_table, droppable_terms, upper_f
+from pyboot.models.terms_tests import (
+    anova_table,
+    as_scale,
+    comparison_table,
+    deletion_table,
+    droppable_terms,
+    upper_f,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,7 +31,7 @@ if TYPE_CHECKING:
 def _anova(
     object: LinearFit, /, *others: Any, scale: float = 0, test: str | None = "F"
 ) -> pd.DataFrame:
-    scale = _as_scale(scale)
+    scale = as_scale(scale)
     test = None if test is None else as_choice("test", test, ("F", "Chisq", "LRT", "Cp"))
     if others:
         return _compare([object, *others], scale, test)
@@ -79,10 +84,7 @@ def _compare(fits: list[Any], scale: float, test: str | None) -> pd.DataFrame:
         columns["Cp"] = rss + 2 * variance * (fits[largest].frame.n - residual_df)
     elif test is not None:
         columns["Pr(>Chi)"] = pchisq(f * np.abs(df), np.abs(df), lower_tail=False)
-    width, formulas = len(str(len(fits))), [fit.formula for fit in fits]
-    models = (f"Model {k:>{width}}: {wrapped_formula(f)}" for k, f in enumerate(formulas, 1))
-    heading = "\n".join(["Analysis of Variance Table\n", *models])
-    return anova_table(columns, map(str, range(1, len(fits) + 1)), heading, formulas)
+    return comparison_table(columns, fits, "Analysis of Variance Table")
 
 
 @drop1.register(LinearFit)
@@ -96,7 +98,7 @@ def _drop1(
     test: str = "none",
     k: float = 2,
 ) -> pd.DataFrame:
-    scale, k = _as_scale(scale), as_number("k", k)
+    scale, k = as_scale(scale), as_number("k", k)
     test = as_choice("test", test, ("none", "Chisq", "F"))
     _warn_if_perfect(object)
     labels, n = droppable_terms(object, scope), object.frame.n
@@ -118,10 +120,7 @@ def _drop1(
     elif test == "F":
         f = loss / tested_df / np.square(object.sigma)
         columns |= {"F value": f, "Pr(>F)": upper_f(f, df, object.df_residual)}
-    heading = f"Single term deletions\n\nModel:\n{wrapped_formula(object.formula)}"
-    if scale:
-        heading += f"\n\nscale:  {format_number(scale)}\n"
-    return anova_table(columns, ["<none>", *labels], heading)
+    return deletion_table(columns, object, labels, scale)
 
 
 def _without_term(fit: LinearFit, label: str, all_columns: bool) -> tuple[int, float]:
@@ -130,16 +129,9 @@ def _without_term(fit: LinearFit, label: str, all_columns: bool) -> tuple[int, f
     keep = np.array(fit.design.assign) != frame.terms.labels.index(label) + 1
     if not all_columns:
         keep &= ~np.isnan(fit.solution.coefficients)
-    response = fit.y if frame.offset is None else fit.y - frame.offset
+    response = frame.less_offset(fit.y)
     solution = solve_weighted(fit.design.values[:, keep], response, frame.weights, fit.tol)
     return solution.qr.rank, float(np.square(solution.effects[solution.qr.rank :]).sum())
-
-
-def _as_scale(scale: Any) -> float:
-    number = as_number("scale", scale)
-    if number < 0:
-        raise bad_value("scale", "not be negative", scale)
-    return number
 
 
 def _warn_if_perfect(fit: LinearFit) -> None:

@@ -183,7 +183,7 @@ def _fit_frame(
     response, design = frame.numeric_response(), design_matrix(frame)
     _check_problem(response, design.values, design.names, settings.init)
     offset = 0 if frame.offset is None else frame.offset
-    weights = np.ones(frame.n) if frame.weights is None else frame.weights
+    weights = frame.row_weights()
     start = np.ones(frame.n) if start_weights is None else start_weights[frame.rows]
     x, y = design.values, response - offset
     if settings.wt_method == "case":

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_choice, as_number
+from pyboot.core.checks import as_choice, as_positive
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
 
@@ -73,9 +73,7 @@ def as_psi(psi: Any, tuning: dict[str, Any]) -> Psi:
         name = psi.removeprefix("psi.").removeprefix("psi_") if isinstance(psi, str) else psi
         kind = _BY_NAME[as_choice("psi", name, list(_BY_NAME))]
     known = [field.name for field in fields(kind)]
-    for name, value in tuning.items():
+    for name in tuning:
         if name not in known:
             raise bad_value("Further arguments of rlm", f"be psi's constants, {known}", name)
-        if as_number(name, value) <= 0:
-            raise bad_value(name, "be positive", value)
-    return kind(**{name: as_number(name, value) for name, value in tuning.items()})
+    return kind(**{name: as_positive(name, value) for name, value in tuning.items()})

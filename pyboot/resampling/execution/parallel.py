@@ -17,7 +17,7 @@ from pyboot.resampling.execution.progress import Progress
 from pyboot.resampling.execution.replicates import Replicates, Task
 from pyboot.resampling.execution.worker import Chunk, Outcome, abandon, is_inside_chunk
 from pyboot.resampling.schemes.base import Source
-from pyboot.rng.state import LECUYER, STREAM, reseed_from_draw
+from pyboot.rng.state import STREAM
 from pyboot.rng.substreams import independent_states
 
 _CHUNKS_PER_WORKER = 32  # enough to keep all busy to the end, and to lose little to Ctrl-C
@@ -69,15 +69,6 @@ def _chunk_height(task: Task, source: Source, total: int, workers: int) -> int:
     return max(1, min(total // chunks, source.block_height))
 
 
-def _own_streams(count: int) -> Any:
-    """A state for each replicate. The user's stream fixes them, and does not move."""
-    # Even from L'Ecuyer's own generator: jumps from two nearby states would give two runs the same
-    # streams, a few draws apart.
-    stream = STREAM.copy()
-    reseed_from_draw(stream, LECUYER)
-    return independent_states(stream.state(), count)
-
-
 def _pickled(task: Task) -> bytes:
     try:
         return bytes(cloudpickle.dumps(task))
@@ -103,7 +94,7 @@ class _Dispatcher:
         self._takes_blocks = task.takes_blocks
         self._source, self._replicates = source, replicates
         self._progress, self._pool, self._attempts = progress, pool, attempts
-        self._states = _own_streams(replicates.total)
+        self._states = independent_states(STREAM.state(), replicates.total)
         self._run = uuid4()
         self._out: dict[int, Chunk] = {}
         self._rescues = 0  # chunks that failed beside others, and then finished alone

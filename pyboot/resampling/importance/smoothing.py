@@ -6,12 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_number
+from pyboot.core.checks import as_positive
 from pyboot.core.errors import bad_value, warn
 from pyboot.core.types import FloatArray
+from pyboot.resampling.groups import normalised
 from pyboot.resampling.importance.estimates import weighted_moments
 from pyboot.resampling.importance.tilting import as_finite_vector
-from pyboot.resampling.importance.weights import imp_weights, normalised
+from pyboot.resampling.importance.weights import imp_weights
 from pyboot.resampling.influence.values import evaluator_of
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.result.selection import (
@@ -63,7 +64,7 @@ def smooth_f(
     if not variance > 0:
         raise UndefinedError("The replicates have no spread, so there is nothing to smooth.")
 
-    bandwidth = as_width(width) * np.sqrt(variance)
+    bandwidth = as_positive("width", width) * np.sqrt(variance)
     with np.errstate(over="ignore", invalid="ignore"):
         squares = np.where(finite, ((targets[:, None] - replicates) / bandwidth) ** 2, np.inf)
         # Measured from the nearest replicate, the kernel cannot underflow everywhere.
@@ -78,11 +79,3 @@ def smooth_f(
         start += len(counts)
     probabilities = np.array([normalised(row, strata) for row in frequencies])
     return probabilities[0] if len(targets) == 1 else probabilities
-
-
-def as_width(width: Any) -> float:
-    """The `width` argument, checked."""
-    value = as_number("width", width)
-    if value <= 0:
-        raise bad_value("width", "be positive", width)
-    return value

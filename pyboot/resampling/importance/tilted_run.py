@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.call import capture_call
-from pyboot.core.checks import as_choice, as_flag
+from pyboot.core.checks import as_choice, as_flag, as_positive
 from pyboot.core.errors import (
     PybootTypeError,
     PybootValueError,
@@ -23,7 +23,7 @@ from pyboot.core.types import FloatArray
 from pyboot.descriptive import mean, quantile, sd
 from pyboot.resampling.bootstrap import boot
 from pyboot.resampling.concat import boot_concat
-from pyboot.resampling.importance.smoothing import as_width, smooth_f
+from pyboot.resampling.importance.smoothing import smooth_f
 from pyboot.resampling.importance.tilting import as_finite_vector, exp_tilt
 from pyboot.resampling.influence.jackknife import single_statistic
 from pyboot.resampling.influence.values import default_influence, empinf, evaluator_of
@@ -131,7 +131,7 @@ def tilt_boot(
             raise PybootTypeError(
                 f"tilt_boot finds its own weights, one a row: it takes no {name}."
             )
-    width = as_width(width)
+    width = as_positive("width", width)
     plain_count, *tilted_counts = as_counts("R", R)
     targets = _targets(theta, alpha, plain_count, len(tilted_counts), R)
     if tilt:

@@ -10,6 +10,7 @@ from pyboot.core.checks import as_flag
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import RDifferenceWarning, bad_value, warn
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.resampling.groups import normalised
 from pyboot.resampling.influence.values import evaluator_of
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.result.selection import as_result, require_resamples
@@ -77,11 +78,6 @@ def likelihood_ratios(result: BootResult, defensive: bool = True, q: Any = None)
     with np.errstate(over="ignore", divide="ignore"):
         mixture: FloatArray = np.where(impossible, 0.0, np.exp(log_ratios)) @ sizes / sizes.sum()
         return 1 / mixture
-
-
-def normalised(weights: FloatArray, strata: IntArray) -> FloatArray:
-    """Weights scaled to sum to 1 in each stratum."""
-    return weights / np.bincount(strata, weights=weights)[strata]
 
 
 def _sampling_distributions(result: BootResult, units: int) -> tuple[IntArray, FloatArray]:

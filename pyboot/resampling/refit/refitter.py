@@ -156,7 +156,7 @@ class Refitter:
         fit = self.fit
         if not isinstance(fit, LinearFit) or not 0 < fit.rank == len(fit.design.names):
             return None
-        y = fit.y if self.frame.offset is None else fit.y - self.frame.offset
+        y = self.frame.less_offset(fit.y)
         roots = self.root_weights
         return LinearShortcut(fit.design.values * roots[:, None], y * roots, codes, fit.tol)
 
@@ -167,7 +167,7 @@ class Refitter:
 
     @functools.cached_property
     def root_weights(self) -> FloatArray:
-        return np.ones(self.frame.n) if self.frame.weights is None else np.sqrt(self.frame.weights)
+        return np.sqrt(self.frame.row_weights())
 
     @functools.cached_property
     def _with_fixed_levels(self) -> ModelFrame:

@@ -14,7 +14,13 @@ from pyboot.core.checks import as_choice, as_flag, as_function
 from pyboot.core.coerce import as_floats
 from pyboot.core.renumbering import with_renumbering
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.groups import Clusters, column_or_vector, find_clusters, stratum_codes
+from pyboot.resampling.groups import (
+    Clusters,
+    column_or_vector,
+    find_clusters,
+    normalised,
+    stratum_codes,
+)
 from pyboot.resampling.schemes.base import count_rows
 from pyboot.resampling.statistic.arguments import own_arguments, with_arguments
 from pyboot.resampling.statistic.copies import copier, own_rows, row_labels_of
@@ -128,7 +134,7 @@ class Evaluator:
         drawn = resample
         if self.stype == "w":
             weights = resample[self.clusters.codes]
-            return self._copy(self.data), _normalised(weights, self.strata[self.clusters.codes])
+            return self._copy(self.data), normalised(weights, self.strata[self.clusters.codes])
         if self.stype == "f":
             drawn = np.repeat(np.arange(self.units), resample.astype(np.int64))
         return self._stacked(self.clusters, drawn)
@@ -140,7 +146,7 @@ class Evaluator:
         ones: Any = np.ones(data.shape[0], np.int64)
         if self.stype == "f":
             return data, ones
-        return data, _normalised(ones, np.repeat(self.strata[drawn], clusters.sizes[drawn]))
+        return data, normalised(ones, np.repeat(self.strata[drawn], clusters.sizes[drawn]))
 
     # What follows makes this a `Task`, whose blocks are matrices of indices.
 
@@ -238,7 +244,3 @@ def make_evaluator(
 def _unit_strata(strata: Any, data: Any, clusters: Clusters | None) -> IntArray:
     codes = stratum_codes(column_or_vector("strata", strata, data), data.shape[0])
     return codes if clusters is None else clusters.strata_of_clusters(codes)
-
-
-def _normalised(weights: FloatArray, strata: IntArray) -> FloatArray:
-    return weights / np.bincount(strata, weights)[strata]
