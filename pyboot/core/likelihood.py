@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pyboot.core.checks import as_number
 from pyboot.core.errors import warn
 from pyboot.core.generics import generic, no_method
+from pyboot.stored import made_by
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,7 +31,7 @@ class LogLik(float):
         raise FrozenInstanceError(f"cannot assign to field {name!r}")
 
     def __reduce__(self) -> Any:
-        return LogLik, (float(self), self.df, self.nobs)
+        return made_by(LogLik, float(self), self.df, self.nobs)
 
     def __repr__(self) -> str:
         from pyboot.core.printing import format_number

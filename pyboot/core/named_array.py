@@ -10,6 +10,7 @@ import numpy as np
 from pyboot.core.checks import suggestion
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.generics import tidy
+from pyboot.stored import made_by
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -147,7 +148,7 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
     def __reduce_ex__(self, protocol: Any) -> Any:
         if self._names is None:
             return np.array, (np.array(self),)
-        return NamedArray, (np.array(self), self._names)
+        return made_by(NamedArray, np.array(self), self._names)
 
     def __copy__(self) -> Any:
         return self.copy()

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, dataclass_transform
+from typing import Any, Self, dataclass_transform
 
 import numpy as np
 
+from pyboot import stored
 from pyboot.core.errors import unwarned
 from pyboot.core.generics import tidy
 from pyboot.core.printing import format_list
@@ -30,9 +31,23 @@ class Result:
             if isinstance(value, np.ndarray):
                 value.setflags(write=False)
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state)
+    def __reduce__(self) -> tuple[Any, ...]:
+        from pyboot.stored.writing import sealed
+
+        return sealed(self)
+
+    def _stored_fields(self) -> stored.Fields:
+        return vars(self)
+
+    def __setstate__(self, state: tuple[int, stored.Fields] | stored.Fields) -> None:
+        format, fields = state if isinstance(state, tuple) else (1, state)
+        self.__dict__.update(stored.upgraded(type(self), format, fields))
         Result.__post_init__(self)
+
+    def __copy__(self) -> Self:
+        duplicate: Self = stored.blank(type(self))
+        vars(duplicate).update(vars(self))
+        return duplicate
 
     def __str__(self) -> str:
         raise NotImplementedError

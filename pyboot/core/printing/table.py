@@ -12,6 +12,7 @@ import pandas as pd
 from pyboot.core.generics import tidy
 from pyboot.core.printing.coefficients import format_anova, format_coefficients
 from pyboot.core.printing.notebook import notebook_view
+from pyboot.stored import blank, find, made_by, name_of
 
 _BROOM_NAMES = {
     "Estimate": "estimate",
@@ -56,6 +57,9 @@ class PrintedTable(pd.DataFrame):  # type: ignore[misc]
     def _format(self) -> str:
         raise NotImplementedError
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return *made_by(_blank_table, name_of(type(self))), self.__getstate__()
+
     def __deepcopy__(self, memo: Any = None) -> PrintedTable:
         duplicate = type(self).__new__(type(self))
         duplicate.__setstate__(copy.deepcopy(self.__getstate__(), memo))
@@ -69,6 +73,10 @@ class PrintedTable(pd.DataFrame):  # type: ignore[misc]
     def _repr_html_(self) -> str:
         heading = self.heading if self._original.equals(self) else ""
         return notebook_view(pd.DataFrame(self), repr(self), heading=heading, index=True, na="")
+
+
+def _blank_table(kind: str) -> Any:
+    return blank(find(kind))
 
 
 class CoefficientTable(PrintedTable):
