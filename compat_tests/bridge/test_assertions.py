@@ -41,6 +41,24 @@ def test_a_failure_shows_the_first_difference_and_its_cause(value, code, message
         bridge.assert_matches_r(value, code, x=X)
 
 
+@pytest.mark.parametrize(
+    ("value", "code"),
+    [
+        (0.9, "1"),
+        (np.var(X), "sandwich::vcovHC(lm(x ~ 1), type = 'HC1')[1] * 4"),
+        (np.var(X) / 4, "sandwich::vcovHC(lm(scale(x, scale = FALSE) ~ 1), type = 'HC1')[1]"),
+        (3, "length(x)"),
+        (X - 1, "x"),
+        (np.argsort(X) + 2, "order(x)"),
+        (np.ones(3), "x"),
+    ],
+)
+def test_no_cause_is_named_without_evidence(value, code):
+    with pytest.raises(AssertionError) as failure:
+        bridge.assert_matches_r(value, code, x=X)
+    assert "cause" not in str(failure.value)
+
+
 def test_one_draw_too_many_is_caught_though_the_values_agree():
     with pytest.raises(AssertionError, match="streams are out of step"):
         bridge.assert_matches_r(lambda: pb.runif(3)[:2], "runif(2)", seed=1)

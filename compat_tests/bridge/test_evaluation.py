@@ -58,7 +58,7 @@ def test_variables_last_for_one_call():
     ],
 )
 def test_a_missing_package_comes_with_its_command(use):
-    with pytest.raises(bridge.RUnavailableError, match=r'install.packages\("nosuchpackage"\)'):
+    with pytest.raises(bridge.RUnavailableError, match=r"install.packages\('nosuchpackage'"):
         use()
 
 

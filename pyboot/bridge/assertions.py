@@ -10,7 +10,7 @@ import itertools
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +19,13 @@ from pyboot.bridge import transport
 from pyboot.bridge.causes import OUT_OF_STEP
 from pyboot.bridge.comparison import Comparison, Difference
 from pyboot.bridge.evaluation import as_text, to_tree
-from pyboot.bridge.tree import Tree, digest, fingerprint, text
+from pyboot.bridge.tree import Tree, digest, text
 from pyboot.core.checks import as_number
 from pyboot.core.errors import bad_type, bad_value
 from pyboot.core.result import Result
 from pyboot.core.settings import options
+
+_INPUT_ROUNDING = 1e-10  # how far the last bits of its inputs may move an answer
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Answer:
 
     value: Tree
     state: str | None
+    same_bits: bool = True  # False if R was given inputs that differ from ours in their last bits
 
 
 class Question:
@@ -48,13 +51,22 @@ class Question:
             with rng.with_seed(seed):
                 self.start = rng.get_rng_state()
 
-    def fingerprint(self) -> str:
-        """A hash of what else R's answer depends on, the files that the code names included."""
+    def conditions(self) -> Tree:
+        """What else R's answer depends on, the files that the code names included."""
         kinds = None if self.start is None else int(self.start[0])
         inputs = Tree("list", list(map(_by_content, self.inputs.data)), self.inputs.attributes)
-        quoted = re.findall(r"""["']([^"'\n]+)["']""", self.code.data[0])
-        files = [text([content]) for content in map(_file_digest, quoted) if content]
-        return fingerprint(Tree("list", [inputs, to_tree([self.seed, self.digits, kinds]), *files]))
+        files = [text([content]) for content in map(_file_digest, self._quoted()) if content]
+        return Tree("list", [inputs, to_tree([self.seed, self.digits, kinds]), *files])
+
+    def source(self) -> str:
+        """The code, and the R scripts that it or a variable names."""
+        given = [x.data[0] for x in self.inputs.data if x.kind == "character" and len(x.data) == 1]
+        names = [name for name in (*self._quoted(), *given) if name and name.endswith((".R", ".r"))]
+        scripts = [Path(x).read_text("utf-8", "replace") for x in filter(os.path.isfile, names)]
+        return "\n".join([self.code.data[0], *scripts])
+
+    def _quoted(self) -> list[str]:
+        return re.findall(r"""["']([^"'\n]+)["']""", self.code.data[0])
 
     def ask(self) -> Answer:
         """R's answer. Its warnings are muted, and its own stream is left as it was."""
@@ -89,14 +101,14 @@ def _file_digest(name: str) -> str | None:
     return hashlib.sha256(Path(name).read_bytes().replace(b"\r\n", b"\n")).hexdigest()
 
 
-def comparison_at(rtol: float, atol: float) -> Comparison:
+def comparison_at(rtol: float, atol: float, code: str = "") -> Comparison:
     """Check a pair of tolerances."""
     relative, absolute = as_number("rtol", rtol), as_number("atol", atol)
     if not 0 <= relative < 1:  # from 1 on, a zero would match any number
         raise bad_value("rtol", "be at least 0 and below 1", rtol, "A seed goes in seed=.")
     if absolute < 0:
         raise bad_value("atol", "be at least 0", atol)
-    return Comparison(relative, absolute)
+    return Comparison(relative, absolute, code)
 
 
 def require_match(
@@ -104,6 +116,8 @@ def require_match(
 ) -> None:
     """Raise an AssertionError that shows the first difference."""
     __tracebackhide__ = True
+    if not answer.same_bits:
+        comparison = replace(comparison, rtol=max(comparison.rtol, _INPUT_ROUNDING))
     difference = next(comparison.differences(value, answer.value), None)
     if difference is None and state != answer.state:
         difference = Difference("the generator's state afterwards", str(state), str(answer.state))
@@ -132,8 +146,9 @@ def assert_matches_r(
 ) -> None:
     """Assert that a Python value equals what R code gives. R: ``stopifnot(all.equal(...))``.
 
-    Shapes must agree. A named R list is matched with a dict or with a result's fields. Names are
-    compared wherever both sides have them, and NA equals NaN.
+    Shapes must agree. A named R list is matched with a dict or with a result's fields, leaving
+    out R's workings, such as a fit's ``qr``. Names are compared wherever both sides have them, and
+    NA equals NaN.
 
     Parameters
     ----------
@@ -152,7 +167,7 @@ def assert_matches_r(
     Raises
     ------
     AssertionError
-        Shows the first field that differs, both values, and the likely cause.
+        Shows the first field that differs, both values, and the cause if the evidence names one.
 
     Examples
     --------
@@ -168,8 +183,8 @@ def assert_matches_r(
     Use pb.var and pb.sd.
     """
     __tracebackhide__ = True
-    comparison = comparison_at(rtol, atol)
     question = Question(code, variables, seed)
+    comparison = comparison_at(rtol, atol, question.source())
     answer = question.ask()
     require_match(*question.run_python(value), answer, comparison)
 

@@ -1,7 +1,12 @@
-"""Recognise the usual mistakes of a port from the two arrays that they leave."""
+"""Recognise the usual mistakes of a port from the two arrays that they leave.
+
+A wrong cause misleads more than none. Where other mistakes leave the same numbers, one is named
+only if R's code bears it out.
+"""
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import numpy as np
@@ -13,16 +18,22 @@ OUT_OF_STEP = (
     "order. Look for np.random, or for a draw that only one side makes."
 )
 
+_GIVES_POSITIONS = re.compile(r"(?<![\w.])(which(\.m(in|ax))?|order|match|max\.col|sample\.int)\(")
+_DIVIDES_BY_N_LESS_1 = re.compile(r"(?<![\w.$])(var|sd|cov|scale)\s*[(),]")
+# A covariance of coefficients has small-sample factors of its own, n / (n - 1) among them.
+_HAS_OTHER_DIVISORS = re.compile(r"vcov|sandwich|hccm|NeweyWest|jack", re.IGNORECASE)
 
-def likely_cause(python: Any, r: Any) -> str:
-    """Name the mistake that would turn R's array into Python's, or return ""."""
+
+def likely_cause(python: Any, r: Any, code: str = "") -> str:
+    """Name the mistake that turns the array from R's `code` into Python's, or return ""."""
     if r is None or python.dtype == object or r.dtype == object or not (python.size and r.size):
         return ""
     with np.errstate(all="ignore"):
         if python.shape == r.shape and _close(python, r):
             gap = np.nanmax(np.abs(python - r) / np.abs(r))
             return f"rounding, or an iteration that stops elsewhere: the relative gap is {gap:.1e}."
-        return _layout(python, r) or _off_by_one(python, r) or _divisor(python, r)
+        cause = _layout(python, r) or _origin(python, r, code) or _off_by_one(python, r)
+        return cause or _divisor(python, r, code)
 
 
 def _close(python: FloatArray, r: FloatArray) -> bool:
@@ -43,21 +54,32 @@ def _layout(python: FloatArray, r: FloatArray) -> str:
     return ""
 
 
-def _off_by_one(python: FloatArray, r: FloatArray) -> str:
-    if _close(python + 1, r) or _close(python - 1, r):
+def _origin(python: FloatArray, r: FloatArray, code: str) -> str:
+    """Positions counted from 0. Counts, ranks and degrees of freedom can be 1 apart too."""
+    could_be_positions = np.all((python >= 0) & (python == np.floor(python)))
+    if could_be_positions and np.array_equal(python + 1, r) and _GIVES_POSITIONS.search(code):
         return "off by one: positions count from 0 in Python and from 1 in R."
-    if python.shape[1:] != r.shape[1:]:
+    return ""
+
+
+def _off_by_one(python: FloatArray, r: FloatArray) -> str:
+    if python.shape[1:] != r.shape[1:] or len(np.unique(r)) < 3:
         return ""
-    if abs(len(python) - len(r)) == 1:
-        return "off by one in length: R's a:b includes b, and Python's range and slices do not."
-    if len(r) > 2 and (_close(python[1:], r[:-1]) or _close(python[:-1], r[1:])):
+    if _close(python, r[:-1]):
+        is_sequence = r.ndim == 1 and np.allclose(np.diff(r), r[1] - r[0], atol=0)
+        why = " R's a:b and seq include the end, and Python's range does not." * bool(is_sequence)
+        return f"off by one in length: Python lacks R's last value.{why}"
+    if _close(python, r[1:]):
+        return "off by one in length: Python lacks R's first value."
+    if _close(python[1:], r[:-1]) or _close(python[:-1], r[1:]):
         return "off by one: the values are shifted by one position."
     return ""
 
 
-def _divisor(python: FloatArray, r: FloatArray) -> str:
+def _divisor(python: FloatArray, r: FloatArray, code: str) -> str:
     """A variance, or a standard deviation, divided by n on one side and by n - 1 on the other."""
-    if python.shape != r.shape:
+    is_spread = _DIVIDES_BY_N_LESS_1.search(code) and not _HAS_OTHER_DIVISORS.search(code)
+    if python.shape != r.shape or not is_spread:
         return ""
     differ = ~np.isclose(python, r, rtol=1e-9, atol=0, equal_nan=True)
     ratios = python[differ] / r[differ]

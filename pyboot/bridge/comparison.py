@@ -4,26 +4,22 @@ from __future__ import annotations
 
 import keyword
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pyboot.bridge import sketch
 from pyboot.bridge.causes import likely_cause
 from pyboot.bridge.decoding import decode, list_keys
-from pyboot.bridge.objects import RObject
 from pyboot.bridge.tree import Tree, digest
+from pyboot.bridge.visible import ABSENT, CODE, as_shown, is_exempt
 from pyboot.core.coerce import as_floats, names_of
 from pyboot.core.errors import PybootError, describe
 from pyboot.core.result import Result
-
-# Fields that hold source text, which differs between the languages by design.
-_SOURCE_FIELDS = ("call", "data.name")
-_BOOT_FIELDS = ("t0", "t", "R")
-_CODE = ("function", "opaque")
-_ABSENT = object()
 
 
 @dataclass(frozen=True)
@@ -42,18 +38,23 @@ class Comparison:
 
     rtol: float
     atol: float
+    code: str = ""  # R's, as evidence for the cause of a difference
 
     def differences(self, ours: Any, theirs: Tree, where: str = "value") -> Iterator[Difference]:
         """The differences, in R's order of fields."""
         if theirs.kind == "NULL" or ours is None:
             if ours is not None or theirs.kind != "NULL":
                 yield Difference(where, describe(ours), describe(decode(theirs)))
-        elif theirs.kind in _CODE:
+        elif theirs.kind in CODE:
             yield Difference(where, describe(ours), "code or an object that cannot be compared")
         elif theirs.kind != "list":
             yield from self._arrays(ours, theirs, where)
+        elif theirs.inherits("listof") and isinstance(ours, Result) and isinstance(ours, Iterable):
+            yield from self.differences(list(ours), theirs, where)
         elif "names" in theirs.attributes and hasattr(ours, "_asdict"):
-            yield from self._fields(ours._asdict(), theirs, where)
+            is_object = "class" in theirs.attributes
+            fields = SimpleNamespace(**ours._asdict()) if is_object else ours._asdict()
+            yield from self._fields(fields, theirs, where)
         elif "names" in theirs.attributes and not isinstance(ours, list | tuple):
             yield from self._fields(ours, theirs, where)
         elif not isinstance(ours, list | tuple | np.ndarray) or len(ours) != len(theirs.data):
@@ -78,18 +79,18 @@ class Comparison:
             return
         unmatched = dict.fromkeys(ours) if isinstance(ours, Mapping) else {}
         compared = 0
-        for key, item in zip(
-            map(str, list_keys(theirs.attribute("names") or ())), theirs.data, strict=True
-        ):
+        r_names = theirs.attribute("names") or []
+        for name, key, item in zip(r_names, map(str, list_keys(r_names)), theirs.data, strict=True):
             spelling, value = _field(ours, key)
             unmatched.pop(spelling, None)
-            if _is_exempt(key, item, theirs, value, chosen=isinstance(ours, Mapping)):
+            if is_exempt(name, item, theirs, value, chosen=isinstance(ours, Mapping)):
                 continue
             compared += 1
-            if value is _ABSENT:
+            if value is ABSENT:
                 yield Difference(f"{where}.{key}", "no such field", describe(decode(item)))
             else:
-                yield from self.differences(value, item, f"{where}.{key}")
+                shown = as_shown(item, theirs) if getattr(value, "ndim", 0) == 1 else item
+                yield from self.differences(value, shown, f"{where}.{key}")
         for key in unmatched:
             yield Difference(f"{where}.{key}", "present", "no such field")
         if not compared and not isinstance(ours, Mapping):
@@ -102,15 +103,22 @@ class Comparison:
         actual = _as_array(_level_names(ours) if theirs.inherits("factor") else ours)
         shape = tuple(map(int, theirs.attribute("dim") or [len(theirs.data)]))
         if actual.shape != shape and not _hold_one_value_or_none(actual.shape, shape):
-            cause = likely_cause(actual, expected)
+            cause = likely_cause(actual, expected, self.code)
             yield Difference(where, f"shape {actual.shape}", f"shape {shape}", cause)
             return
         if expected is not None:
             yield from self._elements(actual.reshape(expected.shape), expected, where)
-        elif actual.dtype == object or digest(actual) != theirs.data:
+        elif actual.dtype == object or not self._fits_digest(actual, theirs):
             cause = "the recording holds only a digest of these numbers; run with R to see where."
             yield Difference(where, describe(actual), "other numbers", cause)
         yield from _all_labels(ours, theirs, where)
+
+    def _fits_digest(self, actual: Any, theirs: Tree) -> bool:
+        if digest(actual) == theirs.data:
+            return True
+        summary = theirs.attribute("sketch")
+        numbers = Tree("double", actual.ravel(order="F"))
+        return self.rtol > 0 and summary is not None and sketch.fits(numbers, summary[0])
 
     def _elements(self, actual: Any, expected: Any, where: str) -> Iterator[Difference]:
         if actual.dtype == object or expected.dtype == object:
@@ -124,7 +132,7 @@ class Comparison:
         if agree.size > 1:
             where += f"{list(first)} (the first of {(~agree).sum()} in {agree.size})"
         python, r = (repr(array.item(first)) for array in (actual, expected))
-        yield Difference(where, python, r, likely_cause(actual, expected))
+        yield Difference(where, python, r, likely_cause(actual, expected, self.code))
 
 
 def _keyed(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -138,21 +146,10 @@ def _field(ours: Any, r_name: str) -> tuple[str, Any]:
     name = r_name.rstrip(".").replace(".", "_")
     for spelling in (r_name, name + "_" * keyword.iskeyword(name)):
         is_mapping = isinstance(ours, Mapping)
-        value = ours.get(spelling, _ABSENT) if is_mapping else getattr(ours, spelling, _ABSENT)
-        if value is not _ABSENT:
+        value = ours.get(spelling, ABSENT) if is_mapping else getattr(ours, spelling, ABSENT)
+        if value is not ABSENT:
             return spelling, value
-    return r_name, _ABSENT
-
-
-def _is_exempt(key: str, item: Tree, owner: Tree, ours: Any, chosen: bool) -> bool:
-    """Whether a field is code or bookkeeping. A number `chosen` for a dict is neither."""
-    is_object = "class" in owner.attributes and not owner.inherits("data.frame")
-    if item.kind in _CODE:
-        is_code = callable(ours) or isinstance(ours, RObject)
-        return is_code or (is_object and (not chosen or ours is _ABSENT or isinstance(ours, str)))
-    if owner.inherits("boot") and key not in _BOOT_FIELDS:
-        return not chosen or ours is _ABSENT
-    return is_object and key in _SOURCE_FIELDS
+    return r_name, ABSENT
 
 
 def _hold_one_value_or_none(ours: tuple[int, ...], theirs: tuple[int, ...]) -> bool:

@@ -11,12 +11,22 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.bridge import assertions
+from pyboot.bridge import assertions, sketch
 from pyboot.bridge.assertions import Answer, Question
 from pyboot.bridge.comparison import Comparison
 from pyboot.bridge.decoding import decode
 from pyboot.bridge.evaluation import info
-from pyboot.bridge.tree import NA_INTEGER, Tree, digest, from_json, integers, is_data, to_json
+from pyboot.bridge.tree import (
+    NA_INTEGER,
+    Tree,
+    digest,
+    fingerprint,
+    from_json,
+    integers,
+    is_data,
+    text,
+    to_json,
+)
 from pyboot.core.errors import PybootTypeError, PybootValueError
 
 FORMAT_VERSION = 1
@@ -50,7 +60,7 @@ def write_answers(path: Path, new: Mapping[str, Any], r_version: str) -> None:
     header = f'{{"format": {FORMAT_VERSION}, "R": {json.dumps(r_version)}, "answers": {{\n'
     path.parent.mkdir(exist_ok=True)
     draft = path.with_suffix(".part")
-    draft.write_text(header + ",\n".join(lines) + "\n}}\n", encoding="utf-8")
+    draft.write_text(header + ",\n".join(lines) + "\n}}\n", encoding="utf-8", newline="\n")
     draft.replace(path)
 
 
@@ -90,8 +100,8 @@ class Recorder:
     ) -> None:
         """As `pyboot.bridge.assert_matches_r`."""
         __tracebackhide__ = True
-        comparison = assertions.comparison_at(rtol, atol)
         question = Question(code, variables, seed)
+        comparison = assertions.comparison_at(rtol, atol, question.source())
         answers = self._answers(question, exact=rtol == atol == 0)
         ours, state = question.run_python(value)
         for source, answer in answers.items():
@@ -127,26 +137,47 @@ class Recorder:
             )
         self.asked += 1
         key = f"{self.test} #{self.asked}"
-        asked = {"code": question.code.data[0], "inputs": question.fingerprint(), "exact": exact}
+        inputs = question.conditions()
+        asked = {"code": question.code.data[0], "inputs": fingerprint(inputs), "exact": exact}
         stored = None if self.overwrite else self.recorded.get(key)
         answers = {}
         if stored is None and not (self.live and self.may_add):
-            raise AssertionError(f"R's answer for {key} is not recorded. {_RECORD_AGAIN}")
-        for part, what in (("code", "R code"), ("inputs", "inputs"), ("exact", "tolerance")):
-            if stored is not None and stored[part] != asked[part]:
-                raise AssertionError(
-                    f"The recording of {key} is stale: the {what} changed. {_RECORD_AGAIN}"
-                )
+            stored = self._under_another_id(asked, inputs)
+            if stored is None:
+                raise AssertionError(f"R's answer for {key} is not recorded. {_RECORD_AGAIN}")
+        if stored is not None and (change := _change(stored, asked, inputs)):
+            raise AssertionError(f"The recording of {key} is stale: {change}. {_RECORD_AGAIN}")
         if self.live:
             live = answers["R"] = question.ask()
             if stored is None:
                 kept = _digested(live.value) if exact else live.value
-                self.new[key] = {**asked, "state": live.state, "value": to_json(kept)}
+                answer = {"state": live.state, "value": to_json(kept)}
+                self.new[key] = {**asked, "sketch": sketch.sketch(inputs), **answer}
         else:
             self.replayed += 1
         if stored is not None:
-            answers["R's recording"] = Answer(from_json(stored["value"]), stored["state"])
+            same_bits = stored["inputs"] == asked["inputs"]
+            value = from_json(stored["value"])
+            answers["R's recording"] = Answer(value, stored["state"], same_bits)
         return answers
+
+    def _under_another_id(self, asked: Mapping[str, Any], inputs: Tree) -> Any:
+        """This very question in another case of the test: pytest's versions name cases apart."""
+        prefix, suffix = self.test.partition("[")[0] + "[", f"] #{self.asked}"
+        cases = (x for k, x in self.recorded.items() if k.startswith(prefix) and k.endswith(suffix))
+        return next((case for case in cases if _change(case, asked, inputs) is None), None)
+
+
+def _change(stored: Mapping[str, Any], asked: Mapping[str, Any], inputs: Tree) -> str | None:
+    """How the question differs from the recorded one, by more than the last bits of its inputs."""
+    if stored["code"] != asked["code"]:
+        return "the R code changed"
+    if stored["inputs"] != asked["inputs"]:
+        if "sketch" not in stored:
+            return "the inputs changed, if only in a last bit, which a new recording would allow"
+        if not sketch.fits(inputs, stored["sketch"]):
+            return "the inputs changed"
+    return None if stored["exact"] == asked["exact"] else "the tolerance changed"
 
 
 def _digested(tree: Tree) -> Tree:
@@ -158,4 +189,6 @@ def _digested(tree: Tree) -> Tree:
     numbers = tree.data
     if tree.kind != "double":
         numbers = np.where(numbers == NA_INTEGER, np.nan, numbers)
-    return Tree("digest", digest(numbers), {"dim": integers(len(numbers)), **tree.attributes})
+    summary = text([sketch.sketch(Tree("double", numbers))])
+    attributes = {"dim": integers(len(numbers)), **tree.attributes, "sketch": summary}
+    return Tree("digest", digest(numbers), attributes)

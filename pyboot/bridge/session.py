@@ -11,9 +11,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from pyboot.bridge import hints
 from pyboot.core.errors import PybootValueError, PybootWarning
 
-_GET_R = "micromamba create -p DIR -c conda-forge r-base=4.5 r-boot r-mass"
 _START_R = "import rpy2.rinterface as r; r.initr(); r.evalr('loadNamespace(\"stats\")')"
 
 
@@ -31,11 +31,8 @@ class RUnavailableError(PybootValueError):
 
 def missing_package(package: str) -> RUnavailableError:
     """The error for an R package that is not installed."""
-    return RUnavailableError(
-        f"The R package {package!r} is not installed. Install it with: "
-        f"Rscript -e 'install.packages(\"{package}\")' "
-        f"(with conda: conda install r-{package.lower()})"
-    )
+    fix = hints.get_r_package(package)
+    return RUnavailableError(f"The R package {package!r} is not installed. Install it with: {fix}")
 
 
 @functools.cache
@@ -44,28 +41,23 @@ def obstacle() -> str | None:
     if "rpy2.rinterface" in sys.modules:
         return None
     if importlib.util.find_spec("rpy2") is None:
-        return (
-            "rpy2 is not installed. With R on the PATH, run: pip install 'rpy2>=3.6' "
-            "(pyboot's extra 'r')."
-        )
+        fix = f"With R on the PATH, run: {hints.GET_RPY2} (pyboot's extra 'r')."
+        return f"rpy2 is not installed. {fix}"
     try:
         from rpy2.situation import get_r_home
     except ImportError as error:
-        return f"rpy2 cannot be imported ({error}). Run: pip install --force-reinstall 'rpy2>=3.6'"
+        return f"rpy2 cannot be imported ({error}). Run: {hints.GET_RPY2} --force-reinstall"
     logging.getLogger("rpy2").addHandler(logging.NullHandler())  # we word its complaints ourselves
     home = get_r_home()
     if home is None or not any(Path(home, "bin").glob("Rscript*")):
         where = "on the PATH" if home is None else f"at R_HOME={home}"
-        return (
-            f"R was not found {where}. Install it, for instance with: {_GET_R}; "
-            "then: export R_HOME=DIR/lib/R LD_LIBRARY_PATH=DIR/lib"
-        )
+        return f"R was not found {where}. Install it, for instance with: {hints.get_r()}"
     cause = _failure_to_start()
     if cause is None:
         return None
     return (
-        f"The installed rpy2 does not fit the R at {home} ({cause}). An R from conda needs, "
-        f"before Python starts: export LD_LIBRARY_PATH={Path(home).parent}. An R before 4.5 needs: "
+        f"The installed rpy2 does not fit the R at {home} ({cause}). {hints.find_libraries(home)} "
+        "An R before 4.5 needs: "
         "pip install rpy2==3.6.6 rpy2-rinterface==3.6.5. Otherwise rebuild rpy2: "
         "pip install --force-reinstall --no-cache-dir --no-binary rpy2-rinterface rpy2"
     )

@@ -27,7 +27,7 @@ def message_with(tmp_path, setup):
 
 
 def test_without_rpy2(tmp_path):
-    assert "pip install 'rpy2" in message_with(tmp_path, "sys.modules['rpy2'] = None")
+    assert 'pip install "rpy2' in message_with(tmp_path, "sys.modules['rpy2'] = None")
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_without_rpy2(tmp_path):
         (False, "", "R was not found"),
         (True, "raise OSError('undefined symbol')", "does not fit the R"),
         (True, "import os; os._exit(139)", "exit code 139"),
-        (True, CLASHES_WITH_PANDAS, "export LD_LIBRARY_PATH="),
+        (True, CLASHES_WITH_PANDAS, "An R from conda needs"),
     ],
 )
 def test_with_a_stand_in_for_rpy2(tmp_path, monkeypatch, has_r, rinterface, expected):
