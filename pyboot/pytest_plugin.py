@@ -1,7 +1,8 @@
 """pytest's marker ``requires_r`` and fixture ``r``.
 
 pytest loads this module in every project of the environment, so it imports the bridge, and with it
-NumPy and R, only for a test that asks for one of the two.
+NumPy and R, only for a test that asks for one of the two. For the same reason it keeps to what
+pytest 6.2 and pluggy 0.13 offer: no stash, and no new-style hook wrapper.
 """
 
 from __future__ import annotations
@@ -16,8 +17,6 @@ import pytest
 
 if TYPE_CHECKING:
     from pyboot.bridge.recording import Recorder
-
-_RECORDER: pytest.StashKey[Recorder] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -58,7 +57,8 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 
 
 def _recording_path(item: pytest.Item) -> Path:
-    return item.path.parent / "recorded" / f"{item.path.stem}.json"
+    module = Path(getattr(item, "path", None) or item.fspath)
+    return module.parent / "recorded" / f"{module.stem}.json"
 
 
 @pytest.fixture(scope="session")
@@ -81,27 +81,26 @@ def r(request: pytest.FixtureRequest, _r_recordings: Any) -> Recorder:
         overwrite=mode == "record",
         may_add=mode != "live",
     )
-    request.node.stash[_RECORDER] = recorder
+    request.node.pyboot_recorder = recorder
     return recorder
 
 
-@pytest.hookimpl(wrapper=True)
+@pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
-) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+) -> Generator[None, Any, None]:
     """Send new answers with the report, so that under xdist too one process writes the files."""
-    report = yield
-    recorder = item.stash.get(_RECORDER, None)
+    outcome = yield
+    recorder = getattr(item, "pyboot_recorder", None)
     if recorder is not None and call.when == "teardown":
         from pyboot.bridge.recording import r_version
 
-        report.r_usage = {  # type: ignore[attr-defined]
+        outcome.get_result().r_usage = {
             "path": str(_recording_path(item)),
             "new": recorder.new,
             "version": r_version() if recorder.new else None,
             "replayed": recorder.replayed,
         }
-    return report
 
 
 class _Ledger:
