@@ -241,7 +241,7 @@ def test_print_and_tidy(r, method):
     call = PROBLEMS["least squares"].call(f"method='{method}', hessian=TRUE")
     call = f"start <- c(a=0, slope=1); fit <- {call}"
     r.assert_prints(fit, f"{call}; fit", digits=6)
-    r.assert_matches(pb.tidy(fit), f"{call}; as.data.frame(broom::tidy(fit))", rtol=1e-8)
+    r.assert_matches(pb.tidy(fit), f"{call}; as.data.frame(broom::tidy(fit))")
 
 
 @pytest.mark.parametrize("method", ["Nelder-Mead", "BFGS"])

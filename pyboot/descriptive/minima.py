@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 
 from pyboot.core.errors import warn
 
@@ -28,8 +28,21 @@ def finite_stand_in(value: float) -> float:
 
 def minimise_on_interval(f: Callable[[float], float], low: float, high: float, tol: float) -> float:
     """A local minimiser of `f` between `low` and `high`, to within about `tol`."""
-    best = second = third = low + _GOLDEN * (high - low)
-    f_best = f_second = f_third = finite_stand_in(f(best))
+    steps = brent_steps(low, high, tol)
+    try:
+        (x,) = next(steps)
+        while True:
+            (x,) = steps.send(f(x))
+    except StopIteration as end:
+        return float(end.value)
+
+
+def brent_steps(
+    low: float, high: float, tol: float, first: float | None = None
+) -> Generator[list[float], float, float]:
+    """The search as a generator, which yields ``[x]`` and is sent the value there."""
+    best = second = third = low + _GOLDEN * (high - low) if first is None else first
+    f_best = f_second = f_third = finite_stand_in((yield [best]))
     step = earlier_step = 0.0
     while True:
         middle = (low + high) * 0.5
@@ -56,7 +69,7 @@ def minimise_on_interval(f: Callable[[float], float], low: float, high: float, t
                 step = least if best < middle else -least
 
         trial = best + (step if abs(step) >= least else least if step > 0 else -least)
-        f_trial = finite_stand_in(f(trial))
+        f_trial = finite_stand_in((yield [trial]))
         if f_trial <= f_best:
             low, high = (low, best) if trial < best else (best, high)
             best, second, third = trial, best, second

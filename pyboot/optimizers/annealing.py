@@ -11,13 +11,26 @@ import math
 from collections.abc import Callable
 
 from pyboot.optimizers.control import Control
+from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task
 from pyboot.optimizers.search import CONVERGED, NOT_FINITE, Outcome, Point, Search
 from pyboot.rng.state import STREAM
 
 _E_MINUS_ONE = 1.7182818
 
 
-def anneal(start: Point, control: Control, propose: Callable[[Point], Point] | None) -> Search:
+class Annealing(Method):
+    """A random walk that accepts ever fewer uphill steps. It always runs to ``maxit``."""
+
+    name = "SANN"
+    controls = ITERATIVE_CONTROLS | {"REPORT", "tmax", "temp"}
+    defaults = {"maxit": 10_000, "REPORT": 100}  # noqa: RUF012
+    gr_proposes = True
+
+    def search(self, task: Task) -> Search:
+        return _anneal(task.start, task.control, task.propose)
+
+
+def _anneal(start: Point, control: Control, propose: Callable[[Point], Point] | None) -> Search:
     """Walk for ``maxit`` evaluations and return the best point met.
 
     Candidates come from `propose` or, without it, are normal steps that shrink as the walk cools.

@@ -13,7 +13,7 @@ from pyboot.optimizers.descent_kernel import along, backtrack, dot
 from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Outcome, bad_start
 
 
-def bfgs(start: list[float], control: Any, gradient_at: Any) -> Any:
+def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
     """Search from `start`, stopping when not even steepest descent makes progress."""
     level = value = yield start
     if value - value != 0:
@@ -21,7 +21,7 @@ def bfgs(start: list[float], control: Any, gradient_at: Any) -> Any:
     if control.trace:
         print(f"initial  value {value:f} ")
     point = start
-    gradient = yield from gradient_at(point)
+    gradient = yield from gradients.at(point)
     metric: InverseHessian = InverseHessian(len(start))
     evaluations = iteration = 1
     while True:
@@ -43,7 +43,7 @@ def bfgs(start: list[float], control: Any, gradient_at: Any) -> Any:
         finished = not progressed and metric.updates == 0
         if progressed:
             previous = gradient
-            gradient = yield from gradient_at(point)
+            gradient = yield from gradients.at(point)
             iteration += 1
             metric.update([step * d for d in direction], along(gradient, previous, -1.0))
         if control.trace and iteration % control.REPORT == 0:

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 import math
 
+from pyboot.core.errors import warn
 from pyboot.optimizers.control import Control
-from pyboot.optimizers.descent_kernel import along, backtrack, dot
+from pyboot.optimizers.descent_kernel import Gradients, along, backtrack, dot
+from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task
 from pyboot.optimizers.search import (
     CONVERGED,
     ITERATION_LIMIT,
     Asking,
-    Gradient,
     Outcome,
     Point,
     Search,
@@ -24,7 +25,23 @@ _UPDATES = {1: "Fletcher Reeves", 2: "Polak Ribiere", 3: "Beale Sorenson"}
 _STEP_GROWTH = 1.7
 
 
-def conjugate_gradients(start: Point, control: Control, gradient_at: Gradient) -> Search:
+class ConjugateGradients(Method):
+    """Needs no matrix, so it suits many parameters."""
+
+    name = "CG"
+    controls = ITERATIVE_CONTROLS | {"ndeps", "abstol", "reltol", "type"}
+    uses_gradient = True
+    r_without_iterations = "gives meaningless values"
+
+    def search(self, task: Task) -> Search:
+        return _search(task.start, task.control, task.gradients())
+
+    def warn_of_settings(self, control: Control) -> None:
+        if control.abstol > -math.inf and len(control.parscale) > 1:
+            warn("control['abstol'] has no effect on CG with several parameters, as in R.")
+
+
+def _search(start: Point, control: Control, slopes: Gradients) -> Search:
     """Search in cycles of up to n steps, each begun downhill, until a first step gains nothing."""
     n = len(start)
     tolerance = control.reltol * n * math.sqrt(control.reltol)
@@ -47,7 +64,7 @@ def conjugate_gradients(start: Point, control: Control, gradient_at: Gradient) -
                 # R gives the point before the last step, with the value after it.
                 return Outcome(origin, walk.value, walk.evaluations, gradients, ITERATION_LIMIT)
             origin = walk.point
-            gradient = yield from gradient_at(origin)
+            gradient = yield from slopes.at(origin)
             above, below = _conjugacy(control.type, gradient, previous, direction)
             moved = False
             if above > tolerance:

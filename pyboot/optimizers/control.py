@@ -77,29 +77,21 @@ _CHECKS: dict[str, Callable[[str, Any], Any]] = {
 }
 ENTRIES = frozenset(_CHECKS)
 
-_HESSIAN = {"fnscale", "parscale", "ndeps"}
-_ITERATIVE = {"fnscale", "parscale", "trace", "maxit"}
-_READ_BY = {
-    "Nelder-Mead": _ITERATIVE | {"abstol", "reltol", "alpha", "beta", "gamma"},
-    "BFGS": _ITERATIVE | {"ndeps", "abstol", "reltol", "REPORT"},
-    "CG": _ITERATIVE | {"ndeps", "abstol", "reltol", "type"},
-    "L-BFGS-B": _ITERATIVE | {"ndeps", "REPORT", "lmm", "factr", "pgtol"},
-    "SANN": _ITERATIVE | {"REPORT", "tmax", "temp"},
-    "Brent": {"fnscale", "reltol"},
-    "optimHess": _HESSIAN,
-}
+HESSIAN_CONTROLS = frozenset({"fnscale", "parscale", "ndeps"})
 
 
 def read_control(
-    given: Any, method: str, n: int, names: tuple[str, ...] | None, hessian: bool
+    given: Any,
+    n: int,
+    names: tuple[str, ...] | None,
+    defaults: Mapping[str, Any],
+    used: frozenset[str],
+    warn_unused: Callable[[str], None],
 ) -> Control:
-    """Lay the user's entries over the defaults of `method`, for `n` parameters."""
+    """Lay the user's entries over `defaults`, for `n` parameters. Only those in `used` matter."""
     control = Control()
     control.parscale, control.ndeps = [1.0] * n, [1e-3] * n
-    if method == "Nelder-Mead":
-        control.maxit = 500
-    elif method == "SANN":
-        control.maxit, control.REPORT = 10_000, 100
+    vars(control).update(defaults)
     if given is None:
         return control
     if not isinstance(given, (dict, Mapping)):
@@ -117,13 +109,6 @@ def read_control(
             setattr(control, entry, [check(name, number) for number in numbers])
         else:
             setattr(control, entry, check(name, value))
-        if entry not in _READ_BY[method] and not (hessian and entry in _HESSIAN):
-            _warn_unused(entry, method)
+        if entry not in used and entry != "warn_1d_NelderMead":
+            warn_unused(entry)
     return control
-
-
-def _warn_unused(entry: str, method: str) -> None:
-    if method == "L-BFGS-B" and entry in ("reltol", "abstol"):
-        warn("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
-    elif entry != "warn_1d_NelderMead":
-        warn(f"control['{entry}'] has no effect on {method}.")

@@ -1,17 +1,40 @@
 # mypy: allow-untyped-decorators
 """What the gradient methods share: gradients by differences, and a backtracking line search."""
 
+import math
 from typing import Any
 
 import cython
 
-from pyboot.optimizers.search import SearchError
+from pyboot.optimizers.search import GradientRequest, SearchError
 
 SUFFICIENT_DECREASE = 0.0001
 STEP_REDUCTION = 0.2
 
 
-def central_differences(steps: list[float], bounds: Any, point: list[float]) -> Any:
+class Gradients:
+    """Gets a search its gradients: by differences over `steps` or, without them, from the user."""
+
+    def __init__(self, steps: list[float] | None, bounds: Any) -> None:
+        self.steps, self.bounds = steps, bounds
+
+    def at(self, point: list[float]) -> Any:
+        """A generator that returns the gradient at `point`."""
+        if self.steps is None:
+            return _users_gradient(point)
+        return _central_differences(self.steps, self.bounds, point)
+
+
+def _users_gradient(point: list[float]) -> Any:
+    gradient = yield GradientRequest(point)
+    if not all(map(math.isfinite, gradient)):
+        kind = "NaN" if any(map(math.isnan, gradient)) else "an infinite value"
+        fix = "The gradient must be finite wherever fn is."
+        raise SearchError(f"gr returned {kind}", point, fix)
+    return gradient
+
+
+def _central_differences(steps: list[float], bounds: Any, point: list[float]) -> Any:
     """Ask for two values on each axis and return the gradient. `bounds` may be None."""
     axis: cython.Py_ssize_t
     centre: cython.double

@@ -10,17 +10,18 @@ import math
 import sys
 from typing import NamedTuple
 
+from pyboot.core.errors import warn
 from pyboot.optimizers.control import Control
-from pyboot.optimizers.descent_kernel import along, dot
+from pyboot.optimizers.descent_kernel import Gradients, along, dot
 from pyboot.optimizers.limited_memory_kernel import QuadraticModel, room_along
 from pyboot.optimizers.line_search import LineSearch, Probe
+from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task
 from pyboot.optimizers.search import (
     CONVERGED,
     ITERATION_LIMIT,
     LINE_SEARCH_FAILED,
     Asking,
     Bounds,
-    Gradient,
     Outcome,
     Point,
     Search,
@@ -36,15 +37,34 @@ _OUT_OF_ITERATIONS = ITERATION_LIMIT, "NEW_X"
 _NO_STEP = LINE_SEARCH_FAILED, "ERROR: ABNORMAL_TERMINATION_IN_LNSRCH"
 
 
+class LBFGSB(Method):
+    """Keeps the latest few gradients in place of a matrix, and stays within bounds."""
+
+    name = "L-BFGS-B"
+    controls = ITERATIVE_CONTROLS | {"ndeps", "REPORT", "lmm", "factr", "pgtol"}
+    takes_bounds = True
+    uses_gradient = True
+    r_without_iterations = "takes a step"
+
+    def search(self, task: Task) -> Search:
+        return _search(task.start, task.control, task.gradients(), task.bounds)
+
+    def warn_unused(self, entry: str) -> None:
+        if entry in ("reltol", "abstol"):
+            warn("method L-BFGS-B uses 'factr' (and 'pgtol') instead of 'reltol' and 'abstol'")
+        else:
+            super().warn_unused(entry)
+
+
 class _Site(NamedTuple):
     x: Point
     value: float
     gradient: Point
 
 
-def lbfgsb(start: Point, control: Control, gradient_at: Gradient, bounds: Bounds | None) -> Search:
+def _search(start: Point, control: Control, gradients: Gradients, bounds: Bounds | None) -> Search:
     """Search from the point of the box that is nearest to `start`."""
-    region = _Region(gradient_at, bounds)
+    region = _Region(gradients, bounds)
     model = QuadraticModel(len(start), min(control.lmm, control.maxit))
     here = yield from region.visit(start)
     iteration = 0
@@ -79,8 +99,8 @@ def lbfgsb(start: Point, control: Control, gradient_at: Gradient, bounds: Bounds
 class _Region:
     """The objective within its box, if it has one."""
 
-    def __init__(self, gradient_at: Gradient, box: Bounds | None) -> None:
-        self.gradient_at, self.box = gradient_at, box
+    def __init__(self, gradients: Gradients, box: Bounds | None) -> None:
+        self.gradients, self.box = gradients, box
         self.visits = 0
 
     def visit(self, x: Point) -> Asking[_Site]:
@@ -91,7 +111,7 @@ class _Region:
         if not math.isfinite(value):
             fix = "Set lower and upper so that fn is finite between them, or use another method."
             raise SearchError(f"L-BFGS-B needs finite values of fn, got {value}", x, fix)
-        return _Site(x, value, (yield from self.gradient_at(x)))
+        return _Site(x, value, (yield from self.gradients.at(x)))
 
     def projected_gradient(self, site: _Site) -> float:
         gradient = site.gradient

@@ -14,7 +14,9 @@ from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import read_start
 from pyboot.optimizers.batch_kernel import Queue, resume
-from pyboot.optimizers.control import read_control
+from pyboot.optimizers.hessian import hessian_as_in_r
+from pyboot.optimizers.method import Task
+from pyboot.optimizers.methods import METHODS
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.problem import Problem
 from pyboot.optimizers.result import OptimManyResult
@@ -71,7 +73,8 @@ def optim_many(
     array([[3.32, 1.19],
            [1.1 , 0.56]])
     """
-    method = as_choice("method", method, ("Nelder-Mead", "BFGS"))
+    offered = tuple(name for name, one in METHODS.items() if one.runs_in_batches)
+    chosen = METHODS[as_choice("method", method, offered)]
     hessian = as_flag("hessian", hessian)
     for bound in {"lower", "upper"} & kwargs.keys():
         raise PybootValueError(f"optim_many takes no bounds, got {bound}. Use optim in a loop.")
@@ -79,19 +82,21 @@ def optim_many(
     if rows.ndim == 0 or len(rows) == 0:
         raise bad_value("data", "have one row for each problem", data)
     starts, names = _read_starts(par, len(rows))
-    settings = read_control(control, method, starts.shape[1], names, hessian)
+    problem = Problem(chosen, control, starts.shape[1], names, gr is not None, hessian)
+    settings = problem.control
     if settings.trace:
         raise bad_value("control['trace']", "be 0", settings.trace, "Trace one row with optim.")
-    problem = Problem(method, settings, names, gr is not None)
     problem.warn_of_settings(hessian)
     batch = _Batch(problem, fn, gr, np.ascontiguousarray(rows), kwargs)
     with WarningsOnce(), np.errstate(all="ignore"):
         points: list[Point] = (starts / settings.parscale).tolist()
-        outcomes = batch.run(map(problem.search, points))
+        outcomes = batch.run(
+            problem.search(Task(x, settings, None, problem.has_gr)) for x in points
+        )
         for point, outcome in zip(points, outcomes, strict=True):
             problem.advise(point, outcome)
         pars = np.array([outcome.point for outcome in outcomes]) * settings.parscale
-        hessians = map(problem.hessian, (pars / settings.parscale).tolist())
+        hessians = (hessian_as_in_r(problem.task(x)) for x in pars.tolist())
         return OptimManyResult(
             par=pars,
             value=np.array([outcome.value for outcome in outcomes]) * settings.fnscale,

@@ -8,14 +8,13 @@ points and values already divided by ``parscale`` and ``fnscale``.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+from collections.abc import Generator
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 T = TypeVar("T")
 Point: TypeAlias = list[float]
 Bounds: TypeAlias = tuple[Point, Point]
 Asking: TypeAlias = Generator[Point, Any, T]
-Gradient: TypeAlias = Callable[[Point], Asking[Point]]
 
 # R's convergence codes.
 CONVERGED = 0

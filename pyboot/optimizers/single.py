@@ -12,7 +12,8 @@ from pyboot.core.errors import WarningsOnce
 from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import NO_LOWER, NO_UPPER, read_start
-from pyboot.optimizers.control import read_control
+from pyboot.optimizers.bfgs import BFGS
+from pyboot.optimizers.control import HESSIAN_CONTROLS
 from pyboot.optimizers.problem import Problem
 from pyboot.optimizers.result import COUNT_NAMES, OptimResult
 from pyboot.optimizers.run import Run, prepare
@@ -90,7 +91,7 @@ def optim(
     problem.warn_of_settings(hessian)
     with WarningsOnce(), np.errstate(all="ignore"):
         estimate, outcome = run.minimise()
-        problem.advise(run.start, outcome)
+        problem.advise(run.task.start, outcome)
         counts = np.array([outcome.evaluations, outcome.gradients], float)
         return OptimResult(
             par=estimate,
@@ -100,6 +101,13 @@ def optim(
             message=outcome.message,
             hessian=run.hessian(estimate.tolist()) if hessian else None,
         )
+
+
+class _HessianOnly(BFGS):
+    """`optimHess` takes gradients as BFGS does, but never searches, so it reads fewer controls."""
+
+    name = "optimHess"
+    controls = HESSIAN_CONTROLS
 
 
 def optimHess(
@@ -126,7 +134,7 @@ def optimHess(
            [3., 4.]])
     """
     point, names = read_start(par)
-    settings = read_control(control, "optimHess", len(point), names, True)
-    run = Run(Problem("optimHess", settings, names, gr is not None), point, None, fn, gr, kwargs)
+    problem = Problem(_HessianOnly(), control, len(point), names, gr is not None, True)
+    run = Run(problem, point, None, fn, gr, kwargs)
     with WarningsOnce(), np.errstate(all="ignore"):
         return run.hessian(point)
