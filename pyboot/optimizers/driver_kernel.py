@@ -41,7 +41,6 @@ class _Objective:
     keys: Any  # None when the extra arguments can go by position, which is quicker
     arguments: list[Any]  # the parameters, then the extra arguments
     copiers: list[Any]
-    refills: list[Any]
     cells: cython.double[:, ::1]  # a sheet with a fresh row for the parameters of each call
     rows: Any
     used: cython.Py_ssize_t
@@ -51,25 +50,15 @@ class _Objective:
         keys = tuple(fn.extras)
         self.keys = None if _follow_first_argument(keys, fn.function) else keys
         self.arguments = [None, *fn.extras.values()]
-        self.copiers, self.refills = [], []
-        for key, copy in fn.copiers:
-            position, value = keys.index(key) + 1, fn.extras[key]
-            if type(value) is np.ndarray and value.dtype.kind in "biuf" and value.flags.forc:
-                self.arguments[position] = spare = copy()
-                self.refills.append(_Refill(spare, value))
-            else:
-                self.copiers.append((position, copy))
+        self.copiers = [(keys.index(key) + 1, copy) for key, copy in fn.copiers]
         self.new_sheet()
 
     @cython.cfunc
     def at(self, point: list[float]) -> cython.double:
-        refill: _Refill
         arguments = self.arguments
         arguments[0] = self.parameters(point)
         for position, copy in self.copiers:
             arguments[position] = copy()
-        for refill in self.refills:
-            refill.run()
         try:
             if self.keys is None:
                 value = self.function(*arguments)
@@ -105,23 +94,6 @@ class _Objective:
         n = len(self.parscale)
         sheet = np.empty((_CELLS_IN_SHEET // n + 1, n))
         self.cells, self.rows, self.used = sheet, iter(sheet), 0
-
-
-@cython.final
-@cython.cclass
-class _Refill:
-    """Restores the array that the calls share, which is quicker than making a new copy."""
-
-    spare: cython.uchar[::1]
-    original: cython.const[cython.uchar][::1]  # type: ignore[valid-type]
-
-    def __init__(self, spare: Any, original: Any) -> None:
-        self.spare = spare.ravel("K").view(np.uint8)
-        self.original = original.ravel("K").view(np.uint8)
-
-    @cython.cfunc
-    def run(self) -> None:
-        self.spare[:] = self.original
 
 
 @cython.cfunc

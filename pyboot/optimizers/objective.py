@@ -143,11 +143,11 @@ def _positional_names(function: Callable[..., Any]) -> tuple[str, ...]:
 def _copier(value: Any) -> Callable[[], Any] | None:
     """How to get a private copy of data. None for the rest, an empty list to log into included."""
     if isinstance(value, np.ndarray):
-        return lambda: value.copy(order="K")
+        return value.copy if value.flags.c_contiguous else lambda: value.copy(order="K")
     if isinstance(value, numbers.Number | str):
         return None
     if is_pandas(value):
-        return lambda: value.copy(deep=False)  # pandas copies on write
+        return lambda: value.copy()  # deep: copy-on-write misses .array, and is off in pandas 2
     if is_polars(value):
         return lambda: value.clone()
     if type(value) not in (list, tuple, dict) or not value:
