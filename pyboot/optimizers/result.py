@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,12 +13,18 @@ from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_list, format_matrix, format_text_vector, format_vector
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.optimizers.search import DEGENERATE_SIMPLEX, ITERATION_LIMIT, LINE_SEARCH_FAILED
 
 if TYPE_CHECKING:
     import pandas as pd
 
 COUNT_NAMES = ("function", "gradient")
 _ROWS_SHOWN = 6
+_CAUSES = {
+    ITERATION_LIMIT: "it ran out of iterations",
+    DEGENERATE_SIMPLEX: "the simplex degenerated",
+    LINE_SEARCH_FAILED: "the line search failed",
+}
 
 
 def _format_counts(counts: FloatArray) -> str:
@@ -49,6 +56,15 @@ class OptimResult(Result):
             entries["hessian"] = format_matrix(self.hessian, names, names)
         return format_list(entries)
 
+    def _repr_html_(self) -> str:
+        return _as_printed(self)
+
+    def _failure(self) -> str | None:
+        if self.convergence == 0:
+            return None
+        cause = _CAUSES[self.convergence]
+        return f"optim did not converge: {cause} (convergence = {self.convergence})."
+
 
 class OptimManyResult(Result):
     """The fields of `OptimResult`, each with a leading axis; `names` labels the parameters."""
@@ -73,15 +89,40 @@ class OptimManyResult(Result):
         }
         return f"{heading}\n\n{format_list(entries)}"
 
+    def _repr_html_(self) -> str:
+        return _as_printed(self)
+
+    def _failure(self) -> str | None:
+        rows = np.flatnonzero(self.convergence)
+        if not len(rows):
+            return None
+        return (
+            f"{len(rows)} of {len(self.value)} problems did not converge; the first is row "
+            f"{rows[0]} (convergence = {self.convergence[rows[0]]})."
+        )
+
+
+def _as_printed(x: OptimResult | OptimManyResult) -> str:
+    """A notebook shows no tidy table, whose standard errors hold only for a log-likelihood."""
+    failure = x._failure()
+    alert = f"<p><strong>{html.escape(failure)}</strong></p>" if failure else ""
+    text = html.escape(str(x).strip("\n"))
+    # Without these classes, Jupyter typesets the text between two dollar signs as mathematics.
+    return f'<div class="tex2jax_ignore mathjax_ignore">{alert}<pre>{text}</pre></div>'
+
 
 @tidy.register(OptimResult)
 def _tidy_optim(x: OptimResult) -> pd.DataFrame:
+    if failure := x._failure():
+        warn(failure)
     hessians = None if x.hessian is None else x.hessian[np.newaxis]
     return _tabulate(np.asarray(x.par)[np.newaxis], getattr(x.par, "names", None), hessians)
 
 
 @tidy.register(OptimManyResult)
 def _tidy_optim_many(x: OptimManyResult) -> pd.DataFrame:
+    if failure := x._failure():
+        warn(failure)
     table = _tabulate(x.par, x.names, x.hessian)
     table.insert(0, "row", np.repeat(np.arange(len(x.par)), x.par.shape[1]))
     return table

@@ -250,3 +250,41 @@ def test_html_is_escaped_complete_and_silent():
     page = fit._repr_html_()
     assert "<a>" not in page
     assert all(words in page for words in ("&lt;a&gt;", "$counts", "$hessian"))
+
+
+def test_notebook_shows_the_print_out_and_no_standard_errors():
+    page = pb.optim([0, 0], bowl, hessian=True)._repr_html_()
+    assert not any(words in page for words in ("std.error", "<details>", "did not converge"))
+
+
+def test_failure_is_in_plain_sight_and_tidy_warns_of_it():
+    control = {"maxit": 5}
+    one = pb.optim([0, 0], bowl, control=control)
+    many = pb.optim_many([0, 0], lambda p, c: pb.sum((p - c) ** 2, axis=1), [[2]], control=control)
+    for fit in (one, many):
+        assert "did not converge" in fit._repr_html_().partition("<pre")[0]
+        with pytest.warns(pb.PybootWarning, match="did not converge.*convergence = 1"):
+            pb.tidy(fit)
+
+
+def test_each_call_gets_its_own_array():
+    kept = []
+
+    def careless(p, x):
+        x[0] = len(kept)
+        kept.append(x)
+        x.shape = (1, *x.shape)
+        return bowl(p)
+
+    pb.optim([0, 0], careless, x=np.zeros(3))
+    assert [x.tolist() for x in kept] == [[[k, 0, 0]] for k in range(len(kept))]
+
+
+def test_writing_through_a_columns_array_lasts_one_call():
+    def careless(p, d):
+        d["x"].array[0] += 1
+        return bowl(p - d["x"][0])
+
+    data = pd.DataFrame({"x": [0.0]})
+    assert pb.optim([0, 0], careless, d=data).par == pytest.approx([3, 3], abs=1e-3)
+    assert data["x"][0] == 0
