@@ -55,7 +55,7 @@ def test_coeftest_prints(r, case, arguments, text):
 def test_intervals_of_a_coeftest(r, case):
     fit, code = case
     code += "confint(lmtest::coeftest(f, sandwich::vcovHC), level = 0.8)"
-    r.assert_matches(pb.confint(pb.coeftest(fit, pb.vcovHC), level=0.8), code, rtol=1e-8)
+    r.assert_matches(pb.confint(pb.coeftest(fit, pb.vcovHC), level=0.8), code)
 
 
 def test_the_course_example(r):

@@ -1,6 +1,7 @@
 """plm and its methods against R, on balanced, unbalanced and shuffled panels."""
 
 import itertools
+import re
 
 import numpy as np
 import pandas as pd
@@ -100,11 +101,30 @@ def test_lags_stop_at_gaps(r):
     r.assert_matches(pb.coef(fit), code + "coef(f)", d=d)
 
 
-@pytest.mark.parametrize("model", ["within", "pooling"])
-def test_weights_and_subset(r, model):
-    d = panel("unbalanced")
-    fit, code = both(d, model, weights="capital", subset="inv > 10")
+@pytest.mark.parametrize(("model", "weights"), [("within", "size"), ("pooling", "capital")])
+def test_weights_and_subset(r, model, weights):
+    d = panel("unbalanced").assign(size=lambda d: d["firm"] / 3)
+    fit, code = both(d, model, weights=weights, subset="inv > 10")
     r.assert_prints(pb.summary(fit), code + "summary(f)", d=d)
+
+
+@pytest.mark.parametrize(
+    ("rows", "model", "effect", "weights"),
+    [
+        ("inv > 0", "within", "individual", "capital"),
+        ("inv > 10", "within", "twoways", "value"),
+        ("inv > 0", "pooling", "individual", "pmax(inv - 10, 0)"),
+        ("(firm < 6) == (year < 1945)", "within", "twoways", None),
+        ("inv > 20", "fd", "individual", None),
+    ],
+)
+def test_a_departure_quotes_rs_figures(r, rows, model, effect, weights):
+    d = panel("balanced").query(rows).reset_index(drop=True)
+    with pytest.warns(pb.RDifferenceWarning) as caught:
+        _, code = both(d, model, effect, **({"weights": weights} if weights else {}))
+    quoted = re.search(r"coefficients are (.*), on (\d+)", str(caught[0].message))
+    figures = [float(text) for text in [*quoted[1].split(","), quoted[2]]]
+    r.assert_matches(figures, code + "unname(c(signif(coef(f), 7), df.residual(f)))", d=d)
 
 
 @pytest.mark.parametrize("model", ["within", "fd", "between"])

@@ -15,7 +15,7 @@ from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.generics import generic, no_method
-from pyboot.core.types import FloatArray
+from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.linear.fit import LinearFit
 from pyboot.models.tables import labelled
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 _TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 _FULL_LEVERAGE = 1 - sys.float_info.epsilon**0.5
+_ROUNDING = 1e-11  # in a leverage
 
 
 @generic
@@ -50,7 +51,7 @@ def vcovHC(x: Any, /, *args: Any, **kwargs: Any) -> Any:
     Returns
     -------
     DataFrame
-        Without the aliased coefficients.
+        Without the aliased coefficients. HC2 to HC5 are NaN if a row has a hat value of 1.
 
     Examples
     --------
@@ -94,11 +95,8 @@ def robust_covariance(
     if omega is None:
         kind = as_choice("type", "HC3" if type is None else type, _TYPES)
         variances = _variances(kind, scores, leverages, fit.df_residual)
-        if kind != "const" and leverages.max() > _FULL_LEVERAGE:
-            positions = fit.frame.rows[used][leverages > _FULL_LEVERAGE][:10].tolist()
-            warn(
-                f"{kind} covariances are unreliable: the hat values at {positions} are close to 1."
-            )
+        if kind != "const":
+            warn_of_full_leverage(kind, leverages, variances, fit.frame.rows[used])
     else:
         given = omega(scores, leverages, fit.df_residual) if callable(omega) else omega
         variances = as_vector("omega", given)
@@ -126,7 +124,23 @@ def leverage_inflation(kind: str, leverages: FloatArray) -> Any:
         "HC4m": np.minimum(relative, 1) + np.minimum(relative, 1.5),
         "HC5": np.minimum(relative, max(4, 0.7 * relative.max())) / 2,
     }
-    return 1 / (1 - leverages) ** exponents.get(kind, 0)
+    if kind not in exponents:
+        return np.ones(n)
+    # A row of leverage 1 has a residual of 0, and 0 / 0 must not be left to rounding.
+    return 1 / np.where(1 - leverages > _ROUNDING, 1 - leverages, np.nan) ** exponents[kind]
+
+
+def warn_of_full_leverage(
+    kind: str, leverages: FloatArray, variances: FloatArray, rows: IntArray
+) -> None:
+    """Name the `rows` that the fit passes through, whose residuals say nothing of their errors."""
+    positions = rows[leverages > _FULL_LEVERAGE][:10].tolist()
+    if positions:
+        verdict = "undefined (NaN)" if np.isnan(variances).any() else "unreliable"
+        warn(
+            f"{kind} covariances are {verdict}: the hat values at {positions} are close to 1, as "
+            "for the only row of a factor's level. Drop those rows, or merge their levels."
+        )
 
 
 def _variances(kind: str, scores: FloatArray, leverages: FloatArray, df: int) -> Any:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice
 from pyboot.core.errors import PybootValueError, bad_value
-from pyboot.models.inference.sandwich import leverage_inflation, vcovHC
+from pyboot.models.inference.sandwich import leverage_inflation, vcovHC, warn_of_full_leverage
+from pyboot.models.least_squares import decompose
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.tables import labelled
 
@@ -26,9 +27,10 @@ def _vcov_hc(
     method = as_choice("method", method, ("arellano", "white1", "white2"))
     kind = as_choice("type", type, ("HC0", "sss", "HC1", "HC2", "HC3", "HC4"))
     cluster = as_choice("cluster", cluster, ("group", "time"))
-    if x.args.model == "between" or x.frame.weights is not None:
-        raise PybootValueError("vcovHC is not defined for a between model or a weighted panel.")
-    index = x.index.take(x.transform.adjacent_rows[0]) if x.args.model == "fd" else x.index
+    if x.args.model == "between":
+        raise PybootValueError("vcovHC is not defined for a between model.")
+    rows: Any = x.transform.adjacent_rows[0] if x.args.model == "fd" else slice(None)
+    index = x.index.take(rows) if x.args.model == "fd" else x.index
     clusters, regressors = index.groups(cluster), x.estimate.x
     influence = regressors @ x.estimate.unscaled_covariance
 
@@ -37,7 +39,12 @@ def _vcov_hc(
         units = len(clusters) if method == "arellano" else n
         inflation = np.divide(units * (n - 1), (units - 1) * (n - rank))
     else:
-        inflation = leverage_inflation(kind, np.sum(influence * regressors, axis=1))
+        leverages = np.sum(influence * regressors, axis=1)
+        if leverages.max() > 0.99:  # the products above lose the digits that tell it from 1
+            leverages = decompose(regressors, tol=0).leverages()
+        inflation = leverage_inflation(kind, leverages)
+        if np.isnan(inflation).any():
+            warn_of_full_leverage(kind, leverages, inflation, x.frame.rows[rows])
     errors = x.residuals * np.sqrt(inflation)
     if method == "white2":
         errors = np.sqrt(clusters.means(errors**2))[clusters.codes]

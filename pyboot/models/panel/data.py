@@ -10,7 +10,7 @@ import pandas as pd
 
 from pyboot.core.checks import as_count, as_flag, suggestion
 from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
-from pyboot.formula.factors import as_factor, keep_or_make_factor
+from pyboot.formula.factors import as_factor, drop_unused, keep_or_make_factor
 from pyboot.formula.scope import Table
 from pyboot.formula.variables import Factor, as_python, as_variable
 from pyboot.models.panel.index import REPEATED_PAIRS, PanelIndex
@@ -78,7 +78,10 @@ def as_panel(argument: str, data: Any, index: Any) -> tuple[pd.DataFrame, PanelI
         table[names[1]] = table.groupby(factors[0].codes).cumcount() + 1
         factors.append(_make_factor(table, names[1]))
     table.attrs[_INDEX_KEY] = tuple(names)
-    return table, PanelIndex((names[0], names[1]), *factors)
+    individual, period = factors
+    if period.kind != "ordered":  # only ordered categories declare periods that no row has
+        period = drop_unused(period)
+    return table, PanelIndex((names[0], names[1]), individual, period)
 
 
 def remember_index(table: pd.DataFrame, labels: pd.Index) -> None:

@@ -10,11 +10,13 @@ import numpy as np
 from pyboot.core.checks import as_choice
 from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.generics import summary, tidy
+from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_coefficients, format_matrix, format_vector, model_digits
 from pyboot.core.printing.table import PrintedTable, tidy_table
 from pyboot.core.types import FloatArray
 from pyboot.models.inference.wald import wald_columns, wald_table
+from pyboot.models.panel.departures import listed
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.summaries import supplied_covariance
 from pyboot.models.panel.transforms import EFFECTS
@@ -85,7 +87,7 @@ def fixef(
     groups = object.index.groups(effect)
     names, sizes, errors = list(groups.labels), groups.sizes, None
     if own != "twoways":
-        levels = groups.means(object.y - object.linear_part())
+        levels = groups.means(object.y - object.linear_part(), object.transform.weights)
         covariance = supplied_covariance(object, vcov(object) if callable(vcov) else vcov)
         errors = _standard_errors(object, covariance, from_first=kind == "dfirst")
     elif vcov is not None:
@@ -109,9 +111,23 @@ def row_effects(fit: PanelFit) -> FloatArray:
 
 
 def _one_of_two(fit: PanelFit, effect: str) -> FloatArray:
-    """R's split: take away the other dimension's raw means, and read each group's first row."""
-    if fit.frame.weights is not None:
+    """The individuals' effects in the first period, or the periods' for the first individual."""
+    if not fit.index.is_connected:
+        warn("Some individuals share no period, so effects compare only within each cohort.")
+    if fit.frame.weights is None and fit.index.is_connected:
+        return _split_as_in_r(fit, effect)
+    if fit.transform.weights is None and fit.index.is_connected:
         warn("R mixes weighted residuals into these effects, and we do not.", RDifferenceWarning)
+    own, other = 0, 1
+    if effect == "time":
+        own, other = other, own
+    effects, cohorts = fit.transform.two_way_effects(fit.y - fit.linear_part()), fit.index.cohorts
+    firsts = np.unique(cohorts[other], return_index=True)[1]
+    return np.asarray(effects[own] + effects[other][firsts][cohorts[own]])
+
+
+def _split_as_in_r(fit: PanelFit, effect: str) -> FloatArray:
+    """Take away the other dimension's raw means, and read each group's first row."""
     other = fit.index.groups("time" if effect == "individual" else "individual")
     other_levels = other.means(fit.y - fit.linear_part())
     own_levels = row_effects(fit) - (other_levels - other_levels[0])[other.codes]
@@ -119,12 +135,27 @@ def _one_of_two(fit: PanelFit, effect: str) -> FloatArray:
 
 
 def _standard_errors(fit: PanelFit, covariance: FloatArray, from_first: bool) -> FloatArray:
-    groups = fit.index.groups(fit.args.effect)
-    means, shares = groups.means(fit.x[:, fit.estimate.columns]), 1 / groups.sizes
+    groups, weights = fit.index.groups(fit.args.effect), fit.frame.weights
+    means = groups.means(fit.x[:, fit.estimate.columns], weights)
     if from_first:
-        means, shares = means[1:] - means[0], shares[1:] + shares[0]
+        means = means[1:] - means[0]
     from_slopes = np.sum(means @ covariance * means, axis=1)
-    return np.asarray(np.sqrt(fit.residual_variance * shares + from_slopes))
+
+    def errors(totals: FloatArray) -> FloatArray:
+        shares = 1 / totals[1:] + 1 / totals[0] if from_first else 1 / totals
+        return np.asarray(np.sqrt(fit.residual_variance * shares + from_slopes))
+
+    right = errors(groups.totals(weights))
+    if weights is None or fit.transform.weights is not None:  # plm has warned of the latter
+        return right
+    in_r = errors(groups.totals(None))
+    if not (np.abs(in_r - right) > STANDARD_ERROR_GAP * right).any():
+        return in_r
+    warn(
+        f"R leaves the weights out of these effects' standard errors, and gives {listed(in_r)}.",
+        RDifferenceWarning,
+    )
+    return right
 
 
 def ranef(object: PanelFit, effect: str | None = None) -> NamedArray:

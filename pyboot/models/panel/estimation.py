@@ -12,7 +12,7 @@ import pandas as pd
 from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.design import Design
-from pyboot.models.least_squares import decompose
+from pyboot.models.least_squares import QR, decompose
 from pyboot.models.panel.transforms import Transform
 
 _INTERCEPT = "(Intercept)"
@@ -49,7 +49,15 @@ def transformed_design(design: Design, transform: Transform) -> FloatArray:
 def estimate(
     design: Design, response: FloatArray, weights: FloatArray | None, transform: Transform
 ) -> Estimate:
-    """Fit the columns that the transformation leaves estimable, and name the others."""
+    """Fit the columns that the transformation leaves estimable, and name the others.
+
+    linearmodels absorbs one-way effects itself. It would only iterate towards two-way effects, and
+    it refuses columns that R drops or still estimates, so then it gets the transformed data.
+    """
+    if transform.model == "within" and not transform.is_two_way:
+        absorbed = _absorbed_estimate(design, response, weights, transform)
+        if absorbed is not None:
+            return absorbed
     x, y = transformed_design(design, transform), transform(response)
     varies = ~vanishes(x - x[0], design.values)
     if _INTERCEPT in design.names:
@@ -62,37 +70,63 @@ def estimate(
     _report_dropped(design.names, candidates, columns, transform)
 
     x = x[:, columns]
-    is_one_way = transform.model == "within" and transform.effect != "twoways" and weights is None
-    given = design.values[:, columns] if is_one_way else x
-    if not _is_well_conditioned(x, given):
-        coefficients = qr.solve_triangle(_solve(qr.q(), y))  # an orthonormal basis always passes
-    elif is_one_way:
-        coefficients = _solve(given, response, transform.index.groups(transform.effect).codes)
-    else:
-        coefficients = _solve(x, y)
+    units = np.abs(x).max(axis=0)
+    if _is_well_conditioned(qr, units):
+        coefficients = _fit(x / units, y).params.to_numpy() / units
+    else:  # an orthonormal basis always passes
+        coefficients = qr.solve_triangle(_fit(qr.q(), y).params.to_numpy())
     aliased = {design.names[k]: k not in columns for k in candidates}
     residuals = y - x @ coefficients
     return Estimate(columns, coefficients, qr.unscaled_covariance(), x, y, residuals, aliased)
 
 
-def _is_well_conditioned(transformed: FloatArray, given: FloatArray) -> bool:
-    """linearmodels refuses some nearly collinear columns that R still estimates."""
-    relative = transformed / np.abs(given).max(axis=0) / np.sqrt(len(given))
+def _absorbed_estimate(
+    design: Design, response: FloatArray, weights: FloatArray | None, transform: Transform
+) -> Estimate | None:
+    """The one-way within fit of linearmodels, or None unless every slope is well determined."""
+    from linearmodels.panel.utility import AbsorbingEffectError
+
+    columns = np.arange(int(_INTERCEPT in design.names), len(design.names))
+    given = design.values[:, columns]
+    units = np.abs(given).max(axis=0)
+    # Centred columns cannot add up to a constant, which linearmodels would keep as an intercept.
+    centred = given - given.mean(axis=0)
+    if len(columns) == 0 or vanishes(centred, given).any():
+        return None
+    codes = transform.index.groups(transform.effect).codes
+    absorb = _effects_to_absorb(codes.tobytes(), codes.dtype)
+    try:
+        fit = _fit(centred / units, response, absorb, weights)
+    except (AbsorbingEffectError, ValueError):
+        return None
+    scale = 1 if weights is None else np.sqrt(weights.mean())  # its weights have a mean of 1
+    x = fit.model.absorbed_exog.to_numpy() * (units * scale)
+    y = fit.model.absorbed_dependent.to_numpy()[:, 0] * scale
+    qr = decompose(x)
+    if qr.rank < len(columns) or not _is_well_conditioned(qr, units * scale):
+        return None
+    slopes, aliased = fit.params.to_numpy() / units, {design.names[k]: False for k in columns}
+    return Estimate(columns, slopes, qr.unscaled_covariance(), x, y, y - x @ slopes, aliased)
+
+
+def _is_well_conditioned(qr: QR, units: FloatArray) -> bool:
+    """Whether the columns are far from collinear, given the `units` in which they were rounded."""
+    relative = qr.r / units / np.sqrt(len(qr.compact))
     return bool(np.linalg.svd(relative, compute_uv=False).min() > _SAFE_SINGULAR_VALUE)
 
 
-def _solve(x: FloatArray, y: FloatArray, groups: IntArray | None = None) -> Any:
-    """Least squares, absorbing a fixed effect for each of any `groups`.
+def _fit(
+    x: FloatArray, y: FloatArray, absorb: Any = None, weights: FloatArray | None = None
+) -> Any:
+    """`AbsorbingLS` takes less than half the time of `PanelOLS`, and accepts repeated index pairs.
 
-    `AbsorbingLS` takes less than half the time of `PanelOLS`, and accepts repeated index pairs.
-    It checks tables faster than arrays.
+    It checks tables faster than arrays. Its cache would keep the columns of every resample.
     """
     from linearmodels.iv import AbsorbingLS
 
-    units = np.abs(x).max(axis=0)
-    absorb = None if groups is None else _effects_to_absorb(groups.tobytes(), groups.dtype)
-    model = AbsorbingLS(pd.DataFrame(y), pd.DataFrame(x / units, copy=False), absorb=absorb)
-    return model.fit(cov_type="unadjusted").params.to_numpy() / units
+    tables = pd.DataFrame(y), pd.DataFrame(x, copy=False)
+    model = AbsorbingLS(*tables, absorb=absorb, weights=weights)
+    return model.fit(cov_type="unadjusted", use_cache=False)
 
 
 @functools.lru_cache(maxsize=1)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from pyboot.core.call import Call
-from pyboot.core.errors import RDifferenceWarning, bad_value, warn
+from pyboot.core.errors import bad_value, warn
 from pyboot.core.named_array import NamedArray, with_names
 from pyboot.core.printing import format_vector, model_digits
 from pyboot.core.types import FloatArray
@@ -50,7 +50,7 @@ class PanelFit(ModelFit):
     @classmethod
     def of_frame(cls, call: Call, frame: ModelFrame, panel: PanelIndex, args: Settings) -> Self:
         """Fit the model of a frame whose rows are in any order."""
-        frame = _sorted_frame(frame, panel)
+        frame = sorted_frame(frame, panel)
         y, design, index = frame.numeric_response(), design_matrix(frame), panel.take(frame.rows)
         if y.ndim != 1:
             raise bad_value("The response", "be one column", frame.terms.response)
@@ -63,9 +63,11 @@ class PanelFit(ModelFit):
             components, theta = error_components(
                 design.values, y, frame.terms.intercept, index, args.effect, args.random_method
             )
-        transform = Transform(index, args.model, args.effect, theta)
-        if args.model == "fd":
-            _check_differences(transform)
+        transform = Transform(index, args.model, args.effect, theta).weighted(frame.weights)
+        if args.model == "fd" and len(transform.adjacent_rows[0]) == 0:
+            rule = "have an individual in two adjacent periods"
+            fix = "Drop from data the periods that are not to count."
+            raise bad_value('With model="fd", data', rule, index.period.levels, fix)
         result = estimate(design, y, frame.weights, transform)
         names = tuple(design.names[k] for k in result.columns)
         return cls(
@@ -146,22 +148,7 @@ class PanelFit(ModelFit):
         return f"\nModel Formula: {formula}\n\nCoefficients:\n{estimates}\n"
 
 
-def _sorted_frame(frame: ModelFrame, panel: PanelIndex) -> ModelFrame:
+def sorted_frame(frame: ModelFrame, panel: PanelIndex) -> ModelFrame:
+    """The frame with its rows in the order of individual, then period."""
     order = panel.take(frame.rows).order()
     return frame if (np.diff(order) == 1).all() else frame.take(order)
-
-
-def _check_differences(transform: Transform) -> None:
-    """R differences each row with the one before it in sorted order, whatever lies between."""
-    index, (later, earlier) = transform.index, transform.adjacent_rows
-    if len(later) == 0:
-        rule = "have an individual in two adjacent periods"
-        fix = "If the periods are unevenly spaced, make them an ordered categorical."
-        raise bad_value('With model="fd", data', rule, index.period.levels, fix)
-    if len(later) < len(index) - len(index.individuals) or (later - earlier != 1).any():
-        warn(
-            f"Only adjacent periods are differenced, which leaves {len(later)} rows. R differences "
-            "in the order of the labels, and across gaps. If the periods are unevenly spaced "
-            f"and none is missing, make {index.names[1]!r} an ordered categorical.",
-            RDifferenceWarning,
-        )

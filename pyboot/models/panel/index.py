@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.sparse import csgraph
 
 from pyboot.core.errors import PybootValueError
 from pyboot.core.types import FloatArray, IntArray
@@ -39,13 +41,18 @@ class Groups:
         np.add.at(totals, self.codes, values)
         return totals
 
-    def means(self, values: FloatArray) -> FloatArray:
-        """The mean of each column in each group."""
-        return np.transpose(self.sums(values).T / self.sizes)
+    def totals(self, weights: FloatArray | None) -> Any:
+        """The weight of each group; without weights, its size."""
+        return self.sizes if weights is None else np.bincount(self.codes, weights)
 
-    def demean(self, values: FloatArray) -> FloatArray:
+    def means(self, values: FloatArray, weights: FloatArray | None = None) -> FloatArray:
+        """The mean of each column in each group."""
+        weighted = values if weights is None else np.transpose(values.T * weights)
+        return np.transpose(self.sums(weighted).T / self.totals(weights))
+
+    def demean(self, values: FloatArray, weights: FloatArray | None = None) -> FloatArray:
         """Each value less its group's mean."""
-        return values - self.means(values)[self.codes]
+        return values - self.means(values, weights)[self.codes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +105,23 @@ class PanelIndex:
         """Whether every individual is seen in every period."""
         return len(np.unique(self._pairs)) == len(self.individuals) * len(self.periods)
 
+    @functools.cached_property
+    def cohorts(self) -> tuple[IntArray, IntArray]:
+        """The cohort of each individual and of each period. Shared periods link a cohort."""
+        count, size = len(self.individuals), len(self.individuals) + len(self.periods)
+        if self.is_balanced():
+            labels = np.zeros(size, dtype=np.int64)
+        else:
+            ends = (self.individuals.codes, count + self.periods.codes)
+            links = sparse.csr_array((np.ones(len(self)), ends), shape=(size, size))
+            labels = csgraph.connected_components(links, directed=False)[1]
+        return labels[:count], labels[count:]
+
+    @property
+    def is_connected(self) -> bool:
+        """Whether all individuals form one cohort."""
+        return not self.cohorts[0].any()
+
     def refuse_repeats(self, needed_by: str) -> None:
         """Raise if the rows of a period cannot be told apart."""
         if self.has_repeats():
@@ -117,11 +141,11 @@ class PanelIndex:
         """The clock of R's ``lag``: the periods if they are numbers, and otherwise their ranks."""
         times = _as_numbers(self.period.levels)
         if times is None:
-            times = np.argsort(np.argsort(self._level_steps())).astype(np.float64)
+            times = self._level_steps()
         return times[self.period.codes]
 
     def steps(self) -> FloatArray:
-        """A clock on which adjacent periods are 1 apart, be they a month or five years."""
+        """The rank of each row's period: two are adjacent if no period lies between them."""
         return self._level_steps()[self.period.codes]
 
     def _level_steps(self) -> FloatArray:
@@ -137,12 +161,7 @@ class PanelIndex:
                 "numbers or dates, so their order is unknown. Make the column an ordered "
                 "categorical: pandas.Categorical(x, categories=[...], ordered=True)."
             )
-        order = np.argsort(times)
-        gaps = np.diff(times[order])
-        is_adjacent = np.isclose(gaps, gaps.min(initial=np.inf), rtol=1e-3, atol=0)
-        steps = np.zeros(len(levels))
-        steps[order[1:]] = np.cumsum(np.where(is_adjacent, 1, 2))
-        return steps
+        return np.argsort(np.argsort(times)).astype(np.float64)
 
 
 def _as_numbers(levels: Any) -> FloatArray | None:
@@ -151,10 +170,7 @@ def _as_numbers(levels: Any) -> FloatArray | None:
 
 
 def _calendar_times(levels: tuple[str, ...]) -> FloatArray | None:
-    """Dates in months or, if closer than that, as ranks: a weekend or a holiday is not a gap."""
+    """The ranks of dates, or of quarters such as "2001Q3"."""
     texts = [_QUARTER.sub(lambda m: f"{m[1]}-{3 * int(m[2]):02}", level) for level in levels]
     dates = pd.to_datetime(texts, format="ISO8601", errors="coerce", utc=True)
-    if dates.hasnans:
-        return None
-    months = 12 * dates.year + dates.month
-    return np.asarray(months if months.is_unique else pd.Series(dates).rank(), dtype=np.float64)
+    return None if dates.hasnans else np.asarray(pd.Series(dates).rank(), dtype=np.float64)

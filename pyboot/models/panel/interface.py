@@ -14,6 +14,7 @@ from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.syntax import Chain
 from pyboot.models.panel.components import METHODS
 from pyboot.models.panel.data import as_panel
+from pyboot.models.panel.departures import warn_of_departures
 from pyboot.models.panel.fit import PanelFit, Settings
 from pyboot.models.panel.index import PanelIndex
 from pyboot.models.panel.lags import Lags
@@ -48,12 +49,14 @@ def plm(
     data : DataFrame or dict
         In any order of rows; the fit's residuals are sorted by individual, then period.
     subset, weights, env
-        As in `lm`. Weights apply to the transformed rows of "within" and "pooling" models.
+        As in `lm`. Weights are for "within" and "pooling" models. A weighted within fit equals `lm`
+        with dummies, which R's does not. Rows of weight 0 are left out.
     na_action : {"na.omit", "na.fail"}
     effect : {"individual", "time", "twoways"}
         "twoways" is for the within model.
     model : {"within", "random", "between", "pooling", "fd"}
-        "fd" takes differences between adjacent periods, and never across a gap.
+        "fd" takes differences between adjacent periods: those with no period of `data` between
+        them. An ordered categorical can declare a period that no row has.
     random_method : {"swar", "walhus", "amemiya", "nerlove"}
         How a random model estimates its two variances; "swar" by default.
     random_models, random_dfcor, inst_method, restrict_matrix, restrict_rhs : None
@@ -98,7 +101,17 @@ def plm(
     )
     _check_frame(frame, panel)
     call = capture_call("plm", formula=formula, data=data, model=model, effect=effect, index=index)
-    return PanelFit.of_frame(call, frame, panel, args)
+    fit = PanelFit.of_frame(call, _without_zero_weights(frame), panel, args)
+    warn_of_departures(fit, frame)
+    return fit
+
+
+def _without_zero_weights(frame: ModelFrame) -> ModelFrame:
+    if frame.weights is None or frame.weights.all():
+        return frame
+    if not frame.weights.any():
+        raise bad_value("weights", "not all be 0", frame.weights)
+    return frame.take(np.flatnonzero(frame.weights))
 
 
 def _refuse_unsupported(**arguments: Any) -> None:

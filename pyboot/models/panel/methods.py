@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -55,7 +54,7 @@ def _fitted(object: PanelFit, /, model: Any = None, effect: Any = None) -> Float
     """On the scale of the transformed data, as in R; `predict` gives the scale of the response."""
     values = object.linear_part()
     if object.args.model == "within":
-        values += np.mean(object.y - values)
+        values += np.average(object.y - values, weights=object.transform.weights)
     return _transform(object, model, effect)(values)
 
 
@@ -91,4 +90,4 @@ def _transform(fit: PanelFit, model: Any, effect: Any) -> Transform:
         return own
     if model == "random":
         raise bad_value("model", "not be random, unless with the effect of a random fit", model)
-    return replace(own, model=model, effect=effect, theta=None)
+    return Transform(own.index, model, effect).weighted(fit.frame.weights)

@@ -82,7 +82,9 @@ class PanelSummary(Result):
     def r_squared(self) -> NamedArray:
         """The squared correlation of transformed response and fit, "rsq", and "adjrsq"."""
         fit, plain = self.fit, 0.0
-        if self._slopes:
+        if fit.transform.weights is not None:
+            plain = 1 - np.divide(fit.rss, self._total_squares)
+        elif self._slopes:
             plain = np.corrcoef(fit.transform(fit.y), fitted(fit))[0, 1] ** 2
         adjusted = 1 - np.divide((1 - plain) * (len(fit.residuals) - 1), fit.df_residual)
         return NamedArray([plain, adjusted], ["rsq", "adjrsq"])
@@ -102,6 +104,14 @@ class PanelSummary(Result):
         f, dfs = chi_squared / df, NamedArray([df, self.denominator_df], ["df1", "df2"])
         p_value = math.nan if math.isnan(f) else pf(f, df, self.denominator_df, lower_tail=False)
         return WaldTest(f, dfs, p_value)
+
+    @property
+    def _total_squares(self) -> float:
+        """Of the transformed response; weighted, like the residuals, if the transformation is."""
+        if self.fit.transform.weights is not None:
+            return float(self.fit.estimate.y @ self.fit.estimate.y)
+        response = self.fit.transform(self.fit.y)
+        return float(response.var() * len(response))
 
     @property
     def _slopes(self) -> list[int]:
@@ -125,10 +135,10 @@ class PanelSummary(Result):
         return "\n".join(lines + self._overall_lines(digits))
 
     def _overall_lines(self, digits: int) -> list[str]:
-        response, test = self.fit.transform(self.fit.y), self.fstatistic
+        test = self.fstatistic
         plain, adjusted = self.r_squared
         lines = [
-            f"Total Sum of Squares:    {_rounded(response.var() * len(response), digits)}",
+            f"Total Sum of Squares:    {_rounded(self._total_squares, digits)}",
             f"Residual Sum of Squares: {_rounded(self.fit.rss, digits)}",
             f"R-Squared:      {_rounded(plain, digits)}",
             f"Adj. R-Squared: {_rounded(adjusted, digits)}",

@@ -8,9 +8,10 @@ import functools
 import numpy as np
 
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
+from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.variables import Factor
-from pyboot.models.least_squares import least_squares
+from pyboot.models.least_squares import least_squares, solve_weighted
 from pyboot.models.panel.estimation import vanishes
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.index import PanelIndex
@@ -80,6 +81,11 @@ class PanelRefitter(Refitter):
             raise PybootValueError("It cannot estimate every coefficient.")
         return np.array(found)
 
+    def reweighted(self, factors: FloatArray) -> PanelFit:
+        """As in R, random weights apply to the transformed rows and leave the effects as fitted."""
+        found = solve_weighted(self.fit.estimate.x, self.fit.estimate.y, factors).coefficients
+        return dataclasses.replace(self.fit, coefficients=with_names(found, tuple(self.fit.names)))
+
     def design_on(self, rows: IntArray, copies: IntArray, codes: IntArray) -> FloatArray:
         return self._transformed(rows, copies, codes)[:, :-1]
 
@@ -105,7 +111,9 @@ class PanelRefitter(Refitter):
     def _transformed(self, rows: IntArray, copies: IntArray, codes: IntArray) -> FloatArray:
         """The regressors and, last, the response of a resample, as least squares sees them."""
         args, columns = self.fit.args, self._columns[rows]
-        table = Transform(self._index(rows, copies, codes), args.model, args.effect)(columns)
+        transform = Transform(self._index(rows, copies, codes), args.model, args.effect)
+        weights = self.fit.transform.weights
+        table = transform.weighted(None if weights is None else weights[rows])(columns)
         table[:, vanishes(table, columns)] = 0
         weighted: FloatArray = table * self.root_weights[rows, None]
         return weighted

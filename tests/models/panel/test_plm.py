@@ -100,7 +100,7 @@ def test_repeated_pairs_are_otherwise_an_error(formula, model):
         pb.plm(formula, pd.concat([FIRMS, FIRMS.iloc[:20]]), model=model)
 
 
-@pytest.mark.parametrize("missing", [[3, 25, 26, 100], range(5, 200, 20)])
+@pytest.mark.parametrize("missing", [[3, 25, 26, 100], range(5, 180, 20)])
 def test_first_differences_do_not_cross_gaps(missing):
     d = FIRMS.drop(missing)
     with pytest.warns(pb.RDifferenceWarning, match="adjacent periods"):
@@ -129,7 +129,7 @@ def test_outside_vectors_follow_the_rows_of_unsorted_data():
 
 
 def test_weighted_predictions_are_on_the_scale_of_the_response():
-    fit = pb.plm(FORMULA, FIRMS, weights="capital")
+    fit = pb.plm(FORMULA, FIRMS.assign(w=FIRMS["firm"]), weights="w")
     with pytest.warns(pb.RDifferenceWarning, match="weighted residuals"):
         predicted = pb.predict(fit)
     np.testing.assert_allclose(predicted, pb.predict(fit, pb.pdata_frame(FIRMS)))
