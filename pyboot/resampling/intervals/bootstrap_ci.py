@@ -76,8 +76,9 @@ def boot_ci(
         The original value and the replicates of a statistic that is not in `boot_out`.
     L : array_like, optional
         Influence values for BCa; by default from `empinf`. They make BCa possible after a
-        parametric bootstrap. With strata of unequal sizes, ``L = empinf(b) * n / stratum_size``
-        gives the textbook acceleration in place of R's.
+        parametric bootstrap. They are used as given, so with strata of unequal sizes divide each
+        by its stratum's size. The default does so where that moves a limit of R's by over 5% of
+        the interval's width.
     h, hdot, hinv : callable, optional
         A monotone transformation to work on, its derivative (for variances), and the function
         that the limits pass through at the end, usually its inverse.

@@ -12,6 +12,7 @@ from pyboot.core.types import FloatArray
 from pyboot.resampling.influence.values import empinf
 from pyboot.resampling.intervals import methods
 from pyboot.resampling.intervals.arguments import Scale
+from pyboot.resampling.intervals.corrections import corrected_bca_limits
 from pyboot.resampling.intervals.methods import Limits
 from pyboot.resampling.intervals.replicates import Replicates, usable
 from pyboot.resampling.result import BootResult
@@ -75,9 +76,11 @@ class IntervalBuilder:
             raise UndefinedError("It is not defined for a time-series bootstrap.")
         if math.isnan(self.chosen.t0):
             self._finite_t0()
-        bias = methods.median_bias(self.chosen.t0, self.raw)
-        speed = methods.acceleration(self._influence())
-        limits = methods.bca_limits(self.raw, bias, speed, self.conf)
+        t0, evaluator = self.chosen.t0, self.result.evaluator
+        methods.median_bias(t0, self.raw)  # if it is undefined, spare the influence values
+        # The user's own influence values are taken as they are: they may be scaled already.
+        strata = None if self.L is not None or evaluator is None else evaluator.strata
+        limits = corrected_bca_limits(t0, self.raw, self._influence(), strata, self.conf)
         return limits._replace(values=self.scale.forward(limits.values))
 
     def _finite_t0(self) -> float:

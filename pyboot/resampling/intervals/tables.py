@@ -51,19 +51,31 @@ def confint_table(
     columns = _estimated(result) if parm is None else columns_of(result, parm, "parm")
     with WarningsOnce() as held:
         try:
-            limits = [_limits(result, column, levels, kind, kwargs) for column in columns]
+            limits = limits_of(result, columns, levels, kind, kwargs)
         except UndefinedError as error:
             if kind != "bca":
                 raise
             held.take()
             kind = "percent"
-            limits = [_limits(result, column, levels, kind, kwargs) for column in columns]
+            limits = limits_of(result, columns, levels, kind, kwargs)
             warn(f"BCa method fails for this problem.  Using 'perc' instead. {error}")
     tails = np.column_stack([(1 - levels) / 2, 1 - (1 - levels) / 2]).ravel()
     order = np.argsort(tails, kind="stable")
     titles = [f"{percent:g} %" for percent in round_decimals(100 * tails[order], 1)]
     heading = f"Bootstrap {kind} confidence intervals\n"
-    return IntervalTable(np.array(limits)[:, order], _names(result, columns), titles, heading)
+    return IntervalTable(limits[:, order], _names(result, columns), titles, heading)
+
+
+def limits_of(
+    result: BootResult,
+    columns: Sequence[int],
+    levels: FloatArray,
+    kind: str,
+    kwargs: dict[str, Any],
+) -> FloatArray:
+    """A row of limits for each statistic. One of several that is constant or missing gets NaN."""
+    as_interval_source(result)
+    return np.array([_limits(result, column, levels, kind, kwargs) for column in columns])
 
 
 def _limits(

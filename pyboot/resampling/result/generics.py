@@ -9,6 +9,7 @@ import numpy as np
 from pyboot.core.checks import as_choice, as_flag, as_level
 from pyboot.core.errors import WarningsOnce, warn
 from pyboot.core.generics import confint, summary, tidy, vcov
+from pyboot.core.types import FloatArray
 from pyboot.resampling.result.fields import BootResult
 
 if TYPE_CHECKING:
@@ -47,15 +48,12 @@ def _tidy(
     return pd.DataFrame(columns if result.names is None else {"term": result.names} | columns)
 
 
-def _limits(result: BootResult, level: float, method: str) -> list[tuple[float, float]]:
-    from pyboot.resampling.intervals import boot_ci
+def _limits(result: BootResult, level: float, method: str) -> FloatArray:
+    from pyboot.resampling.intervals.tables import limits_of
 
+    columns = range(result.t.shape[1])
     with WarningsOnce():
-        intervals = [
-            getattr(boot_ci(result, conf=level, type=method, index=k), _INTERVAL_FIELDS[method])
-            for k in range(result.t.shape[1])
-        ]
-    return [(interval.lower, interval.upper) for interval in intervals]
+        return limits_of(result, columns, np.array([level]), _INTERVAL_FIELDS[method], {})
 
 
 @confint.register(BootResult)
