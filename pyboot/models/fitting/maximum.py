@@ -34,7 +34,7 @@ class Summit:
 def climb(surface: Surface, start: FloatArray) -> Summit:
     """Maximise the likelihood from a `start` at which it is finite."""
     summit = _ascend(surface, start)
-    is_inside = not _at_bound(surface, summit.par).any() and summit.curvature.usable.all()
+    is_inside = not at_bound(surface, summit.par).any() and summit.curvature.usable.all()
     if is_inside and all(surface.positive) and _is_narrow(summit.curvature):
         return _along_ridge(surface, summit)
     return summit
@@ -54,7 +54,7 @@ def _along_ridge(surface: Surface, summit: Summit) -> Summit:
 
     def height(offset: FloatArray) -> float:
         par = summit.par + axes @ offset
-        return math.inf if _at_bound(surface, par).any() else surface.height(par)
+        return math.inf if at_bound(surface, par).any() else surface.height(par)
 
     unbounded = np.full(n, math.inf)
     top = _ascend(Surface(height, -unbounded, unbounded, [False] * n), np.zeros(n))
@@ -66,7 +66,7 @@ def _ascend(surface: Surface, start: FloatArray) -> Summit:
     par, height = start, surface.height(start)
     for _ in range(_ROUNDS):
         par, height, curvature, is_level = _newton(surface, par, height)
-        covariance = curvature.covariance(_at_bound(surface, par))
+        covariance = curvature.covariance(at_bound(surface, par))
         if is_level and covariance is not None:
             return Summit(par, height, curvature, covariance)
         reached, lower = _simplex(surface, par, height, curvature.steps)
@@ -84,7 +84,7 @@ def confirmed(surface: Surface, summit: Summit) -> Summit:
     """
     if summit.covariance is None:
         return summit
-    pinned = _at_bound(surface, summit.par)
+    pinned = at_bound(surface, summit.par)
 
     def covariance(bend: float) -> FloatArray | None:
         steps = summit.curvature.steps * math.sqrt(bend / FINE_BEND)
@@ -100,7 +100,8 @@ def confirmed(surface: Surface, summit: Summit) -> Summit:
     return dataclasses.replace(summit, covariance=wide, is_smooth=False)
 
 
-def _at_bound(surface: Surface, par: FloatArray) -> BoolArray:
+def at_bound(surface: Surface, par: FloatArray) -> BoolArray:
+    """Which parameters lie on one of their bounds."""
     return (par <= surface.lower) | (par >= surface.upper)
 
 

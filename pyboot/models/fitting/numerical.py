@@ -9,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, unwarned, warn
+from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray
 from pyboot.models.fitting.curvature import Surface
 from pyboot.models.fitting.maximum import NEGLIGIBLE, Summit, climb, confirmed
 from pyboot.models.fitting.model import Model
+from pyboot.models.fitting.polish import polished
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.problem import SearchFailedError
 from pyboot.optimizers.run import Run
 from pyboot.optimizers.search import Bounds
 
-_SHORTFALL = 0.01  # in log-likelihood
-_SE_ERROR = 0.05
 _NOT_SMOOTH = (
     "The log-likelihood is not smooth at its maximum, so the standard errors are unreliable. "
     "Prefer Boot(fit, method='case')."
@@ -77,6 +77,10 @@ class Check:
                 summit = confirmed(self.surface, summit)
         if limit is not None or summit.covariance is None:
             return self._without_maximum(in_r, limit or self._no_peak(summit))
+        if summit.is_smooth and not _agrees(in_r, summit):
+            with unwarned():
+                summit = polished(self.surface, summit)
+        assert summit.covariance is not None
         truth = Estimate(summit.par, summit.covariance, -summit.height)
         if not summit.is_smooth:
             warn(_NOT_SMOOTH)
@@ -85,7 +89,7 @@ class Check:
         if isinstance(in_r, str):
             warn(f"R {in_r}. These figures are those of the maximum.", RDifferenceWarning)
             return truth
-        if truth.loglik - in_r.loglik > _SHORTFALL:
+        if truth.loglik - in_r.loglik > LOG_LIKELIHOOD_SHORTFALL:
             warn(
                 f"R stops {truth.loglik - in_r.loglik:.3g} short of the maximum log-likelihood, at "
                 f"{self._show(in_r.par)} with standard errors {show_point(in_r.errors)}. "
@@ -96,8 +100,8 @@ class Check:
         if _agrees(in_r, summit) or not summit.is_smooth:
             return in_r
         warn(
-            f"R's standard errors, {self._show(in_r.errors)}, are over 5% off. These are those of "
-            "the maximum; the estimates are R's.",
+            f"R's standard errors, {self._show(in_r.errors)}, are over "
+            f"{STANDARD_ERROR_GAP:.0%} off. These are those of the maximum; the estimates are R's.",
             RDifferenceWarning,
         )
         return in_r._replace(covariance=truth.covariance)
@@ -122,7 +126,7 @@ class Check:
         raise PybootValueError(f"The log-likelihood is not finite at {start_shown}. {cause}")
 
     def _loose_parameters(self, summit: Summit) -> list[str]:
-        """Those that may be on their way to infinity."""
+        """Positive parameters whose standard error exceeds them: they may really be infinite."""
         if summit.covariance is None:
             return list(self.model.names)
         is_loose = (summit.covariance.diagonal() > summit.par**2) & self.model.positive
@@ -173,8 +177,8 @@ def _agrees(in_r: Estimate | str, summit: Summit) -> bool:
     if isinstance(in_r, str) or summit.covariance is None:
         return False
     errors = np.sqrt(summit.covariance.diagonal())
-    is_close = np.isnan(errors) | (abs(in_r.errors / errors - 1) <= _SE_ERROR)
-    return -summit.height - in_r.loglik <= _SHORTFALL and bool(is_close.all())
+    is_close = np.isnan(errors) | (abs(in_r.errors / errors - 1) <= STANDARD_ERROR_GAP)
+    return -summit.height - in_r.loglik <= LOG_LIKELIHOOD_SHORTFALL and bool(is_close.all())
 
 
 def _guarded(minus_loglik: Callable[[FloatArray], float]) -> Callable[[FloatArray], float]:
