@@ -25,6 +25,7 @@ from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.variables import Matrix
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.least_squares import QR, Solution, solve_weighted
+from pyboot.models.linear.aliasing import DEFAULT_TOL, reconsidered
 from pyboot.models.tables import labelled
 
 if TYPE_CHECKING:
@@ -191,7 +192,8 @@ def lm(
         For a factor, "contr.treatment", "contr.SAS", "contr.sum", "contr.helmert", "contr.poly" or
         a matrix with a row for each level.
     tol : float, default 1e-7
-        A column is aliased if less than this part of its length is new.
+        A column is aliased if less than this part of its length is new. At the default, one that
+        only lies far from zero, as Unix times do, is estimated, with an `RDifferenceWarning`.
     env : dict, optional
         More variables, and functions that the formula may call.
 
@@ -237,7 +239,10 @@ def lm(
 def fit_frame(call: Call, frame: ModelFrame, tol: float, singular_ok: bool) -> LeastSquaresFit:
     """Fit the model of a frame."""
     response, design = frame.numeric_response(), design_matrix(frame)
-    solution = solve_weighted(design.values, frame.less_offset(response), frame.weights, tol)
+    y = frame.less_offset(response)
+    solution = solve_weighted(design.values, y, frame.weights, tol)
+    if solution.qr.rank < len(design.names) and tol == DEFAULT_TOL:
+        solution, tol = reconsidered(design, y, frame.weights, solution)
     if not singular_ok and solution.qr.rank < len(design.names):
         aliased = [design.names[k] for k in solution.qr.pivot[solution.qr.rank :]]
         raise PybootValueError(f"The fit is singular: {aliased} depend on the earlier columns.")
