@@ -109,11 +109,17 @@ def chisq_test(
     else:
         note = " with Yates' continuity correction" if yates else ""
         df, p_value = null.df, pchisq(statistic, null.df, lower_tail=False)
-        if null.expected.min() < 5:
+        if null.expected.min() < 5 and not math.isnan(p_value):
             warn(
                 "Chi-squared approximation may be incorrect: an expected count is "
                 f"{null.expected.min():.3g}, below 5. Consider simulate_p_value=True."
             )
+    if math.isnan(p_value):
+        empty = "empty rows and columns" if counts.ndim == 2 else "classes whose p is 0"
+        warn(
+            "Chi-squared approximation may be incorrect: an expected count is 0, so the p-value is "
+            f"NaN. Drop the {empty}."
+        )
     return HTest(
         method=null.title + note,
         data_name=table.name,

@@ -206,7 +206,11 @@ def _spearman(
     if math.isnan(rho):
         return _figures(rho, "S", rho, rho)
     s, mean = (n**3 - n) * (1 - rho) / 6, (n**3 - n) / 6
-    if not _exact_if_untied(exact, x_ties, y_ties) or n > 1290:
+    is_exact = _exact_if_untied(exact, x_ties, y_ties)
+    if not is_exact and n == 2:
+        warn("Two pairs leave no degrees of freedom, so the p-value is NaN. Use exact=True.")
+        p_value = math.nan
+    elif not is_exact or n > 1290:
         t = _t_statistic(1 - s / (mean + continuity), n)
         p_value = symmetric_p_value(alternative, t, lambda q: pt(q, n - 2))
     elif n < 10:  # a large S is a low correlation

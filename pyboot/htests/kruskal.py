@@ -9,7 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from pyboot.core.coerce import is_instance
-from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.errors import bad_type, bad_value, warn
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.distributions import pchisq
@@ -74,6 +74,8 @@ def kruskal_test(
     between = total(np.square(sums[used]) / sizes[used])
     untied = 1 - ties / (float(n) * n * n - n)
     statistic = (12 * between / (n * (n + 1)) - 3 * (n + 1)) / untied if untied else math.nan
+    if not untied:
+        warn(f"All {n} values are equal, so they have no ranks to compare and the test is NaN.")
     return HTest(
         method="Kruskal-Wallis rank sum test",
         data_name=name,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from pyboot.core.checks import as_flag, as_level, as_number, as_positive
-from pyboot.core.errors import PybootValueError, bad_value, warn_unused
+from pyboot.core.errors import PybootValueError, bad_value, warn, warn_unused
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import mean, total, variance
@@ -97,6 +97,9 @@ def t_test(
         effect = _two_means(samples.x, samples.y, samples.groups, pooled)
     if effect.stderr < 10 * sys.float_info.epsilon * np.abs(np.asarray(effect.estimate)).max():
         raise PybootValueError("The data are essentially constant, so t is not defined.")
+    if effect.stderr == 0:
+        values = "differences" if samples.paired else "values"
+        warn(f"All the {values} are 0, so the standard error is 0 and t is not defined.")
     statistic = quotient(effect.value - mu, effect.stderr)
     margin = effect.stderr * qt(tail_area(alternative, level), effect.df, lower_tail=False)
     return HTest(
@@ -195,6 +198,8 @@ def var_test(
         samples = read_samples("var_test", x, y, data, options)
         name = samples.name
         (top, df1), (bottom, df2) = _sample_variances(samples)
+    if top == bottom == 0:
+        warn("Both variances are 0, as for constant samples, so their ratio is NaN.")
     estimate = quotient(top, bottom)
     statistic, area = estimate / null_value, tail_area(alternative, level)
     lower, upper = (estimate / qf(area, df1, df2, lower_tail=side) for side in (False, True))

@@ -101,6 +101,8 @@ def wilcox_test(
     else:
         method = f"{problem.title} test" + " with continuity correction" * correct
         p_value = symmetric_p_value(alternative, score.z(alternative, correct), pnorm)
+    if math.isnan(p_value):
+        warn("All the observations are tied, or all differences are 0, so the p-value is NaN.")
     shift: dict[str, Any] = {}
     if conf_int and is_exact:
         shift = exact_interval(problem, alternative, level)._asdict()

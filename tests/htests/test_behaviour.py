@@ -143,10 +143,27 @@ def test_a_result_is_immutable_and_pickles():
         test.p_value = 0
 
 
-def test_samples_without_spread_give_nan():
-    assert math.isnan(pb.kruskal_test([[1, 1], [1, 1, 1]]).p_value)
-    assert math.isnan(pb.t_test(X, X, paired=True).p_value)
-    assert math.isnan(pb.var_test([1, 1], [2, 2]).p_value)
+@pytest.mark.parametrize(
+    ("test", "cause"),
+    [
+        (lambda: pb.kruskal_test([[1, 1], [1, 1, 1]]), "All 5 values are equal"),
+        (lambda: pb.t_test([0, 0, 0], [0, 0]), "All the values are 0"),
+        (lambda: pb.t_test([1, 2], [1, 2], paired=True), "All the differences are 0"),
+        (lambda: pb.var_test([1, 1, 1], [2, 2]), "Both variances are 0"),
+        (lambda: pb.wilcox_test([1, 1], [1, 1], exact=False), "are tied"),
+        (lambda: pb.wilcox_test([0, 0], exact=False), "differences are 0"),
+        (lambda: pb.cor_test([1, 1, 1], [1, 2, 3]), "standard deviation is zero"),
+        (lambda: pb.cor_test([1, 2], [1, 2], method="spearman", exact=False), "Two pairs"),
+        (lambda: pb.chisq_test([[0, 0], [10, 30]]), "empty rows and columns"),
+        (lambda: pb.chisq_test([1, 9], p=[0, 1], simulate_p_value=True), "whose p is 0"),
+    ],
+)
+def test_a_p_value_of_nan_comes_with_its_cause(test, cause):
+    with pytest.warns(pb.PybootWarning, match=cause):
+        assert np.isnan(test().p_value)
+
+
+def test_tied_samples_have_no_interval():
     with pytest.warns(pb.PybootWarning, match="zero or tied"):
         assert np.isnan(pb.wilcox_test([1, 1], [2, 2], exact=False, conf_int=True).conf_int).all()
 
