@@ -28,9 +28,7 @@ def corrected_bca_limits(
     """
     settled, weighted, faults = _with_exact_ties(t0, t), influence, []
     if tied := np.count_nonzero(settled != t):
-        faults.append(
-            f"{tied} replicates equal the estimate but for rounding, and are not below it."
-        )
+        faults.append(f"{tied} replicates equal the estimate but for rounding, and count as ties.")
     if strata is not None and np.ptp(sizes := stratum_sizes(strata)):
         weighted = influence / sizes
         faults.append("The acceleration allows for the unequal sizes of the strata.")
@@ -50,7 +48,7 @@ def corrected_bca_limits(
     if not is_off.any():
         return in_r
     shown = ", ".join(f"({lower:.7g}, {upper:.7g})" for lower, upper in in_r.values[is_off])
-    warn(f"{' '.join(faults)} R overlooks that: its BCa limits are {shown}.", RDifferenceWarning)
+    warn(f"{' '.join(faults)} By R's rule, the BCa limits are {shown}.", RDifferenceWarning)
     assert right.ranks is not None
     assert in_r.ranks is not None
     return right._replace(
