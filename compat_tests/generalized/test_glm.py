@@ -236,4 +236,6 @@ def test_troubled_fits_end_where_r_does_with_its_warnings(r, name):
         c(f[c("iter", "converged", "boundary", "deviance", "aic")],
           list(estimates = as.numeric(coef(f)), said = unname(sapply(words, grepl, said))))"""
     r.assert_matches(ours, code, d=motors(), words=WARNINGS, rtol=1e-6, atol=1e-12)
-    r.assert_prints(pb.summary(fit), call + "; summary(f)", d=motors())
+    as_in_r, _, note = str(pb.summary(fit)).partition("\nWARNING: separation")
+    assert bool(note) == ("separated" in name or "in a group" in name)
+    r.assert_prints(as_in_r, call + "; summary(f)", d=motors())

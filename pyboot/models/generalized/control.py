@@ -21,6 +21,10 @@ class Control(NamedTuple):
         """A column is aliased once the earlier ones explain all but this share of its norm."""
         return min(1e-7, self.epsilon / 1000)
 
+    def stops_early(self, converged: bool) -> bool:
+        """Did the user ask for this stop, by a looser tolerance or by fewer steps?"""
+        return self.epsilon > Control().epsilon if converged else self.maxit < Control().maxit
+
 
 def as_control(control: Any, **shorthand: Any) -> Control:
     """Check a dict of settings, and fill in the defaults. `shorthand` that is not None wins."""

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
+
+import numpy as np
 
 from pyboot.core.checks import as_choice, as_dotted_choice
 from pyboot.core.coerce import as_floats
@@ -38,6 +41,42 @@ class Family:
     def curves(self) -> Link:
         """The link's functions, for arrays that are already checked."""
         return LINKS[self.link]
+
+    @property
+    def has_one_maximum(self) -> bool:
+        """Is every local maximum of the likelihood the highest?"""
+        return self.link in self.law.concave_links
+
+    @property
+    def has_log_scale(self) -> bool:
+        """Is the linear predictor free of units, with the mean nearing 0 as it falls?"""
+        return self.curves.log_tails is not None or self.curves.exact is not None
+
+    @property
+    def is_always_in_range(self) -> bool:
+        """Does every linear predictor give a mean that the family admits?"""
+        return self.curves.log_tails is not None or (
+            self.curves.exact is not None and self.law.mean_limits[1] == math.inf
+        )
+
+    @property
+    def predictor_limits(self) -> tuple[float, float]:
+        """The open interval of the linear predictors that give valid means."""
+        low, high = self.law.mean_limits
+        if self.is_always_in_range:
+            return -math.inf, math.inf
+        if low == -math.inf:
+            return (-math.inf if self.curves.admits(np.array(-1.0)) else 0.0), math.inf
+        with np.errstate(divide="ignore"):
+            first, second = sorted(self.curves.predictor(np.array([low, high], float)).tolist())
+        return first, second
+
+    @property
+    def means_at_infinity(self) -> tuple[float, float]:
+        """The edges of the range that a predictor of -Inf and of +Inf reaches; NaN for neither."""
+        low, high = self.law.mean_limits
+        reaches_one = high == 1 and self.curves.log_tails is not None
+        return low if self.has_log_scale else math.nan, high if reaches_one else math.nan
 
     def linkfun(self, mu: Any) -> Any:
         """The linear predictor of a mean."""

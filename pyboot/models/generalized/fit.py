@@ -8,10 +8,12 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from scipy.linalg import lapack
 
 from pyboot.core.call import Call
+from pyboot.core.checks import require_memory
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootValueError, bad_value
+from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.named_array import NamedArray, with_names
 from pyboot.core.printing import (
     format_number,
@@ -28,9 +30,11 @@ from pyboot.models.fit import ModelFit
 from pyboot.models.generalized.control import Control
 from pyboot.models.generalized.families import Family
 from pyboot.models.generalized.laws import Response
+from pyboot.models.generalized.problem import Problem
 from pyboot.models.generalized.response import as_response
-from pyboot.models.generalized.scoring import Solution, fisher_scoring
-from pyboot.models.least_squares import QR, decompose
+from pyboot.models.generalized.scoring import Solution, fit_problem
+from pyboot.models.generalized.separation import describe_infinite
+from pyboot.models.least_squares import QR
 from pyboot.models.summaries import missing_lines
 
 
@@ -46,7 +50,10 @@ class Settings(NamedTuple):
 
 
 class GeneralizedFit(ModelFit):
-    """What `glm` returns. As in R, `residuals` and `weights` are the working ones."""
+    """What `glm` returns. As in R, `residuals` and `weights` are the working ones.
+
+    Under separation, `unbounded` says of each coefficient whether it can run to -Inf and to +Inf.
+    """
 
     settings: Settings
     response: Response
@@ -59,6 +66,7 @@ class GeneralizedFit(ModelFit):
     iter: int
     converged: bool
     boundary: bool
+    unbounded: BoolArray | None = None
 
     @classmethod
     def of_frame(cls, call: Call, frame: ModelFrame, settings: Settings) -> Self:
@@ -69,14 +77,20 @@ class GeneralizedFit(ModelFit):
             raise bad_value("start", f"have one value for each of {list(design.names)}", start)
         if start is not None and not np.isfinite(start).all():
             raise bad_value("start", "be finite", start, "In start=, give 0 for an aliased one.")
-        eta_start = _eta_start(frame, settings)
-        solution = fisher_scoring(
-            design.values, response, family, _offset(frame), settings.control, eta_start, start
-        )
+        # The model matrix, its decomposition for the standard errors, and the vectors of a step.
+        require_memory("The fit", 8.0 * frame.n * (2 * len(design.names) + 24))
+        problem = Problem(design.values, response, family, _offset(frame))
+        solution = fit_problem(problem, settings.control, _eta_start(frame, settings), start)
         coefficients = with_names(solution.coefficients, design.names)
         if solution.rank < len(design.names) and not settings.singular_ok:
             aliased = coefficients[np.isnan(coefficients)].names
             raise PybootValueError(f"The fit is singular: {aliased} depend on the earlier columns.")
+        if solution.unbounded is not None:
+            terms = describe_infinite(design.names, solution.unbounded)
+            warn(
+                f"glm: separation makes some estimates infinite: {terms}. Their figures and "
+                "standard errors only show where the iteration stopped; confint gives limits."
+            )
         return cls(
             call=call,
             frame=frame,
@@ -92,6 +106,7 @@ class GeneralizedFit(ModelFit):
             iter=solution.iterations,
             converged=solution.converged,
             boundary=solution.boundary,
+            unbounded=solution.unbounded,
         )
 
     def refit(self, frame: ModelFrame) -> Self:
@@ -103,13 +118,33 @@ class GeneralizedFit(ModelFit):
         settings: dict[str, Any] = self.settings._asdict() | {"control": self.control}
         return glm(formula, **settings | arguments)
 
-    def submodel(
-        self, columns: BoolArray, shift: Any = 0.0, eta_start: FloatArray | None = None
-    ) -> Solution:
-        """Fit some of the columns, with `shift` added to the offset."""
+    def subproblem(self, columns: BoolArray, shift: Any = 0.0) -> Problem:
+        """The model of some of the columns, with `shift` added to the offset."""
         response, offset = Response(self.y, self.prior_weights), _offset(self.frame) + shift
-        control = self.settings.control
-        return fisher_scoring(self.x[:, columns], response, self.family, offset, control, eta_start)
+        return Problem(self.x[:, columns], response, self.family, offset)
+
+    def submodel(self, columns: BoolArray, eta_start: FloatArray | None = None) -> Solution:
+        """Fit some of the columns."""
+        problem = self.subproblem(columns)
+        return fit_problem(problem, self.settings.control, eta_start, is_submodel=True)
+
+    def at_infinity(self) -> Self:
+        """This fit, with -Inf or +Inf for each coefficient that separation leaves unbounded.
+
+        One that can run either way goes the way that the iteration took it.
+        """
+        if self.unbounded is None:
+            return self
+        stopped, (can_fall, can_rise) = np.asarray(self.coefficients), self.unbounded.T
+        way = np.where(can_fall & can_rise, stopped, np.where(can_rise, 1, -1))
+        limits = np.where(can_fall | can_rise, np.copysign(np.inf, way), stopped)
+        return replace(self, coefficients=with_names(limits, self.design.names))
+
+    def separation_lines(self) -> list[str]:
+        """For print-outs, a note that names each infinite estimate, if there are any."""
+        if self.unbounded is None:
+            return []
+        return [f"\nWARNING: separation: {describe_infinite(self.design.names, self.unbounded)}"]
 
     @property
     def family(self) -> Family:
@@ -194,9 +229,15 @@ class GeneralizedFit(ModelFit):
     def qr(self) -> QR:
         """The decomposition under the working weights, without rows of prior weight zero."""
         kept, rows = np.flatnonzero(~np.isnan(self.coefficients)), self.prior_weights > 0
-        weighted = self.x[:, kept] * np.sqrt(self.weights)[:, None]
-        qr = decompose(weighted[rows], tol=0)
-        return replace(qr, kept=kept[qr.kept], columns=len(self.coefficients))
+        if len(kept) == 0:
+            return QR(np.zeros((rows.sum(), 0)), np.zeros(0), kept, len(self.coefficients))
+        # Filled by column and decomposed in place, so that one copy of the matrix is enough.
+        roots = np.sqrt(self.weights[rows])
+        weighted = np.empty((len(roots), len(kept)), order="F")
+        for position, column in enumerate(kept):
+            weighted[:, position] = self.x[:, column][rows] * roots
+        compact, tau, _, _ = lapack.dgeqrf(weighted, 64 * len(kept), True)
+        return QR(compact, tau, kept, len(self.coefficients))
 
     def __str__(self) -> str:
         digits, names = model_digits(), self.design.names
@@ -211,6 +252,7 @@ class GeneralizedFit(ModelFit):
             *missing_lines(self.frame),
             f"Null Deviance:\t    {null}",
             f"Residual Deviance: {residual} \tAIC: {aic}",
+            *self.separation_lines(),
         ]
         return "\n".join(lines)
 

@@ -40,7 +40,11 @@ def glm(
     trace: bool | None = None,
     env: Mapping[str, Any] | None = None,
 ) -> GeneralizedFit:
-    """Fit a generalized linear model, on statsmodels. R: ``stats::glm``.
+    """Fit a generalized linear model. R: ``stats::glm``.
+
+    The steps and figures are R's. Where R fails to start, or stops materially short of the maximum,
+    the fit goes on to it, and an `RDifferenceWarning` gives R's figures. Under separation the
+    coefficients stay where R stops, and a warning and the print-outs name those that are infinite.
 
     Parameters
     ----------

@@ -24,12 +24,15 @@ class Law(NamedTuple):
     """A distribution of the exponential family.
 
     `log_likelihood` takes the response, the means and the deviance, and maximises over the
-    dispersion where there is one. `mean_limits` are open.
+    dispersion where there is one. `mean_limits` are open. Under the `concave_links`, the
+    log-likelihood is concave in the coefficients (Wedderburn 1976).
     """
 
     variance: Callable[[FloatArray], Any]
+    variance_slope: Callable[[FloatArray], Any]
     unit_deviance: Callable[[FloatArray, FloatArray], Any]
     log_likelihood: Callable[[Response, FloatArray, float], Any]
+    concave_links: tuple[str, ...]
     mean_limits: tuple[float, float] = (-math.inf, math.inf)
     has_dispersion: bool = True
 
@@ -80,30 +83,47 @@ def is_whole(values: FloatArray, tolerance: float) -> Any:
 
 _BINOMIAL = Law(
     lambda mu: mu * (1 - mu),
+    lambda mu: 1 - 2 * mu,
     lambda y, mu: 2 * (xlogy(y, y / mu) + xlogy(1 - y, (1 - y) / (1 - mu))),
     _binomial_likelihood,
+    ("logit", "probit", "cloglog", "log", "identity"),
     (0, 1),
     has_dispersion=False,
 )
 _POISSON = Law(
     np.copy,
+    np.ones_like,
     lambda y, mu: 2 * (xlogy(y, y / mu) - (y - mu)),
     _poisson_likelihood,
+    ("log", "identity", "sqrt"),
     (0, math.inf),
     has_dispersion=False,
 )
 LAWS = {
-    "gaussian": Law(np.ones_like, lambda y, mu: (y - mu) ** 2, _gaussian_likelihood),
+    "gaussian": Law(
+        np.ones_like,
+        np.zeros_like,
+        lambda y, mu: (y - mu) ** 2,
+        _gaussian_likelihood,
+        ("identity",),
+    ),
     "binomial": _BINOMIAL,
     "poisson": _POISSON,
     "Gamma": Law(
         np.square,
+        lambda mu: 2 * mu,
         lambda y, mu: -2 * (np.log(y / mu) - (y - mu) / mu),
         _gamma_likelihood,
+        ("inverse", "log"),
         (0, math.inf),
     ),
     "inverse.gaussian": Law(
-        lambda mu: mu**3, lambda y, mu: (y - mu) ** 2 / (y * mu**2), _inverse_gaussian_likelihood
+        lambda mu: mu**3,
+        lambda mu: 3 * mu**2,
+        lambda y, mu: (y - mu) ** 2 / (y * mu**2),
+        _inverse_gaussian_likelihood,
+        ("1/mu^2", "inverse"),
+        (0, math.inf),
     ),
     "quasibinomial": _BINOMIAL._replace(log_likelihood=_no_likelihood, has_dispersion=True),
     "quasipoisson": _POISSON._replace(log_likelihood=_no_likelihood, has_dispersion=True),

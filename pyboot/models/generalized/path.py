@@ -1,153 +1,164 @@
-"""The iteration of a generalized linear model, run by statsmodels along R's path.
-
-statsmodels does the reweighted least squares. It is handed a family that gives it R's starting
-means, links and deviance, and that stops it when a step leaves the range of the means, so that
-the step can be halved before it goes on.
-"""
+"""Fisher scoring (Nelder and Wedderburn 1972), with R's start, steps and stopping rule."""
 
 from __future__ import annotations
 
 import math
-import warnings
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from statsmodels.genmod import families
-from statsmodels.genmod.generalized_linear_model import GLM
-from statsmodels.tools.sm_exceptions import PerfectSeparationWarning
+from scipy.linalg import blas
 
-from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.printing import format_numbers
-from pyboot.core.types import FloatArray
+from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.generalized.control import Control
-from pyboot.models.generalized.families import Family
-from pyboot.models.generalized.laws import Response
-from pyboot.models.least_squares import least_squares
+from pyboot.models.generalized.links import EPS
+from pyboot.models.generalized.problem import (
+    Point,
+    Problem,
+    independent_columns,
+    solve,
+    weighted_triangle,
+)
+from pyboot.models.generalized.response import starting_means
 
-_UNEQUAL_WEIGHTS = 1e-6
+_NEGLIGIBLE_GAIN = 1e-4  # in deviance: far below a material one, since it is only predicted
+_SETTLED_WEIGHTS = 0.02
+_SETTLED_RESIDUALS = 0.1
 
 
-class _LeftTheRange(Exception):
-    """A step proposed the linear predictor in ``args[0]``, whose means the family rules out."""
+class Stop(NamedTuple):
+    """Where scoring ended, at `point`. Its last step left from `before`, and solved `triangle`.
+
+    `problem` and `coefficients` have only the `kept` columns.
+    """
+
+    problem: Problem
+    kept: IntArray
+    coefficients: FloatArray
+    point: Point
+    before: Point
+    triangle: FloatArray
+    iterations: int
+    converged: bool
+    boundary: bool = False
+    was_truncated: bool = False
 
 
-class Path(families.Family):  # type: ignore[misc]
-    """The current point of the iteration, in the form of a statsmodels family and its link."""
+def follow_r(
+    problem: Problem,
+    control: Control,
+    eta_start: FloatArray | None = None,
+    start: FloatArray | None = None,
+) -> Stop | None:
+    """Where R's ``glm.fit`` ends, or None where it fails."""
+    if eta_start is None and start is not None:
+        eta_start = problem.offset + problem.x.dot(start)
+    elif eta_start is None:
+        eta_start = problem.family.curves.predictor(
+            starting_means(problem.response, problem.family)
+        )
+    point = problem.at(eta_start)
+    if not problem.admits(point):
+        return None
+    triangle = _step_from(point, problem)
+    if not np.isfinite(triangle).all():
+        return None
+    kept = independent_columns(triangle, control.rank_tolerance)
+    if len(kept) == 0:
+        return without_columns(problem)
+    if len(kept) < problem.x.shape[1]:
+        problem = problem.with_columns(kept)
+        triangle = _step_from(point, problem)
 
-    safe_links = (object,)
+    coefficients = None if start is None else start[kept]
+    was_truncated = False
+    for iteration in range(1, control.maxit + 1):
+        if iteration > 1:
+            triangle = _step_from(point, problem)
+        before, previous, coefficients = point, coefficients, solve(triangle)
+        point = problem.at(problem.offset + problem.x.dot(coefficients))
+        if control.trace:
+            print(f"Deviance = {_shown(point)} Iterations - {iteration}")
+        is_truncated = not problem.admits(point)
+        if is_truncated:
+            shortened = _halve_into_range(problem, control, previous, coefficients)
+            if shortened is None:
+                return None
+            (coefficients, point), was_truncated = shortened, True
+        change = abs(point.deviance - before.deviance)
+        if converged := change < control.epsilon * (abs(point.deviance) + 0.1):
+            break
+    assert coefficients is not None
+    ending = iteration, converged, is_truncated, was_truncated
+    return Stop(problem, kept, coefficients, point, before, triangle, *ending)
 
-    def __init__(self, family: Family, response: Response, control: Control) -> None:
-        super().__init__(self, family.law.variance, check_link=False)
-        self.law, self.curves, self.response = family.law, family.curves, response
-        self.family, self.control = family, control
-        self.steps = 0
-        self.current_deviance = math.nan
 
-    def move_to(self, eta: FloatArray) -> bool:
-        """Move there if the family admits it, and say whether it does."""
-        mu = self.curves.mean(eta)
-        low, high = self.law.mean_limits
-        deviance = float(self.response.weights @ self.law.unit_deviance(self.response.y, mu))
-        self.tried_deviance = deviance
-        inside = low < mu.min() and mu.max() < high and self.curves.admits(eta).all()
-        if not (inside and math.isfinite(deviance)):
-            return False
-        self.eta, self.mu, self.slope = eta, mu, self.curves.slope(eta)
-        self.previous_deviance, self.current_deviance = self.current_deviance, deviance
+def without_columns(problem: Problem) -> Stop | None:
+    """The model that is its offset, if the family admits that."""
+    point, none = problem.at(problem.offset.copy()), np.arange(0)
+    if not problem.admits(point):
+        return None
+    return Stop(problem.with_columns(none), none, np.zeros(0), point, point, np.eye(1), 0, True)
+
+
+def _step_from(point: Point, problem: Problem) -> FloatArray:
+    return weighted_triangle(problem.x, point.weights, point.eta - problem.offset + point.residuals)
+
+
+def _halve_into_range(
+    problem: Problem, control: Control, inside: FloatArray | None, outside: FloatArray
+) -> tuple[FloatArray, Point] | None:
+    """The longest admissible step out of a half, a quarter and so on."""
+    if inside is None:
+        return None
+    for _ in range(control.maxit):
+        outside = (outside + inside) / 2
+        point = problem.at(problem.offset + problem.x.dot(outside))
+        if problem.admits(point):
+            if control.trace:
+                print(f"Step halved: new deviance = {_shown(point)}")
+            return outside, point
+    return None
+
+
+def _shown(point: Point) -> str:
+    return format_numbers([point.deviance], na="NaN")[0]
+
+
+def is_stationary(stop: Stop) -> bool:
+    """Would one more step gain next to nothing? Unlike R's rule, this is free of units."""
+    problem, point, count = stop.problem, stop.point, len(stop.kept)
+    if count == 0:
         return True
-
-    def halve_towards(self, eta: FloatArray) -> None:
-        """Take the longest admissible step out of a half, a quarter and so on."""
-        for _ in range(self.control.maxit):
-            eta = (eta + self.eta) / 2
-            if self.move_to(eta):
-                self._trace("Step halved: new deviance = {}")
-                return
-        raise PybootValueError(
-            "glm cannot shorten its step enough to keep the means in the family's range. "
-            "Give other values in start=, or use the family's default link."
-        )
-
-    def has_converged(self) -> bool:
-        change = abs(self.current_deviance - self.previous_deviance)
-        return change < self.control.epsilon * (abs(self.current_deviance) + 0.1)
-
-    def _trace(self, template: str) -> None:
-        if self.control.trace:
-            print(template.format(format_numbers([self.tried_deviance], na="NaN")[0], self.steps))
-
-    # statsmodels calls the rest. Apart from `fitted`, it asks only about the current point.
-
-    def fitted(self, lin_pred: FloatArray) -> Any:
-        self.steps += 1
-        has_moved = self.move_to(lin_pred)
-        self._trace("Deviance = {} Iterations - {}")
-        if not has_moved:
-            raise _LeftTheRange(lin_pred)
-        return self.mu
-
-    def starting_mu(self, y: FloatArray) -> Any:
-        return self.mu
-
-    def predict(self, mu: FloatArray) -> FloatArray:
-        return self.eta
-
-    def deriv(self, mu: FloatArray) -> Any:
-        return 1 / self.slope
-
-    def weights(self, mu: FloatArray) -> Any:
-        self.last_weights = self.response.weights * self.slope**2 / self.variance(mu)
-        if not math.isfinite(self.last_weights.sum()) or self.last_weights.min() < 0:
-            raise PybootValueError(
-                "glm cannot weight the rows: a fitted variance is zero, negative or too large. "
-                "Rescale the response, give start=, or use another link."
-            )
-        return self.last_weights
-
-    def deviance(self, *_: Any) -> float:
-        return self.current_deviance
+    if stop.boundary or not stop.converged:
+        return False
+    score = (point.weights * point.residuals).dot(problem.x)
+    standardised = blas.dtrsv(stop.triangle[:count, :count], score, trans=1)
+    gain = standardised.dot(standardised)
+    return bool(gain < _NEGLIGIBLE_GAIN * problem.deviance_unit(point)) and not _hides_misfit(stop)
 
 
-def iterate(
-    x: FloatArray, offset: FloatArray, path: Path, has_start: bool
-) -> tuple[FloatArray, bool]:
-    """The coefficients at the end of the path, and whether the last step had to be halved."""
-    # SVD is statsmodels' quickest solver, but unlike QR it loses digits to columns of unequal
-    # size. Units are easily removed; the weights of a separated fit are not.
-    units, weights = np.abs(x).max(axis=0), path.last_weights
-    solver = "qr" if weights.min() < _UNEQUAL_WEIGHTS * weights.max() else "lstsq"
-    model = GLM(path.response.y, x / units, family=path, offset=offset, hasconst=False)
-    while True:
-        halved = False
-        try:
-            return _run(model, path, solver) / units, halved
-        except _LeftTheRange as step:
-            if path.steps == 1 and not has_start:
-                raise needs_start("its first step", path.family) from None
-            path.halve_towards(step.args[0])
-            halved = True
-            warn("glm: step size truncated, to keep the means in the family's range.")
-        except np.linalg.LinAlgError:
-            if solver != "qr":
-                raise
-            solver = "lstsq"  # for any steps that are left: it accepts a singular system
-        if path.has_converged() or path.steps == path.control.maxit:
-            return least_squares(x, path.eta - offset, tol=0).coefficients, halved
+def _hides_misfit(stop: Stop) -> bool:
+    """Is a mean held at R's margin, away from its response? The score is then not the true one."""
+    mu, y = stop.point.mu, stop.problem.response.y
+    for edge in stop.problem.family.law.mean_limits:
+        if math.isfinite(edge):
+            is_held = np.abs(mu - edge) < 10 * EPS
+            if is_held.any() and (y[is_held] != edge).any():
+                return True
+    return False
 
 
-def _run(model: GLM, path: Path, solver: str) -> Any:
-    """Let statsmodels take the remaining steps, under R's stopping rule."""
-    epsilon, steps = path.control.epsilon, path.control.maxit - path.steps
-    with warnings.catch_warnings(action="ignore", category=PerfectSeparationWarning):
-        result = model.fit(
-            maxiter=steps, scale=1.0, atol=0.1 * epsilon, rtol=epsilon, wls_method=solver
-        )
-    return result.fit_history["params"][-1]
+def has_settled(stop: Stop) -> bool:
+    """Did the last step leave the weights, and so the standard errors, nearly as they were?
 
-
-def needs_start(where: str, family: Family) -> PybootValueError:
-    return PybootValueError(
-        f"glm found means at {where} that the {family.family} family with the {family.link} link "
-        "rules out, or whose deviance overflows. Give valid coefficients in start=, use another "
-        "link, or rescale the response."
-    )
+    Nor may it have taken a row much of the way to a response on the edge of the range. The step's
+    weighted residuals are orthogonal to the columns, so if they all keep their sign on such rows,
+    no direction separates the data (Stiemke's lemma).
+    """
+    before, point, (y, prior, _) = stop.before, stop.point, stop.problem.response
+    low, high = stop.problem.family.law.mean_limits
+    has_moved = np.abs(point.eta - before.eta) > _SETTLED_RESIDUALS * np.abs(before.residuals)
+    if stop.boundary or (has_moved & ((y == low) | (y == high)) & (prior > 0)).any():
+        return False
+    return not (np.abs(point.weights - before.weights) > _SETTLED_WEIGHTS * point.weights).any()

@@ -1,8 +1,8 @@
 """Intervals from the profile likelihood (Venables and Ripley 2002, section 8.4), and ``tidy``.
 
 The signed root of the deviance is traced on a grid and interpolated, as in R. Solving for the
-limits exactly would differ from R's in the fourth or fifth digit. Under separation the refits along
-the grid can diverge, and a limit may then depend on rounding: R's own changes with the row order.
+limits exactly would differ from R's in the fourth or fifth digit. Under separation, or where a
+refit along the grid fails or stops short, they are solved for, and replace any of R's far off.
 """
 
 from __future__ import annotations
@@ -13,13 +13,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_level
-from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.generics import confint, tidy
+from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qnorm, qt
-from pyboot.models.generalized.deviance_analysis import score_statistic
+from pyboot.models.generalized.exact_profile import Profile
 from pyboot.models.generalized.fit import GeneralizedFit
+from pyboot.models.generalized.path import follow_r, is_stationary, without_columns
 from pyboot.models.generalized.summaries import summarise
 from pyboot.models.intervals import chosen_positions, exponentiated, tidy_coefficients
 from pyboot.models.tables import labelled
@@ -33,6 +35,7 @@ _DEVIANCE_NOISE = 1e-3
 
 
 @confint.register(GeneralizedFit)
+@np.errstate(all="ignore")
 def _confint(
     object: GeneralizedFit,
     /,
@@ -47,12 +50,22 @@ def _confint(
     by_score = as_choice("test", test, ("LRT", "Rao")) == "Rao"
     chosen, errors = chosen_positions(names, parm), summarise(object).table()[:, 1]
     tails = np.array([(1 - level) / 2, 1 - (1 - level) / 2])
-    limits = np.full((len(chosen), 2), np.nan)
-    with WarningsOnce():
-        for row, column in enumerate(chosen):
-            if errors[column] > 0:
-                values, roots = _profile(object, column, errors[column], level, by_score)
-                limits[row] = _invert(values, roots, qnorm(tails))
+    limits, faults = np.full((len(chosen), 2), np.nan), []
+    for row, column in enumerate(chosen):
+        if errors[column] > 0:
+            profile = Profile(object, column, errors[column], by_score)
+            theirs, is_sound = _as_in_r(profile, level, qnorm(tails))
+            limits[row] = (
+                theirs if is_sound else _corrected(theirs, profile.limits(qnorm(tails[1])))
+            )
+            if not np.array_equal(limits[row], theirs, equal_nan=True):
+                faults.append(f"({theirs[0]:.7g}, {theirs[1]:.7g}) for {names[column]}")
+    if faults:
+        warn(
+            f"confint: R's grid misses the limits, and gives {', '.join(faults)}, where nan is NA "
+            "or an error. We solved for them.",
+            RDifferenceWarning,
+        )
     percents = [f"{percent:g} %" for percent in round_decimals(100 * tails, 1)]
     return labelled(limits, [names[k] for k in chosen], percents)
 
@@ -71,35 +84,58 @@ def _tidy(
     return exponentiated(table) if as_flag("exponentiate", exponentiate) else table
 
 
-def _profile(
-    fit: GeneralizedFit, column: int, error: float, level: float, by_score: bool
-) -> tuple[FloatArray, FloatArray]:
-    """Values of one coefficient, in order, and the signed root of the test against each."""
+def _as_in_r(profile: Profile, level: float, cutoffs: FloatArray) -> tuple[FloatArray, bool]:
+    """R's limits, and whether nothing casts doubt on them."""
+    fit = profile.fit
     df = fit.frame.n - len(fit.coefficients) if fit.family.law.has_dispersion else math.inf
     target = qt((1 - level) / 8, max(df, 1), lower_tail=False)
-    others = ~np.isnan(np.asarray(fit.coefficients))
-    others[column] = False
-    estimate = float(fit.coefficients[column])
-    points = [(estimate, 0.0)]
+    points, is_sound = [(profile.estimate, 0.0)], fit.unbounded is None
     for side in (-1, 1):
         eta = fit.linear_predictors
         for step in range(1, _MOST_STEPS + 1):
-            value = estimate + side * step * target / _STEPS_TO_TARGET * error
-            held = fit.submodel(others, value * fit.x[:, column], eta)
-            statistic = held.deviance - fit.deviance
-            if by_score:
-                statistic = score_statistic(fit, held.eta, held.weights, fit.x, centre=False)
-            if statistic / fit.dispersion < -_DEVIANCE_NOISE:
-                raise PybootValueError(
-                    "Profiling found a better solution, so the original fit had not converged. "
-                    'Look for separation, or refit with control={"maxit": 100}.'
-                )
-            eta, root = held.eta, math.sqrt(max(statistic / fit.dispersion, 0))
+            value = profile.estimate + side * step * target / _STEPS_TO_TARGET * profile.error
+            problem = profile.held_at(value)
+            has_others = problem.x.shape[1] > 0
+            held = (
+                follow_r(problem, fit.settings.control, eta)
+                if has_others
+                else without_columns(problem)
+            )
+            if held is None:
+                return np.full(2, np.nan), False
+            eta, is_sound = held.point.eta, is_sound and is_stationary(held)
+            statistic = profile.statistic(
+                eta, held.before.weights, held.point.deviance - fit.deviance
+            )
+            if statistic < -_DEVIANCE_NOISE:
+                _require_convergence(fit)
+                return np.full(2, np.nan), False
+            root = math.sqrt(max(statistic, 0))
             points.append((value, side * root))
             if root >= target:
                 break
     values, roots = np.array(sorted(points)).T
-    return values, roots
+    if not (np.isfinite(roots).all() and np.diff(values).all()):
+        return np.full(2, np.nan), False
+    limits = _invert(values, roots, cutoffs)
+    # A grid that leaps far past its target has too few points where the limits lie.
+    is_fine = np.abs(roots).max() < 2 * target
+    return limits, bool(is_sound and is_fine and not np.isnan(limits).any())
+
+
+def _require_convergence(fit: GeneralizedFit) -> None:
+    if fit.unbounded is None and fit.settings.control.stops_early(fit.converged):
+        raise PybootValueError(
+            "Profiling found a better solution, so the original fit had not converged. "
+            "Refit with the default epsilon and maxit."
+        )
+
+
+def _corrected(theirs: FloatArray, exact: FloatArray) -> FloatArray:
+    """R's limits where they are near enough. An infinite interval has no width to judge by."""
+    width = exact[1] - exact[0]
+    is_near = math.isfinite(width) & (np.abs(theirs - exact) <= INTERVAL_SHIFT * width)
+    return np.where(is_near, theirs, exact)
 
 
 def _invert(values: FloatArray, roots: FloatArray, cutoffs: Any) -> Any:

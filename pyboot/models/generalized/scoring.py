@@ -1,23 +1,46 @@
-"""Fisher scoring (Nelder and Wedderburn 1972), from the start to the warnings at the end."""
+"""One fit: take R's path, check where it ends, and go on to the maximum if that is far short."""
 
 from __future__ import annotations
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from pyboot.core.errors import warn
-from pyboot.core.types import FloatArray
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
+from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
+from pyboot.core.types import BoolArray, FloatArray
+from pyboot.models.generalized.ascent import maximise
 from pyboot.models.generalized.control import Control
-from pyboot.models.generalized.families import Family
-from pyboot.models.generalized.laws import Response
 from pyboot.models.generalized.links import EPS
-from pyboot.models.generalized.response import starting_means
-from pyboot.models.least_squares import decompose
+from pyboot.models.generalized.path import (
+    Stop,
+    follow_r,
+    has_settled,
+    is_stationary,
+    without_columns,
+)
+from pyboot.models.generalized.problem import (
+    Problem,
+    independent_columns,
+    inverse_factor,
+    solve,
+    weighted_triangle,
+)
+from pyboot.models.generalized.separation import unbounded_sides
+from pyboot.models.generalized.surface import shape_at
+
+_DEFAULTS = Control()
+_MOST_FIGURES_SHOWN = 12
+_DIRECT_PATH = 10  # iterations
+_RUNAWAY_STEP = 0.5  # in the logarithm of a mean
 
 
 class Solution(NamedTuple):
-    """Where scoring stopped. The working `weights` are those that its last step used."""
+    """The end of a fit. The working `weights` are those that its last step used.
+
+    `unbounded` is None without separation; see `unbounded_sides`.
+    """
 
     coefficients: FloatArray
     eta: FloatArray
@@ -28,68 +51,172 @@ class Solution(NamedTuple):
     iterations: int
     converged: bool
     boundary: bool
+    unbounded: BoolArray | None
 
 
-def fisher_scoring(
-    x: FloatArray,
-    response: Response,
-    family: Family,
-    offset: FloatArray,
+@np.errstate(all="ignore")
+def fit_problem(
+    problem: Problem,
     control: Control,
     eta_start: FloatArray | None = None,
     start: FloatArray | None = None,
+    is_submodel: bool = False,
 ) -> Solution:
-    """Fit the columns of `x`, giving NaN to those that earlier ones explain. R: ``glm.fit``."""
-    from pyboot.models.generalized.path import Path, iterate, needs_start  # loads statsmodels
+    """Fit the columns, giving NaN to those that earlier ones explain. R: ``glm.fit``."""
+    columns = problem.x.shape[1]
+    stop = follow_r(problem, control, eta_start, start) if columns else without_columns(problem)
+    if stop is None:
+        stop = _at_maximum(problem, control)
+        if stop is None:
+            raise _no_valid_point(problem)
+        if not is_submodel:
+            message = "glm: R fails here, and asks for starting values. We found our own."
+            warn(message, RDifferenceWarning)
+        sides = unbounded_sides(stop.problem, stop.point)
+    else:
+        has_start = eta_start is not None or start is not None
+        stop, sides = _checked(problem, control, stop, has_start)
 
-    with np.errstate(all="ignore"):
-        path = Path(family, response, control)
-        from_start = eta_start is None and start is not None
-        if x.shape[1] == 0:
-            eta_start = offset
-        elif eta_start is None and start is not None:
-            eta_start = offset + x @ start
-        elif eta_start is None:
-            eta_start = family.curves.predictor(starting_means(response, family))
-        if not path.move_to(eta_start):
-            raise needs_start("its starting values", family)
-        weighted = x * np.sqrt(path.weights(path.mu))[:, None]
-        kept = decompose(weighted, control.rank_tolerance).kept
-        coefficients = np.full(x.shape[1], np.nan)
-        boundary, converged = False, True
-        if len(kept):
-            coefficients[kept], boundary = iterate(x[:, kept], offset, path, from_start)
-            converged = path.has_converged()
-        elif not path.move_to(offset):
-            raise needs_start("the offset", family)
-    solution = Solution(
-        coefficients,
-        path.eta,
-        path.mu,
-        path.last_weights,
-        path.current_deviance,
-        len(kept),
-        path.steps,
-        converged,
-        boundary,
+    _warn_of_trouble(stop, control, is_separated=sides is not None)
+    coefficients, unbounded = np.full(columns, np.nan), None
+    coefficients[stop.kept] = stop.coefficients
+    if sides is not None:
+        unbounded = np.zeros((columns, 2), dtype=bool)
+        unbounded[stop.kept] = sides
+    eta, mu, deviance, _, _ = stop.point
+    ending = stop.iterations, stop.converged, stop.boundary, unbounded
+    return Solution(coefficients, eta, mu, stop.before.weights, deviance, len(stop.kept), *ending)
+
+
+def _checked(
+    problem: Problem, control: Control, stop: Stop, has_start: bool
+) -> tuple[Stop, BoolArray | None]:
+    """R's stop or, if that is materially wrong, the maximum; and any separation."""
+    is_settled = has_settled(stop)
+    sides = None if is_settled else unbounded_sides(stop.problem, stop.point)
+    if not stop.converged and control.stops_early(converged=False):
+        return stop, sides
+    is_explained = is_settled or (sides is not None and problem.family.is_always_in_range)
+    if is_explained and is_stationary(stop) and not _may_be_astray(problem, stop, has_start):
+        return stop, sides
+
+    best = _at_maximum(problem, control, stop)
+    if best is None:
+        return stop, sides
+    if is_settled or len(best.kept) != len(stop.kept):
+        sides = unbounded_sides(best.problem, best.point)
+    fault = _fault(stop, best, control, is_separated=sides is not None)
+    if not fault:
+        return stop, sides if len(best.kept) == len(stop.kept) else None
+    warn(
+        f"glm: R stops {fault}, with the coefficients {_listed(stop.coefficients)} and a deviance "
+        f"of {stop.point.deviance:.7g}. We went on towards the maximum of the likelihood.",
+        RDifferenceWarning,
     )
-    _warn_of_trouble(solution, family)
-    return solution
+    return best, sides
 
 
-def _warn_of_trouble(solution: Solution, family: Family) -> None:
-    if not solution.converged:
-        warn(
-            f"glm: algorithm did not converge in {solution.iterations} iterations. "
-            'Look for separation, or allow more with control={"maxit": 100}.'
-        )
-    if solution.boundary:
+def _may_be_astray(problem: Problem, stop: Stop, has_start: bool) -> bool:
+    """Might the path have found a lesser maximum, or weighted some columns out of the model?"""
+    if has_start and stop.problem is not problem:
+        return True
+    if problem.family.has_one_maximum:
+        return False
+    y, prior, _ = problem.response
+    constant = prior.dot(
+        problem.family.law.unit_deviance(y, np.full(len(y), problem.typical_mean()))
+    )
+    return has_start or stop.iterations > _DIRECT_PATH or stop.point.deviance > constant
+
+
+def _at_maximum(problem: Problem, control: Control, near: Stop | None = None) -> Stop | None:
+    y, prior, _ = problem.response
+    triangle = weighted_triangle(problem.x, prior, np.zeros(len(y)))
+    kept = independent_columns(triangle, max(control.rank_tolerance, _DEFAULTS.rank_tolerance))
+    problem = problem.with_columns(kept)
+    # R's stop can lie far out or on the boundary, so it is a start only among several maxima.
+    hints = []
+    if near and np.array_equal(near.kept, kept) and not problem.family.has_one_maximum:
+        hints.append(near.coefficients)
+    summit = maximise(problem, hints)
+    if summit is None:
+        return None
+    point = problem.at(summit.eta)
+    if not (math.isfinite(point.deviance) and np.isfinite(point.weights).all()):
+        return None
+    triangle = weighted_triangle(problem.x, point.weights, point.residuals)
+    converged = summit.converged
+    if (
+        len(kept)
+        and problem.family.has_log_scale
+        and y.min() <= 0
+        and problem.family.law.mean_limits[0] < 0
+    ):
+        # Responses that are not positive can draw a mean towards 0 for ever.
+        converged &= bool(np.abs(problem.x.dot(solve(triangle))).max() < _RUNAWAY_STEP)
+    ending = summit.iterations, converged, summit.boundary
+    return Stop(problem, kept, summit.coefficients, point, point, triangle, *ending)
+
+
+def _fault(stop: Stop, best: Stop, control: Control, is_separated: bool) -> str:
+    """What is materially wrong with R's stop, if anything."""
+    reached, least = (shape_at(each.problem, each.point.eta).deviance for each in (stop, best))
+    if not math.isfinite(reached) and not stop.problem.family.has_log_scale:
+        reached = stop.point.deviance
+    # Beyond rounding, and beyond what a tolerance that the user loosened allows.
+    is_loosened = control.stops_early(converged=True)
+    allowed = 10 * control.epsilon * (least + 0.1) if is_loosened else 1e-12 * least
+    material = 2 * LOG_LIKELIHOOD_SHORTFALL * best.problem.deviance_unit(best.point)
+    # Under complete separation any stop is arbitrary, and R's says that it has not converged.
+    is_under_way = not stop.converged and reached < stop.before.deviance
+    if is_separated and is_under_way and least < material:
+        return ""
+    if reached - least > max(material, allowed):
+        return "short of the maximum"
+    is_regular = best.converged and not (is_separated or best.boundary or stop.boundary)
+    if is_regular and not is_loosened and len(stop.kept) == len(best.kept):
+        theirs, ours = _standard_errors(stop), _standard_errors(best)
+        if least - reached < material and (abs(theirs / ours - 1) > STANDARD_ERROR_GAP).any():
+            return f"before its standard errors, {_listed(theirs)}, have settled"
+    return ""
+
+
+def _standard_errors(stop: Stop) -> FloatArray:
+    problem, dispersion = stop.problem, 1.0
+    if problem.family.law.has_dispersion:
+        df = np.count_nonzero(problem.response.weights) - len(stop.kept)
+        pearson = stop.before.weights.dot(stop.point.residuals**2)
+        is_exact = df == 0 or pearson / df < problem.deviance_unit(stop.point) / 2
+        dispersion = math.nan if is_exact else pearson / df
+    return np.asarray(np.linalg.norm(inverse_factor(stop.triangle), axis=1) * np.sqrt(dispersion))
+
+
+def _listed(values: FloatArray) -> str:
+    shown = ", ".join(f"{value:.7g}" for value in values[:_MOST_FIGURES_SHOWN])
+    return f"({shown}{', ...' if len(values) > _MOST_FIGURES_SHOWN else ''})"
+
+
+def _no_valid_point(problem: Problem) -> PybootValueError:
+    return PybootValueError(
+        f"glm found no coefficients whose means the {problem.family.family} family with the "
+        f"{problem.family.link} link admits, and whose deviance and weights do not overflow. "
+        "Add an intercept, use another link, or rescale the response."
+    )
+
+
+def _warn_of_trouble(stop: Stop, control: Control, is_separated: bool) -> None:
+    if stop.was_truncated:
+        warn("glm: step size truncated, to keep the means in the family's range.")
+    if not stop.converged:
+        fix = " Some estimates may be infinite."
+        if stop.iterations == control.maxit:
+            fix = f' Allow more with control={{"maxit": {4 * control.maxit}}}.'
+        fix = "" if is_separated else fix
+        warn(f"glm: algorithm did not converge in {stop.iterations} iterations.{fix}")
+    if stop.boundary:
         warn("glm: algorithm stopped at boundary value.")
-    lowest, highest = solution.mu.min(), solution.mu.max()
-    if family.family == "binomial" and (lowest < 10 * EPS or highest > 1 - 10 * EPS):
-        warn(
-            "glm: fitted probabilities numerically 0 or 1 occurred. If the predictors separate "
-            "successes from failures, some estimates are really infinite."
-        )
-    if family.family == "poisson" and lowest < 10 * EPS:
+    mu, name = stop.point.mu, stop.problem.family.family
+    if name == "binomial" and (mu.min() < 10 * EPS or mu.max() > 1 - 10 * EPS):
+        warn("glm: fitted probabilities numerically 0 or 1 occurred.")
+    if name == "poisson" and mu.min() < 10 * EPS:
         warn("glm: fitted rates numerically 0 occurred.")

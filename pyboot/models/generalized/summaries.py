@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from pyboot.core.checks import as_flag, as_positive
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import coef, summary, tidy, vcov
@@ -63,7 +65,10 @@ class GeneralizedSummary(QRSummary):
         return labelled(self._covariance(), self._names, self._names)
 
     def _covariance(self) -> FloatArray:
-        return self.dispersion * self.fit.qr.unscaled_covariance()
+        covariance = self.dispersion * self.fit.qr.unscaled_covariance()
+        infinite = np.flatnonzero(np.isinf(np.asarray(self.fit.coefficients)[self.fit.qr.kept]))
+        covariance[infinite, infinite] = math.inf  # in a fit `at_infinity`
+        return covariance
 
     def full_covariance(self) -> FloatArray:
         """The covariance of all the coefficients, NaN where one is aliased."""
@@ -88,7 +93,7 @@ class GeneralizedSummary(QRSummary):
             f"AIC: {format_number(fit.aic, digits + 1)}\n",
             f"Number of Fisher Scoring iterations: {fit.iter}",
         ]
-        return "\n".join([*lines, *self._correlation_lines(), ""])
+        return "\n".join([*lines, *self._correlation_lines(), *fit.separation_lines(), ""])
 
 
 def as_dispersion(fit: GeneralizedFit, dispersion: Any) -> float:

@@ -12,7 +12,6 @@ from pyboot.core.checks import as_choice, as_count, as_flag, require_memory
 from pyboot.core.errors import (
     PybootValueError,
     RDifferenceWarning,
-    WarningsOnce,
     bad_value,
     warn,
     warn_unused,
@@ -24,6 +23,7 @@ from pyboot.models.robust.fit import RobustFit
 from pyboot.models.tables import labelled
 from pyboot.resampling.refit.clusterings import clusterings
 from pyboot.resampling.refit.covariance_schemes import WILD_MULTIPLIERS, Schemes
+from pyboot.resampling.refit.infinite import separation_told_once
 from pyboot.resampling.refit.refitter import Refitter, refitter_for
 
 if TYPE_CHECKING:
@@ -78,7 +78,8 @@ def vcovBS(
     Returns
     -------
     DataFrame
-        For ``coeftest(fit, vcov=...)``.
+        For ``coeftest(fit, vcov=...)``. A coefficient of a `glm` that separation makes infinite
+        in some resample has an infinite variance, and NaN for its covariances.
 
     Examples
     --------
@@ -105,18 +106,25 @@ def vcovBS(
     require_memory("The replicates", 24.0 * count * len(original), "Lower R.")
 
     total = np.zeros((len(original), len(original)))
-    with WarningsOnce():
+    is_infinite = np.zeros(len(original), dtype=bool)
+    with separation_told_once():
         for clustering in clusterings(refitter, cluster):
             if kind == "xy":
                 refitter.check_units(clustering.codes, as_in_r=True)
             schemes = Schemes(refitter, clustering)
             if kind == "jackknife":
-                term = _jackknife_covariance(
-                    schemes.jackknife(), original if about_estimate else None
-                )
+                replicates = schemes.jackknife()
             else:
-                term = _covariance(schemes.in_blocks(count, _scheme(schemes, kind)), original, use)
+                replicates = schemes.in_blocks(count, _scheme(schemes, kind))
+            is_infinite |= np.isinf(replicates).any(axis=0)
+            replicates[np.isinf(replicates)] = 0  # their rows and columns are replaced below
+            if kind == "jackknife":
+                term = _jackknife_covariance(replicates, original if about_estimate else None)
+            else:
+                term = _covariance(replicates, original, use)
             total += clustering.sign * term
+    total[is_infinite] = total[:, is_infinite] = np.nan
+    total[is_infinite, is_infinite] = np.inf
     names = refitter.fit.coefficients.names
     return labelled(_without_negative_eigenvalues(total) if fix else total, names, names)
 

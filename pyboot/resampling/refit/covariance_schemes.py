@@ -18,6 +18,7 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.least_squares import least_squares
 from pyboot.models.linear.fit import LinearFit
 from pyboot.resampling.refit.clusterings import Clustering
+from pyboot.resampling.refit.infinite import at_infinity
 from pyboot.resampling.refit.refitter import Refitter
 from pyboot.resampling.schemes.base import count_rows
 from pyboot.rng import rexp, rnorm, sample
@@ -66,7 +67,7 @@ class Schemes:
 
         def refitted(row: int) -> FloatArray:
             fit = self.refitter.reweighted(weights[row, self.clustering.codes])
-            return np.array(fit.coefficients)
+            return np.array(at_infinity(fit).coefficients)
 
         return self._completed(self._quickly(weights), refitted)
 

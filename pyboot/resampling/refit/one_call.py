@@ -26,6 +26,7 @@ from pyboot.models.robust.fit import RobustFit
 from pyboot.resampling.bootstrap import boot
 from pyboot.resampling.groups import find_clusters
 from pyboot.resampling.refit import statistics
+from pyboot.resampling.refit.infinite import separation_told_once
 from pyboot.resampling.refit.refitter import Refitter, refitter_for
 from pyboot.resampling.refit.statistics import NOT_CONVERGED, Figures
 from pyboot.resampling.result import BootResult
@@ -108,7 +109,9 @@ def Boot(
     ModelBoot
         For `summary`, `confint`, `vcov`, `boot_ci` and `plot`. A resample that cannot estimate
         every coefficient gives a missing replicate. ``.not_converged`` counts the fits that failed
-        to converge; those that gave no estimate at all are missing too.
+        to converge; those that gave no estimate at all are missing too. A coefficient of a `glm`
+        that separation makes infinite reaches `f` as -Inf or Inf. If `f` then gives NaN, as a
+        ratio of two would, it is called again with the figures at which the fit stopped.
 
     Examples
     --------
@@ -133,7 +136,9 @@ def Boot(
             )
         else:
             refitter = refitter_for("object", object, start)
-            result = _of_model(refitter, Figures(f, object, labels), R, method, cluster, options)
+            with separation_told_once():
+                figures = Figures(f, object, labels)
+                result = _of_model(refitter, figures, R, method, cluster, options)
         warnings = held.take()
     not_converged = sum(each.count for each in warnings if each.message == NOT_CONVERGED)
     if not_converged:

@@ -17,6 +17,7 @@ from pyboot.formula.scope import Table
 from pyboot.formula.variables import Factor, Matrix, Variable, as_variable, missing_rows, take_rows
 from pyboot.models.fit import ModelFit
 from pyboot.models.linear.fit import LinearFit
+from pyboot.resampling.refit.infinite import at_infinity
 from pyboot.resampling.refit.shortcut import LinearShortcut, Shortcut
 
 
@@ -34,7 +35,7 @@ def refitter_for(name: str, fit: Any, start: Any = False) -> Refitter:
 
 
 def is_generalized(fit: Any) -> bool:
-    """Is this a result of glm? Asking does not load statsmodels."""
+    """Is this a result of glm? Asking does not load its code."""
     return is_instance(fit, "pyboot.models.generalized.fit", "GeneralizedFit")
 
 
@@ -139,7 +140,7 @@ class Refitter:
     def coefficients_on(self, rows: IntArray, copies: IntArray, codes: IntArray) -> FloatArray:
         """A coefficient for each of the original ones: NaN if these rows cannot estimate it."""
         frame = self._with_fixed_levels.take(rows, keep_levels=True)
-        return np.array(self.fit.refit(frame).coefficients)
+        return np.array(at_infinity(self.fit.refit(frame)).coefficients)
 
     def design_on(self, rows: IntArray, copies: IntArray, codes: IntArray) -> FloatArray:
         """The columns that go with `coefficients_on`."""

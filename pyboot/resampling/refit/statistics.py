@@ -14,6 +14,7 @@ from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.generics import fitted, hatvalues, residuals
 from pyboot.resampling.groups import Clusters
+from pyboot.resampling.refit.infinite import at_infinity
 from pyboot.resampling.refit.refitter import Refitter
 from pyboot.resampling.refit.shortcut import LinearShortcut, Shortcut
 from pyboot.resampling.result.selection import UndefinedError
@@ -28,7 +29,7 @@ class Figures:
     """The user's f, with its values in the order and under the labels of the original fit's."""
 
     def __init__(self, f: Callable[[Any], Any], fit: Any, labels: Any) -> None:
-        values, names = read_value(f(fit))
+        values, names = _value_of(f, fit)
         self.f, self.layout = f, Layout.of(values, names)
         numbered = [f"V{k + 1}" for k in range(len(values))]
         if labels is None:
@@ -40,10 +41,26 @@ class Figures:
     def of(self, fit: Any) -> FloatArray:
         if not getattr(fit, "converged", True):
             warn(NOT_CONVERGED)
-        return self.layout.align(*read_value(self.f(fit)))
+        return self.layout.align(*_value_of(self.f, fit))
 
     def missing(self) -> FloatArray:
         return np.full(self.layout.size, np.nan)
+
+
+def _value_of(f: Callable[[Any], Any], fit: Any) -> tuple[FloatArray, Any]:
+    """The values of f and their names, with any infinite coefficients as such."""
+    limit = at_infinity(fit)
+    if limit is fit or f is coef:
+        return read_value(f(limit))
+    try:
+        with np.errstate(all="ignore"):
+            values, names = read_value(f(limit))
+    except (ValueError, ArithmeticError):  # f refuses an infinite number
+        return read_value(f(fit))
+    if np.isnan(values).any():
+        # Inf - Inf or Inf / Inf: the figures on the way there show what it tends to.
+        values = np.where(np.isnan(values), read_value(f(fit))[0], values)
+    return values, names
 
 
 class ModelStatistic:
@@ -119,7 +136,8 @@ class CaseCoefficients(Cases):
         with unwarned():  # warnings speak of resamples; BCa says what a missing value means here
             for unit in np.flatnonzero(np.isnan(table).all(axis=1)):
                 table[unit] = self.on_units(np.delete(units, unit))
-        table -= np.asarray(self.figures.original)
+        with np.errstate(invalid="ignore"):  # an infinite coefficient
+            table -= np.asarray(self.figures.original)
         return table
 
     def _known_deletions(self, units: int) -> FloatArray:

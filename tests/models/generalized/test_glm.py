@@ -58,7 +58,8 @@ def test_separation_is_reported():
     with pytest.warns(pb.PybootWarning) as caught:
         separated = pb.glm("mpg > 20 ~ mpg", "binomial", MOTORS)
     assert not separated.converged
-    assert "numerically 0 or 1" in str(caught[-1].message)
+    assert "numerically 0 or 1" in str(caught[-2].message)
+    assert "(Intercept) is -Inf, mpg is +Inf" in str(caught[-1].message)
 
 
 def test_trace_prints_each_deviance(capsys):
@@ -82,9 +83,10 @@ def test_a_simulated_factor_keeps_its_levels():
 
 
 @pytest.mark.slow
-def test_the_estimating_libraries_load_only_for_a_fit():
-    code = "import pyboot as pb, sys; pb.binomial(); pb.plm; pb.coeftest; print(*sys.modules)"
-    assert not {"statsmodels", "linearmodels"} & set(output_of(code))
+def test_the_estimating_libraries_stay_unloaded():
+    code = "import pyboot as pb, sys; pb.glm('y ~ 1', 'binomial', {'y': [0, 1, 1]}); "
+    code += "pb.plm; pb.coeftest; print(*sys.modules)"
+    assert not {"statsmodels", "linearmodels", "scipy.optimize"} & set(output_of(code))
 
 
 @pytest.mark.parametrize(
@@ -102,10 +104,9 @@ def test_the_estimating_libraries_load_only_for_a_fit():
         ("cbind(am, vs) ~ wt", "poisson", {}, "one column"),
         ("ifelse(am == 1, 'yes', 'no') ~ wt", "binomial", {}, "which value is a success"),
         ("am ~ log(vs)", "binomial", {}, r"log\(vs\) must be finite"),
-        ("am ~ wt", pb.binomial("log"), {}, "start="),
-        ("am ~ wt", pb.gaussian("log"), {}, "start="),
+        ("am ~ 0 + I(wt - 3)", pb.binomial("log"), {}, "no coefficients"),
         ("I(mpg * 1e200) ~ wt", "gaussian", {}, "rescale"),
-        ("I(carb * 1e200) ~ wt", "poisson", {}, "Rescale"),
+        ("I(carb * 1e200) ~ wt", "poisson", {}, "rescale"),
         ("am ~ wt", "binomial", {"start": [1]}, "one value for each"),
         ("am ~ wt", "binomial", {"start": [np.nan, 1]}, "start="),
         ("am ~ wt", "binomial", {"mustart": [0.5]}, "each of 32 rows"),
@@ -154,17 +155,3 @@ def test_score_tests_without_an_intercept():
         table = pb.drop1(fit, test="Rao")
     wt, surplus = MOTORS["wt"], MOTORS["carb"] - 1  # without wt, every mean is 1
     assert table.loc["wt", "Rao score"] == pytest.approx((wt @ surplus) ** 2 / (wt @ wt))
-
-
-def test_a_system_that_qr_finds_singular_is_still_solved(monkeypatch):
-    from statsmodels.regression.linear_model import WLS
-
-    def singular(*args, **kwargs):
-        raise np.linalg.LinAlgError
-
-    weights = np.r_[1e-9, np.ones(31)]
-    expected = pb.glm("carb ~ wt", "poisson", MOTORS, weights)
-    monkeypatch.setattr(WLS, "fit", singular)
-    fit = pb.glm("carb ~ wt", "poisson", MOTORS, weights)
-    np.testing.assert_allclose(pb.coef(fit), pb.coef(expected), rtol=1e-12)
-    assert (fit.iter, fit.boundary) == (expected.iter, False)

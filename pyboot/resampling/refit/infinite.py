@@ -1,0 +1,33 @@
+"""Refits in which separation makes a coefficient infinite, though glm gives a finite figure."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+from pyboot.core.errors import RDifferenceWarning, WarningsOnce, warn
+
+_COUNTED = (
+    "Separation makes some coefficients of a fit infinite, and they count as such. R takes the "
+    "finite figures at which glm stopped, which understates their spread."
+)
+
+
+def at_infinity(fit: Any) -> Any:
+    """The fit with its infinite coefficients as such; the same object if it has none."""
+    if getattr(fit, "unbounded", None) is None:
+        return fit
+    warn(_COUNTED, RDifferenceWarning)
+    return fit.at_infinity()
+
+
+@contextlib.contextmanager
+def separation_told_once() -> Iterator[None]:
+    """Drop glm's own warnings of separation, which differ with the terms of each resample."""
+    with WarningsOnce() as held:
+        yield
+        warnings = held.take()
+    for each in warnings:
+        if not each.message.startswith("glm: separation"):
+            warn(each.message, each.category, each.count)
