@@ -16,7 +16,7 @@ import pyboot
 # R's recorded answers that do not hang on the last bit of the platform's exp and log.
 PORTABLE_TESTS = [
     "compat_tests/rng/test_sampling.py",
-    "compat_tests/descriptive/test_moments.py",
+    "compat_tests/resampling/test_boot.py",
     "compat_tests/intervals/test_boot_ci.py",
 ]
 
