@@ -35,7 +35,11 @@ def test_a_dot_may_be_an_underscore():
     ("arguments", "message"),
     [
         (("journals",), "Did you mean 'Journals'"),
-        (("Auto", "ISLR"), "bridge.data"),
+        (("mtcar",), "Did you mean 'mtcars'"),
+        (("Co2",), "Did you mean 'CO2' or 'co2'"),
+        (("Hitters",), r"in R's package ISLR.*get_rdataset\('Hitters', 'ISLR'\).*bridge.data"),
+        (("diamonds", "ggplot2"), r"get_rdataset\('diamonds', 'ggplot2'\)"),
+        (("Boston", "ISLR2"), r"must be 'MASS' for Boston.*get_rdataset\('Boston', 'ISLR2'\)"),
         (("cars", "boot"), "must be 'datasets' for cars"),
         (("../loader",), "a data set that pyboot ships"),
         ((None,), "name must be text"),
@@ -45,6 +49,34 @@ def test_a_dot_may_be_an_underscore():
 def test_bad_input(arguments, message):
     with pytest.raises(pb.PybootError, match=message):
         pb.data(*arguments)
+
+
+@pytest.mark.parametrize("name", ["diamonds", "flights", "Wage", "Longley", "mpg", ""])
+def test_a_miss_suggests_no_other_data(name):
+    with pytest.raises(pb.PybootError, match="Without R") as miss:
+        pb.data(name)
+    assert "Did you mean" not in str(miss.value)
+
+
+def test_names_that_differ_in_case_are_different_sets():
+    assert (pb.data("CO2").shape, pb.data("co2").shape) == ((84, 5), (468,))
+    files = [str(file).lower() for sets in catalogue().values() for file in sets.values()]
+    assert len(set(files)) == len(files)  # or Windows and macOS would keep one of a pair
+
+
+def test_rarer_kinds():
+    assert pb.data("islands")["Borneo"] == 280
+    assert pb.data("Titanic")["Freq"].sum() == 2201
+    assert pb.data("eurodist").loc["Athens", "Rome"] == 817
+    assert pb.data("occupationalStatus").loc["1", "2"] == 19
+    assert pb.data("iris3").shape == (50, 4, 3)
+    assert pb.data("ability.cov")["n.obs"] == 112
+    raw = pb.data("penguins_raw")
+    assert (raw["Sex"].isna().sum(), raw["Date Egg"].dt.year.min()) == (11, 2007)
+
+
+def test_the_files_stay_under_3_mb():
+    assert sum(file.stat().st_size for sets in catalogue().values() for file in sets.values()) < 3e6
 
 
 def test_every_set_is_credited():
