@@ -11,6 +11,9 @@ import pyboot as pb
 from compat_tests.formula.samples import mixed_table
 from pyboot.formula.collation import collation_key
 
+# The table has the levels a, A, b and B on purpose, to test their order.
+pytestmark = pytest.mark.filterwarnings("ignore:text has levels that differ only in case")
+
 MATRIX = """
 m <- model.matrix(as.formula(f), d)
 list(names = I(as.character(colnames(m))), values = as.vector(m), assign = attr(m, "assign"))

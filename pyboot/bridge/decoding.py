@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from pyboot.bridge.objects import MATRIX_MARK, RList, RObject, RSequence
-from pyboot.bridge.tree import NA_INTEGER, Tree
+from pyboot.bridge.tree import NA_INTEGER, NULL, Tree
 from pyboot.core.named_array import NamedArray
+from pyboot.formula.variables import CONTRASTS_KEY
 
 NAIVE_ZONE = "GMT"  # R has no times without a zone; ours travel under this one
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
@@ -127,7 +128,23 @@ def _frame(tree: Tree, special: Special | None) -> pd.DataFrame:
     frame = pd.DataFrame({k: x for k, (_, x) in enumerate(columns)}, index=range(len(index)))
     frame.index = index.astype(np.int64) if index.dtype == np.int32 else index
     frame.columns = pd.Index([name for name, _ in columns], dtype="str")
+    named = zip(tree.attribute("names") or (), tree.data, strict=True)
+    if contrasts := {name: entry for name, x in named if (entry := _contrasts(x))}:
+        frame.attrs[CONTRASTS_KEY] = contrasts
     return frame
+
+
+def _contrasts(column: Tree) -> dict[str, Any] | None:
+    """A factor's own contrasts, in plain lists, which pandas can compare and store."""
+    coding = column.attributes.get("contrasts")
+    if coding is None or coding.kind not in _ATOMIC or not column.inherits("factor"):
+        return None
+    levels = column.attribute("levels") or []
+    if coding.kind == "character":
+        return {"levels": levels, "coding": coding.data[0], "names": []}
+    rows = np.reshape(coding.data, (len(levels), -1), order="F").astype(np.float64).tolist()
+    names = (coding.attribute("dimnames") or [NULL, NULL])[1].data
+    return {"levels": levels, "coding": rows, "names": list(names)}
 
 
 def _columns(name: str, column: Tree, special: Special | None) -> list[tuple[str, Any]]:

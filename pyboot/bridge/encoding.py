@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import datetime
 import numbers
 import os
@@ -27,6 +28,7 @@ from pyboot.bridge.tree import (
 from pyboot.core.checks import require_memory
 from pyboot.core.coerce import is_instance, names_of
 from pyboot.core.errors import bad_type, bad_value
+from pyboot.formula.variables import arrow_categorical, is_arrow_dictionary, own_contrasts
 
 _SCALARS = (numbers.Real, str, np.generic, datetime.date, datetime.timedelta, type(pd.NA))
 _UNFIT_FOR_R = re.compile(r"[\0\ud800-\udfff]")
@@ -97,6 +99,8 @@ def _sequence(items: Any, other: Fallback) -> Tree:
 def _vector(values: Any, other: Fallback) -> Tree:
     if isinstance(values, np.ma.MaskedArray):
         return _objects(pd.Series(values.tolist(), dtype=object), other, values.dtype.kind)
+    if is_arrow_dictionary(values):
+        return _factor(arrow_categorical(values))
     column = pd.Series(np.asarray(values) if isinstance(values, np.ndarray) else values)
     if isinstance(column.dtype, pd.CategoricalDtype):
         return _factor(column.array)
@@ -203,7 +207,22 @@ def _frame(frame: pd.DataFrame, other: Fallback) -> Tree:
         matrix = _vector(pd.concat(columns), other)
         return matrix.having({"dim": integers(frame.shape), "dimnames": dimnames})
     attributes = {"names": names, "class": text(["data.frame"]), "row.names": _rows(frame.index)}
-    return Tree("list", [_vector(column, other) for column in columns], attributes)
+    return Tree("list", [_column(column, other) for column in columns], attributes)
+
+
+def _column(column: pd.Series, other: Fallback) -> Tree:
+    """A column of a data frame; a factor takes back the contrasts that it came with."""
+    vector = _vector(column, other)
+    entry = own_contrasts(column, vector.attribute("levels") or ())
+    if entry is None:
+        return vector
+    coding = encode(
+        entry["coding"] if isinstance(entry["coding"], str) else np.array(entry["coding"])
+    )
+    if coding.kind != "character":
+        axes = [text(entry["levels"]), text(entry["names"]) if entry["names"] else NULL]
+        coding = coding.having({"dimnames": Tree("list", axes)})
+    return dataclasses.replace(vector, contrasts=coding)
 
 
 def _rows(index: pd.Index) -> Tree:

@@ -149,6 +149,8 @@ def _box(*items: Any) -> Any:
 def _send(tree: Tree) -> Any:
     if tree.kind == "callback":
         tree = Tree("function", Handle(_box(_r_function(tree.data))))
+    if tree.contrasts is not None:
+        tree = tree.having({"contrasts": tree.contrasts})
     attributes = (_box(_send_elements(text([k])), _send(x)) for k, x in tree.attributes.items())
     return _box(_send_elements(text([tree.kind])), _send_elements(tree), _box(*attributes))
 

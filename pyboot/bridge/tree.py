@@ -25,11 +25,15 @@ class Tree:
     str or None; "list", a list of trees; "function" and "opaque", a handle on R's object (None
     when replayed); "callback", a Python function; "call", the names of a function and its
     arguments; "digest", the `digest` of numbers not kept.
+
+    `contrasts` is that attribute of a factor on its way from a DataFrame to R. It is held apart
+    because the fingerprints in recordings of format 1 do not cover it.
     """
 
     kind: str
     data: Any = None
     attributes: Mapping[str, Tree] = field(default_factory=dict)
+    contrasts: Tree | None = None
 
     def attribute(self, name: str) -> list[Any] | None:
         """The elements of one attribute."""
@@ -45,7 +49,7 @@ class Tree:
 
     def having(self, attributes: Mapping[str, Tree]) -> Tree:
         """A copy with further attributes."""
-        return Tree(self.kind, self.data, {**self.attributes, **attributes})
+        return Tree(self.kind, self.data, {**self.attributes, **attributes}, self.contrasts)
 
 
 NULL = Tree("NULL", [])

@@ -33,14 +33,17 @@ def as_contrasts(contrasts: Any) -> dict[str, str | Matrix]:
 
 
 def contrast_count(factor: Factor, choice: str | Matrix | None) -> int:
-    """One fewer than the levels, unless the user's own matrix has fewer still."""
-    count = len(factor.levels) - 1
+    """The number of columns: one fewer than the levels, or those of a narrower matrix."""
+    count, choice = len(factor.levels) - 1, choice or factor.contrasts
     return min(count, choice.values.shape[1]) if isinstance(choice, Matrix) else count
 
 
 def coded(label: str, factor: Factor, choice: str | Matrix | None) -> tuple[FloatArray, list[str]]:
     """The contrast columns of a factor, and the ending of each column's name."""
     count = len(factor.levels)
+    if choice is None and isinstance(factor.contrasts, str):
+        choice = as_dotted_choice(f"The contrasts of {label}", factor.contrasts, CONTRASTS)
+    choice = choice or factor.contrasts
     choice = choice or ("contr.poly" if factor.kind == "ordered" else "contr.treatment")
     numbered = [str(k) for k in range(1, count)]
     if choice == "contr.treatment":

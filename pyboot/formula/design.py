@@ -13,6 +13,8 @@ from pyboot.core.types import FloatArray
 from pyboot.formula.contrasts import coded, contrast_count, indicators
 from pyboot.formula.floats import all_usable, is_usable
 from pyboot.formula.frame import ModelFrame
+from pyboot.formula.syntax import Apply
+from pyboot.formula.text_columns import refuse_numbers_as_text
 from pyboot.formula.variables import Factor, Matrix, not_numbers
 
 MAX_COLUMNS = 20_000
@@ -105,6 +107,8 @@ def _width(frame: ModelFrame, label: str, by_contrasts: bool) -> int:
         return variable.values.shape[1] if isinstance(variable, Matrix) else 1
     if variable.kind == "date":
         raise not_numbers(label, variable)
+    if variable.kind == "text":
+        _check_text(frame, label)
     if len(variable.levels) < 2:
         raise PybootValueError(
             f"The factor {label} must have at least 2 levels in the rows used, got "
@@ -113,6 +117,17 @@ def _width(frame: ModelFrame, label: str, by_contrasts: bool) -> int:
     if by_contrasts:
         return contrast_count(variable, frame.source.contrasts.get(label))
     return len(variable.levels)
+
+
+def _check_text(frame: ModelFrame, label: str) -> None:
+    """Refuse numbers held as text, unless the formula made that text or it was given contrasts."""
+    node = frame.terms.variables[label]
+    if (isinstance(node, Apply) and node.function != "I") or label in frame.source.contrasts:
+        return
+    # The cell that made the column text may lie in a row that was dropped.
+    column = frame.on_all_rows(label)
+    if isinstance(column, Factor):
+        refuse_numbers_as_text(label, column.levels, frame.n_data)
 
 
 def _block(frame: ModelFrame, term: dict[str, bool]) -> tuple[FloatArray, list[str]]:

@@ -14,14 +14,23 @@ import numpy as np
 from pyboot.core.checks import as_count, suggestion
 from pyboot.core.errors import PybootError, PybootTypeError, PybootValueError, bad_type, warn
 from pyboot.core.result import Result
-from pyboot.formula.factors import as_factor
+from pyboot.formula.factors import as_factor, respelled
 from pyboot.formula.functions import FUNCTIONS, Learned, cbind
 from pyboot.formula.maths import UNARY
 from pyboot.formula.operators import apply_operator, apply_prefix
 from pyboot.formula.scope import Scope
 from pyboot.formula.selection import as_positions
 from pyboot.formula.syntax import Apply, Chain, Constant, Group, Index, Name, Node, Prefix
-from pyboot.formula.variables import Factor, Matrix, Variable, as_python, as_variable, take_rows
+from pyboot.formula.variables import (
+    Factor,
+    Matrix,
+    Variable,
+    as_python,
+    as_variable,
+    take_rows,
+    with_missing,
+)
+from pyboot.formula.whole_column import count_rows, on_fitted_basis
 
 Functions = Mapping[str, Callable[..., Any]]
 
@@ -34,6 +43,8 @@ class Memory:
 
     learned: dict[str, Learned] = field(default_factory=dict)
     factors: dict[str, Factor] = field(default_factory=dict)
+    # The arguments and the value of each call that may look at a whole column.
+    calls: dict[str, tuple[list[Any], Variable]] | None = None
 
 
 class Evaluator:
@@ -53,7 +64,7 @@ class Evaluator:
         return value if type(value) is np.ndarray else as_variable(node.text, value)
 
     def _value(self, node: Node) -> Any:
-        """A variable; or a Python scalar or a fit, which only a function can take as it is."""
+        """A variable, or else a Python scalar or a fit, which functions take as arguments."""
         if isinstance(node, Name):
             return self._with_known_levels(node, _clean(node.name, self._scope.value(node.name)))
         if isinstance(node, Apply):
@@ -75,6 +86,7 @@ class Evaluator:
         return self._index(node)
 
     def _with_known_levels(self, node: Node, value: Any) -> Any:
+        """Remember a factor's levels in a fit, and give them to the same factor of new data."""
         if self._recalled is None:
             if isinstance(value, Factor) and value.kind != "logical":
                 self.memory.factors[node.text] = value
@@ -82,13 +94,15 @@ class Evaluator:
         known = self._recalled.factors.get(node.text)
         if known is None:
             return value
-        new = as_factor(as_variable(node.text, value))
+        new = respelled(as_factor(as_variable(node.text, value)), known.levels)
         return Factor(new.codes, new.levels, known.kind).with_levels(known.levels + new.levels)
 
     def _index(self, node: Index) -> Variable:
         target, name = self.variable(node.target), f"{node.position.text} in {node.text}"
         if not node.is_column:
-            return take_rows(target, as_positions(name, self.variable(node.position), len(target)))
+            rows, unknown = as_positions(name, self.variable(node.position), len(target))
+            taken = take_rows(target, rows)
+            return taken if unknown is None else with_missing(taken, unknown)
         if not isinstance(target, Matrix):
             raise PybootTypeError(
                 f"{node.text} takes a column, but {node.target.text} is a vector."
@@ -108,7 +122,12 @@ class Evaluator:
             else:
                 kwargs[keyword.replace(".", "_")] = self._option(argument)
         if own is not None:
-            return _call_users_function(node, own, args, kwargs)
+            return self._call_on_columns(
+                node, functools.partial(_call_users_function, node, own), args, kwargs
+            )
+        if node.function == "cumsum":
+            builtin = functools.partial(self._call, node, function)
+            return self._call_on_columns(node, builtin, args, kwargs)
         if function is cbind:
             args = [[k or getattr(argument, "name", "") for k, argument in node.arguments], args]
         try:
@@ -116,7 +135,42 @@ class Evaluator:
         except PybootError as error:
             raise type(error)(f"In {node.text}: {error}") from None
 
+    def _call_on_columns(
+        self, node: Apply, function: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]
+    ) -> Any:
+        """Call a function that may look at a whole column; new data gets the fit's basis."""
+
+        def call(values: list[Any]) -> Any:
+            return function(
+                values[: len(args)], dict(zip(kwargs, values[len(args) :], strict=True))
+            )
+
+        values = [*args, *kwargs.values()]
+        if self._recalled is None:
+            result = call(values)
+            if 2 * count_rows(result) <= max(map(count_rows, values), default=0):
+                self.memory.learned[node.text] = Learned(result)  # a summary, like a mean
+            elif count_rows(result) > 1:
+                self.memory.calls = (self.memory.calls or {}) | {node.text: (values, result)}
+            return result
+        if summary := self._recalled.learned.get(node.text):
+            return summary.value
+        if earlier := (self._recalled.calls or {}).get(node.text):
+            old_values, old_result = earlier
+            # `values` has the positional arguments first.
+            nodes = [x for _, x in sorted(node.arguments, key=lambda pair: pair[0] is not None)]
+            columns = {
+                k: old
+                for k, old in enumerate(old_values)
+                if count_rows(old) >= len(old_result)
+                and self._scope.found.columns.intersection(nodes[k].names())
+            }
+            if columns:
+                return on_fitted_basis(node.text, call, values, columns, old_result)
+        return call(values)
+
     def _option(self, node: Node) -> Any:
+        """The value after a keyword, where T and F are surely meant as TRUE and FALSE."""
         if isinstance(node, Name) and node.name in ("T", "F"):
             return _clean(node.name, self._scope.value(node.name, is_option=True))
         return self._value(node)

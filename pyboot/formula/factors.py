@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_count, as_flag, require_memory, suggestion
-from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.formula.variables import (
     Factor,
@@ -21,12 +23,16 @@ from pyboot.formula.variables import (
     merge_equal_levels,
 )
 
+_LONG_INTEGER = re.compile(r"-?[1-9][0-9]{5,14}")
+_WITH_EXPONENT = re.compile(r"-?[1-9](\.[0-9]+)?e\+(0[5-9]|1[0-4])")
+_TRUTH_VALUES = {"FALSE": "0", "TRUE": "1", "0": "FALSE", "1": "TRUE"}
+
 
 def as_factor(variable: Variable) -> Factor:
     """R's ``factor``: the values that occur become the levels, in order."""
     if isinstance(variable, Factor):
         used = drop_unused(variable)
-        return used if used.kind == "ordered" else Factor(used.codes, used.levels)
+        return Factor(used.codes, used.levels, "ordered" if used.kind == "ordered" else "factor")
     if isinstance(variable, Matrix):
         if variable.values.shape[1] != 1:
             raise bad_type("A factor", "be made from a vector", variable.values)
@@ -57,22 +63,83 @@ def factor(
     exclude: Any = math.nan,
     ordered: Any = None,
 ) -> Factor:
-    """R's ``factor``. With ``exclude = NULL``, missing is a level too."""
-    result = as_factor(as_variable("x", x))
-    if levels is not None:
-        result = result.with_levels(as_labels("levels", levels))
-    if exclude is not None:
-        excluded = set(as_labels("exclude", exclude))
-        result = result.with_levels(level for level in result.levels if level not in excluded)
-    elif (result.codes < 0).any():
-        codes = np.where(result.codes < 0, len(result.levels), result.codes)
-        result = Factor(codes, (*result.levels, "NA"), result.kind)
+    """R's ``factor``. Missing is a level too, if it is among the levels and not in `exclude`."""
+    x = as_variable("x", x)
+    result = as_factor(x)
+    if levels is not None or exclude is not math.nan:
+        result = _with_chosen_levels(x, levels, exclude)
     if labels is not None:
         result = _relabel(result, as_labels("labels", labels))
     if ordered is None:
         return result
     kind: Any = "ordered" if as_flag("ordered", ordered) else "factor"
     return Factor(result.codes, result.levels, kind)
+
+
+def _with_chosen_levels(x: Variable, levels: Any, exclude: Any) -> Factor:
+    """The factor of `x` under the given levels, or its own, less those excluded."""
+    result = as_factor(x)
+    is_missing = result.codes < 0
+    wanted: list[str | None] = [*result.levels, None] if is_missing.any() else [*result.levels]
+    source = x
+    if levels is not None:
+        source = as_variable("levels", levels)
+        result, wanted = labelled_like(x, source), list(as_factor(source).labels())
+    if exclude is not None:
+        excluded = set(labelled_like(as_variable("exclude", exclude), source).labels())
+        wanted = [level for level in wanted if level not in excluded]
+    result = result.with_levels("NA" if level is None else level for level in wanted)
+    if None in wanted:
+        result.codes[is_missing] = result.levels.index("NA")
+    return result
+
+
+def is_labelled(variable: Variable) -> bool:
+    """Whether a variable is text, dates or a factor, and so neither numbers nor logical."""
+    return isinstance(variable, Factor) and variable.kind != "logical"
+
+
+def labelled_like(variable: Variable, other: Variable) -> Factor:
+    """The factor of `variable`, in which a value that `other` holds too has the label it has there.
+
+    Numbers and logical values are equal by value, whatever their type.
+    """
+    own, known = as_factor(variable), as_factor(other).levels
+    if is_labelled(variable) and is_labelled(other):
+        return own
+    if not (is_labelled(variable) or is_labelled(other)):
+        return respelled(own, known, _TRUTH_VALUES)
+    result = respelled(own, known)
+    if result is not own:
+        warn(
+            "A level such as '100000' or '1e+05' is matched with a number by its value. R compares "
+            "their spellings, and finds no match.",
+            RDifferenceWarning,
+        )
+    return result
+
+
+def respelled(factor: Factor, known: Iterable[str], synonyms: Mapping[str, str] = {}) -> Factor:
+    """A factor whose numbers are written as they are among the `known` labels.
+
+    R labels the integer 100000 as "100000", and the same double as "1e+05". A pandas column turns
+    from one into the other as soon as a value is missing, so both must name one level.
+    """
+    known = set(known)
+    others = {x: synonyms.get(x) or _other_spelling(x) for x in factor.levels if x not in known}
+    changes = {level: other for level, other in others.items() if other in known}
+    if not changes:
+        return factor
+    levels = tuple(changes.get(level, level) for level in factor.levels)
+    return merge_equal_levels(Factor(factor.codes, levels, factor.kind))
+
+
+def _other_spelling(label: str) -> str:
+    if _LONG_INTEGER.fullmatch(label):
+        return level_label(float(label))
+    if _WITH_EXPONENT.fullmatch(label) and float(label).is_integer():
+        return str(int(float(label)))
+    return label
 
 
 def _relabel(factor: Factor, labels: list[str]) -> Factor:

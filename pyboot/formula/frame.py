@@ -4,42 +4,53 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyboot.core.checks import as_dotted_choice, suggestion
+from pyboot.core.checks import suggestion
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.renumbering import is_renumbered
-from pyboot.core.types import FloatArray, IntArray
+from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.contrasts import as_contrasts
 from pyboot.formula.evaluate import Evaluator, Functions, Memory
-from pyboot.formula.factors import drop_unused
 from pyboot.formula.floats import all_usable, is_usable
+from pyboot.formula.missing import (
+    as_na_action,
+    missing_by_label,
+    rows_to_omit,
+    without_unused_levels,
+)
 from pyboot.formula.new_data import new_variables
 from pyboot.formula.operators import unequal_lengths, vector
+from pyboot.formula.pairing import may_be_drawn, require_one_order, were_reordered
 from pyboot.formula.parser import parse_expression
 from pyboot.formula.plain import plain_variables
 from pyboot.formula.scope import Found, Scope, Table
-from pyboot.formula.selection import as_positions
+from pyboot.formula.selection import (
+    TOO_MANY_FOR_CHANCE,
+    as_positions,
+    is_mask,
+    is_zero_one,
+    zero_one_error,
+)
 from pyboot.formula.terms import Terms, as_formula, has_dot, parse_terms
+from pyboot.formula.text_columns import lookalikes, warn_of_lookalikes
 from pyboot.formula.variables import (
     Factor,
     Matrix,
     Variable,
     as_numbers,
     as_variable,
-    missing_rows,
+    not_numbers,
     take_rows,
 )
 
 if TYPE_CHECKING:
     import pandas as pd
-
-NA_ACTIONS = ("na.omit", "na.exclude", "na.fail")
 
 
 @dataclass(eq=False)
@@ -54,11 +65,13 @@ class Source:
     found: Found
     memory: Memory
     chosen: IntArray | None = None  # the rows before any were dropped as missing
+    on_all_rows: dict[str, Variable] | None = None  # the variables before any subset
 
     @property
     def data(self) -> Any:
-        """The user's table, for more columns on the same rows; so these must not have moved."""
-        if self.index is not None and not self.index.equals(self.given.index):
+        """The user's table, to read another column from. Its rows must not have moved."""
+        is_relabelled = self.index is not None and not self.index.equals(self.given.index)
+        if is_relabelled or were_reordered(self.on_all_rows or {}, Table("data", self.given)):
             raise PybootValueError(
                 "The rows of data have been sorted, dropped or relabelled since the fit, so its "
                 "columns may no longer line up with it. Fit again, or pass the values as a vector."
@@ -106,10 +119,17 @@ class ModelFrame:
         others = (self.terms.response, *self.terms.offsets)
         return {label: x for label, x in self.variables.items() if label not in others}
 
+    def on_all_rows(self, label: str) -> Variable | None:
+        """A variable before any row was dropped; None for new data and for a fit of 0.1.0."""
+        return (self.source.on_all_rows or {}).get(label)
+
     def numeric_response(self) -> FloatArray:
         """The left side as finite numbers: a vector, or a matrix of two columns or more."""
         label = str(self.terms.response)
-        values = as_numbers(f"The response {label}", self.response)
+        response = self.response
+        if isinstance(response, Factor) and response.kind == "text":
+            raise not_numbers(f"The response {label}", self.on_all_rows(label) or response)
+        values = as_numbers(f"The response {label}", response)
         if not all_usable(values):
             raise self.infinite_value(label, values)
         return values[:, 0] if values.shape[1:] == (1,) else values
@@ -136,7 +156,7 @@ class ModelFrame:
         variables = {label: take_rows(x, positions) for label, x in self.variables.items()}
         return ModelFrame(
             self.terms,
-            _without_unused_levels(variables, keep_levels),
+            without_unused_levels(variables, keep_levels),
             None if self.weights is None else self.weights[positions],
             None if self.offset is None else self.offset[positions],
             self.rows[positions],
@@ -168,8 +188,9 @@ class ModelFrame:
             self.source.found,
             self.source.memory,
             functions,
+            self.source.on_all_rows,
         )
-        source = replace(self.source, given=newdata, index=table.index)
+        source = replace(self.source, given=newdata, index=table.index, on_all_rows=None)
         total = _total(offsets)
         return ModelFrame(self.terms, variables, None, total, np.arange(n), n, None, source, True)
 
@@ -193,7 +214,11 @@ class ModelFrame:
     def padded_labels(self) -> pd.Index:
         """The labels of the rows that `pad` gives."""
         is_padded = self.omitted is not None and self.source.na_action == "na.exclude"
-        return self._labels_at(self.source.chosen if is_padded else self.rows)
+        rows: Any = self.source.chosen if is_padded else self.rows
+        labels = self._labels_at(rows)
+        if (rows < 0).any():  # a missing position in subset, which R names NA
+            return labels.to_flat_index().astype(object).where(rows >= 0, "NA")
+        return labels
 
     def row_names(self, padded: bool = False) -> list[str]:
         """The rows as R would name them: by their labels, or by their numbers from 1."""
@@ -235,41 +260,64 @@ def model_frame(
     scope = Scope(Table("data", data), env)
     terms = _terms_of(formula, None if data is None else scope.table)
     evaluator = Evaluator(scope, functions)
-    given = (("subset", subset), ("weights", weights), ("offset", offset))
+    named = (("subset", subset), ("weights", weights), ("offset", offset))
+    given = {name: value for name, value in named if value is not None}
     arguments: dict[str, str | Variable] = {
         name: value if isinstance(value, str) else as_variable(name, value)
-        for name, value in given
-        if value is not None
+        for name, value in given.items()
     }
-    plain = None if env or arguments else plain_variables(terms, scope)
-    variables = plain or {label: evaluator.variable(x) for label, x in terms.variables.items()}
+    variables = {} if env else plain_variables(terms, scope)
+    is_plain = len(variables) == len(terms.variables)
+    if not is_plain:
+        variables = {
+            label: variables[label] if label in variables else evaluator.variable(node)
+            for label, node in terms.variables.items()
+        }
     n = _common_length(variables, scope.table)
     source = Source(
         data,
         scope.table.index if scope.table.length == n else None,
         arguments,
-        _as_na_action(na_action),
+        as_na_action(na_action),
         {} if contrasts is None else _contrasts_for(variables, contrasts),
         scope.found,
         evaluator.memory,
+        on_all_rows=variables,
     )
     frame = ModelFrame(terms, variables, None, None, np.arange(n), n, None, source)
-    if plain and n:
+    if is_plain and n and not arguments:
         return frame
-    if not (arguments or terms.offsets):
-        return _complete_rows(frame, keep_levels)
-    frame = _complete_rows(_with_arguments(frame, evaluator), keep_levels)
+    unknown = None
+    if arguments or terms.offsets:
+        frame, unknown = _with_arguments(frame, evaluator, scope, given)
+    else:
+        require_one_order(scope, terms.variables.values(), {})
+    frame = _complete_rows(frame, unknown, keep_levels)
     _check_weights_and_offset(frame)
+    for label, x in frame.variables.items():
+        if isinstance(x, Factor) and (groups := lookalikes(x.levels)):
+            warn_of_lookalikes(label, groups)
     return frame
 
 
-def _with_arguments(frame: ModelFrame, evaluator: Evaluator) -> ModelFrame:
-    """Add the weights and offsets, and take the subset."""
+def _with_arguments(
+    frame: ModelFrame, evaluator: Evaluator, scope: Scope, as_given: dict[str, Any]
+) -> tuple[ModelFrame, BoolArray | None]:
+    """Add the weights and offsets, and take the subset. Also gives where the subset is missing."""
+    nodes = {name: parse_expression(x) for name, x in as_given.items() if isinstance(x, str)}
     given = {
-        name: evaluator.variable(parse_expression(x)) if isinstance(x, str) else x
+        name: evaluator.variable(nodes[name]) if isinstance(x, str) else x
         for name, x in frame.source.arguments.items()
     }
     subset = given.pop("subset", None)
+    if subset is not None and not is_mask(subset):  # positions do not pair with the rows
+        value, node = as_given.pop("subset"), nodes.pop("subset", None)
+        # as_positions refuses a 0/1 subset of many rows. Of few, a bootstrap may have drawn it.
+        if frame.n < TOO_MANY_FOR_CHANCE and is_zero_one(subset, frame.n):
+            held = scope.found.in_caller | scope.found.in_env
+            if not may_be_drawn(value if node is None else held.get(node.text), scope.table):
+                raise zero_one_error("subset")
+    require_one_order(scope, [*frame.terms.variables.values(), *nodes.values()], as_given)
     for name, values in given.items():
         if len(values) != frame.n:
             raise bad_value(name, f"have one value for each of {frame.n} rows", len(values))
@@ -277,8 +325,12 @@ def _with_arguments(frame: ModelFrame, evaluator: Evaluator) -> ModelFrame:
         frame.weights = vector("weights", given.pop("weights"))
     frame.offset = _total({label: frame.variables[label] for label in frame.terms.offsets} | given)
     if subset is None:
-        return frame
-    return frame.take(as_positions("subset", subset, frame.n), keep_levels=True)
+        return frame, None
+    rows, unknown = as_positions("subset", subset, frame.n)
+    chosen = frame.take(rows, keep_levels=True)
+    if unknown is not None:
+        chosen.rows = rows  # which keeps the -1 of a missing position
+    return chosen, unknown
 
 
 def _terms_of(formula: str, table: Table | None) -> Terms:
@@ -289,12 +341,6 @@ def _terms_of(formula: str, table: Table | None) -> Terms:
     if terms.dropped_response:
         warn(f"The response {terms.response} appeared on the right-hand side and was dropped.")
     return terms
-
-
-def _as_na_action(na_action: Any) -> str:
-    if type(na_action) is str and na_action in NA_ACTIONS:
-        return na_action
-    return as_dotted_choice("na_action", na_action, NA_ACTIONS)
 
 
 def _contrasts_for(variables: dict[str, Variable], contrasts: Any) -> dict[str, str | Matrix]:
@@ -320,40 +366,19 @@ def _total(offsets: Mapping[str, Variable]) -> FloatArray | None:
     return np.asarray(np.sum([vector(label, x) for label, x in offsets.items()], axis=0))
 
 
-def _complete_rows(frame: ModelFrame, keep_levels: bool) -> ModelFrame:
+def _complete_rows(frame: ModelFrame, unknown: BoolArray | None, keep_levels: bool) -> ModelFrame:
+    """Drop the rows with a missing value, and those where the subset is `unknown`."""
     columns = [*frame.variables.items(), ("weights", frame.weights), ("offset", frame.offset)]
-    masks = {label: missing_rows(x) for label, x in columns if x is not None and _has_missing(x)}
+    masks = missing_by_label(columns)
+    if unknown is not None:
+        masks["subset"] = unknown
     if not masks and frame.n:
-        frame.variables = _without_unused_levels(frame.variables, keep_levels)
+        frame.variables = without_unused_levels(frame.variables, keep_levels)
         return frame
-    if masks and frame.source.na_action == "na.fail":
-        raise PybootValueError(f"{', '.join(masks)} must have no missing values under na.fail.")
-    missing = np.logical_or.reduce(list(masks.values()))
-    if frame.n == 0 or missing.all():
-        raise PybootValueError(f"There are no rows to use{_blame(masks, frame.n)}.")
+    missing = rows_to_omit(masks, frame.n, frame.source.na_action)
     complete = frame.take(np.flatnonzero(~missing), keep_levels=keep_levels)
     complete.omitted, complete.source.chosen = np.flatnonzero(missing), frame.rows
     return complete
-
-
-def _has_missing(variable: Variable) -> bool:
-    if type(variable) is np.ndarray:
-        # A dot product is the quickest pass over a vector.
-        return variable.dtype.kind == "f" and math.isnan(variable.dot(variable))
-    return bool(missing_rows(variable).any())
-
-
-def _blame(labels: Iterable[str], n: int) -> str:
-    return f": each has a missing value in {' or '.join(labels)}" if n else " in data and subset"
-
-
-def _without_unused_levels(variables: dict[str, Variable], keep: bool) -> dict[str, Variable]:
-    """Text never has unused levels, and a logical variable always has its two."""
-    kinds = ("text",) if keep else ("text", "factor", "ordered", "date")
-    return {
-        label: drop_unused(x) if isinstance(x, Factor) and x.kind in kinds else x
-        for label, x in variables.items()
-    }
 
 
 def _check_weights_and_offset(frame: ModelFrame) -> None:

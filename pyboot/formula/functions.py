@@ -32,9 +32,11 @@ from pyboot.formula.variables import (
     as_variable,
     logical,
     missing_rows,
+    take_rows,
 )
 
-_SUMMARIES = ("mean", "median", "sd", "var", "sum")
+_DESCRIPTIVE = ("mean", "median", "sd", "var", "sum")
+SUMMARIES = (*_DESCRIPTIVE, "min", "max", "length", "quantile")
 
 
 @dataclass(frozen=True)
@@ -63,12 +65,20 @@ def _quantile(x: Any, probs: Any = (0, 0.25, 0.5, 0.75, 1), na_rm: Any = False) 
     return Learned(np.array(values, ndmin=1))
 
 
-def _rank(x: Any) -> FloatArray:
-    """Ties share their mean rank, and missing values come last."""
-    ranks = average_ranks(vector(*as_operand(x)))
-    missing = np.isnan(ranks)
-    ranks[missing] = np.arange(len(ranks) - missing.sum(), len(ranks)) + 1
-    return ranks
+def _rank(x: Any, *, among: Any = None) -> Learned:
+    """Ties share their mean rank, and missing values come last.
+
+    New data is ranked `among` the fitted values: one that is not there falls between two ranks.
+    """
+    values = vector(*as_operand(x))
+    missing = np.isnan(values)
+    if among is None:
+        ranks, among = average_ranks(values), values[~missing]
+    else:
+        among = np.sort(vector(*as_operand(among)))
+        ranks = (np.searchsorted(among, values) + np.searchsorted(among, values, "right") + 1) / 2
+    ranks[missing] = len(among) + 1 + np.arange(missing.sum())
+    return Learned(ranks, {"among": among})
 
 
 def _ifelse(test: Any, yes: Any, no: Any) -> Variable:
@@ -96,6 +106,11 @@ def _as_numeric(x: Any) -> FloatArray:
             return as_numbers("x", variable)
         return np.array([*numbers, math.nan])[variable.codes]
     return vector("x", variable)
+
+
+def _as_integer(x: Any) -> Variable:
+    whole = np.trunc(_as_numeric(x))
+    return whole.astype(np.int64) if (np.abs(whole) < 2**31).all() else whole
 
 
 def _as_character(x: Any) -> Factor:
@@ -180,13 +195,16 @@ def _cut(x: Any, breaks: Any, *args: Any, **kwargs: Any) -> Learned:
 
 
 def _with_fixed_levels(function: Callable[..., Factor]) -> Callable[..., Any]:
-    """Labels go by position, so new data must use the levels that the fit saw."""
+    """``labels=`` names the levels in their order, so new data must use the levels of the fit."""
 
     @functools.wraps(function)
     def make(x: Any, levels: Any = None, labels: Any = None, *args: Any, **kwargs: Any) -> Any:
         if levels is not None or labels is None:
             return function(x, levels, labels, *args, **kwargs)
-        levels = list(factors.as_factor(as_variable("x", x)).levels)
+        variable = as_variable("x", x)
+        _, first_rows = np.unique(factors.as_factor(variable).codes, return_index=True)
+        is_missing = missing_rows(variable)[first_rows]
+        levels = take_rows(variable, first_rows[np.argsort(is_missing, kind="stable")])
         return Learned(function(x, None, labels, *args, **kwargs), {"levels": levels})
 
     return make
@@ -194,7 +212,7 @@ def _with_fixed_levels(function: Callable[..., Factor]) -> Callable[..., Any]:
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **MATHS,
-    **{name: _summary(getattr(descriptive, name)) for name in _SUMMARIES},
+    **{name: _summary(getattr(descriptive, name)) for name in _DESCRIPTIVE},
     "min": _summary(np.min),
     "max": _summary(np.max),
     "length": lambda x: Learned(np.array([float(len(as_variable("x", x)))])),
@@ -219,7 +237,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "as.ordered": lambda x: factors.ordered(x),
     "as.numeric": _as_numeric,
     "as.double": _as_numeric,
-    "as.integer": lambda x: np.trunc(_as_numeric(x)),
+    "as.integer": _as_integer,
     "as.character": _as_character,
     "as.logical": _as_logical,
 }

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from pyboot.core.errors import (
@@ -13,13 +15,14 @@ from pyboot.core.errors import (
     warn,
 )
 from pyboot.formula.evaluate import Evaluator, Functions, Memory
-from pyboot.formula.factors import as_factor, drop_unused
+from pyboot.formula.factors import as_factor, respelled
 from pyboot.formula.operators import recycled
+from pyboot.formula.pairing import names_by_row, require_one_order
 from pyboot.formula.parser import parse_expression
 from pyboot.formula.scope import Found, NewDataScope, Table
 from pyboot.formula.syntax import Node
 from pyboot.formula.terms import Terms
-from pyboot.formula.variables import Factor, Matrix, Variable, as_numbers, missing_rows, take_rows
+from pyboot.formula.variables import Factor, Matrix, Variable, as_numbers, is_same, missing_rows
 
 
 def new_variables(
@@ -30,8 +33,12 @@ def new_variables(
     found: Found,
     memory: Memory,
     functions: Functions | None,
+    on_all_rows: dict[str, Variable] | None,
 ) -> tuple[dict[str, Variable], dict[str, Variable], int]:
-    """The variables that the terms use, the offsets, and the number of rows."""
+    """The variables that the terms use, the offsets, and the number of rows.
+
+    `fitted` has the fit's variables on the rows that it used, and `on_all_rows` before any subset.
+    """
     if offset is not None and not isinstance(offset, str):
         raise PybootValueError(
             "The offset of this fit was a vector, so it is unknown for newdata. "
@@ -48,16 +55,27 @@ def new_variables(
         for label, node in nodes.items():
             if _relearned_by_r(node, memory):
                 _warn_if_r_differs(node, values[label], Evaluator(scope, functions))
+    require_one_order(scope, nodes.values(), {})
     for label, node in nodes.items():
         names = [name for name in node.names() if name in found.in_caller | found.in_env]
         if names and scope.found.columns.isdisjoint(node.names()):
             raise scope.missing_column(names[0])
+        if on_all_rows and label in on_all_rows:
+            _refuse_fitted_vectors(node, scope, values[label], on_all_rows[label])
         if label in fitted:
             values[label] = _like(label, values[label], fitted[label])
     values, n = _of_equal_length(values, table)
     offsets = {label: x for label, x in values.items() if label in (*terms.offsets, "offset=")}
     values.pop("offset=", None)
     return values, offsets, n
+
+
+def _refuse_fitted_vectors(node: Node, scope: NewDataScope, new: Variable, old: Variable) -> None:
+    """A vector from outside the data belongs to the fitted rows, even if newdata has as many."""
+    for name in names_by_row(node):
+        shape = np.shape(scope.found.in_env.get(name, 0))
+        if shape[:1] == (len(old),) and len(new) == len(old) > 1 and not is_same(new, old):
+            raise scope.missing_column(name)
 
 
 def _of_equal_length(values: dict[str, Variable], table: Table) -> tuple[dict[str, Variable], int]:
@@ -74,13 +92,13 @@ def _like(label: str, new: Variable, old: Variable) -> Variable:
     """Check that a variable is of the kind that was fitted, and give it the fitted levels."""
     if isinstance(old, Factor):
         if not isinstance(new, Factor) and missing_rows(new).all():
-            return take_rows(Factor(np.array([-1]), old.levels, old.kind), np.zeros(len(new), int))
-        factor = drop_unused(as_factor(new))
+            return replace(old, codes=np.full(len(new), -1))
+        factor = respelled(as_factor(new), old.levels)
         if unknown := [level for level in factor.levels if level not in old.levels]:
             raise PybootValueError(
                 f"{label} has new levels {unknown[:10]}; the fit knows {list(old.levels[:20])}."
             )
-        return Factor(factor.with_levels(old.levels).codes, old.levels, old.kind)
+        return replace(old, codes=factor.with_levels(old.levels).codes)
     values = as_numbers(f"{label} in newdata", new)
     values = values[:, None] if values.ndim == 1 else values
     width = old.values.shape[1] if isinstance(old, Matrix) else 1
@@ -92,7 +110,10 @@ def _like(label: str, new: Variable, old: Variable) -> Variable:
 
 
 def _relearned_by_r(node: Node, memory: Memory, is_outermost: bool = True) -> bool:
-    """R keeps what poly and scale learned, but only where they are the outermost call."""
+    """Whether R would compute part of this expression afresh from new data.
+
+    It keeps what poly and scale learned, but only where they are the outermost call.
+    """
     is_kept = is_outermost and getattr(node, "function", "") in ("poly", "scale")
     if node.text in memory.learned and not is_kept:
         return True
@@ -105,12 +126,7 @@ def _warn_if_r_differs(node: Node, ours: Variable, afresh: Evaluator) -> None:
             theirs = afresh.variable(node)
         except PybootError:  # R gives no figure at all
             return
-    if isinstance(ours, Factor) and isinstance(theirs, Factor):
-        is_same = np.array_equal(ours.labels(), theirs.labels())
-    else:
-        a, b = as_numbers(node.text, ours), as_numbers(node.text, theirs)
-        is_same = a.shape == b.shape and np.allclose(a, b, rtol=1e-12, atol=0, equal_nan=True)
-    if not is_same:
+    if not is_same(ours, theirs, rtol=1e-12):
         warn(
             f"{node.text} uses the centre, scale or limits of the fitted data. R would compute "
             "them again from newdata, which changes what the coefficient means.",

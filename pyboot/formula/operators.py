@@ -6,12 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootValueError, bad_value
-from pyboot.core.types import FloatArray
+from pyboot.core.types import BoolArray, FloatArray
 from pyboot.formula.collation import collation_key
-from pyboot.formula.factors import as_factor
+from pyboot.formula.factors import as_factor, is_labelled, labelled_like
+from pyboot.formula.text_columns import lookalikes, warn_of_lookalikes
 from pyboot.formula.variables import (
     Factor,
     Matrix,
@@ -58,8 +60,7 @@ def apply_operator(operator: str, left: Operand, right: Operand) -> Variable:
     if operator == ":":
         return _sequence(*(as_number(x[0], as_numbers(*x)) for x in (left, right)))
     if operator == "%in%":
-        wanted = set(as_factor(right[1]).labels())
-        return logical(np.array([x in wanted for x in as_factor(left[1]).labels()], dtype=bool))
+        return logical(_is_among(left, right))
     left, right = recycled(left, right)
     if operator in _COMPARISONS:
         a, b = _comparable(operator, left, right)
@@ -122,12 +123,36 @@ def truth_values(label: str, variable: Variable) -> FloatArray:
     return np.abs(np.sign(vector(label, variable)))
 
 
+def _is_among(left: Operand, right: Operand) -> BoolArray:
+    """R's ``%in%``: numbers by value and anything else by label. Missing matches missing."""
+    if not (is_labelled(left[1]) or is_labelled(right[1])):
+        values, wanted = _exact_numbers(*left), _exact_numbers(*right)
+        return np.asarray(np.isin(values, wanted) | (np.isnan(values) & np.isnan(wanted).any()))
+    a, b = _as_labels(left, right)
+    sought = set(b.labels())
+    return np.array([level in sought for level in (*a.levels, None)])[a.codes]
+
+
+def _exact_numbers(label: str, variable: Variable) -> NDArray[Any]:
+    """Integers stay as they are, since long identifiers would merge as doubles."""
+    return variable if isinstance(variable, np.ndarray) else as_numbers(label, variable).ravel("F")
+
+
+def _as_labels(left: Operand, right: Operand) -> tuple[Factor, Factor]:
+    """Two factors to match by label. Warns if one spelling of a label matches and another not."""
+    a, b = as_factor(left[1]), labelled_like(right[1], left[1])
+    for label, own, other in ((left[0], a, b), (right[0], b, a)):
+        groups = (g for g in lookalikes(own.levels) if len({x in other.levels for x in g}) > 1)
+        warn_of_lookalikes(label, groups)
+    return a, b
+
+
 def _comparable(operator: str, left: Operand, right: Operand) -> tuple[FloatArray, FloatArray]:
     """Numbers that compare as the operands do: text by its place in the sort order."""
     labelled = [x for _, x in (left, right) if isinstance(x, Factor) and x.kind != "logical"]
     if not labelled:
         return vector(*left), vector(*right)
-    a, b = as_factor(left[1]), as_factor(right[1])
+    a, b = _as_labels(left, right)
     order = sorted({*a.levels, *b.levels}, key=collation_key)
     if operator not in ("==", "!="):
         if any(x.kind == "factor" for x in labelled):

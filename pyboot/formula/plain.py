@@ -1,6 +1,6 @@
-"""A short way to the variables of a formula such as ``log(y) ~ x + sqrt(z)`` on complete columns.
+"""A short way to variables such as ``x`` and ``log(y)``, where the column is complete numbers.
 
-A bootstrap fits such a model thousands of times, and the evaluator would take a third of each fit.
+A bootstrap fits a small model thousands of times, and the evaluator would take a third of each fit.
 """
 
 from __future__ import annotations
@@ -20,15 +20,15 @@ _NUMBERS = (np.dtype(np.float64), np.dtype(np.int64))
 
 
 def plain_variables(terms: Terms, scope: Scope) -> dict[str, Variable]:
-    """Every variable, finite on every row; or none, if anything needs the evaluator's care."""
+    """The variables that are finite on every row. The evaluator must compute the others."""
     variables: dict[str, Variable] = {}
     for label, name, function in _recipes(terms):
         column = scope.table.get(name)
         if type(column) is not np.ndarray or column.dtype not in _NUMBERS or column.ndim != 1:
-            return {}
+            continue
         values = column.copy() if function is None else function(column)
         if values.dtype.kind == "f" and not all_usable(values):
-            return {}
+            continue
         variables[label] = values
         scope.found.columns.add(name)
     return variables
@@ -36,7 +36,7 @@ def plain_variables(terms: Terms, scope: Scope) -> dict[str, Variable]:
 
 @functools.lru_cache(maxsize=256)
 def _recipes(terms: Terms) -> list[tuple[str, str, np.ufunc | None]]:
-    """Each variable's label, column and function; nothing if one is of another form."""
+    """The label, column and function of each variable that is a column or a function of one."""
     recipes: list[tuple[str, str, np.ufunc | None]] = []
     for label, node in terms.variables.items():
         match node:
@@ -44,6 +44,4 @@ def _recipes(terms: Terms) -> list[tuple[str, str, np.ufunc | None]]:
                 recipes.append((label, name, None))
             case Apply(function, [(None, Name(name))]) if function in UFUNCS:
                 recipes.append((label, name, UFUNCS[function]))
-            case _:
-                return []
     return recipes

@@ -16,12 +16,14 @@ import numpy as np
 
 from pyboot.core.checks import suggestion
 from pyboot.core.coerce import is_instance
-from pyboot.core.errors import PybootValueError, bad_type, user_frame
-from pyboot.formula.variables import as_variable
+from pyboot.core.errors import PybootValueError, bad_type, describe, user_frame
+from pyboot.formula.variables import CONTRASTS_KEY, as_variable
 
 _R_CONSTANTS: dict[str, Any] = {"pi": math.pi, "T": True, "F": False}
 # Before Python 3.12 these have frames of their own, called straight from the one they are part of.
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
+# Their functions only pass the user's call on, as ``DataFrame.pipe`` and ``apply`` do.
+_GO_BETWEENS = ("pandas", "polars", "toolz")
 
 
 class Table:
@@ -42,7 +44,7 @@ class Table:
             keys, self.length = data.dtype.names, len(data)
         else:
             raise bad_type(argument, "be a DataFrame or a dict of columns", data, _table_fix(data))
-        self._argument, self._data, self._keys = argument, data, keys
+        self.argument, self._data, self._keys = argument, data, keys
 
     def names(self) -> tuple[str, ...]:
         """The column names, as text."""
@@ -52,7 +54,7 @@ class Table:
         """The number of rows; for a dict, that of its first column."""
         if self.length is not None or not len(self._keys):
             return self.length or 0
-        return len(as_variable(self._argument, self._data[next(iter(self._keys))]))
+        return len(as_variable(self.argument, self._data[next(iter(self._keys))]))
 
     def get(self, name: str) -> Any:
         """A column, or None if there is none of that name."""
@@ -65,10 +67,29 @@ class Table:
             return self._data[key]
         position = self._keys.get_loc(key)
         if not isinstance(position, int):
-            raise PybootValueError(f"{self._argument} has more than one column named {name!r}.")
-        # Every public way builds a Series, ten times dearer: a third of the time of a small fit.
+            raise PybootValueError(f"{self.argument} has more than one column named {name!r}.")
+        # This private method of pandas skips building a Series, which takes ten times as long: a
+        # third of the time of a small fit. Only a Series carries a factor's contrasts, though.
         read = getattr(self._data, "_get_column_array", None)
-        return read(position) if read else self._data[key]
+        return read(position) if read and CONTRASTS_KEY not in self._data.attrs else self._data[key]
+
+    def arrays(self) -> list[Any]:
+        """Every column as a NumPy array, without a copy where that is possible."""
+        if self.index is not None:
+            return [column.to_numpy() for _, column in self._data.items()]
+        return [x for x in map(self._data.__getitem__, self._keys) if isinstance(x, np.ndarray)]
+
+    def reading_hint(self, name: str) -> str:
+        """Advice if the column names show that a file was read with the wrong settings."""
+        names = self.names()
+        for separator in ";\t|":
+            if any(separator in column and name in column for column in names):
+                return f"A column's name has it: read the file with sep={separator!r}."
+        is_unnamed = any(column.startswith("Unnamed: ") for column in names[1:])
+        if self.length is not None and (len(names) == 1 or is_unnamed):
+            cure = "If a file has lines above its header, read it with skiprows=."
+            return f"The first column is {describe(names[0])}. {cure}"
+        return ""
 
 
 def _table_fix(data: Any) -> str:
@@ -89,7 +110,11 @@ class Found:
     caller: tuple[str, str, int] | None = None
 
     def for_refit(self) -> dict[str, Any]:
-        """What a refit must be given. Where the fit was made, the caller's names are read anew."""
+        """The ``env=`` for ``update``.
+
+        It leaves out the caller's variables if the function that made the fit is calling again, so
+        that their present values are used, as in R.
+        """
         frames = _frames()
         spaces = _namespaces(frames) if self.caller == _identity(frames[-1]) else []
         return self.in_env | {
@@ -159,6 +184,7 @@ class Scope:
         sentences = (
             f"The formula uses {name!r}, which is neither a column of data nor {where}.",
             hint or suggestion(name, set(caller.f_locals) - {name}),
+            self.table.reading_hint(name),
             f'To pass a variable, add env={{"{name}": ...}}.',
         )
         return PybootValueError(" ".join(filter(None, sentences)))
@@ -185,14 +211,25 @@ class NewDataScope(Scope):
 
 def _frames() -> list[FrameType]:
     """The user's frame, preceded by any comprehensions inside it that are running."""
-    frames = [user_frame()[0]]
+    frame = user_frame()[0]
+    while frame.f_back and _package(frame) in _GO_BETWEENS:
+        frame = frame.f_back
+    frames = [frame]
     while frames[-1].f_code.co_name in _COMPREHENSIONS and frames[-1].f_back:
         frames.append(frames[-1].f_back)
     return frames
 
 
+def _package(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]
+
+
 def _namespaces(frames: list[FrameType]) -> list[Mapping[str, Any]]:
-    """A nested function cannot see which variables enclose it, so a global might be a namesake."""
+    """The locals, then the globals.
+
+    A nested function gets no globals. Python hides the variables of the function around it, so we
+    could not tell whether one of those was meant rather than a global of the same name.
+    """
     local: list[Mapping[str, Any]] = [frame.f_locals for frame in frames]
     return local if _is_nested(frames[-1]) else [*local, frames[-1].f_globals]
 
@@ -202,7 +239,7 @@ def _is_nested(frame: FrameType) -> bool:
 
 
 def _has_partial_globals(frame: FrameType) -> bool:
-    """Whether a function was parted from its module, as it is when it travels to a worker."""
+    """Whether a function has a copy of only some globals, as after being sent to a worker."""
     module = sys.modules.get(frame.f_globals.get("__name__", ""))
     is_function = bool(frame.f_code.co_flags & inspect.CO_OPTIMIZED)
     return is_function and frame.f_globals is not getattr(module, "__dict__", None)
@@ -214,6 +251,7 @@ def _may_be_users_own(name: str, caller: FrameType, is_option: bool) -> bool:
         return not is_option and (_is_nested(caller) or _has_partial_globals(caller))
     if not _is_nested(caller):
         return False
+    # The function around a nested one is usually still running, so look for a pi up the stack.
     spaces: list[Mapping[str, Any]] = [caller.f_globals]
     for frame, _ in traceback.walk_stack(caller):
         if name in frame.f_code.co_varnames + frame.f_code.co_cellvars:
@@ -223,6 +261,7 @@ def _may_be_users_own(name: str, caller: FrameType, is_option: bool) -> bool:
 
 
 def _identity(frame: FrameType) -> tuple[str, str, int]:
+    """The module, name and line of a frame's function: plain values, so that a fit pickles."""
     code = frame.f_code
     line = 0 if code.co_name == "<module>" else code.co_firstlineno
     return str(frame.f_globals.get("__name__")), code.co_qualname, line

@@ -2,28 +2,73 @@
 
 from __future__ import annotations
 
-import numpy as np
+from typing import Any
 
-from pyboot.core.errors import bad_value
-from pyboot.core.types import IntArray
+import numpy as np
+from numpy.typing import NDArray
+
+from pyboot.core.errors import PybootValueError, bad_value
+from pyboot.core.types import BoolArray, IntArray
 from pyboot.formula.operators import vector
 from pyboot.formula.variables import Factor, Variable
 
+# From this many rows on, fewer than one resample in a million draws only rows 0 and 1.
+TOO_MANY_FOR_CHANCE = 10
 
-def as_positions(name: str, choice: Variable, length: int) -> IntArray:
-    """Positions from 0 among `length` rows. A mask leaves out the rows where it is missing."""
-    if isinstance(choice, Factor) and choice.kind == "logical":
+
+def is_mask(choice: Variable) -> bool:
+    """Whether rows are chosen by True and False."""
+    return isinstance(choice, Factor) and choice.kind == "logical"
+
+
+def as_positions(name: str, choice: Variable, length: int) -> tuple[IntArray, BoolArray | None]:
+    """Positions from 0 among `length` rows, and which of them are unknown, if any.
+
+    As in R, a missing choice gives a row, all of whose values are missing. Its position is its
+    own under a mask, and otherwise -1.
+    """
+    if isinstance(choice, Factor) and is_mask(choice):
         if len(choice) != length:
             raise bad_value(name, f"have {length} entries if it is a mask", len(choice))
-        return np.flatnonzero(choice.codes == 1)
-    if not isinstance(choice, np.ndarray) or choice.dtype.kind != "i":
-        choice = vector(name, choice)
-        if (fractional := choice[choice != np.floor(choice)]).size:
-            raise bad_value(name, "hold whole numbers, or True and False", fractional[0])
-    if choice.size and choice.min() < 0:
+        positions = np.flatnonzero(choice.codes)
+        unknown = choice.codes[positions] < 0
+        return positions, unknown if unknown.any() else None
+    if length >= TOO_MANY_FOR_CHANCE and is_zero_one(choice, length):
+        raise zero_one_error(name)
+    if isinstance(choice, np.ndarray) and choice.dtype.kind == "i":
+        return _within(name, choice, length), None
+    numbers = vector(name, choice)
+    unknown = np.isnan(numbers)
+    if (fractional := numbers[~unknown & (numbers != np.floor(numbers))]).size:
+        raise bad_value(name, "hold whole numbers, or True and False", fractional[0])
+    positions = np.full(len(numbers), -1)
+    positions[~unknown] = _within(name, numbers[~unknown], length)
+    return positions, unknown if unknown.any() else None
+
+
+def _within(name: str, positions: NDArray[Any], length: int) -> IntArray:
+    if positions.size and positions.min() < 0:
         fix = "R's x[-k] drops an element: in Python that is np.delete(x, k - 1)."
-        raise bad_value(name, "hold no negative positions", choice.min(), fix)
-    if choice.size and choice.max() >= length:
+        raise bad_value(name, "hold no negative positions", positions.min(), fix)
+    if positions.size and positions.max() >= length:
         fix = "Positions count from 0: subtract 1 from R's, or draw them with sample(range(n))."
-        raise bad_value(name, f"hold positions below {length}", choice.max(), fix)
-    return choice.astype(np.int64, copy=False)
+        raise bad_value(name, f"hold positions below {length}", positions.max(), fix)
+    return positions.astype(np.int64, copy=False)
+
+
+def is_zero_one(choice: Variable, length: int) -> bool:
+    """Whether a choice looks like a mask held as numbers: a 0 or a 1 for each of over 2 rows."""
+    if isinstance(choice, Factor) or len(choice) != length or length <= 2:
+        return False
+    values = choice if isinstance(choice, np.ndarray) else choice.values
+    if values.item(0) > 1 or values.item(-1) > 1:  # settles it at once for most resamples
+        return False
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+
+
+def zero_one_error(name: str) -> PybootValueError:
+    """The error for a mask held as numbers."""
+    return PybootValueError(
+        f"{name} has a 0 or a 1 for each row. Numbers are positions, so that would repeat the "
+        "first two rows. To keep the rows marked 1, compare it: x == 1."
+    )

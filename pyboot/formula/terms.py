@@ -10,6 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from pyboot.core.coerce import is_frame
 from pyboot.core.errors import PybootValueError, bad_type
 from pyboot.formula.parser import parse_formula
 from pyboot.formula.syntax import Apply, Chain, Constant, Formula, Group, Name, Node, Prefix
@@ -56,7 +57,10 @@ class Terms:
 def as_formula(formula: object) -> str:
     """Check that a formula is text."""
     if not isinstance(formula, str):
-        raise bad_type("formula", 'be text such as "y ~ x"', formula)
+        fix = 'It comes before the data; in a chain, write .pipe((pb.lm, "data"), "y ~ x").'
+        raise bad_type(
+            "formula", 'be text such as "y ~ x"', formula, fix if is_frame(formula) else ""
+        )
     return formula
 
 

@@ -21,15 +21,24 @@ from pyboot.core.errors import PybootTypeError, bad_type, bad_value
 from pyboot.core.printing import format_number
 from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.collation import collation_key
+from pyboot.formula.text_columns import offending_cell
+
+# In a DataFrame's attrs: for each factor that has contrasts of its own, its "levels" and its
+# "coding", which is the name of a contrast or a list of rows, with their column "names".
+CONTRASTS_KEY = "r_contrasts"
 
 
 @dataclass(frozen=True, eq=False)
 class Factor:
-    """A position in `levels` for each row, or -1 where it is missing."""
+    """A position in `levels` for each row, or -1 where it is missing.
+
+    `contrasts` is the coding that a factor brought from R. It holds only for these very levels.
+    """
 
     codes: IntArray
     levels: tuple[str, ...]
     kind: Literal["factor", "ordered", "text", "logical", "date"] = "factor"
+    contrasts: str | Matrix | None = None
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -95,7 +104,7 @@ def as_variable(name: str, value: Any) -> Variable:
     if isinstance(value, Factor | Matrix):
         return value
     if is_instance(value, "pandas", "Series"):
-        return as_variable(name, value.values)
+        return _with_contrasts(as_variable(name, value.values), value)
     if is_frame(value):
         return Matrix(np.array(as_floats(name, value)), tuple(map(str, value.columns)))
     dtype: Any = getattr(value, "dtype", None)
@@ -106,7 +115,38 @@ def as_variable(name: str, value: Any) -> Variable:
     if is_instance(dtype, "polars", "Enum"):
         codes = value.to_physical().cast(int).fill_null(-1).to_numpy()
         return Factor(np.array(codes), tuple(dtype.categories))
+    if is_arrow_dictionary(value):
+        return as_variable(name, arrow_categorical(value))
     return _from_array(name, _as_array(name, value))
+
+
+def is_arrow_dictionary(value: Any) -> bool:
+    """Whether `value` is Arrow's kind of factor, on its own or held by pandas."""
+    held = getattr(getattr(value, "dtype", None), "pyarrow_dtype", None)
+    return is_instance(held or getattr(value, "type", None), "pyarrow", "DictionaryType")
+
+
+def arrow_categorical(value: Any) -> Any:
+    """An Arrow dictionary as a pandas Categorical, with its levels in their order."""
+    held = getattr(value, "array", value)  # of a Series
+    return (held.__arrow_array__() if hasattr(held, "dtype") else held).to_pandas().array
+
+
+def own_contrasts(column: Any, levels: Iterable[str]) -> dict[str, Any] | None:
+    """A Series' entry under `CONTRASTS_KEY`, unless its levels have changed since."""
+    entry = column.attrs.get(CONTRASTS_KEY, {}).get(column.name)
+    return entry if entry and list(entry["levels"]) == list(levels) else None
+
+
+def _with_contrasts(variable: Variable, column: Any) -> Variable:
+    if not isinstance(variable, Factor) or variable.kind not in ("factor", "ordered"):
+        return variable
+    if (entry := own_contrasts(column, variable.levels)) is None:
+        return variable
+    coding = entry["coding"]
+    if not isinstance(coding, str):
+        coding = Matrix(np.array(coding, dtype=np.float64), tuple(entry["names"]) or None)
+    return replace(variable, contrasts=coding)
 
 
 def _as_array(name: str, value: Any) -> NDArray[Any]:
@@ -197,12 +237,8 @@ def not_numbers(name: str, value: Any) -> PybootTypeError:
             f"{name} holds dates. Convert them to numbers, such as days since the first, "
             f"or write factor({name}) to give each its own coefficient."
         )
-    example = next((level for level in value.levels if "," in level), None)
-    fix = "Convert it first, as with pandas.to_numeric."
-    if example is not None:
-        fix = 'If that is a decimal comma, read the file with decimal=",".'
+    shown, fix = offending_cell(value.levels)
     what = "text such as" if value.kind == "text" else "a factor with levels such as"
-    shown = example or next(iter(value.levels), "")
     return PybootTypeError(f"{name} must hold numbers, got {what} {shown!r}. {fix}")
 
 
@@ -223,11 +259,31 @@ def as_python(variable: Variable) -> Any:
 def take_rows(variable: Variable, rows: NDArray[Any]) -> Variable:
     """The rows at some positions, or under a mask."""
     if isinstance(variable, Factor):
-        return Factor(variable.codes[rows], variable.levels, variable.kind)
+        return Factor(variable.codes[rows], variable.levels, variable.kind, variable.contrasts)
     if isinstance(variable, Matrix):
         return replace(variable, values=variable.values[rows])
     taken: NDArray[Any] = variable[rows]
     return taken
+
+
+def with_missing(variable: Variable, rows: BoolArray) -> Variable:
+    """A copy in which the rows under a mask are missing."""
+    if isinstance(variable, Factor):
+        return replace(variable, codes=np.where(rows, -1, variable.codes))
+    if isinstance(variable, Matrix):
+        return replace(variable, values=np.where(rows[:, None], np.nan, variable.values))
+    return np.where(rows, np.nan, variable)
+
+
+def is_same(first: Variable, second: Variable, rtol: float = 0) -> bool:
+    """Whether two variables have equal labels, or numbers within `rtol` of their column's size."""
+    if isinstance(first, Factor) and isinstance(second, Factor):
+        return np.array_equal(first.labels(), second.labels())
+    if isinstance(first, Factor) or isinstance(second, Factor):
+        return False
+    a, b = as_numbers("", first), as_numbers("", second)
+    size = np.abs(b).max(axis=0, initial=0, where=np.isfinite(b))
+    return a.shape == b.shape and bool(np.isclose(a, b, 0, rtol * size, equal_nan=True).all())
 
 
 def missing_rows(variable: Variable) -> BoolArray:

@@ -53,6 +53,7 @@ def test_numbers(values):
         pl.Series(TEXT, dtype=pl.Enum(["a", "A", "b"])),
     ],
 )
+@pytest.mark.filterwarnings("ignore:v has levels that differ only in case")
 def test_text_sorts_as_in_an_english_locale(values):
     assert coded(values) == (["va", "vA", "vb"], [[0, 0, 1], [0, 1, 0], [1, 0, 0]])
 

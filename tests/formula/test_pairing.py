@@ -1,0 +1,180 @@
+"""Rows are never paired wrongly without a word, in any function that takes a formula."""
+
+import functools
+import pickle
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+
+import pyboot as pb
+
+CARS = pb.data("mtcars")
+SORTED = CARS.sort_values("wt")
+FITS = {"lm": pb.lm, "glm": lambda f, d, **k: pb.glm(f, data=d, **k), "rlm": pb.rlm}
+OUT_OF_ORDER = "must be in the order of the rows"
+
+
+def slope(formula, data, **arguments):
+    arguments.setdefault("env", {"i": np.arange(32)[::-1], "w": CARS["hp"]})
+    return pb.coef(pb.lm(formula, data, **arguments))[1]
+
+
+@pytest.mark.parametrize("fit", FITS.values(), ids=FITS)
+@pytest.mark.parametrize(
+    ("formula", "arguments"),
+    [
+        ("mpg ~ wt", {"weights": CARS["hp"]}),
+        ("mpg ~ wt", {"subset": CARS["cyl"] > 4}),
+        ("mpg ~ wt", {"weights": "1 / w", "env": {"w": CARS["hp"]}}),
+        ("mpg ~ wt", {"subset": "w > 99", "env": {"w": CARS["hp"]}}),
+        ("mpg ~ log(w)", {"env": {"w": CARS["hp"]}}),
+        ("mpg ~ X[:, 0]", {"env": {"X": CARS[["hp", "wt"]]}}),
+    ],
+)
+def test_a_series_in_another_order_is_refused(fit, formula, arguments):
+    with pytest.raises(pb.PybootError, match=OUT_OF_ORDER):
+        fit(formula, SORTED, **arguments)
+
+
+def test_offsets_tests_panels_and_matrices_refuse_it_too():
+    power, firms = CARS["hp"], pb.data("Grunfeld")
+    calls = [
+        lambda: pb.lm("mpg ~ wt", SORTED, offset=power),
+        lambda: pb.t_test("mpg ~ am", SORTED, subset=power > 99),
+        lambda: pb.model_matrix("~ power", SORTED, env={"power": power}),
+        lambda: pb.plm("inv ~ value", firms[::-1], weights=firms["capital"]),
+        lambda: pb.lm("y ~ x", {"y": CARS["mpg"], "x": SORTED["wt"]}),
+        lambda: pb.lm("y ~ x", env={"y": CARS["mpg"], "x": SORTED["wt"]}),
+        lambda: pb.predict(pb.lm("mpg ~ wt + hp", CARS), {"wt": SORTED["wt"], "hp": power}),
+        lambda: pb.lm("mpg ~ wt", CARS.iloc[np.arange(32) // 2], weights=power),
+    ]
+    for call in calls:
+        with pytest.raises(pb.PybootError, match=OUT_OF_ORDER):
+            call()
+
+
+def test_both_cures_work():
+    power = CARS["hp"]
+    by_label = slope("mpg ~ wt", SORTED, weights=power.reindex(SORTED.index))
+    assert by_label == pytest.approx(slope("mpg ~ wt", CARS, weights="hp"))
+    by_position = slope("mpg ~ wt", SORTED, weights=power.to_numpy())
+    assert by_position == slope("mpg ~ wt", SORTED, weights=list(power))
+
+
+def test_a_series_that_is_not_paired_by_row_may_be_in_any_order():
+    i, w = np.arange(32)[::-1], CARS["hp"]
+    turned = CARS.iloc[i]
+    assert slope("mpg ~ w[i]", turned) == slope("mpg ~ hp", turned)
+    assert slope("mpg ~ I(wt / max(w))", turned) == slope("mpg ~ I(wt / max(hp))", turned)
+    assert slope("mpg ~ wt", turned, subset="hp %in% w") == slope("mpg ~ wt", turned)
+    positions = pd.Series(i, index=w.index)
+    assert slope("mpg ~ wt", turned, subset=positions) == slope("mpg ~ wt", CARS)
+
+
+@pytest.mark.parametrize("rows", [6, 32])
+@pytest.mark.parametrize("dtype", ["int64", "int8", "float64", "Int64"])
+def test_a_mask_of_zeros_and_ones_is_refused(rows, dtype):
+    d = CARS.iloc[:rows].astype({"am": dtype})
+    for subset in "am", "1 - am", d["am"], d["am"].to_numpy(), d["am"].tolist():
+        with pytest.raises(pb.PybootError, match=r"subset has a 0 or a 1 for each row.*== 1"):
+            pb.lm("mpg ~ wt", d, subset=subset)
+
+
+def test_brackets_refuse_such_a_mask():
+    with pytest.raises(pb.PybootError, match="a 0 or a 1 for each row"):
+        pb.lm("mpg[am] ~ wt[am]", CARS)
+
+
+@pytest.mark.parametrize("subset", ["i", None])
+def test_a_small_resample_may_draw_only_the_first_two_rows(subset):
+    d, i = CARS.iloc[:4], np.array([0, 1, 1, 0])
+    assert slope("qsec ~ wt", d, subset=subset or i, env={"i": i}) == slope("qsec ~ wt", d.iloc[i])
+
+
+def test_a_missing_choice_keeps_its_label():
+    d = CARS.iloc[:5]
+    for subset, label in (([True, None, True, True, False], d.index[1]), ([0, None, 2, 3], "NA")):
+        fit = pb.lm("mpg ~ wt", d, subset=subset, na_action="na.exclude")
+        table = pb.predict(fit, interval="confidence")
+        assert list(table.index) == [d.index[0], label, *d.index[2:4]]
+        assert table["fit"].isna().tolist() == [False, True, False, False]
+        with pytest.raises(pb.PybootError, match="subset must have no missing values"):
+            pb.lm("mpg ~ wt", d, subset=subset, na_action="na.fail")
+
+
+def test_a_vector_of_the_fit_is_not_paired_with_other_rows():
+    fit = pb.lm("mpg ~ I(wt * w)", CARS, env={"w": CARS["hp"].to_numpy()})
+    np.testing.assert_allclose(pb.predict(fit, CARS), pb.fitted(fit))
+    with pytest.raises(pb.PybootError, match="newdata must have a column 'w'"):
+        pb.predict(fit, SORTED)
+
+
+@pytest.mark.parametrize("formula", ["mpg ~ wt", "log(mpg) ~ factor(gear)"])
+def test_rows_sorted_under_the_same_index_are_noticed(formula):
+    d = CARS.reset_index(drop=True)
+    fit = pb.lm(formula, d)
+    d["mpg"] = d["mpg"].to_numpy()[::-1]
+    assert pb.vcovBS(fit, cluster="carb", R=2).shape[0] > 1
+    d[:] = d.sort_values("hp").to_numpy()
+    with pytest.raises(pb.PybootError, match="sorted, dropped or relabelled"):
+        pb.vcovBS(fit, cluster="carb", R=2)
+
+
+def test_pipe_reads_the_users_variables():
+    func, args = 2, CARS["hp"].to_numpy()  # pandas has locals of these names
+    formula = "mpg ~ I(wt * func) + args"
+    expected = pb.coef(pb.lm(formula, CARS, env={"func": func, "args": args})).tolist()
+    fit = functools.partial(pb.lm, formula)
+    assert pb.coef(CARS.pipe((pb.lm, "data"), formula)).tolist() == expected
+    assert pb.coef(CARS.pipe(fit)).tolist() == expected
+    assert pb.coef(pl.DataFrame(CARS.to_dict("list")).pipe(fit)).tolist() == expected
+    assert pb.coef(CARS.groupby(np.zeros(32)).apply(fit).iloc[0]).tolist() == expected
+    with pytest.raises(pb.PybootError, match="comes before the data"):
+        CARS.pipe(pb.lm, formula)
+
+
+def hinges(x, knots=None):
+    knots = np.quantile(x, [0.3, 0.7]) if knots is None else knots
+    return np.column_stack([x, *(np.maximum(x - knot, 0) for knot in knots)])
+
+
+ENV = {
+    "hinges": hinges,
+    "unit": lambda x: (x - x.min()) / np.ptp(x),
+    "before": lambda x: np.r_[0, x[:-1]],
+    "after": lambda x: np.r_[x[1:], 0],
+    "halves": lambda x: pd.qcut(x, 2, labels=["low", "high"]),
+    "middle": lambda x: np.median(x),
+    "scaled": lambda x, by, g: x * by * (g == "b"),
+}
+
+
+@pytest.mark.parametrize("term", ["hinges", "unit", "before", "after", "halves", "cumsum"])
+def test_a_function_of_the_whole_column_is_not_computed_afresh(term):
+    fit = pickle.loads(pickle.dumps(pb.lm(f"mpg ~ {term}(wt)", CARS, env=ENV)))
+    np.testing.assert_allclose(pb.predict(fit, CARS), pb.fitted(fit))
+    with pytest.raises(pb.PybootError, match="depends on the other rows"):
+        pb.predict(fit, {"wt": [5.0, 6, 7, 8]})
+
+
+@pytest.mark.parametrize("term", ["hinges(wt, c(2, 4))", "unit(wt)", "scaled(by = hp, wt, g = g)"])
+def test_the_fits_own_basis_is_used_where_it_can_be(term):
+    d = CARS.assign(g=list("ab") * 16)
+    fit = pb.lm(f"mpg ~ {term}", d, env=ENV)
+    for rows in [3], [5, 1, 2], np.arange(32)[::-1]:
+        np.testing.assert_allclose(pb.predict(fit, d.iloc[rows]), np.asarray(pb.fitted(fit))[rows])
+
+
+@pytest.mark.parametrize("term", ["I(wt - middle(wt))", "rank(wt)", "hinges(wt, quantile(wt, .5))"])
+def test_summaries_and_ranks_are_the_fits(term):
+    fit = pb.lm(f"mpg ~ {term}", CARS, env=ENV)
+    with pytest.warns(pb.RDifferenceWarning, match="of the fitted data"):
+        np.testing.assert_allclose(pb.predict(fit, CARS.iloc[2:11]), pb.fitted(fit)[2:11])
+
+
+def test_new_data_may_continue_a_series():
+    fit = pb.lm("mpg ~ cumsum(wt)", CARS.iloc[:20])
+    intercept, rate = pb.coef(fit)
+    np.testing.assert_allclose(pb.predict(fit, CARS), intercept + rate * CARS["wt"].cumsum())
