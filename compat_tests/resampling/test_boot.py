@@ -260,7 +260,9 @@ def test_clusters(r, by):
     r.assert_matches(
         lambda: pb.boot(
             panel,
-            lambda d, i: pb.sum(d["inv"].iloc[i] * d[by] * (i + 1)) + pb.runif(),
+            lambda d, i: (
+                pb.sum(d["inv"].iloc[i] * (d[by].factorize()[0] + 1) * (i + 1)) + pb.runif()
+            ),
             7,
             cluster=by,
         ).t[:, 0],

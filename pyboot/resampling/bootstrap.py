@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from pyboot.core.alignment import require_same_order
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value, warn
@@ -14,7 +15,7 @@ from pyboot.resampling.nonparametric import nonparametric_run
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.design import as_counts
 from pyboot.resampling.simulation import parametric_run
-from pyboot.resampling.statistic.copies import own_rows
+from pyboot.resampling.statistic.copies import index_of, own_rows
 from pyboot.resampling.statistic.evaluator import STYPES, make_evaluator
 from pyboot.rng.state import STREAM
 
@@ -56,9 +57,11 @@ def boot(
 
     Parameters
     ----------
-    data : list, array, Series or DataFrame
+    data : list, array, Series, DataFrame or dict
         Its rows are resampled. The statistic gets it in the same type, but a list as an array and
-        pandas with a fresh index. Assignments into it last for one call only.
+        pandas with a fresh index. A dict holds columns or matrices with equal rows, which the
+        statistic gets as arrays: ``d["x"][i]`` is R's ``d$x[i]``. Assignments into the data last
+        for one call only.
     statistic : callable
         ``statistic(data, i)``, where `i` holds positions from 0, as in ``d[i]`` or ``d.iloc[i]``;
         with ``sim="parametric"``, ``statistic(data)``. It may return a number, array, dict or
@@ -95,8 +98,9 @@ def boot(
     cl : dask.distributed.Client, optional
         Run on this cluster, with all its workers.
     cluster : vector or column name, optional
-        Resample whole clusters. The statistic gets them stacked and ``i = 0..m-1``. A column,
-        given by name or as its Series, is relabelled 1..G, so that copies stay distinct.
+        Resample whole clusters. The statistic gets them stacked and ``i = 0..m-1``; extra
+        arguments with as many rows as the data are stacked alike. Columns that label the clusters
+        are relabelled 1..G, so that copies stay distinct.
     vectorized : bool, default False
         The statistic gets a block of b replicates at once, b by n (if parametric, the simulated
         data sets stacked), and returns b or b by k values.
@@ -104,7 +108,8 @@ def boot(
         By default a bar appears after two seconds, in a terminal or notebook only.
     **kwargs
         Passed to the statistic. As in R, they may stand before the data among its parameters. A
-        Series or DataFrame with the index of `data` gets the same fresh index.
+        Series or DataFrame with the index of `data` gets the same fresh index. Assignments into
+        them last for one call, but an empty list or dict stays shared, and can serve as a log.
 
     Returns
     -------
@@ -145,6 +150,8 @@ def boot(
     }
     options = _applicable(sim, {name: value for name, value in given.items() if value is not None})
     _check_counts(counts, R, options)
+    for name in ("weights", "L"):
+        require_same_order(name, options.get(name), index_of(data))
     plan = make_plan(parallel, ncpus, cl, progress)
     fields = {"statistic": statistic, "sim": sim, "call": call, "seed": STREAM.state()}
     with WarningsOnce():
@@ -190,7 +197,7 @@ def resample_clusters(data: Any, cluster: Any) -> Any:
 
     Parameters
     ----------
-    data : DataFrame or array
+    data : DataFrame, array or dict of columns
     cluster : column name or vector
 
     Returns
@@ -211,5 +218,6 @@ def resample_clusters(data: Any, cluster: Any) -> Any:
     4     3  2
     """
     rows = own_rows("data", data)
+    require_same_order("cluster", cluster, index_of(data))
     clusters = find_clusters(cluster, rows)
     return clusters.stack(rows, STREAM.indices(len(clusters.sizes), len(clusters.sizes)))

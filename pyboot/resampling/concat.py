@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.coerce import is_pandas, is_polars
+from pyboot.core.coerce import is_categorical, is_pandas, is_polars
 from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, warn
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.record import Resamples
@@ -96,7 +96,7 @@ def _check_alike(first: BootResult, other: BootResult) -> None:
 
 
 def _same(left: Any, right: Any) -> bool:
-    if is_pandas(left) or is_polars(left):
+    if is_pandas(left) or is_polars(left) or is_categorical(left):
         return type(left) is type(right) and bool(left.equals(right))
     if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
         are_floats = left.dtype.kind == right.dtype.kind == "f"
@@ -105,4 +105,6 @@ def _same(left: Any, right: Any) -> bool:
         return not hasattr(right, "shape") and bool(left == right)
     if isinstance(left, list | tuple) and isinstance(right, list | tuple):
         return len(left) == len(right) and all(map(_same, left, right))
+    if isinstance(left, dict) and isinstance(right, dict):
+        return left.keys() == right.keys() and all(_same(left[key], right[key]) for key in left)
     return type(left) is type(right)  # a parametric bootstrap's data can be any object

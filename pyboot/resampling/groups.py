@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import suggestion
-from pyboot.core.coerce import is_categorical, is_instance, is_polars
+from pyboot.core.coerce import is_categorical, is_instance
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.statistic.copies import take_rows
+from pyboot.resampling.statistic.columns import columns_of, relabelled
+from pyboot.resampling.statistic.copies import count_rows_of, take_rows
 
 
 def column_or_vector(name: str, value: Any, data: Any) -> Any:
@@ -29,7 +30,7 @@ def column_or_vector(name: str, value: Any, data: Any) -> Any:
 
 
 def _column_names(data: Any) -> list[Any]:
-    return list(getattr(data, "columns", ()))
+    return list(data if isinstance(data, dict) else getattr(data, "columns", ()))
 
 
 def as_labels(name: str, value: Any, n: int) -> np.ndarray[Any, Any]:
@@ -47,6 +48,8 @@ def as_labels(name: str, value: Any, n: int) -> np.ndarray[Any, Any]:
         missing = np.array([_is_missing(name, label) for label in labels], dtype=bool)
     else:
         missing = labels != labels
+    if is_instance(value, "numpy.ma", "MaskedArray"):
+        missing |= np.ma.getmaskarray(value).reshape(n)
     if missing.any():
         raise PybootValueError(
             f"{name} must have no missing values, got {missing.sum()}, the first at position "
@@ -58,6 +61,8 @@ def as_labels(name: str, value: Any, n: int) -> np.ndarray[Any, Any]:
 
 
 def _is_missing(name: str, label: Any) -> bool:
+    if type(label).__name__ == "MaskedConstant":
+        return True
     if type(label).__hash__ is None:
         raise bad_type(name, "hold numbers or text", label)
     return label is None or type(label).__name__ == "NAType" or bool(label != label)
@@ -111,15 +116,32 @@ class Clusters:
     sizes: IntArray
     rows_by_cluster: IntArray
 
-    def stack(self, data: Any, drawn: IntArray) -> Any:
-        """The drawn clusters one below the other, each copy under a label of its own."""
+    def rows_of(self, drawn: IntArray) -> IntArray:
+        """The rows of the drawn clusters, one cluster after the other."""
         sizes = self.sizes[drawn]
         shifts = np.cumsum(self.sizes)[drawn] - np.cumsum(sizes)
-        rows = self.rows_by_cluster[np.arange(sizes.sum()) + np.repeat(shifts, sizes)]
-        stacked = take_rows(data, rows)
+        return self.rows_by_cluster.take(np.arange(sizes.sum()) + np.repeat(shifts, sizes))
+
+    def labels_of_copies(self, drawn: IntArray) -> IntArray:
+        """For each of those rows, the number of its copy, from 1."""
+        return np.repeat(np.arange(1, len(drawn) + 1), self.sizes[drawn])
+
+    def first_rows(self) -> IntArray:
+        return self.rows_by_cluster.take(np.cumsum(self.sizes) - self.sizes)
+
+    def are_labelled_by(self, column: Any) -> bool:
+        """Whether a column holds the very labels that were given."""
+        return bool(np.asarray(column).tolist() == self.labels.tolist())
+
+    def stack(self, data: Any, drawn: IntArray) -> Any:
+        """The drawn clusters one below the other, relabelled wherever they hold their labels."""
+        stacked = take_rows(data, self.rows_of(drawn))
+        paths = [(self.column,)]
         if self.column is None:
-            return stacked
-        return _relabelled(stacked, self.column, np.repeat(np.arange(1, len(drawn) + 1), sizes))
+            paths = [path for path, part in columns_of(data) if path and self.are_labelled_by(part)]
+        for path in paths:
+            stacked = relabelled(stacked, path, self.labels_of_copies(drawn))
+        return stacked
 
     def strata_of_clusters(self, row_strata: IntArray) -> IntArray:
         """The stratum of each cluster, given that of each row."""
@@ -136,7 +158,7 @@ class Clusters:
 
 def find_clusters(cluster: Any, data: Any) -> Clusters:
     """Read ``cluster=``: a column's name, a vector, or a Series that is one of the columns."""
-    n = data.shape[0]
+    n = count_rows_of(data)
     labels = as_labels("cluster", column_or_vector("cluster", cluster, data), n)
     places: dict[Any, int] = {}
     codes = np.array([places.setdefault(label, len(places)) for label in labels.tolist()])
@@ -150,16 +172,3 @@ def _column_holding(cluster: Any, labels: np.ndarray[Any, Any], data: Any) -> An
     name = getattr(cluster, "name", None)
     is_column = name is not None and _column_names(data).count(name) == 1
     return name if is_column and np.asarray(data[name]).tolist() == labels.tolist() else None
-
-
-def _relabelled(stacked: Any, column: Any, labels: IntArray) -> Any:
-    if is_polars(stacked):
-        return stacked.with_columns(**{column: labels})
-    if is_categorical(stacked[column]):
-        import pandas as pd
-
-        # A factor must stay one, or a formula would read the new labels as a slope.
-        stacked[column] = pd.Categorical(labels)
-    else:
-        stacked[column] = labels
-    return stacked

@@ -16,7 +16,8 @@ from pyboot.resampling.groups import as_labels, column_or_vector, members
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.design import Design, as_influence, as_weights
 from pyboot.resampling.schemes.record import Resamples
-from pyboot.resampling.statistic.copies import copier
+from pyboot.resampling.statistic.changes import Estimate
+from pyboot.resampling.statistic.copies import count_rows_of, snapshot
 from pyboot.resampling.statistic.evaluator import Evaluator
 from pyboot.resampling.statistic.layout import Layout
 from pyboot.resampling.statistic.mistakes import warn_of_odd_replicates
@@ -35,17 +36,21 @@ def nonparametric_run(
     design = _design(evaluator, fields["sim"], counts, options)
     with STREAM.lock:  # another thread's draws would put the record out of step
         source, record, predicted = design.begin()
+    seed = STREAM.state()
     with on_original_data(evaluator.data):
         t0, names = evaluator.on_original()
         evaluator = dataclasses.replace(evaluator, layout=replicates.adopt(Layout.of(t0, names)))
+    estimate = Estimate(t0.copy(), None if np.array_equal(STREAM.state(), seed) else seed)
     design.warn_where_r_errs(evaluator.stype)
     fields = fields | _descriptive_fields(evaluator, design, options.get("strata"))
     unlike_r = "After simple=TRUE" if "simple" in options and evaluator.clusters is None else None
 
     def assemble(done: Replicates) -> BootResult:
+        t = done.finished_rows()
         return BootResult(
             t0=named_if_any(t0, names),
-            t=done.finished_rows(),
+            t=t,
+            evaluator=dataclasses.replace(evaluator, estimate=estimate.with_leeway(t)),
             R=_finished_counts(counts, done.finished),
             pred_i=None if predicted is None else predicted[done.finished],
             resamples=Resamples(design.units, design.units, ((record, done.finished),), unlike_r),
@@ -53,7 +58,7 @@ def nonparametric_run(
         )
 
     result = run(evaluator, source, replicates, plan, assemble)
-    warn_of_odd_replicates(result.t, result.sim)
+    warn_of_odd_replicates(result.t, result.sim, result.data)
     return result
 
 
@@ -85,7 +90,7 @@ def _influence(evaluator: Evaluator, L: Any) -> FloatArray:
 
 def _descriptive_fields(evaluator: Evaluator, design: Design, strata: Any) -> dict[str, Any]:
     data, clusters = evaluator.data, evaluator.clusters
-    n = data.shape[0]
+    n = count_rows_of(data)
     labels = np.ones(n)
     if strata is not None:
         labels = as_labels("strata", column_or_vector("strata", strata, data), n)
@@ -94,7 +99,7 @@ def _descriptive_fields(evaluator: Evaluator, design: Design, strata: Any) -> di
         1 / np.bincount(codes)[codes] if design.sim in ("ordinary", "balanced") else None
     )
     return {
-        "data": data if isinstance(data, np.ndarray) else copier(data)(data),
+        "data": data if isinstance(data, np.ndarray) else snapshot(data),
         "stype": evaluator.stype,
         "strata": labels,
         "stratified": strata is not None,
@@ -102,7 +107,6 @@ def _descriptive_fields(evaluator: Evaluator, design: Design, strata: Any) -> di
         "weights": equal_weights if design.weights is None else design.weights,
         "weighted": design.weights is not None,
         "L": design.influence,
-        "evaluator": evaluator,
     }
 
 

@@ -15,7 +15,7 @@ from pyboot.resampling.schemes.base import Scheme
 from pyboot.resampling.schemes.blocks import block_scheme
 from pyboot.resampling.schemes.design import Design, as_counts
 from pyboot.resampling.schemes.record import DrawnAhead, Resamples
-from pyboot.resampling.statistic.copies import own
+from pyboot.resampling.statistic.copies import count_rows_of, own
 from pyboot.resampling.statistic.evaluator import make_evaluator
 from pyboot.resampling.statistic.layout import Layout
 from pyboot.rng.stream_kernel import Stream
@@ -38,7 +38,7 @@ def rebuild_result(**fields: Any) -> BootResult:
     result = BootResult(**(fields | given))
     if result.sim in ("parametric", "model", "scramble"):
         return result
-    n = result.data.shape[0]
+    n = count_rows_of(result.data)
     if result.kind == "tsboot":
         width = int(fields["n_sim"])
         scheme = block_scheme(result.sim, n, width, counts[0], fields["l"], bool(result.endcorr))
@@ -65,4 +65,4 @@ def _redrawn(result: BootResult, scheme: Scheme, width: int) -> Resamples:
     start = Stream()
     start.load(np.array(result.seed))
     finished = np.ones(len(result.t), dtype=bool)
-    return Resamples(result.data.shape[0], width, ((DrawnAhead(scheme, start), finished),))
+    return Resamples(count_rows_of(result.data), width, ((DrawnAhead(scheme, start), finished),))

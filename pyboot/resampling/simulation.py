@@ -18,8 +18,9 @@ from pyboot.resampling.execution.run import Plan, on_original_data, run
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.base import Source
 from pyboot.resampling.schemes.record import Resamples
-from pyboot.resampling.statistic.arguments import own_arguments
-from pyboot.resampling.statistic.copies import copier, own, row_labels_of, snapshot
+from pyboot.resampling.statistic.arguments import own_argument
+from pyboot.resampling.statistic.changes import watched
+from pyboot.resampling.statistic.copies import copier, index_of, own, row_labels_of, snapshot
 from pyboot.resampling.statistic.layout import Layout
 from pyboot.resampling.statistic.mistakes import (
     all_equal,
@@ -27,20 +28,38 @@ from pyboot.resampling.statistic.mistakes import (
     nothing_random,
     warn_of_odd_replicates,
 )
+from pyboot.resampling.statistic.row_labels import check_fresh_index
 from pyboot.resampling.statistic.simulated import DataSetTask
 from pyboot.resampling.statistic.summaries import summary_name
 from pyboot.rng.state import STREAM
 
 
-def generated(data: Any) -> Any:
-    """What ``ran_gen`` returned, as the statistic gets it. A buffer that it reuses does no harm."""
-    if data is None:
-        raise PybootTypeError("ran_gen returned None. It must return the simulated data.")
-    return own("The value of ran_gen", data)
+def simulator(
+    ran_gen: Any, data: Any, settings: dict[str, Any], first: str
+) -> Callable[[Any], Any]:
+    """Check `ran_gen` on the user's `data`, and bind it to the `settings` that follow them.
+
+    The result takes disposable data, and gives a simulated data set that shares nothing with them.
+    `first` is what the documentation calls the first argument.
+    """
+    check_generator(ran_gen, (first, *settings))
+    owned = [own_argument(name, value, index_of(data)) for name, value in settings.items()]
+    check_fresh_index("function ran_gen", ran_gen, data, tuple(settings.values()), {})
+    generate = with_renumbering(watched("function ran_gen", ran_gen), row_labels_of(data))
+
+    def simulate(disposable: Any) -> Any:
+        simulated = generate(disposable, *map(snapshot, owned))
+        if simulated is None:
+            raise PybootTypeError("ran_gen returned None. It must return the simulated data.")
+        return own("The value of ran_gen", simulated)
+
+    return simulate
 
 
 def cells(data: Any) -> int:
     """The size of a data set, as far as it tells."""
+    if type(data) is dict:
+        return max(1, sum(map(cells, data.values())))
     return max(1, math.prod(getattr(data, "shape", ())))
 
 
@@ -84,7 +103,7 @@ class Simulation:
         can_tell = len(result.t) > 1 or np.array_equal(result.t[0], np.asarray(self._t0))
         if fix and STREAM.fingerprint() == before and can_tell and all_equal(result.t):
             raise nothing_random(fix)
-        warn_of_odd_replicates(result.t, result.sim)
+        warn_of_odd_replicates(result.t, result.sim, result.data)
         return result
 
 
@@ -101,22 +120,20 @@ def parametric_run(
     """Compute the estimate, then simulate and evaluate in turn. `fields` go into the result."""
     statistic = as_function("statistic", fields["statistic"])
     takes_blocks = as_flag("vectorized", vectorized) and not summary_name(statistic)
-    row_labels = row_labels_of(data)
-    task = DataSetTask(statistic, own_arguments(kwargs, row_labels), row_labels, takes_blocks)
-    if ran_gen is not None:
-        check_generator(ran_gen, ("data", "mle"))
-    data, mle = own("data", data), snapshot(mle, row_labels)
-    copy, generate = copier(data), with_renumbering(ran_gen, row_labels)
+    task = DataSetTask.of(statistic, data, kwargs, takes_blocks)
+    simulate = None if ran_gen is None else simulator(ran_gen, data, {"mle": mle}, "data")
+    data, mle = own("data", data), snapshot(mle, task.row_labels)
+    copy = copier(data, ran_gen or statistic)
 
     def one_data_set() -> Any:
-        return copy(data) if ran_gen is None else generated(generate(copy(data), snapshot(mle)))
+        return copy(data) if simulate is None else simulate(copy(data))
 
     simulation = Simulation(task, data, count, plan)
     simulation.estimate()
     source = Source(lambda size: [one_data_set() for _ in range(size)], cells(data), True)
     return simulation.run(
         source,
-        fields | {"ran_gen": ran_gen, "mle": snapshot(mle)},
+        fields | {"ran_gen": ran_gen, "mle": mle},
         fix="Give a ran_gen(data, mle) that draws new data, such as "
         "ran_gen=lambda d, p: pb.rnorm(len(d), p[0], p[1]).",
     )

@@ -10,17 +10,15 @@ import numpy as np
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_count, as_flag, as_function, as_number, require_memory
 from pyboot.core.errors import WarningsOnce, bad_value, warn_unused
-from pyboot.core.renumbering import with_renumbering
 from pyboot.resampling.execution.run import make_plan
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.base import Source
 from pyboot.resampling.schemes.blocks import block_scheme
 from pyboot.resampling.schemes.record import DrawnAhead, Resamples
 from pyboot.resampling.schemes.scramble import Scrambler
-from pyboot.resampling.simulation import Simulation, cells, generated
-from pyboot.resampling.statistic.arguments import own_arguments
-from pyboot.resampling.statistic.copies import copier, own_rows, row_labels_of, snapshot, take_rows
-from pyboot.resampling.statistic.mistakes import check_generator, nothing_random
+from pyboot.resampling.simulation import Simulation, cells, simulator
+from pyboot.resampling.statistic.copies import copier, count_rows_of, own_rows, snapshot, take_rows
+from pyboot.resampling.statistic.mistakes import nothing_random
 from pyboot.resampling.statistic.simulated import DataSetTask
 from pyboot.rng.state import STREAM
 
@@ -59,7 +57,7 @@ def tsboot(
 
     Parameters
     ----------
-    tseries : list, array, Series or DataFrame
+    tseries : list, array, Series, DataFrame or dict of columns
         One series, or several as columns.
     statistic : callable
         ``statistic(series)``. It gets and may return the same types as in `boot`.
@@ -102,27 +100,28 @@ def tsboot(
     array([0.1325])
     """
     call = capture_call("tsboot", tseries=tseries, statistic=statistic, R=R, l=l, sim=sim)
-    series, row_labels = own_rows("tseries", tseries), row_labels_of(tseries)
-    ran_args = snapshot(ran_args, row_labels)
-    kwargs = own_arguments(kwargs, row_labels)
-    task = DataSetTask(as_function("statistic", statistic), kwargs, row_labels)
+    series = own_rows("tseries", tseries)
+    task = DataSetTask.of(as_function("statistic", statistic), tseries, kwargs)
     count = as_count("R", R, 1)
     sim = as_choice("sim", sim, list(_SETTINGS_USED))
     fields = _settings(sim, series, l, endcorr, n_sim, ran_gen, ran_args, norm)
+    simulate: Callable[[Any], Any] = _unchanged
+    if fields["ran_gen"] is not None:
+        settings = {name: fields[name] for name in ("n_sim", "ran_args")}
+        simulate = simulator(ran_gen, tseries, settings, "tseries")
+    fields["ran_args"] = snapshot(fields["ran_args"], task.row_labels)
     fields.update(kind="tsboot", statistic=statistic, sim=sim, call=call, seed=STREAM.state())
     simulation = Simulation(task, series, count, make_plan(parallel, ncpus, cl, progress))
-    width = cells(series) // series.shape[0] * fields["n_sim"] or 1
+    width = cells(series) // count_rows_of(series) * fields["n_sim"] or 1
     require_memory(f"A series of n_sim={fields['n_sim']:,}", 32.0 * width)
     scrambler = Scrambler(series, fields["norm"]) if sim == "scramble" else None
     with WarningsOnce():
         if as_flag("orig_t", orig_t):
             simulation.estimate()
         if sim in ("fixed", "geom"):
-            return _run_blocks(simulation, series, count, width, fields)
-        copy = copier(series)
-        draw: Callable[[], Any] = scrambler or (
-            lambda: _through_model(copy(series), fields, row_labels)
-        )
+            return _run_blocks(simulation, simulate, series, count, width, fields)
+        copy = copier(series, ran_gen or statistic)
+        draw: Callable[[], Any] = scrambler or (lambda: simulate(copy(series)))
         source = Source(lambda size: [draw() for _ in range(size)], width, True)
         return simulation.run(source, fields, _NEEDS_A_MODEL)
 
@@ -140,7 +139,7 @@ def _settings(
     """Check the arguments that shape the simulation, and keep those that this kind uses."""
     if sim == "model" and ran_gen is None and length is not None:
         raise nothing_random(_NEEDS_A_MODEL)
-    n = series.shape[0]
+    n = count_rows_of(series)
     defaults = {
         "l": None,
         "endcorr": True,
@@ -162,9 +161,7 @@ def _settings(
         if given[name] is not default and (default is None or given[name] != default):
             warn_unused(f'with sim="{sim}"', **{name: True})
         given[name] = default
-    if given["ran_gen"] is not None:
-        check_generator(ran_gen, ("tseries", "n_sim", "ran_args"))
-    else:
+    if given["ran_gen"] is None:
         warn_unused("without ran_gen", ran_args=given["ran_args"] is not None)
     return given
 
@@ -183,17 +180,19 @@ def _block_length(sim: str, length: Any, n: int) -> float:
     return int(number)
 
 
-def _through_model(series: Any, fields: dict[str, Any], row_labels: Any) -> Any:
-    if fields["ran_gen"] is None:
-        return series
-    generate = with_renumbering(fields["ran_gen"], row_labels)
-    return generated(generate(series, fields["n_sim"], snapshot(fields["ran_args"])))
+def _unchanged(series: Any) -> Any:
+    return series
 
 
 def _run_blocks(
-    simulation: Simulation, series: Any, count: int, width: int, fields: dict[str, Any]
+    simulation: Simulation,
+    simulate: Callable[[Any], Any],
+    series: Any,
+    count: int,
+    width: int,
+    fields: dict[str, Any],
 ) -> BootResult:
-    n, n_sim = series.shape[0], fields["n_sim"]
+    n, n_sim = count_rows_of(series), fields["n_sim"]
     scheme = block_scheme(fields["sim"], n, n_sim, count, fields["l"], fields["endcorr"])
     has_drawn = not np.array_equal(STREAM.state(), fields["seed"])
     unlike_r = "When the statistic of tsboot draws" if has_drawn else None
@@ -202,10 +201,7 @@ def _run_blocks(
         take = scheme(STREAM)
 
     def next_series(size: int) -> list[Any]:
-        return [
-            _through_model(take_rows(series, rows), fields, simulation.task.row_labels)
-            for rows in take(size)
-        ]
+        return [simulate(take_rows(series, rows)) for rows in take(size)]
 
     return simulation.run(
         Source(next_series, width, draws_as_it_goes=fields["ran_gen"] is not None),

@@ -28,6 +28,8 @@ HOMES = {
     "scheme.one_weighted_resample": "resampling.schemes.weighted:one_weighted_resample",
     "scheme.weighted": "resampling.schemes.weighted:weighted",
     "boot.call": "resampling.statistic.arguments:_call",
+    "boot.Estimate": "resampling.statistic.changes:Estimate",
+    "boot.Stacking": "resampling.statistic.clustered:Stacking",
     "boot.Evaluator": "resampling.statistic.evaluator:Evaluator",
     "boot.Layout": "resampling.statistic.layout:Layout",
     "boot.SummaryStatistic": "resampling.statistic.summaries:SummaryStatistic",

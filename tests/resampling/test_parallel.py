@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import random
 import threading
 import time
 
@@ -242,3 +243,68 @@ def test_a_statistic_that_cannot_travel():
     lock = threading.Lock()
     with pytest.raises(pb.PybootError, match="sent to the workers"):
         pb.boot(X, lambda d, i: lock.locked(), 5, parallel="snow", ncpus=2)
+
+
+MODULE_RNG = np.random.default_rng()
+
+
+def draw_from_module(d, i):
+    return MODULE_RNG.random()
+
+
+def drawing_statistics(seed):
+    from scipy import stats
+
+    rng, old, python = np.random.default_rng(seed), np.random.RandomState(seed), random.Random(seed)
+    normal, frozen = np.random.Generator(np.random.Philox(seed)).normal, stats.norm()
+    MODULE_RNG.bit_generator.state = np.random.PCG64(seed + 9).state
+    np.random.seed(seed)
+    random.seed(seed)
+
+    def statistic(d, i, given):
+        legacy = [old.rand(), np.random.rand(), frozen.rvs(), python.random()]
+        spawned = rng.spawn(1)[0].random()
+        return [rng.random(), spawned, normal(), given.random(), draw_from_module(d, i), *legacy]
+
+    return {"statistic": statistic, "given": np.random.default_rng(seed + 5)}
+
+
+def test_no_draw_of_another_generator_repeats(client):
+    def run(arguments, **where):
+        with pytest.warns(pb.RDifferenceWarning, match="not those of a serial run"):
+            return seeded(pb.boot, X, R=70, **arguments, **where).t
+
+    arguments = drawing_statistics(1)
+    on_two = run(arguments, parallel="snow", ncpus=2)
+    next_run = run(arguments, parallel="snow", ncpus=2)
+    other_seed = run(drawing_statistics(2), parallel="snow", ncpus=1)
+    assert len(np.unique([on_two, next_run, other_seed])) == 3 * on_two.size
+    assert_array_equal(run(drawing_statistics(1), parallel="snow", ncpus=1), on_two)
+    assert_array_equal(run(drawing_statistics(1), cl=client), on_two)
+
+
+SCRIPT = """
+power, cars = 2, pb.data("cars")
+formula = "dist ~ I(speed^power) + poly(noise, 1, raw = T)"
+noise = np.sin(np.arange(50))
+
+def fit(d):
+    return pb.lm(formula, d)
+
+statistic = lambda d, i: pb.coef(fit(d.iloc[i]))
+"""
+
+
+def test_a_formula_finds_the_globals_of_a_script(workers):
+    script = {"__name__": "__main__", "pb": pb, "np": np}
+    exec(SCRIPT, script)
+    serial = seeded(pb.boot, script["cars"], script["statistic"], 9)
+    on_workers = seeded(pb.boot, script["cars"], script["statistic"], 9, **workers)
+    assert_array_equal(on_workers.t, serial.t)
+
+
+def test_extra_arguments_follow_their_clusters_on_workers(workers):
+    def run(**where):
+        return seeded(pb.boot, X, lambda d, i, y: d @ y, 9, cluster=X // 50, y=X[::-1], **where).t
+
+    assert_array_equal(run(**workers), run())

@@ -97,7 +97,7 @@ def test_bands_equal_the_whole_matrix(monkeypatch, strata):
     [
         "g",
         list(GROUPS),
-        pd.Series(GROUPS, index=np.arange(12)[::-1], dtype="Int64"),
+        pd.Series(GROUPS, index=np.arange(12) + 5, dtype="Int64"),
         pd.Categorical(np.where(GROUPS == 1, "z", "a"), categories=["unused", "z", "a"]),
         pl.Series(np.where(GROUPS == 1, "z", "a"), dtype=pl.Enum(["z", "a"])),
         np.where(GROUPS == 1, "a", "B"),
@@ -133,7 +133,7 @@ def test_each_replicate_is_one_resample_clusters(cluster):
 def test_clusters_in_other_kinds_of_data():
     expected = seeded(pb.resample_clusters, PANEL, "firm")
     in_polars = seeded(pb.resample_clusters, pl.DataFrame(PANEL.to_dict("list")), "firm")
-    assert in_polars.to_dict(as_series=False) == expected.to_dict("list")
+    assert in_polars.to_dict(as_series=False) == expected.astype({"firm": str}).to_dict("list")
     assert_array_equal(seeded(pb.resample_clusters, X, list(PANEL["firm"])), expected["x"])
     as_factor = seeded(pb.resample_clusters, PANEL.astype({"firm": "category"}), "firm")
     assert list(as_factor["firm"].cat.categories) == [1, 2, 3, 4]

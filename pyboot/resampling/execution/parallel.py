@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import copy
 import pickle
+import sys
 from collections import Counter
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import Any
 from uuid import uuid4
 
@@ -15,8 +17,10 @@ from pyboot.core.errors import PybootTypeError, PybootValueError, RDifferenceWar
 from pyboot.resampling.execution.pools import Pool, dask_pool, joblib_pool, own_thread_pool
 from pyboot.resampling.execution.progress import Progress
 from pyboot.resampling.execution.replicates import Replicates, Task
-from pyboot.resampling.execution.worker import Chunk, Outcome, abandon, is_inside_chunk
+from pyboot.resampling.execution.worker import OUR_STREAM, Chunk, Outcome, abandon, is_inside_chunk
 from pyboot.resampling.schemes.base import Source
+from pyboot.resampling.statistic.generators import PYTHON_GLOBAL, Generators
+from pyboot.resampling.statistic.reach import Reach
 from pyboot.rng.state import STREAM
 from pyboot.rng.substreams import independent_states
 
@@ -36,18 +40,22 @@ def run_on_workers(
     client: Any,
 ) -> None:
     """Fill `replicates` on so many of joblib's workers, or else through a Dask `client`."""
+    generators = Generators(task.statistic, task.kwargs)
+    seeds = generators.seeds()
     with _open_pool(task, workers, client) as pool:
         workers = workers or max(2, len(client.nthreads()))
         height = _chunk_height(task, source, replicates.total, workers)
         wave = height * max(2 * workers, _WAVE_CELLS // (height * source.width))
         attempts = _JOBLIB_ATTEMPTS if client is None else _DASK_ATTEMPTS
-        dispatcher = _Dispatcher(task, source, replicates, progress, pool, attempts)
+        dispatcher = _Dispatcher(task, source, replicates, progress, pool, attempts, seeds)
         if replicates.layout is None:  # the first replicate settles it
             dispatcher.run_next(1, 1)
         while replicates.count < replicates.total:
             dispatcher.run_next(min(wave, replicates.total - replicates.count), height)
-    if dispatcher.drew:
+    generators.advance(dispatcher.drew)
+    if OUR_STREAM in dispatcher.drew:
         STREAM.uniform()  # or the next run could start from the same streams
+    if dispatcher.drew - {PYTHON_GLOBAL}:  # from which a worker's own threads draw too
         warn(
             "The statistic draws random numbers, so each replicate got a stream of its own. The "
             "results repeat for any number of workers, but are not those of a serial run or of R.",
@@ -71,12 +79,34 @@ def _chunk_height(task: Task, source: Source, total: int, workers: int) -> int:
 
 def _pickled(task: Task) -> bytes:
     try:
-        return bytes(cloudpickle.dumps(task))
+        return bytes(cloudpickle.dumps(_WithFormulaGlobals(task)))
     except Exception as error:
         raise PybootTypeError(
             f"The statistic and what it refers to must be sent to the workers, but: {error}. "
             "Open files and connections inside the statistic, or run it serially."
         ) from error
+
+
+@dataclass(frozen=True)
+class _WithFormulaGlobals:
+    """Unpickles as the task. cloudpickle sends only the globals that a function's code names."""
+
+    task: Task
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        reach = Reach(self.task.statistic, self.task.kwargs, into_libraries=True)
+        # Without the rest of its globals, a function cannot tell that these are R's constants.
+        constants = {k: v for k, v in (("T", True), ("F", False)) if k in reach.formula_names}
+        needs = [(each, constants | reach.formula_globals(each)) for each in reach.functions]
+        return _add_globals, (self.task, [need for need in needs if need[1]])
+
+
+def _add_globals(task: Task, needs: list[tuple[Any, dict[str, Any]]]) -> Task:
+    for function, values in needs:
+        module = sys.modules.get(function.__globals__.get("__name__"))
+        if function.__globals__ is not getattr(module, "__dict__", None):  # it was not imported
+            function.__globals__.update(values)
+    return task
 
 
 class _Dispatcher:
@@ -90,15 +120,16 @@ class _Dispatcher:
         progress: Progress,
         pool: Pool,
         attempts: int,
+        seeds: dict[str, bytes],
     ) -> None:
         self._takes_blocks = task.takes_blocks
         self._source, self._replicates = source, replicates
         self._progress, self._pool, self._attempts = progress, pool, attempts
         self._states = independent_states(STREAM.state(), replicates.total)
-        self._run = uuid4()
+        self._run, self._seeds = uuid4(), seeds
         self._out: dict[int, Chunk] = {}
         self._rescues = 0  # chunks that failed beside others, and then finished alone
-        self.drew = False
+        self.drew: set[str] = set()
 
     def run_next(self, count: int, height: int) -> None:
         """Draw the next `count` replicates and see them finished, in chunks of `height`."""
@@ -108,7 +139,8 @@ class _Dispatcher:
             for first in range(start, start + count, height):
                 stop = min(first + height, start + count)
                 block = copy.copy(self._source.take(stop - first))
-                chunks.append(Chunk(self._run, first, block, self._states[first:stop], layout))
+                states = self._states[first:stop]
+                chunks.append(Chunk(self._run, first, block, states, layout, self._seeds))
         except Exception:
             self._replicates.blame(first, stop - first)
             raise
@@ -155,7 +187,7 @@ class _Dispatcher:
         if outcome.layout is not None:
             self._replicates.adopt(outcome.layout)
             self._replicates.store(outcome.first, outcome.rows)
-        self.drew = self.drew or outcome.drew
+        self.drew |= outcome.drew
         for held in outcome.warnings:
             warn(held.message, held.category, held.count)
         if outcome.error is not None:

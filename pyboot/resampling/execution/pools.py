@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import pickle
 import tempfile
 import time
 import warnings
@@ -14,7 +13,13 @@ from typing import Any, TypeAlias
 
 from pyboot.core.errors import PybootValueError
 from pyboot.resampling.execution.replicates import Task
-from pyboot.resampling.execution.worker import Chunk, Outcome, run_chunk, run_chunk_from_file
+from pyboot.resampling.execution.worker import (
+    Chunk,
+    Outcome,
+    run_chunk,
+    run_chunk_from_bytes,
+    run_chunk_from_file,
+)
 
 # Runs chunks and passes on each outcome as it comes. Chunks that a worker's death cost give none.
 Pool: TypeAlias = Callable[[list[Chunk], Callable[[Outcome], None]], None]
@@ -61,12 +66,13 @@ def dask_pool(pickled_task: bytes, client: Any) -> Iterator[Pool]:
     from distributed import KilledWorker
 
     # Dask advises scattering large data, but only a task's result is made again if its worker dies.
+    # It stays pickled, since Dask's own pickling between workers would lose a formula's globals.
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sending large graph")
-        task = client.submit(pickle.loads, pickled_task, pure=False)
+        task = client.submit(bytes, pickled_task, pure=False)
 
     def run(chunks: list[Chunk], receive: Callable[[Outcome], None]) -> None:
-        pending = {client.submit(run_chunk, task, chunk, pure=False) for chunk in chunks}
+        pending = {client.submit(run_chunk_from_bytes, task, chunk, pure=False) for chunk in chunks}
         try:
             while pending:
                 for future in _next_finished(client, pending):

@@ -23,6 +23,14 @@ class Task(Protocol):
     def vectorized(self) -> bool:
         """Whether blocks go to the user's own code, which may be slow, and not to ours."""
 
+    @property
+    def statistic(self) -> Callable[..., Any]:
+        """The user's function."""
+
+    @property
+    def kwargs(self) -> dict[str, Any]:
+        """Its extra arguments."""
+
     def items(self, block: Any) -> Iterable[Any]: ...
 
     def call(self, item: Any) -> Any: ...

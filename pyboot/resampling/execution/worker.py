@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import functools
 import pickle
 import threading
@@ -18,6 +19,7 @@ import cloudpickle
 from pyboot.core.errors import HeldWarning, WarningsOnce
 from pyboot.core.types import FloatArray
 from pyboot.resampling.execution.replicates import Replicates, Task
+from pyboot.resampling.statistic.generators import Generators
 from pyboot.resampling.statistic.layout import Layout
 from pyboot.rng.state import STREAM
 
@@ -25,6 +27,7 @@ from pyboot.rng.state import STREAM
 _stream_in_use = threading.RLock()
 _abandoned_runs: set[UUID] = set()
 is_inside_chunk = ContextVar("is_inside_chunk", default=False)
+OUR_STREAM = "<pyboot>"
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,14 @@ class Chunk:
     block: Any
     states: Any
     layout: Layout | None
+    seeds: dict[str, bytes]  # of the generators that are not ours
 
     def singles(self) -> list[Chunk]:
         rows = (slice(k, k + 1) for k in range(len(self.block)))
         return [
-            Chunk(self.run, self.first + row.start, self.block[row], self.states[row], self.layout)
+            dataclasses.replace(
+                self, first=self.first + row.start, block=self.block[row], states=self.states[row]
+            )
             for row in rows
         ]
 
@@ -52,28 +58,35 @@ class Outcome:
     first: int
     rows: FloatArray
     layout: Layout | None
-    drew: bool
+    drew: set[str]  # the names of the generators that the statistic drew from
     warnings: list[HeldWarning]
     error: bytes | None
 
 
 def run_chunk(task: Task, chunk: Chunk) -> Outcome:
     replicates = Replicates(len(chunk.block), chunk.layout)
-    drew, error = False, None
+    drew: set[str] = set()
+    error = None
     with _stream_in_use, WarningsOnce() as held:
         if chunk.run in _abandoned_runs:
-            return Outcome(chunk.first, replicates.t[:0], None, False, [], None)
+            return Outcome(chunk.first, replicates.t[:0], None, drew, [], None)
         own_stream, entered = STREAM.copy(), is_inside_chunk.set(True)
+        generators = Generators(task.statistic, task.kwargs)
+        own_states = generators.states()
         try:
             for part in [chunk] if task.takes_blocks else chunk.singles():
                 STREAM.load(part.states[0])
-                before = STREAM.fingerprint()
+                generators.reseed(chunk.seeds, part.first)
+                before, states = STREAM.fingerprint(), generators.states()
                 replicates.evaluate(task, part.block, lambda _: None)
-                drew = drew or STREAM.fingerprint() != before
+                drew |= generators.drawn_since(states)
+                if STREAM.fingerprint() != before:
+                    drew.add(OUR_STREAM)
         except BaseException as raised:
             error = _pickled_error(raised)
         finally:
             STREAM.restore(own_stream)
+            generators.restore(own_states)
             is_inside_chunk.reset(entered)
         rows = replicates.t[: replicates.count]
         return Outcome(chunk.first, rows, replicates.layout, drew, held.take(), error)
@@ -94,6 +107,18 @@ def run_chunk_from_file(path: str, chunk: Chunk) -> Outcome:
 @functools.lru_cache(maxsize=1)
 def _load(path: str) -> Task:
     task: Task = pickle.loads(Path(path).read_bytes())
+    return task
+
+
+def run_chunk_from_bytes(pickled_task: bytes, chunk: Chunk) -> Outcome:
+    """Run a chunk of a pickled task, which each worker opens only once in a run."""
+    with _stream_in_use:
+        return run_chunk(_open(chunk.run, pickled_task), chunk)
+
+
+@functools.lru_cache(maxsize=1)
+def _open(run: UUID, pickled_task: bytes) -> Task:
+    task: Task = pickle.loads(pickled_task)
     return task
 
 

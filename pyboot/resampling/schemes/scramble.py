@@ -21,7 +21,7 @@ class Scrambler:
     """Each call draws one surrogate. Without `normal_margins` it rearranges the observed values."""
 
     def __init__(self, series: Any, normal_margins: bool) -> None:
-        if len(series.shape) > 1:
+        if isinstance(series, dict) or len(series.shape) > 1:
             raise bad_value("tseries", 'be a single series for sim="scramble"', series)
         values = as_floats("tseries", series)
         if not np.isfinite(values).all():

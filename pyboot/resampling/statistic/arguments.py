@@ -7,15 +7,40 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from pyboot.resampling.statistic.copies import copier, has_cells, snapshot
+from pyboot.core.alignment import require_same_order
+from pyboot.resampling.statistic.copies import copier, snapshot
 
 
-def own_arguments(kwargs: Mapping[str, Any], row_labels: Any) -> dict[str, Any]:
-    """Extra arguments, with arrays and tables copied. Lists stay shared, to serve as logs."""
+def own_arguments(kwargs: Mapping[str, Any], index: Any) -> dict[str, Any]:
+    """Our copies of extra arguments, given the `index` that the data came with, if any."""
     return {
-        key: snapshot(value, row_labels) if has_cells(value) else value
+        key: value if _is_log(value) else own_argument(key, value, index)
         for key, value in kwargs.items()
     }
+
+
+def own_argument(name: str, value: Any, index: Any) -> Any:
+    """A copy in which whatever has the data's `index` gets a fresh one, as the data do."""
+    if index is not None:
+        _check_order(name, value, index)
+    return snapshot(value, index)
+
+
+def _check_order(name: str, value: Any, index: Any) -> None:
+    require_same_order(name, value, index)
+    if type(value) in (dict, list, tuple):
+        for key, item in value.items() if type(value) is dict else enumerate(value):
+            _check_order(f"{name}[{key!r}]", item, index)
+
+
+def _is_log(value: Any) -> bool:
+    """An empty list or dict holds no input. It stays shared, for the statistic to fill."""
+    return isinstance(value, list | dict) and not value
+
+
+def logs_among(kwargs: Mapping[str, Any]) -> frozenset[str]:
+    """The names of the extra arguments that stay shared."""
+    return frozenset(key for key, value in kwargs.items() if _is_log(value))
 
 
 def signature_of(function: Callable[..., Any]) -> inspect.Signature | None:
@@ -40,12 +65,25 @@ def open_parameters(function: Callable[..., Any], kwargs: Mapping[str, Any]) -> 
     return [] if still_open == names[: len(still_open)] else still_open
 
 
-def with_arguments(function: Callable[..., Any], kwargs: dict[str, Any]) -> Callable[..., Any]:
-    """Bind extra arguments, so that each call gets its own copy of the arrays among them."""
+def with_arguments(
+    function: Callable[..., Any],
+    kwargs: dict[str, Any],
+    logs: frozenset[str] = frozenset(),
+    wrapped: Callable[..., Any] | None = None,
+) -> Callable[..., Any]:
+    """Bind extra arguments, so that each call gets its own copy of all but the `logs`.
+
+    A call may replace some by keyword. If `wrapped` is given, it is called in the function's place.
+    """
+    called = wrapped or function
     if not kwargs:
-        return function
-    copiers = {key: copier(value) for key, value in kwargs.items() if has_cells(value)}
-    return functools.partial(_call, function, kwargs, copiers, open_parameters(function, kwargs))
+        return called
+    copiers = {
+        key: copier(value, function)
+        for key, value in kwargs.items()
+        if key not in logs and (hasattr(value, "shape") or type(value) in (dict, list, tuple))
+    }
+    return functools.partial(_call, called, kwargs, copiers, open_parameters(function, kwargs))
 
 
 def _call(
@@ -53,9 +91,13 @@ def _call(
     kwargs: dict[str, Any],
     copiers: dict[str, Callable[[Any], Any]],
     parameters: list[str],
+    /,
     *args: Any,
+    **replaced: Any,
 ) -> Any:
-    named = kwargs | {key: duplicate(kwargs[key]) for key, duplicate in copiers.items()}
+    named = kwargs | replaced
+    for key, duplicate in copiers.items():
+        named[key] = (snapshot if key in replaced else duplicate)(named[key])
     if parameters:
         return function(**dict(zip(parameters, args, strict=False)), **named)
     return function(*args, **named)

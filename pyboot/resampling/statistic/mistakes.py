@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_function, suggestion
-from pyboot.core.coerce import is_pandas, is_polars
+from pyboot.core.coerce import as_floats, is_pandas, is_polars
 from pyboot.core.errors import (
     PybootTypeError,
     PybootValueError,
@@ -26,6 +26,7 @@ _LIBRARIES = ("builtins.", "math.", "numpy.", "pyboot.", "scipy.", "statistics."
 _RESAMPLE_PARAMETERS = {"b", "f", "i", "indices", "w", "weights"}
 _OUR_KEYWORDS = "cluster mle ncpus parallel progress ran_gen sim strata stype vectorized weights"
 _FEWEST_TO_CALL_CONSTANT = 10
+_ROUNDING = 1e-12
 _PANDAS_ROWS = (
     "In pandas, d[i] and d[i, ] do not select rows as R's d[i, ] does. "
     'Write d.iloc[i], or d["x"].iloc[i] for one column.'
@@ -143,7 +144,23 @@ def nothing_random(fix: str) -> PybootValueError:
     )
 
 
-def warn_of_odd_replicates(t: FloatArray, sim: str) -> None:
+def _equal_but_for_rounding(t: FloatArray, data: Any) -> bool:
+    """Whether each statistic varies only as sums do when their terms come in another order."""
+    low, high = t.min(axis=0), t.max(axis=0)
+    with np.errstate(invalid="ignore"):
+        is_constant = (low == high) | (high - low < _ROUNDING * np.minimum(abs(low), abs(high)))
+    return all(_is_noise(t[:, k], data) for k in np.flatnonzero(~is_constant))
+
+
+def _is_noise(values: FloatArray, data: Any) -> bool:
+    """Whether these are what is left when a vector's sum cancels: values next to 0, with ties."""
+    if len(getattr(data, "shape", ())) != 1 or getattr(data.dtype, "kind", None) != "f":
+        return False
+    noise = 8 * np.finfo(float).eps * np.abs(as_floats("data", data)).sum()
+    return bool(np.abs(values).max() < noise) and len(np.unique(values)) < len(values)
+
+
+def warn_of_odd_replicates(t: FloatArray, sim: str, data: Any) -> None:
     """Point out missing replicates, and replicates that do not vary at all."""
     missing = int(np.isnan(t).any(axis=1).sum())
     if missing:
@@ -151,8 +168,9 @@ def warn_of_odd_replicates(t: FloatArray, sim: str) -> None:
             f"{missing} of {len(t)} replicates have missing values (NaN), which bias, standard "
             "errors and intervals leave out."
         )
-    elif len(t) >= _FEWEST_TO_CALL_CONSTANT and all_equal(t):
-        warn(f"All {len(t)} replicates are equal. {_why_all_equal(sim)}")
+    elif len(t) >= _FEWEST_TO_CALL_CONSTANT and _equal_but_for_rounding(t, data):
+        how = "" if all_equal(t) else " but for rounding"
+        warn(f"All {len(t)} replicates are equal{how}. {_why_all_equal(sim)}")
 
 
 def _why_all_equal(sim: str) -> str:

@@ -12,10 +12,12 @@ import numpy as np
 from pyboot.core.errors import PybootValueError
 from pyboot.core.renumbering import with_renumbering
 from pyboot.core.types import FloatArray
-from pyboot.resampling.statistic.arguments import with_arguments
-from pyboot.resampling.statistic.copies import own
+from pyboot.resampling.statistic.arguments import logs_among, own_arguments, with_arguments
+from pyboot.resampling.statistic.changes import watched
+from pyboot.resampling.statistic.copies import index_of, own, row_labels_of
 from pyboot.resampling.statistic.layout import read_block, read_value
 from pyboot.resampling.statistic.mistakes import check_signature
+from pyboot.resampling.statistic.row_labels import check_fresh_index
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,18 @@ class DataSetTask:
     kwargs: dict[str, Any]
     row_labels: Any  # the index that pandas data came with
     vectorized: bool = False
+    logs: frozenset[str] = frozenset()  # the extra arguments that all calls share
+
+    @classmethod
+    def of(
+        cls, statistic: Any, data: Any, kwargs: dict[str, Any], vectorized: bool = False
+    ) -> DataSetTask:
+        """Check a user's statistic, and bind it to private copies of its extra arguments."""
+        owned = own_arguments(kwargs, index_of(data))
+        task = cls(statistic, owned, row_labels_of(data), vectorized, logs_among(kwargs))
+        if not vectorized:  # which gets arrays
+            check_fresh_index("statistic", statistic, data, (), kwargs)
+        return task
 
     def __post_init__(self) -> None:
         check_signature(self.statistic, ("data",), self.kwargs)
@@ -48,6 +62,9 @@ class DataSetTask:
         return self._function(item)
 
     def call_block(self, block: list[Any]) -> Any:
+        if isinstance(block[0], dict):
+            keys = block[0]
+            return self._function({k: np.stack([data[k] for data in block]) for k in keys})
         arrays = [np.asarray(data) for data in block]
         shapes = sorted({array.shape for array in arrays})
         if len(shapes) > 1:
@@ -59,4 +76,6 @@ class DataSetTask:
 
     @functools.cached_property
     def _function(self) -> Callable[..., Any]:
-        return with_renumbering(with_arguments(self.statistic, self.kwargs), self.row_labels)
+        statistic = watched("statistic", self.statistic)
+        bound = with_arguments(self.statistic, self.kwargs, self.logs, statistic)
+        return with_renumbering(bound, self.row_labels)

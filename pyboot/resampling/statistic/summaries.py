@@ -41,6 +41,9 @@ class SummaryStatistic:
             raise bad_value("stype", f"be 'i' or 'f' for pb.{self.summary.__name__}", "w", fix)
 
     def __call__(self, data: Any, resample: Any, /, **kwargs: Any) -> Any:
+        if type(data) is dict:
+            fix = f'Write lambda d, i: pb.{self.summary.__name__}(d["x"][i]) for one column.'
+            raise bad_value("statistic", "say which column of a dict it means", self.summary, fix)
         if self.stype == "f":
             resample = np.repeat(np.arange(len(resample)), resample.astype(np.int64))
         return self.summary(take_rows(data, resample), **kwargs)
