@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import pyboot as pb
 from pyboot import bridge
+from pyboot.bridge.decoding import TEXT_DTYPE
 
 pytestmark = pytest.mark.requires_r
 
@@ -102,6 +103,10 @@ TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=4
 MOMENTS = st.datetimes(datetime.datetime(1950, 1, 1), datetime.datetime(2050, 1, 1))
 
 
+def text_column(values):
+    return pd.array(values, TEXT_DTYPE) if None in values else np.array(values, str)
+
+
 @st.composite
 def columns(draw, rows):
     def cells(values, missing=True):
@@ -117,7 +122,7 @@ def columns(draw, rows):
         lambda: np.array(cells(st.floats(), missing=False), float),
         lambda: nullable(cells(st.integers(1 - 2**31, 2**31 - 1)), np.int64, "Int64"),
         lambda: nullable(cells(st.booleans()), bool, "boolean"),
-        lambda: pd.array(cells(TEXT), "str"),
+        lambda: text_column(cells(TEXT)),
         lambda: pd.Categorical(cells(st.sampled_from(list(levels))), levels, draw(st.booleans())),
         lambda: np.array(cells(st.dates()), "datetime64[s]"),
         lambda: (
@@ -141,5 +146,6 @@ def frames(draw):
 @settings(max_examples=200)
 @given(frames())
 def test_generated_frames_round_trip_through_r(frame):
+    assume(len(frame) or "object" not in list(frame.dtypes))  # pandas 2's text has no type if empty
     pd.testing.assert_frame_equal(bridge.eval("d", d=frame), frame, check_exact=True)
     assert np.array_equal(bridge.eval("sum(is.na(d))", d=frame), frame.isna().sum().sum())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from typing import Any
-from zoneinfo import ZoneInfoNotFoundError
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,8 @@ NAIVE_ZONE = "GMT"  # R has no times without a zone; ours travel under this one
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 Special = Callable[[Tree], Any]
 _ATOMIC = ("double", "integer", "logical", "character")
+# Before pandas 3, "str" is NumPy's type, which would turn a missing value into "None".
+TEXT_DTYPE = "string" if pd.api.types.pandas_dtype("str").kind == "U" else "str"
 
 
 def decode(tree: Tree, special: Special | None = None) -> Any:
@@ -58,7 +59,7 @@ def _vector(tree: Tree) -> Any:
     """A NumPy array or, for what NumPy cannot hold, a pandas array."""
     if tree.kind == "character":
         is_complete = None not in tree.data
-        return np.array(tree.data, dtype=str) if is_complete else pd.array(tree.data, dtype="str")
+        return np.array(tree.data, dtype=str) if is_complete else pd.array(tree.data, TEXT_DTYPE)
     if tree.inherits("factor"):
         return _factor(tree)
     if any(map(tree.inherits, ("Date", "POSIXct", "difftime"))):
@@ -74,9 +75,10 @@ def _vector(tree: Tree) -> Any:
 
 
 def _factor(tree: Tree) -> pd.Categorical:
-    levels = pd.array(tree.attribute("levels") or [], dtype="str")
+    levels = pd.array(tree.attribute("levels") or [], dtype=TEXT_DTYPE)
     labels = levels.take(np.where(tree.data == NA_INTEGER, 0, tree.data) - 1, allow_fill=True)
-    return pd.Categorical(labels, levels.dropna(), ordered=tree.inherits("ordered"))
+    categories = pd.Index(list(levels.dropna()), dtype="str")
+    return pd.Categorical(labels, categories, ordered=tree.inherits("ordered"))
 
 
 def _times(tree: Tree) -> Any:
@@ -95,7 +97,7 @@ def _times(tree: Tree) -> Any:
         return moments
     try:
         return moments.tz_localize("UTC").tz_convert(zone)
-    except ZoneInfoNotFoundError:  # R takes any text as a zone; the instant is still right
+    except KeyError:  # R takes any text as a zone; the instant is still right
         return moments.tz_localize("UTC")
 
 

@@ -182,7 +182,7 @@ def _times(column: pd.Series, kind: str) -> Tree:
         seconds = _seconds(pd.to_timedelta(column).to_numpy())
         return Tree("double", seconds, {"class": text(["difftime"]), "units": text(["secs"])})
     try:
-        moments = pd.DatetimeIndex(column)
+        moments = pd.DatetimeIndex(_in_microseconds(column))
     except ValueError:
         fix = "Convert them with pandas.to_datetime(..., utc=True)."
         raise bad_value("Times for R", "share one time zone", column.tolist(), fix) from None
@@ -190,8 +190,16 @@ def _times(column: pd.Series, kind: str) -> Tree:
     seconds = _seconds(utc.to_numpy() - np.datetime64(0, "s"))
     if moments.tz is None and not np.any(seconds % 86400 > 0):
         return Tree("double", seconds / 86400, {"class": text(["Date"])})
-    zone = NAIVE_ZONE if moments.tz is None else getattr(moments.tz, "key", "UTC")
+    name = getattr(moments.tz, "key", None) or getattr(moments.tz, "zone", "UTC")  # or pytz's
+    zone = NAIVE_ZONE if moments.tz is None else name
     return Tree("double", seconds, {"class": text(["POSIXct", "POSIXt"]), "tzone": text([zone])})
+
+
+def _in_microseconds(column: pd.Series) -> Any:
+    """pandas 2 would read Python's times as nanoseconds, which reach only from 1677 to 2262."""
+    if column.dtype != object or any(getattr(item, "tzinfo", None) for item in column):
+        return column
+    return np.array([None if pd.isna(item) else item for item in column], "datetime64[us]")
 
 
 def _seconds(spans: Any) -> Any:
