@@ -12,6 +12,7 @@ import numpy as np
 
 from pyboot.core.coerce import is_pandas
 from pyboot.core.errors import PybootValueError, describe
+from pyboot.core.renumbering import _replaced
 
 
 def require_same_order(name: str, value: Any, index: Any, table: str = "data") -> None:
@@ -27,6 +28,12 @@ def require_same_order(name: str, value: Any, index: Any, table: str = "data") -
     labels = value.index
     if len(labels) != len(index) or labels.equals(index):
         return
+    if (original := _replaced.get()) is not None and _are_positions(index, len(original)):
+        # A running bootstrap has numbered the rows, but a Series in a closure has their old labels.
+        if labels.equals(original[index]):
+            return
+        if labels.equals(original):
+            index = original[index]
     # Equal labels get equal codes, also where they are missing or held in different dtypes.
     codes = labels.to_flat_index().append(index.to_flat_index()).factorize()[0]
     own, rows = codes[: len(index)], codes[len(index) :]
@@ -40,3 +47,7 @@ def require_same_order(name: str, value: Any, index: Any, table: str = "data") -
         f"has {describe(labels[at])} where {table} has {describe(index[at])}. To pair them by "
         f"label, use .reindex({table}.index); to pair them by position, use .to_numpy()."
     )
+
+
+def _are_positions(index: Any, n: int) -> bool:
+    return bool(index.dtype.kind == "i" and index.min() >= 0 and index.max() < n)

@@ -55,6 +55,22 @@ def test_offsets_tests_panels_and_matrices_refuse_it_too():
             call()
 
 
+@pytest.mark.parametrize("d", [CARS, CARS.reset_index(drop=True).sort_values("wt")])
+def test_in_a_bootstrap_a_series_may_keep_the_datas_old_labels(d):
+    w = d["hp"]
+
+    def run(fit):
+        pb.set_seed(1)
+        b = pb.boot(d, lambda d, i: pb.coef(fit(d, i))[1], 9)
+        return [*b.t[:, 0], *pb.empinf(b, type="jack")]
+
+    expected = run(lambda d, i: pb.lm("mpg ~ wt", d.iloc[i], weights="hp"))
+    assert run(lambda d, i: pb.lm("mpg ~ wt", d, subset=i, weights=w)) == expected
+    assert run(lambda d, i: pb.lm("mpg ~ wt", d.iloc[i], weights=w.iloc[i])) == expected
+    with pytest.raises(pb.PybootError, match=OUT_OF_ORDER):
+        run(lambda d, i: pb.lm("mpg ~ wt", d.iloc[i], weights=w))
+
+
 def test_both_cures_work():
     power = CARS["hp"]
     by_label = slope("mpg ~ wt", SORTED, weights=power.reindex(SORTED.index))
