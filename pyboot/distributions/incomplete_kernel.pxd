@@ -6,6 +6,7 @@ cdef double gamma_tail(double x, double shape, bint lower, bint logged) except? 
 cdef double beta_tail(double x, double y, double a, double b, bint lower, bint logged) except? -1
 
 cdef double _beta_body(double x, double y, double a, double b, bint lower) except *
+cdef double _beta_near_mean(double z, double a, double b) except *
 cdef double _beta_by_fraction(
     double x, double y, double a, double b, double shortfall, bint lower, bint logged
 ) noexcept

@@ -3,17 +3,19 @@
 
 SciPy serves the body. Far out, where it underflows or (for large shapes) loses digits, a tail is
 the logarithm of a saddle-point density times a continued fraction, which converges fast there.
-It does so everywhere for a beta with small shapes, so most t and F tests need not load SciPy.
+It serves everywhere for a beta with small shapes, so most t and F tests need not load SciPy, and
+for one with large shapes, where SciPy can lose half of its digits or more.
 """
 
 import functools
+from math import erfc, pi
 from typing import Any
 
 import cython
 
 if not cython.compiled:
     from pyboot.distributions.family_kernel import certainty, complement, from_log
-    from pyboot.distributions.libm import expm1, fabs, isinf, log, log1p, sqrt
+    from pyboot.distributions.libm import exp, expm1, fabs, isinf, log, log1p, sqrt
     from pyboot.distributions.saddle_kernel import log_beta_power, log_gamma_power
 
 
@@ -57,14 +59,21 @@ def beta_tail(
         return certainty((x > 0 and isinf(b)) == lower, logged)
     shortfall: float = a - (a + b) * x
     margin: float = 8 * sqrt(a / (a + b) * b)
-    is_short: cython.bint = min(a, b) >= 0.5 and a + b <= 200  # the fraction, wherever x lies
+    if min(a, b) >= 1e6:
+        z: float = -shortfall / sqrt(a / (a + b) * b / (1 + 1 / (a + b)))
+        if fabs(z) < 1:  # the fraction would take thousands of steps
+            near: float = _beta_near_mean(z, a, b) if lower else _beta_near_mean(-z, b, a)
+            return log(near) if logged else near
+    is_all_fraction: cython.bint = min(a, b) >= 0.5 and (
+        a + b <= 200 or (a + b > 1e4 and b <= 1e30 * (a + 1))
+    )
     if (
         shortfall > margin + 4
         or (a >= 0.5 and (a + b) * x < a / 1000)
-        or (is_short and shortfall + 1 > 2 * x)
+        or (is_all_fraction and shortfall + 1 > 2 * x)
     ):
         return _beta_by_fraction(x, y, a, b, shortfall, lower, logged)
-    if is_short or -shortfall > margin + 4:
+    if is_all_fraction or -shortfall > margin + 4:
         return _beta_by_fraction(y, x, b, a, -shortfall, not lower, logged)
     if b > 1e30 * (a + 1):  # SciPy gives NaN for such shapes; the limit is exact here
         return gamma_tail(b * x, a, lower, logged)
@@ -82,6 +91,30 @@ def _beta_body(x: float, y: float, a: float, b: float, lower: cython.bint) -> fl
     if x > 0.001 and a + b < 1000:
         return float(scipy_special().betainc(b, a, y))
     return float(scipy_special().betaincc(a, b, x))
+
+
+def _beta_near_mean(z: float, a: float, b: float) -> float:
+    """The lower tail at z standard deviations, by Edgeworth's series to the fifth cumulant.
+
+    The error is of the order of 1 / min(a, b)^2.
+    """
+    n: float = a + b
+    # Each standardised moment follows from the two before it.
+    lean: float = (b - a) / n * sqrt(n + 1) * sqrt(n / a * (n / b))
+    third: float = 2 * lean / (n + 2)
+    fourth: float = (lean * third + n + 1) / (n + 3) * 3
+    fifth: float = (lean * fourth + (n + 1) * third) / (n + 4) * 4
+    kurtosis: float = fourth - 3
+    s: float = z * z
+    correction: float = (
+        third / 6 * (s - 1)
+        + kurtosis / 24 * z * (s - 3)
+        + third * third / 72 * z * ((s - 10) * s + 15)
+        + (fifth - 10 * third) / 120 * ((s - 6) * s + 3)
+        + third * kurtosis / 144 * (((s - 15) * s + 45) * s - 15)
+        + third * third * third / 1296 * ((((s - 28) * s + 210) * s - 420) * s + 105)
+    )
+    return erfc(-z / sqrt(2)) / 2 - exp(-s / 2) / sqrt(2 * pi) * correction
 
 
 def _beta_by_fraction(
@@ -124,7 +157,7 @@ def _beta_fraction(a: float, bx: float, x: float, y: float, shortfall: float) ->
     forward: float = value
     backward: float = 0
     n: cython.int
-    for n in range(1, 1000):
+    for n in range(1, 5000):
         share: float = n * ((bx - n * x) / (a + (2 * n - 1)))
         weight: float = (a + (n - 1)) / (a + (2 * n - 1)) * ((a + (n - 1)) * x + bx)
         denominator: float = n + share + (a + n) / (a + (2 * n + 1)) * (shortfall + 1 + n * (1 + y))

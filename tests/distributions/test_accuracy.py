@@ -27,6 +27,13 @@ from tests.distributions.exact import log_density, log_tail
         ("beta", (0.49, 98.5, 101.5)),
         ("nbinom", (339229, 25, 0.0025)),
         ("hyper", (170, 1000, 1e6, 180)),
+        ("binom", (7, 9e8, 1e-8)),
+        ("binom", (20, 2e9, 1e-8)),
+        ("binom", (858_983_459, 2**31 - 1, 0.4)),
+        ("binom", (858_953_459, 2**31 - 1, 0.4)),
+        ("beta", (0.2500001, 999_999, 3e6)),
+        ("beta", (0.25021, 1e6, 3e6)),
+        ("beta", (0.99e-6, 1e6, 1.0109e12)),
     ],
 )
 def test_densities_and_tails(family, arguments):
