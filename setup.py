@@ -22,6 +22,12 @@ class BuildKernels(build_ext):
         for extension in self.extensions:
             extension.sources = c_sources[extension.name]
         super().build_extensions()
+        # Kernels call each other's C functions, so ship all of them or none.
+        binaries = [Path(self.get_ext_fullpath(extension.name)) for extension in self.extensions]
+        if not all(binary.exists() for binary in binaries):
+            self.warn("not every kernel compiled, so all of them will run as Python")
+            for binary in binaries:
+                binary.unlink(missing_ok=True)
 
 
 if __name__ == "__main__":  # Cython's worker processes may import this file

@@ -8,6 +8,8 @@ import ast as _ast
 import importlib as _importlib
 import os as _os
 
+from pyboot import _loading  # noqa: F401  (decides how kernels load, before any does)
+
 __version__ = "0.1.0"
 
 with open(_os.path.join(__path__[0], "__init__.pyi"), encoding="utf-8") as _stub:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from importlib.machinery import EXTENSION_SUFFIXES
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pyboot import __version__
+from pyboot._loading import IS_COMPILED
 from pyboot.core.generics import tidy
 from pyboot.core.result import Result
 
@@ -49,11 +48,7 @@ def session_info() -> SessionInfo:
     for name in _DISTRIBUTIONS:
         installed = next(iter(metadata.distributions(name=name)), None)
         versions[name] = "not installed" if installed is None else installed.version
-    compiled = all(
-        any(source.with_suffix(suffix).exists() for suffix in EXTENSION_SUFFIXES)
-        for source in Path(__file__).parents[1].rglob("*kernel.py")
-    )
-    return SessionInfo(versions=versions, platform=platform.platform(), compiled=compiled)
+    return SessionInfo(versions=versions, platform=platform.platform(), compiled=IS_COMPILED)
 
 
 @tidy.register(SessionInfo)
