@@ -8,7 +8,7 @@ from compat_tests.rng.helpers import r_call
 from pyboot import bridge
 from tests.rng.helpers import CASES, GRID, label
 
-pytestmark = pytest.mark.filterwarnings("ignore:NAs produced", "ignore:These binomial draws")
+pytestmark = pytest.mark.filterwarnings("ignore:NAs produced")
 
 
 @pytest.mark.parametrize(("function", "parameters"), CASES, ids=label)
@@ -33,6 +33,17 @@ def test_final_acceptance_steps_that_few_draws_reach(r, function, parameters):
     draw = getattr(pb, function)
     code = r_call(function, 500_000, **parameters)
     r.assert_matches(lambda: draw(500_000, **parameters), code, rtol=0, seed=3)
+
+
+@pytest.mark.parametrize(("size", "prob"), [(6e8, 0.5), (1e9, 0.3), (2**31 - 2, 0.6)])
+def test_binomial_draws_are_rs_until_it_keeps_one_too_far_out(r, size, prob):
+    theirs = r.eval(r_call("rbinom", 1500, size, prob), seed=6)
+    pb.set_seed(6)
+    with pytest.warns(pb.RDifferenceWarning, match="too wide"):
+        first = np.flatnonzero(pb.rbinom(1500, size, prob) != theirs)[0]
+    assert abs(theirs[first] - size * prob) > 46340
+    pb.set_seed(6)
+    assert pb.rbinom(first, size, prob).tolist() == theirs[:first].tolist()  # with no warning
 
 
 @pytest.mark.parametrize("function", GRID)

@@ -13,9 +13,7 @@ import pyboot as pb
 from compat_tests.rng.helpers import r_call
 from tests.rng.helpers import CASES
 
-pytestmark = pytest.mark.filterwarnings(
-    "ignore:NAs produced", "ignore:These binomial draws", "ignore:non-uniform"
-)
+pytestmark = pytest.mark.filterwarnings("ignore:NAs produced", "ignore:non-uniform")
 
 KINDS = ["Mersenne-Twister", "L'Ecuyer-CMRG"]
 

@@ -21,11 +21,17 @@ from pyboot.descriptive.axes import (
     reduced_labels,
 )
 from pyboot.descriptive.ranks import average_ranks, concordance
-from pyboot.descriptive.sums_kernel import all_covariances, pair_moments, row_covariances
-from pyboot.descriptive.sums_numpy import long_totals
+from pyboot.descriptive.sums_kernel import (
+    all_covariances,
+    pair_moments,
+    row_covariances,
+    square_roots,
+    unrefined_moments,
+)
 
 _USES = ("everything", "all.obs", "complete.obs", "na.or.complete", "pairwise.complete.obs")
 _METHODS = ("pearson", "kendall", "spearman")
+_FLAT = "A standard deviation is zero, so its correlations are NaN."
 
 
 def cov(
@@ -226,7 +232,7 @@ class _Measure(NamedTuple):
     def _sds(self, rows: FloatArray) -> FloatArray:
         """R takes the root in long double."""
         if self.method == "kendall":
-            return np.sqrt(self._covariances(rows, rows), dtype=np.longdouble).astype(np.float64)
+            return np.asarray(square_roots(self._covariances(rows, rows)))
         sds: FloatArray = row_covariances(rows, rows, root=True)
         return sds
 
@@ -234,20 +240,21 @@ class _Measure(NamedTuple):
         if self.method != "pearson":
             return float(self._replace(use="na.or.complete").between(x[None], y[None])[0, 0])
         pair = np.array([x, y])[:, ~(np.isnan(x) | np.isnan(y))]
-        n = pair.shape[1]
-        if n < 2:
+        if pair.shape[1] < 2:
             return np.nan
         # Here R keeps unrefined means, and all that follows, in long double.
-        deviations = pair - (long_totals(pair) / n)[:, None]
-        moments = long_totals(deviations[[0, 0, 1]] * deviations[[1, 0, 1]]) / (n - 1)
+        covariance, correlation, is_flat = unrefined_moments(pair)
         if not self.standardise:
-            return float(moments[0])
-        return float(_correlations(moments[:1], np.sqrt(moments[1:2]) * np.sqrt(moments[2:]))[0])
+            return float(covariance)
+        if is_flat:
+            warn(_FLAT)
+            return np.nan
+        return float(np.clip(correlation, -1, 1))
 
 
 def _correlations(covariances: FloatArray, scales: FloatArray) -> FloatArray:
     result: FloatArray = np.maximum(np.minimum(covariances / scales, 1), -1)
     if np.count_nonzero(scales) < scales.size:
-        warn("A standard deviation is zero, so its correlations are NaN.")
+        warn(_FLAT)
         result[scales == 0] = np.nan
     return result

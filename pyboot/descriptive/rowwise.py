@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyboot.core.extended import IN_SOFTWARE
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import sums_kernel
 from pyboot.descriptive.select_kernel import select
@@ -78,7 +79,7 @@ def of_resamples(
     x = np.ascontiguousarray(x, dtype=np.float64)
     if indices.dtype not in (np.uint16, np.int32):
         indices = indices.astype(np.int64, copy=False)
-    if of_rows is row_means:
+    if of_rows is row_means and not IN_SOFTWARE:
         means: FloatArray = sums_kernel.resample_means(x, indices)
         return means
     height = max(1, _TILE_CELLS // max(1, indices.shape[1]))

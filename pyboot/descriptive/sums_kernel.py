@@ -3,8 +3,10 @@
 """Sums as R forms them: from left to right, in the processor's long double.
 
 A mean is refined by the mean of the deviations from it: the corrected two-pass method of Chan,
-Golub and LeVeque (1983), The American Statistician 37, 242-247. Uncompiled Python has no long
-double, so each function then hands over to its twin in `sums_numpy`. Callers check the shapes.
+Golub and LeVeque (1983), The American Statistician 37, 242-247. Callers check the shapes.
+
+Each function hands over to a twin: in `software_sums_kernel` where the processor's long double is
+not R's, and else in `sums_numpy` if this file is not compiled, since Python has no long double.
 """
 
 from __future__ import annotations
@@ -15,43 +17,52 @@ import cython
 import numpy as np
 from numpy import ascontiguousarray, empty
 
-from pyboot.descriptive import sums_numpy
+from pyboot.core.extended import IN_SOFTWARE
+from pyboot.descriptive import software_sums_kernel, sums_numpy
 
 if cython.compiled:
-    from cython.cimports.cpython.buffer import PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
     from cython.cimports.libc.float import DBL_MAX, LDBL_EPSILON
     from cython.cimports.libc.math import NAN, fabs, isnan, sqrtl
+    from cython.cimports.pyboot.core.buffers import doubles_of
 
+_TWIN: Any = cython.declare(object, software_sums_kernel if IN_SOFTWARE else sums_numpy)
+_HANDS_OVER = cython.declare(cython.bint, IN_SOFTWARE or not cython.compiled)
 _DOUBLE = cython.declare(object, np.dtype(np.float64))
 _LONGEST_IN_ONE_PASS = cython.declare(cython.Py_ssize_t, 600)  # beyond, it is seldom certain
 Position = cython.fused_type(cython.ushort, cython.int, cython.longlong)
 
+# These are seldom in a loop, so NumPy is quick enough.
+residual_products = _TWIN.residual_products
+running_totals = _TWIN.running_totals
+square_roots = _TWIN.square_roots
+unrefined_moments = _TWIN.unrefined_moments
+
 
 def total(values: Any) -> Any:
     """The sum of a vector, as a float."""
-    if not cython.compiled:
-        return sums_numpy.total(values)
+    if _HANDS_OVER:
+        return _TWIN.total(values)
     values = ascontiguousarray(values, _DOUBLE)
-    result: cython.longdouble = _total(_doubles(values), values.size)
+    result: cython.longdouble = _total(doubles_of(values), values.size)
     return cython.cast(cython.double, result if -DBL_MAX <= result <= DBL_MAX else 2 * result)
 
 
 def mean(values: Any) -> Any:
     """The refined mean of a vector, as a float."""
-    if not cython.compiled:
-        return sums_numpy.mean(values)
+    if _HANDS_OVER:
+        return _TWIN.mean(values)
     values = ascontiguousarray(values, _DOUBLE)
-    x: cython.p_double = _doubles(values)
+    x: cython.p_double = doubles_of(values)
     result: cython.double = _mean_if_certain(x, len(values))
     return _mean(x, len(values)) if isnan(result) else result
 
 
 def variance(values: Any) -> Any:
     """The variance of a vector of two or more values, as a float."""
-    if not cython.compiled:
-        return sums_numpy.variance(values)
+    if _HANDS_OVER:
+        return _TWIN.variance(values)
     values = ascontiguousarray(values, _DOUBLE)
-    x: cython.p_double = _doubles(values)
+    x: cython.p_double = doubles_of(values)
     n: cython.Py_ssize_t = values.size
     centre: cython.double = _mean(x, n)
     return cython.cast(cython.double, _comoment(x, centre, x, centre, n) / (n - 1))
@@ -59,10 +70,10 @@ def variance(values: Any) -> Any:
 
 def pair_moments(first: Any, second: Any) -> Any:
     """The covariance of two vectors of equal length, at least two, and the sd of each."""
-    if not cython.compiled:
-        return sums_numpy.pair_moments(first, second)
+    if _HANDS_OVER:
+        return _TWIN.pair_moments(first, second)
     first, second = ascontiguousarray(first, _DOUBLE), ascontiguousarray(second, _DOUBLE)
-    x, y = _doubles(first), _doubles(second)
+    x, y = doubles_of(first), doubles_of(second)
     n: cython.Py_ssize_t = min(first.size, second.size)
     x_mean, y_mean = _mean(x, n), _mean(y, n)
     return (
@@ -74,13 +85,13 @@ def pair_moments(first: Any, second: Any) -> Any:
 
 def row_totals(rows: Any, divisor: cython.double = 1) -> Any:
     """The sum of each row of a matrix, divided before it is rounded to a double."""
-    if not cython.compiled:
-        return sums_numpy.row_totals(rows, divisor)
+    if _HANDS_OVER:
+        return _TWIN.row_totals(rows, divisor)
     rows = ascontiguousarray(rows, _DOUBLE)
     count: cython.Py_ssize_t = rows.shape[0]
     n: cython.Py_ssize_t = rows.shape[1]
     result = empty(count)
-    x, out = _doubles(rows), _doubles(result)
+    x, out = doubles_of(rows), doubles_of(result)
     for row in range(count):
         out[row] = cython.cast(cython.double, _total(x + row * n, n) / divisor)
     return result
@@ -88,14 +99,14 @@ def row_totals(rows: Any, divisor: cython.double = 1) -> Any:
 
 def row_means(rows: Any) -> Any:
     """The refined mean of each row of a matrix."""
-    if not cython.compiled:
-        return sums_numpy.row_means(rows)
+    if _HANDS_OVER:
+        return _TWIN.row_means(rows)
     rows = ascontiguousarray(rows, _DOUBLE)
     count: cython.Py_ssize_t = rows.shape[0]
     n: cython.Py_ssize_t = rows.shape[1]
     result = empty(count)
-    x: cython.p_double = _doubles(rows)
-    out: cython.p_double = _doubles(result)
+    x: cython.p_double = doubles_of(rows)
+    out: cython.p_double = doubles_of(result)
     row: cython.Py_ssize_t = 0
     misses: cython.Py_ssize_t = count + 3 if n > _LONGEST_IN_ONE_PASS else 0
     while row < count:
@@ -112,13 +123,13 @@ def row_means(rows: Any) -> Any:
 
 def resample_means(values: Any, indices: cython.const[Position][:, :]) -> Any:
     """``row_means(values[indices])``. The values are fetched while the additions are waited for."""
-    if not cython.compiled:
-        return sums_numpy.row_means(values[indices])
+    if _HANDS_OVER:
+        return _TWIN.row_means(values[np.asarray(indices)])
     values = ascontiguousarray(values, _DOUBLE)
     size: cython.size_t = values.size
     count, n = indices.shape[0], indices.shape[1]
     result, three_rows = empty(count + 2), empty(3 * n)
-    x, out, held = _doubles(values), _doubles(result), _doubles(three_rows)
+    x, out, held = doubles_of(values), doubles_of(result), doubles_of(three_rows)
     for row in range(0, count, 3):
         second_row, third_row = min(row + 1, count - 1), min(row + 2, count - 1)
         first: cython.longdouble = 0
@@ -138,8 +149,8 @@ def resample_means(values: Any, indices: cython.const[Position][:, :]) -> Any:
 
 def row_covariances(left: Any, right: Any, root: cython.bint = False) -> Any:
     """The covariance of each row of `left` with that row of `right`, or its square root."""
-    if not cython.compiled:
-        return sums_numpy.row_covariances(left, right, root)
+    if _HANDS_OVER:
+        return _TWIN.row_covariances(left, right, root)
     is_same: cython.bint = left is right
     left = ascontiguousarray(left, _DOUBLE)
     right = left if is_same else ascontiguousarray(right, _DOUBLE)
@@ -149,8 +160,8 @@ def row_covariances(left: Any, right: Any, root: cython.bint = False) -> Any:
     n: cython.Py_ssize_t = right.shape[1]
     moment: cython.longdouble
     result = empty(count)
-    x, y, out = _doubles(left), _doubles(right), _doubles(result)
-    x_means, y_means = _doubles(left_means), _doubles(right_means)
+    x, y, out = doubles_of(left), doubles_of(right), doubles_of(result)
+    x_means, y_means = doubles_of(left_means), doubles_of(right_means)
     for i in range(count):
         moment = _comoment(x + i * n, x_means[i], y + i * n, y_means[i], n) / (n - 1)
         out[i] = cython.cast(cython.double, sqrtl(moment) if root else moment)
@@ -159,8 +170,8 @@ def row_covariances(left: Any, right: Any, root: cython.bint = False) -> Any:
 
 def all_covariances(left: Any, right: Any) -> Any:
     """The covariance of every row of `left` with every row of `right`."""
-    if not cython.compiled:
-        return sums_numpy.all_covariances(left, right)
+    if _HANDS_OVER:
+        return _TWIN.all_covariances(left, right)
     is_same: cython.bint = left is right
     left = ascontiguousarray(left, _DOUBLE)
     right = left if is_same else ascontiguousarray(right, _DOUBLE)
@@ -171,8 +182,8 @@ def all_covariances(left: Any, right: Any) -> Any:
     n: cython.Py_ssize_t = right.shape[1]
     moment: cython.longdouble
     result = empty((height, width))
-    x, y, out = _doubles(left), _doubles(right), _doubles(result)
-    x_means, y_means = _doubles(left_means), _doubles(right_means)
+    x, y, out = doubles_of(left), doubles_of(right), doubles_of(result)
+    x_means, y_means = doubles_of(left_means), doubles_of(right_means)
     for i in range(height):
         for j in range(width):
             if is_same and j < i:
@@ -181,16 +192,6 @@ def all_covariances(left: Any, right: Any) -> Any:
                 moment = _comoment(x + i * n, x_means[i], y + j * n, y_means[j], n) / (n - 1)
                 out[i * width + j] = cython.cast(cython.double, moment)
     return result
-
-
-@cython.cfunc
-def _doubles(array: Any) -> cython.p_double:
-    """Where a contiguous array starts. A memoryview would cost more than summing 150 values."""
-    view = cython.declare(Py_buffer)  # type: ignore[name-defined]  # noqa: F821
-    PyObject_GetBuffer(array, cython.address(view), PyBUF_SIMPLE)
-    start: cython.p_double = cython.cast(cython.p_double, view.buf)
-    PyBuffer_Release(cython.address(view))
-    return start
 
 
 @cython.cfunc

@@ -2,7 +2,7 @@ cimport cython
 from libc.float cimport DBL_MAX
 from libc.math cimport INFINITY, M_PI, NAN, exp, expm1, isfinite, isinf, isnan, log, pow, sqrt, tan
 
-from pyboot.rng.buffers cimport doubles_of
+from pyboot.core.buffers cimport doubles_of
 from pyboot.rng.sampler_kernel cimport Sampler
 from pyboot.rng.stream_kernel cimport Stream
 

@@ -24,8 +24,8 @@ if not cython.compiled:
     from math import nan as NAN
     from math import pi as M_PI
 
+    from pyboot.core.buffers import doubles_of
     from pyboot.distributions.libm import exp, expm1, log, pow, sqrt
-    from pyboot.rng.buffers import doubles_of
     from pyboot.rng.sampler_kernel import Sampler
     from pyboot.rng.stream_kernel import Stream
 

@@ -18,9 +18,9 @@ cdef class Binomial(Sampler):
     cdef bint prepare(self, double size, double prob, double _) noexcept
     cdef void _prepare_hat(self) noexcept
     cdef double draw(self, Stream stream) except? -1
+    @cython.locals(count=cython.int)
     cdef double _invert(self, Stream stream) noexcept
     cdef double _reject(self, Stream stream) noexcept
-    @cython.locals(is_wrong=cython.bint)
     cdef bint _accepts(self, double count, double v) noexcept
     cdef double _relative_mass(self, double count) noexcept
     cdef double _log_relative_mass(self, double count) noexcept
@@ -38,7 +38,7 @@ cdef class Poisson(Sampler):
 
     cdef bint prepare(self, double mean, double _, double __) noexcept
     cdef double draw(self, Stream stream) except? -1
-    @cython.locals(start=cython.int, count=cython.int)
+    @cython.locals(start=cython.int, count=cython.int, step=cython.int)
     cdef double _invert(self, Stream stream) noexcept
     cdef void _tabulate(self, int end) noexcept
     cdef bint _accepts(self, double count, double u) noexcept

@@ -15,7 +15,7 @@ import math
 
 import cython
 
-from pyboot.core.errors import PybootWarning
+from pyboot.core.errors import RDifferenceWarning
 
 if not cython.compiled:
     import sys
@@ -35,8 +35,9 @@ NORMAL_PEAK = 0.398942280401432677939946059934  # 1 / sqrt(2 pi)
 FACTORIALS = [float(math.factorial(k)) for k in range(10)]
 
 _TOO_WIDE = (
-    "These binomial draws are R's, whose generator overflows and puts too many in the far tails "
-    "when size * prob * (1 - prob) is around 1e8 or more. Add up draws of smaller sizes instead."
+    "R's binomial generator overflows at so large a variance, and keeps draws that lie too far "
+    "out: its standard deviation is up to 8% too wide. One was redrawn here, so this draw and all "
+    "later ones differ from R's."
 )
 
 
@@ -121,14 +122,15 @@ class Binomial(Sampler):
         margin = (distance / self.variance) * (cubic / self.variance + 0.5)
         normal = -distance * distance / (2 * self.variance)
         level = log(v)
-        if distance > 46340:  # R's square wraps at 32 bits; leaving it would shift all later draws
-            is_wrong = level > normal
-            normal += floor(distance * distance / 2.0**32 + 0.5) * 2.0**32 / (2 * self.variance)
-            if is_wrong and level < normal - margin:
-                self.caveat = _TOO_WIDE, PybootWarning
         if level < normal - margin:
             return True
-        return level <= normal + margin and level <= self._log_relative_mass(count)
+        if level <= normal + margin and level <= self._log_relative_mass(count):
+            return True
+        if distance > 46340:  # R's square of it wraps at 32 bits, and so passes for a smaller one
+            lost = floor(distance * distance / 2.0**32 + 0.5) * 2.0**32
+            if level < normal + lost / (2 * self.variance) - margin:
+                self.caveat = _TOO_WIDE, RDifferenceWarning
+        return False
 
     def _relative_mass(self, count: float) -> float:
         ratio, k = 1.0, min(count, self.mode)

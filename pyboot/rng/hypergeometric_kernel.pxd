@@ -1,3 +1,4 @@
+cimport cython
 from libc.math cimport NAN, exp, isfinite, log, rint, sqrt, trunc
 
 from pyboot.rng.discrete_kernel cimport Binomial
@@ -17,6 +18,7 @@ cdef class Hypergeometric(Sampler):
 
     cdef bint prepare(self, double white, double black, double drawn) noexcept
     cdef void _prepare_inversion(self, double total) noexcept
+    @cython.locals(slot=cython.int)
     cdef void _prepare_hat(self, double total) noexcept
     cdef double draw(self, Stream stream) except? -1
     cdef double _white_drawn(self, double count) noexcept

@@ -1,7 +1,7 @@
 cimport cython
 from libc.math cimport NAN, isnan
 
-from pyboot.rng.buffers cimport doubles_of, integers_of
+from pyboot.core.buffers cimport doubles_of, integers_of
 from pyboot.rng.stream_kernel cimport Stream
 
 cdef enum:

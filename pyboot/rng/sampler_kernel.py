@@ -21,7 +21,7 @@ if not cython.compiled:
     from math import isnan
     from math import nan as NAN
 
-    from pyboot.rng.buffers import doubles_of, integers_of
+    from pyboot.core.buffers import doubles_of, integers_of
     from pyboot.rng.stream_kernel import Stream
 
     PAUSE_EVERY = 16384  # draws; compiled, a constant of the .pxd file

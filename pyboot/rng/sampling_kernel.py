@@ -14,10 +14,12 @@ import cython
 from numpy import dtype, empty, longdouble, zeros
 
 from pyboot.core.errors import RDifferenceWarning, warn
+from pyboot.core.extended import IN_SOFTWARE
 from pyboot.core.types import FloatArray, IntArray
 
 if not cython.compiled:
-    from pyboot.rng.buffers import doubles_of, integers_of
+    from pyboot.core.buffers import doubles_of, integers_of
+    from pyboot.core.extended import add, divide, is_positive, narrow, subtract, widen
     from pyboot.rng.discrete_kernel import Binomial
     from pyboot.rng.stream_kernel import ROUNDING, Stream, bits_for
 
@@ -42,7 +44,7 @@ def fill_shuffled(stream: Stream, n: int, out: IntArray) -> None:
 
 def fill_distinct(stream: Stream, n: int, out: IntArray) -> None:
     """Draw positions below `n`, again whenever one repeats. Memory grows with `out` alone."""
-    slots = 1 << bits_for(2 * len(out))
+    slots = cython.cast(cython.Py_ssize_t, 1) << bits_for(2 * len(out))
     table = zeros(slots, _INTEGER)  # a hash table of positions, counted from 1
     seen, drawn, bits = integers_of(table), integers_of(out), bits_for(n)
     with stream.lock:
@@ -204,7 +206,10 @@ def _fill_by_alias(
 def multinomial_counts(stream: Stream, n: int, size: float, shares: FloatArray) -> IntArray:
     """Deal `size` trials into each of `n` rows. `shares` sum to 1 and serve as scratch space."""
     prob, cells = doubles_of(shares), len(shares)
-    _condition_on_earlier_cells(prob, cells)
+    if IN_SOFTWARE:
+        _condition_in_software(prob, cells)
+    else:
+        _condition_on_earlier_cells(prob, cells)
     out = empty((n, cells), _INTEGER)
     counts, binomial, done = integers_of(out), Binomial(), 0
     with stream.lock:
@@ -233,3 +238,16 @@ def _condition_on_earlier_cells(prob: FloatArray, cells: int) -> None:
         if share > 0:
             prob[cell] = share / left if left > share else 1.0
         left -= share
+
+
+def _condition_in_software(prob: FloatArray, cells: int) -> None:
+    """The same, where the processor lacks R's long double."""
+    left = widen(0)
+    for cell in range(cells):
+        left = add(left, widen(prob[cell]))
+    for cell in range(cells):
+        share = widen(prob[cell])
+        rest = subtract(left, share)
+        if is_positive(share):
+            prob[cell] = narrow(divide(share, left)) if is_positive(rest) else 1.0
+        left = rest

@@ -23,7 +23,7 @@ import cython
 import numpy as np
 
 from pyboot.core.types import IntArray
-from pyboot.rng.runtime import allow_interrupt
+from pyboot.rng.runtime import allow_interrupt, require_known_answers
 
 if cython.compiled:  # here and not in the .pxd file, which would pass its memoryviews on
     from cython.cimports.pyboot.distributions.qnorm_kernel import standard_quantile
@@ -31,9 +31,9 @@ else:
     from math import ceil, cos, floor, log, log2, sin, sqrt
     from math import pi as M_PI
 
+    from pyboot.core.buffers import words_of
     from pyboot.distributions.libm import logb
     from pyboot.distributions.qnorm_kernel import standard_quantile
-    from pyboot.rng.buffers import words_of
 
     M_LN2 = log(2)
     M1, M2 = 4294967087, 4294944443  # L'Ecuyer's moduli
@@ -363,3 +363,6 @@ def fill_columns(states: Any, out: Any, n: int) -> None:
             done += found
         stream._write(words, column * length)
         stream.pause()
+
+
+require_known_answers(Stream())

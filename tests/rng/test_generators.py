@@ -102,9 +102,16 @@ def test_an_urn_that_overflows_r_gives_right_draws():
     assert values.var() == pytest.approx(2.5, abs=0.3)
 
 
-def test_binomial_draws_that_r_makes_too_wide_say_so():
-    with pytest.warns(pb.PybootWarning, match="far tails"):
-        seeded(pb.rbinom, 2000, 2e9, 0.5)
+@pytest.mark.parametrize(("size", "prob"), [(5e8, 0.5), (1e9, 0.5), (2e9, 0.2), (2**31 - 2, 0.6)])
+def test_binomial_draws_that_r_makes_too_wide_are_right(size, prob):
+    with pytest.warns(pb.RDifferenceWarning, match="too wide"):
+        values = seeded(pb.rbinom, 20_000, size, prob)
+    z = (values - size * prob) / np.sqrt(size * prob * (1 - prob))
+    assert z.std() == pytest.approx(1, abs=0.015)
+    assert abs(z).max() < 4.8
+
+
+def test_binomial_draws_below_that_variance_are_silent():
     assert seeded(pb.rbinom, 2000, 1e8, 0.5).std() == pytest.approx(5000, rel=0.05)
 
 

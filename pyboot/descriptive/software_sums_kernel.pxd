@@ -1,0 +1,31 @@
+from libc.math cimport NAN, fabs
+
+from pyboot.core.extended cimport (
+    Extended, accumulate, add, divide, fits_double, is_positive, leading_power, multiply, narrow,
+    square_root, subtract, widen,
+)
+from pyboot.core.buffers cimport doubles_of
+
+cdef object _DOUBLE
+cdef Extended ZERO
+cdef double LAST_PLACE
+
+cpdef row_totals(rows, double divisor)
+
+cdef Extended _total(double* x, Py_ssize_t start, Py_ssize_t n) noexcept
+cdef double _mean(double* x, Py_ssize_t start, Py_ssize_t n) noexcept
+cdef double _mean_of_huge(double* x, Py_ssize_t start, Py_ssize_t n) noexcept
+cdef double _size(double* x, Py_ssize_t start, Py_ssize_t n) noexcept
+cdef Extended _excess(
+    double* x, Py_ssize_t start, Py_ssize_t n, Extended centre, double size
+) noexcept
+cdef Extended _excess_in_doubles(
+    double* x, Py_ssize_t start, Py_ssize_t n, Extended centre, double size
+) noexcept
+cdef double _rounded_fine(double coarse, double fine, double finest) noexcept
+cdef double _nearest(double x, double unit) noexcept
+cdef Extended _covariance(
+    double* x, Py_ssize_t x_start, Extended x_mean,
+    double* y, Py_ssize_t y_start, Extended y_mean,
+    Py_ssize_t n,
+) noexcept
