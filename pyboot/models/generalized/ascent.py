@@ -127,9 +127,11 @@ def _newton(
         step, gain = _direction(problem, eta, here, least_curvature)
         if not math.isfinite(gain):
             break
-        if gain < _FINAL_GAIN * unit + 1e-15 * abs(here.deviance):
-            is_valid = math.isfinite(_deviance(problem, coefficients + step))
-            return coefficients + step if is_valid else coefficients, steps, True
+        if gain < (negligible := _FINAL_GAIN * unit + 1e-15 * abs(here.deviance)):
+            # This step gives the last digits, but along a flat direction it can be wild.
+            last = shape_at(problem, problem.offset + problem.x.dot(coefficients + step), barrier)
+            is_safe = last.deviance < here.deviance + 100 * negligible
+            return coefficients + step if is_safe else coefficients, steps, True
         length, there = _line_search(problem, coefficients, step, here, barrier, gain > unit)
         if length == 0:
             return coefficients, steps, gain < _GAIN_LOST_IN_ROUNDING * unit + 1e-12 * here.deviance

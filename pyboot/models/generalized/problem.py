@@ -65,12 +65,16 @@ class Problem(NamedTuple):
         mean = float(prior.dot(np.abs(y)) / prior.sum())
         return mean if max(low, 0) < mean < high else 0.5
 
+    def count_unit(self) -> float:
+        """1, unless all counts are smaller and so in other units, as with weights that sum to 1."""
+        y, prior, _ = self.response
+        return min(1.0, float((prior * y).max()) or float(prior.max()))
+
     def deviance_unit(self, point: Point) -> float:
         """The deviance that is worth half a unit of log-likelihood, in any units of the data."""
-        y, prior, _ = self.response
         if not self.family.law.has_dispersion:
-            # Counts that are all below 1 are in other units, as with weights that sum to 1.
-            return min(1.0, float((prior * y).max()) or float(prior.max()))
+            return self.count_unit()
+        prior = self.response.weights
         df = np.count_nonzero(prior) - self.x.shape[1]
         pearson = float(point.weights.dot(point.residuals**2))
         estimate = min(point.deviance, pearson) / df if df > 0 else 0.0

@@ -70,7 +70,7 @@ def fit_problem(
         if stop is None:
             raise _no_valid_point(problem)
         if not is_submodel:
-            message = "glm: R fails here, and asks for starting values. We found our own."
+            message = "glm: R fails here, for want of a valid start or step. We found our own."
             warn(message, RDifferenceWarning)
         sides = unbounded_sides(stop.problem, stop.point)
     else:
@@ -96,6 +96,8 @@ def _checked(
     sides = None if is_settled else unbounded_sides(stop.problem, stop.point)
     if not stop.converged and control.stops_early(converged=False):
         return stop, sides
+    if sides is not None and _is_all_but_perfect(stop):
+        return stop, sides
     is_explained = is_settled or (sides is not None and problem.family.is_always_in_range)
     if is_explained and is_stationary(stop) and not _may_be_astray(problem, stop, has_start):
         return stop, sides
@@ -114,6 +116,13 @@ def _checked(
         RDifferenceWarning,
     )
     return best, sides
+
+
+def _is_all_but_perfect(stop: Stop) -> bool:
+    """Under complete separation the deviance tends to 0, and there is nothing left to gain."""
+    problem = stop.problem
+    is_small = stop.point.deviance < 2 * LOG_LIKELIHOOD_SHORTFALL * problem.count_unit()
+    return is_small and bool(np.isin(problem.response.y, problem.family.means_at_infinity).all())
 
 
 def _may_be_astray(problem: Problem, stop: Stop, has_start: bool) -> bool:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from pyboot.core.errors import RDifferenceWarning, WarningsOnce, warn
 
+_EXPLAINED = re.compile(r"glm: separation|All \d+ replicates are equal")
 _COUNTED = (
     "Separation makes some coefficients of a fit infinite, and they count as such. R takes the "
     "finite figures at which glm stopped, which understates their spread."
@@ -24,10 +26,14 @@ def at_infinity(fit: Any) -> Any:
 
 @contextlib.contextmanager
 def separation_told_once() -> Iterator[None]:
-    """Drop glm's own warnings of separation, which differ with the terms of each resample."""
+    """Drop glm's own warnings of separation, which differ with the terms of each resample.
+
+    If the data are separated, all replicates may be equal, and that is no mistake of the user's.
+    """
     with WarningsOnce() as held:
         yield
         warnings = held.take()
+    is_separated = any(each.message == _COUNTED for each in warnings)
     for each in warnings:
-        if not each.message.startswith("glm: separation"):
+        if not (is_separated and _EXPLAINED.match(each.message)):
             warn(each.message, each.category, each.count)

@@ -117,6 +117,7 @@ def test_well_scaled_fits_keep_rs_figures():
     assert sum(well_scaled(seed).fit()[1] for seed in range(1000)) < 10
 
 
+@pytest.mark.slow
 def test_a_tall_matrix_is_fitted_in_blocks_and_leaves_no_garbage():
     rng = np.random.default_rng(1)
     group = rng.integers(0, 30, 20_000)

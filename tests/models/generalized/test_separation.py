@@ -43,6 +43,27 @@ def test_limits_under_complete_separation(unit):
     assert (held.fun, upper) == (pytest.approx(CUTOFF), np.inf)
 
 
+@pytest.mark.parametrize("seed", [5, 11, 29])
+def test_the_deviance_at_a_limit_has_risen_by_the_cutoff(seed):
+    rows = np.random.default_rng(seed).integers(0, 32, 32)
+    fit = pb.glm("am ~ factor(gear) + qsec", pb.binomial("probit"), MOTORS.iloc[rows])
+    signed = fit.x * (2 * fit.y - 1)[:, None]
+    column = np.flatnonzero(fit.unbounded.sum(axis=1) == 1)[-1]
+    (limit,) = filter(np.isfinite, pb.confint(fit, column).iloc[0])
+    others, offset = np.linalg.qr(np.delete(signed, column, 1))[0], limit * signed[:, column]
+    held = optimize.minimize(
+        lambda b: -2 * special.log_ndtr(others @ b + offset).sum(), -others.T @ offset, tol=1e-9
+    )
+    assert held.fun - fit.deviance == pytest.approx(CUTOFF, abs=1e-3)
+
+
+def test_a_quasi_family_stops_where_the_binomial_does():
+    data = {"x": [0, 0, 1, 1], "y": [0, 0, 1, 1]}
+    plain, quasi = (pb.glm("y ~ x", family, data) for family in ("binomial", "quasibinomial"))
+    np.testing.assert_array_equal(quasi.coefficients, plain.coefficients)
+    assert quasi.unbounded.any()
+
+
 def test_the_slightest_overlap_is_no_separation():
     x = np.array([-3, -2, -1, 1e-6, 0, 1, 2, 3])
     assert pb.glm("y ~ x", "binomial", {"x": x, "y": [0] * 4 + [1] * 4}).unbounded is None
@@ -85,6 +106,15 @@ def test_boot_counts_a_coefficient_as_infinite(sparse):
     lacks_failure = pb.boot_array(result)[:, -1] == 0
     np.testing.assert_array_equal(result.t[:, 1] == -np.inf, lacks_failure)
     assert pb.confint(result, type="perc").iloc[1, 0] == -np.inf
+
+
+def test_boot_of_separated_data_gives_one_warning():
+    fit = pb.glm("y ~ x", "binomial", TABLE)
+    pb.set_seed(1)
+    with pytest.warns(pb.RDifferenceWarning, match="count as such") as caught:
+        result = pb.Boot(fit, R=40)
+    assert len(caught) == 1
+    assert (np.append(result.t[:, 1], result.t0[1]) == -np.inf).all()
 
 
 def test_a_function_of_infinite_coefficients_has_its_limit(sparse):
