@@ -40,17 +40,18 @@ def nonparametric_run(
     with on_original_data(evaluator.data):
         t0, names = evaluator.on_original()
         evaluator = dataclasses.replace(evaluator, layout=replicates.adopt(Layout.of(t0, names)))
-    estimate = Estimate(t0.copy(), None if np.array_equal(STREAM.state(), seed) else seed)
+    seed_of_t0 = None if np.array_equal(STREAM.state(), seed) else seed
     design.warn_where_r_errs(evaluator.stype)
     fields = fields | _descriptive_fields(evaluator, design, options.get("strata"))
     unlike_r = "After simple=TRUE" if "simple" in options and evaluator.clusters is None else None
 
     def assemble(done: Replicates) -> BootResult:
         t = done.finished_rows()
+        estimate = Estimate(t0.copy(), seed_of_t0, t[:32].copy())
         return BootResult(
             t0=named_if_any(t0, names),
             t=t,
-            evaluator=dataclasses.replace(evaluator, estimate=estimate.with_leeway(t)),
+            evaluator=dataclasses.replace(evaluator, estimate=estimate),
             R=_finished_counts(counts, done.finished),
             pred_i=None if predicted is None else predicted[done.finished],
             resamples=Resamples(design.units, design.units, ((record, done.finished),), unlike_r),

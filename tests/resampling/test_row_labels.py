@@ -112,7 +112,7 @@ def test_the_labels_of_the_unfiltered_data_in_every_kind_of_run():
 
 def test_a_statistic_that_reads_the_index():
     by_year = MTCARS["mpg"].set_axis(range(1900, 1964, 2))
-    for statistic in (lambda d, i: d.index[i] @ d.to_numpy()[i], lambda d, i: d.iloc[i].idxmax()):
+    for statistic in (lambda d, i: pb.cov(d.index[i], d.iloc[i]), lambda d, i: d.iloc[i].idxmax()):
         with pytest.raises(pb.PybootError, match=r"reads the index.*reset_index\(\)"):
             pb.boot(by_year, statistic, 5)
     assert pb.boot(by_year, lambda d, i: d.loc[d.index[i]].max(), 5).t0 == by_year.max()
@@ -132,6 +132,7 @@ def test_a_statistic_that_reads_the_index():
         lambda d, s: pb.tsboot(d, len, 5, ran_gen=lambda d, *_: d, ran_args=s),
         lambda d, s: pb.tilt_boot(d, len_at, [0, 5], theta=1, strata=s),
         lambda d, s: pb.empinf(data=d, statistic=len_at, strata=s),
+        lambda d, s: pb.tilt_boot(d, len_at, [0, 5], theta=1, L=s),
         pb.resample_clusters,
     ],
 )

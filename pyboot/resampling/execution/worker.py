@@ -77,9 +77,9 @@ def run_chunk(task: Task, chunk: Chunk) -> Outcome:
             for part in [chunk] if task.takes_blocks else chunk.singles():
                 STREAM.load(part.states[0])
                 generators.reseed(chunk.seeds, part.first)
-                before, states = STREAM.fingerprint(), generators.states()
+                before = STREAM.fingerprint()
                 replicates.evaluate(task, part.block, lambda _: None)
-                drew |= generators.drawn_since(states)
+                drew |= generators.drawn_since_reseed(chunk.seeds, part.first)
                 if STREAM.fingerprint() != before:
                     drew.add(OUR_STREAM)
         except BaseException as raised:

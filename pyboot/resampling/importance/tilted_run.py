@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core.alignment import require_same_order
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_flag, as_positive
 from pyboot.core.errors import (
@@ -36,6 +37,7 @@ from pyboot.resampling.result.selection import (
     present_replicates,
 )
 from pyboot.resampling.schemes.design import as_counts
+from pyboot.resampling.statistic.copies import index_of
 from pyboot.resampling.statistic.evaluator import make_evaluator
 
 _DEFAULT_WIDTH = 0.5
@@ -131,6 +133,7 @@ def tilt_boot(
             raise PybootTypeError(
                 f"tilt_boot finds its own weights, one a row: it takes no {name}."
             )
+    require_same_order("L", L, index_of(data))
     width = as_positive("width", width)
     plain_count, *tilted_counts = as_counts("R", R)
     targets = _targets(theta, alpha, plain_count, len(tilted_counts), R)

@@ -6,7 +6,6 @@ those up anew at each call.
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -20,7 +19,6 @@ from pyboot.resampling.statistic.copies import snapshot
 from pyboot.resampling.statistic.generators import Generators
 from pyboot.resampling.statistic.reach import Reach, detached
 from pyboot.resampling.statistic.trials import (
-    ROUNDING,
     SEARCH,
     Call,
     agree,
@@ -32,7 +30,6 @@ from pyboot.rng.state import STREAM
 
 _CALLS_TO_CHECK = (3, 12)  # the first call is often on the original data, and changes nothing
 _ROWS_TO_WATCH = 512  # spread evenly over a longer array
-_REPLICATES_FOR_SPREAD = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,13 +38,7 @@ class Estimate:
 
     values: FloatArray
     seed: Any  # the state of the stream before, if the statistic drew from it
-    leeway: Any = 0.0
-
-    def with_leeway(self, t: FloatArray) -> Estimate:
-        """Allow a change that is nothing beside the spread of the replicates `t`."""
-        gaps = np.abs(t[:_REPLICATES_FOR_SPREAD] - np.nan_to_num(self.values, posinf=0, neginf=0))
-        spread = gaps.max(axis=0, initial=0.0, where=np.isfinite(gaps))
-        return dataclasses.replace(self, leeway=1e-4 * spread)
+    replicates: FloatArray  # a few; a change that is nothing beside their spread is allowed
 
     def confirm(
         self, values: FloatArray, call: Call, function: Any, arguments: Mapping[str, Any]
@@ -65,7 +56,7 @@ class Estimate:
                 if self.seed is not None:
                     STREAM.load(self.seed)
                 repeats.append(call(*copies))
-            is_random = bool(own_generators.drawn_since(states)) or not agree(*repeats)
+            is_random = own_generators.drawn_since(states) or not agree(*repeats)
         if not (is_random or self._matches(repeats[0])):
             raise PybootValueError(
                 "The statistic has changed since the bootstrap ran: on the original data it gave "
@@ -75,9 +66,11 @@ class Estimate:
             )
 
     def _matches(self, values: FloatArray) -> bool:
-        return values.shape == self.values.shape and bool(
-            np.isclose(values, self.values, 1e-4 * ROUNDING, self.leeway, equal_nan=True).all()
-        )
+        if values.shape != self.values.shape:
+            return False
+        gaps = np.abs(self.replicates - np.nan_to_num(self.values, posinf=0, neginf=0))
+        spread = gaps.max(axis=0, initial=0.0, where=np.isfinite(gaps))
+        return bool(np.isclose(values, self.values, 1e-13, 1e-4 * spread, equal_nan=True).all())
 
 
 def _shown(values: FloatArray) -> str:
@@ -87,14 +80,14 @@ def _shown(values: FloatArray) -> str:
 def watched(role: str, function: Callable[..., Any]) -> Callable[..., Any]:
     """`function`, but refused if its assignments to outer arrays carry over to later calls."""
     reach = Reach(function, {})
+    if not reach.may_assign() or "shuffle" in reach.words:  # a shuffle of a shuffle is as good
+        return function
     arrays = {
         name: value
         for name, value in reach.values.items()
         if is_pandas(value) or (isinstance(value, np.ndarray) and value.ndim)
     }
-    if not arrays or "shuffle" in reach.words:  # a shuffle of a shuffle is as good as the first
-        return function
-    return _Watch(role, function, arrays)
+    return _Watch(role, function, arrays) if arrays else function
 
 
 class _Watch:
@@ -129,18 +122,18 @@ class _Watch:
         changed = [k for k, array in self._arrays.items() if _contents(array) != self._contents[k]]
         if not changed:
             return
-        drawn: set[str] = set()
+        drawn: list[bool] = []
 
         def first_call(function: Any, kwargs: dict[str, Any]) -> Any:
             generators = Generators(function, kwargs)
             states = generators.states()
             STREAM.restore(self._stream)
             value = function(*snapshot(self._args), **kwargs)
-            drawn.update(generators.drawn_since(states))
+            drawn.append(generators.drawn_since(states))
             return value
 
         again, once_more = (trial(first_call, self._function, self._kwargs) for _ in range(2))
-        is_repeatable = not drawn and agree(again, once_more)
+        is_repeatable = not any(drawn) and agree(again, once_more)
         if is_repeatable and not agree(again, numbers_in(self._value), SEARCH):
             name = changed[0].strip()
             raise PybootValueError(

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pyboot.core.coerce import is_categorical, is_frame, is_instance, is_pandas, is_polars
+from pyboot.core.coerce import is_frame, is_pandas, is_polars
 from pyboot.core.types import IntArray
 
 Path: TypeAlias = tuple[Any, ...]
@@ -76,7 +76,12 @@ def with_part(value: Any, path: Path, part: Any) -> Any:
 
 def relabelled(value: Any, path: Path, labels: IntArray) -> Any:
     """`value` with these labels in the column at `path`."""
-    return with_part(value, path, _labels_like(part_at(value, path), labels))
+    holder = part_at(value, path[:-1])
+    column = part_at(holder, path[-1:])
+    new = _labels_like(column, labels)
+    if is_pandas(column) and not is_pandas(holder):
+        new = type(column)(new, column.index, name=column.name)
+    return with_part(value, path, new)
 
 
 def _labels_like(column: Any, labels: IntArray) -> Any:
@@ -87,14 +92,10 @@ def _labels_like(column: Any, labels: IntArray) -> Any:
         )
     if isinstance(column, list | tuple):
         return type(column)(_labels_like(np.array(column), labels).tolist())
-    is_text = getattr(column.dtype, "kind", "O") in "OUST"
-    new: Any = labels
+    if getattr(column.dtype, "kind", "O") not in "OUST":  # that of a factor is "O" too
+        return labels
     if isinstance(column, np.ndarray):
-        return labels.astype(str) if is_text else labels
+        return labels.astype(str)
     import pandas as pd
 
-    if is_text or is_categorical(column):
-        new = pd.Categorical(labels)
-    if is_instance(column, "pandas", "Index"):
-        return pd.Index(new, name=column.name)
-    return pd.Series(new, column.index, name=column.name) if is_pandas(column) else new
+    return pd.Categorical(labels)

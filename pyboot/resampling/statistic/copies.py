@@ -202,8 +202,8 @@ def _can_share_cells(table: Any, function: Any) -> bool:
     dtypes = table.dtypes if table.ndim == 2 else [table.dtype]
     reach = Reach(function, {})
     is_plain = all(isinstance(dtype, np.dtype) for dtype in dtypes)
-    ways_round = {"array"} if is_plain else {"array", "values", "asarray", "to_numpy"}
-    return bool(reach.functions) and ways_round.isdisjoint(reach.words)
+    may_reach_cells = not is_plain and not reach.words.isdisjoint({"values", "asarray", "to_numpy"})
+    return bool(reach.functions) and not may_reach_cells and "array" not in reach.attributes()
 
 
 def take_rows(data: Any, rows: IntArray) -> Any:

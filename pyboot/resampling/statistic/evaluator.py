@@ -68,13 +68,15 @@ class Evaluator:
     stacking: Stacking = dataclasses.field(default=Stacking())  # what else follows the clusters
     estimate: Estimate | None = None  # that of the run, which the statistic must still give
 
-    def __post_init__(self) -> None:
+    def checked(self) -> Evaluator:
+        """Refuse a statistic that cannot take its arguments."""
         passed: tuple[str, ...] = (
             ("data",) if summary_name(self.statistic) else ("data", self.stype)
         )
         if self.predictions:
             passed = ("data", self.stype, "predicted")
         check_signature(self.statistic, passed, self.kwargs)
+        return self
 
     def __getstate__(self) -> dict[str, Any]:
         """The fields alone: what is cached is made again, and need not be stored."""
@@ -124,7 +126,7 @@ class Evaluator:
             or stype not in (None, self.stype)
         ):
             changes["estimate"] = None
-        return dataclasses.replace(self, **changes).with_stacking()
+        return dataclasses.replace(self, **changes).checked().with_stacking()
 
     def with_stacking(self) -> Evaluator:
         """Ready to stack all that goes with the rows of the clusters, if there are any."""
@@ -315,7 +317,7 @@ def make_evaluator(
         predictions=predictions,
         row_labels=row_labels_of(data),
         logs=logs_among(kwargs),
-    )
+    ).checked()
     if evaluator.row_labels is not None:
         by_row = evaluator._by_row
         others = by_row._after_data(by_row.original())

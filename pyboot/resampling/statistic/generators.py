@@ -31,20 +31,21 @@ class Generators:
             if not isinstance(generator, random.SystemRandom)  # it has no state
         }
 
-    def states(self) -> dict[str, bytes]:
-        return {name: pickle.dumps(_state(each)) for name, each in self._generators.items()}
+    def states(self) -> dict[str, Any]:
+        return {name: _state(each) for name, each in self._generators.items()}
 
-    def restore(self, states: Mapping[str, bytes]) -> None:
+    def restore(self, states: Mapping[str, Any]) -> None:
         for name, generator in self._generators.items():
-            _set_state(generator, pickle.loads(states[name]))
+            _set_state(generator, states[name])
 
-    def drawn_since(self, states: Mapping[str, bytes]) -> set[str]:
-        """The names of those that have left these states."""
-        return {name for name, state in self.states().items() if state != states[name]}
+    def drawn_since(self, states: Mapping[str, Any]) -> bool:
+        """Whether any has left these states."""
+        return pickle.dumps(self.states()) != pickle.dumps(states)
 
     def seeds(self) -> dict[str, bytes]:
         """A digest of each one's state, so that the user's seed decides the workers' draws."""
-        return {name: hashlib.sha256(state).digest() for name, state in self.states().items()}
+        states = self.states().items()
+        return {name: hashlib.sha256(pickle.dumps(state)).digest() for name, state in states}
 
     def reseed(self, seeds: Mapping[str, bytes], replicate: int) -> None:
         """Give each a stream that depends only on its seed, its name and the replicate."""
@@ -52,18 +53,28 @@ class Generators:
             key = seeds.get(name, seeds[_NUMPY_GLOBAL]) + f"{name} {replicate}".encode()
             _seed(generator, hashlib.sha256(key).digest())
 
+    def drawn_since_reseed(self, seeds: Mapping[str, bytes], replicate: int) -> set[str]:
+        """The names of those that have drawn. Seeding again is quicker than reading the states."""
+        now = {name: _next_draw(generator) for name, generator in self._generators.items()}
+        self.reseed(seeds, replicate)
+        return {name for name, each in self._generators.items() if _next_draw(each) != now[name]}
+
     def advance(self, names: set[str]) -> None:
         """Move these on, or the next run would start from the same seeds."""
         for name in sorted(names & self._generators.keys()):
-            generator = self._generators[name]
-            is_bits = isinstance(generator, np.random.BitGenerator)
-            (generator.random_raw if is_bits else generator.random)()
+            _next_draw(self._generators[name])
 
 
 def _state(generator: Any) -> Any:
     if isinstance(generator, np.random.BitGenerator):
         return generator.__getstate__()  # unlike .state, it covers spawn()
     return generator.getstate() if hasattr(generator, "getstate") else generator.get_state(False)
+
+
+def _next_draw(generator: Any) -> Any:
+    if isinstance(generator, np.random.BitGenerator):
+        return generator.random_raw(), getattr(generator.seed_seq, "n_children_spawned", 0)
+    return generator.random()
 
 
 def _set_state(generator: Any, state: Any) -> None:

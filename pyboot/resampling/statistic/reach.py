@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import dis
 import functools
 import itertools
 import re
@@ -36,6 +37,10 @@ _LIBRARIES = sys.stdlib_module_names | {
 _SCALARS = (float, int, np.generic, type(None))
 _MOST_ITEMS = 200  # of one container; a longer one holds data, and its first items stand for it
 _MOST_VALUES = 20_000
+_CHANGES_IN_PLACE = {
+    *("at", "copyto", "fill", "fill_diagonal", "inplace", "out", "partition", "place", "pop"),
+    *("put", "putmask", "sort", "update"),
+}
 _FORMULA_NAME = re.compile(r"[^\W\d]\w*")
 
 
@@ -70,6 +75,15 @@ class Reach:
         """Every name in every text, if one has a tilde: a formula may be built from pieces."""
         text = " ".join(self._texts)
         return set(_FORMULA_NAME.findall(text)) if "~" in text else set()
+
+    def attributes(self) -> set[str]:
+        """The attributes that the user's code reads: that of ``d.array``, not of ``np.array``."""
+        return {name for each in self.functions for name in _uses_of(each.__code__)[0]}
+
+    def may_assign(self) -> bool:
+        """Whether the user's code could change any array or table in place."""
+        has_operator = any(_uses_of(each.__code__)[1] for each in self.functions)
+        return has_operator or not self.words.isdisjoint(_CHANGES_IN_PLACE)
 
     def _follow(self, waiting: deque[tuple[str, Any]]) -> None:
         while waiting and len(self.values) < _MOST_VALUES:
@@ -109,9 +123,9 @@ class Reach:
                 yield from ((name, base) for base in value.__bases__)
                 yield from ((f"{name}.{k}", getattr(value, k, None)) for k in list(vars(value)))
         else:
-            yield from self._attributes(name, value)
+            yield from self._fields(name, value)
 
-    def _attributes(self, name: str, value: Any) -> Iterator[tuple[str, Any]]:
+    def _fields(self, name: str, value: Any) -> Iterator[tuple[str, Any]]:
         attributes = getattr(value, "__dict__", {})
         is_users = not _is_library(type(value).__module__)
         if is_users:
@@ -164,6 +178,20 @@ def _words_of(code: CodeType) -> tuple[tuple[str, ...], tuple[str, ...]]:
             items = constant if isinstance(constant, tuple) else (constant,)
             texts += [item for item in items if isinstance(item, str)]
     return tuple(dict.fromkeys(names)), tuple(texts)
+
+
+@functools.lru_cache(maxsize=256)
+def _uses_of(code: CodeType) -> tuple[frozenset[str], bool]:
+    """The attributes read from other than globals, and whether ``x[i] =`` or ``+=`` occurs."""
+    attributes, assigns = set(), False
+    for before, step in itertools.pairwise(dis.get_instructions(code)):
+        if step.opname in ("LOAD_ATTR", "LOAD_METHOD") and before.opname != "LOAD_GLOBAL":
+            attributes.add(step.argval)
+        assigns |= step.opname in ("STORE_SUBSCR", "STORE_SLICE", "STORE_ATTR")
+        assigns |= step.opname == "BINARY_OP" and step.argrepr.endswith("=")
+    inner = [_uses_of(each) for each in code.co_consts if isinstance(each, CodeType)]
+    attributes.update(*(names for names, _ in inner))
+    return frozenset(attributes), assigns or any(does for _, does in inner)
 
 
 def detached(
