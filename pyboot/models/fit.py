@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from pyboot.core.alignment import require_same_order
 from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_flag
 from pyboot.core.errors import bad_type, describe
@@ -17,6 +18,7 @@ from pyboot.core.types import FloatArray
 from pyboot.formula.design import Design
 from pyboot.formula.frame import ModelFrame
 from pyboot.formula.rewrite import explicit_formula, updated_formula
+from pyboot.formula.scope import Table
 from pyboot.formula.terms import as_formula, parse_terms
 from pyboot.formula.variables import Matrix, as_python
 from pyboot.models.generics import df_residual, fitted, residuals, update
@@ -110,6 +112,11 @@ def _update(object: ModelFit, /, formula: str | None = None, **changes: Any) -> 
     if formula is not None:
         text = updated_formula(object.frame.terms, as_formula(formula))
     arguments: dict[str, Any] = {"data": source.given, **source.arguments}
+    kept = [k for k, x in source.arguments.items() if not isinstance(x, str) and k not in changes]
+    if "data" in changes and source.index is not None:
+        for name in kept:
+            labels = Table("data", changes["data"]).index
+            require_same_order(f"The fit's {name}", source.index.to_series(), labels)
     if source.na_action != "na.omit":
         arguments["na_action"] = source.na_action
     remaining = object.frame.variables if formula is None else parse_terms(text).variables

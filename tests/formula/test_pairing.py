@@ -194,3 +194,35 @@ def test_new_data_may_continue_a_series():
     fit = pb.lm("mpg ~ cumsum(wt)", CARS.iloc[:20])
     intercept, rate = pb.coef(fit)
     np.testing.assert_allclose(pb.predict(fit, CARS), intercept + rate * CARS["wt"].cumsum())
+
+
+def test_the_methods_of_a_fit_refuse_another_order():
+    fit, gears = pb.lm("mpg ~ wt", SORTED), CARS["gear"]
+    heavy = pb.lm("mpg ~ wt", SORTED, subset="wt > 3")
+    calls = [
+        lambda: pb.vcovBS(fit, cluster=gears),
+        lambda: pb.vcovBS(fit, cluster=CARS[["gear", "cyl"]]),
+        lambda: pb.vcovBS(heavy, cluster=gears[CARS["wt"] > 3]),
+        lambda: pb.Boot(fit, cluster=gears),
+        lambda: pb.update(pb.lm("mpg ~ wt", CARS, weights=gears), data=SORTED),
+        lambda: pb.predict(fit, SORTED, interval="prediction", weights=gears),
+    ]
+    for call in calls:
+        with pytest.raises(pb.PybootError, match=OUT_OF_ORDER):
+            call()
+
+
+def test_clusters_and_individuals_in_two_spellings_are_named():
+    d = pb.data("Grunfeld")
+    d["firm"] = ["f1", *(f"F{k}" for k in d["firm"][1:])]
+    with pytest.warns(pb.PybootWarning, match="firm has levels.*'f1' and 'F1'"):
+        pb.plm("inv ~ value", d)
+    with pytest.warns(pb.PybootWarning, match="cluster has levels.*'f1' and 'F1'"):
+        pb.vcovBS(pb.lm("inv ~ value", d), cluster="firm", R=2)
+
+
+def test_a_fresh_index_does_not_hide_another_order():
+    d = CARS.reset_index(drop=True)
+    w = d["hp"]
+    with pytest.raises(pb.PybootError, match="pair the wrong rows"):
+        pb.boot(d.sort_values("wt"), lambda d, i: slope("mpg ~ wt", d, subset=i, weights=w), 9)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pyboot.core.alignment import require_same_order
 from pyboot.core.checks import as_choice, as_flag, as_level, as_number
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, bad_value, warn
@@ -232,6 +233,10 @@ def _future_variance(model: LinearModel, frame: ModelFrame, pred_var: Any, weigh
     name, given = ("weights", weights) if pred_var is None else ("pred_var", pred_var)
     if isinstance(given, str):
         given = frame.evaluate(given.lstrip("~ "))
+    if (index := frame.source.index) is not None:
+        require_same_order(
+            name, given, index[frame.rows], "newdata" if frame.is_new_data else "data"
+        )
     values = as_vector(name, given)
     if len(values) not in (1, frame.n) or (values < 0).any():
         raise bad_value(name, f"be 1 or {frame.n} numbers, none negative", given)

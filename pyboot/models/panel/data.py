@@ -12,6 +12,7 @@ from pyboot.core.checks import as_count, as_flag, suggestion
 from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
 from pyboot.formula.factors import as_factor, drop_unused, keep_or_make_factor
 from pyboot.formula.scope import Table
+from pyboot.formula.text_columns import lookalikes, warn_of_lookalikes
 from pyboot.formula.variables import Factor, as_python, as_variable
 from pyboot.models.panel.index import REPEATED_PAIRS, PanelIndex
 
@@ -154,6 +155,7 @@ def _make_factor(table: pd.DataFrame, name: Any) -> Factor:
             f"The index column {name!r} is missing at position {factor.codes.argmin()}. "
             f"Drop such rows first, as with data.dropna(subset={name!r})."
         )
+    warn_of_lookalikes(str(name), lookalikes(factor.levels))
     if not is_categorical:
         levels = column.array[np.unique(factor.codes, return_index=True)[1]]
         table[name] = pd.Categorical.from_codes(factor.codes, levels, validate=False)

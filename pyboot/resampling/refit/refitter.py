@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core.alignment import require_same_order
 from pyboot.core.checks import suggestion
 from pyboot.core.coerce import as_vector, is_instance
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.frame import ModelFrame
 from pyboot.formula.scope import Table
+from pyboot.formula.text_columns import lookalikes, warn_of_lookalikes
 from pyboot.formula.variables import Factor, Matrix, Variable, as_variable, missing_rows, take_rows
 from pyboot.models.fit import ModelFit
 from pyboot.models.linear.fit import LinearFit
@@ -106,6 +108,11 @@ class Refitter:
         if isinstance(variable, Matrix) or len(variable) not in (self.frame.n_data, self.frame.n):
             raise bad_value(name, f"have one value for each of {self.frame.n_data} rows", value)
         is_whole = len(variable) == self.frame.n_data
+        if (index := self.frame.source.index) is not None:
+            labels = index if is_whole else index[self.frame.rows[self.data_order]]
+            require_same_order(name, value, labels)
+        if isinstance(variable, Factor):
+            warn_of_lookalikes(name, lookalikes(variable.levels))
         used = take_rows(variable, self.frame.rows if is_whole else np.argsort(self.data_order))
         if missing_rows(used).any():
             raise PybootValueError(f"{name} must have no missing values on the rows of the fit.")

@@ -53,7 +53,8 @@ def check_fresh_index(
     # The user's own call may differ only because it takes positions for labels, as in d[i].
     if labelled:
         in_step = trial(on_fresh, function, renumbered, functools.partial(_renumbered, labels))
-        if in_step is not None and not agree(ours, in_step):
+        # If both other calls fail, as lm does on a Series in another order, ours is misaligned.
+        if (in_step is not None or users is None) and not agree(ours, in_step):
             raise _misaligned(role, labelled)
     if reads_index and users is not None:
         raise PybootValueError(
