@@ -2,6 +2,7 @@
 
 import functools
 import math
+import re
 
 import numpy as np
 import pytest
@@ -12,6 +13,18 @@ from compat_tests.optimizers.problems import PROBLEMS, sq
 pytestmark = pytest.mark.filterwarnings("ignore:one-dimensional:pyboot.PybootWarning")
 ROSENBROCK = PROBLEMS["rosenbrock 2"]
 each_problem = pytest.mark.parametrize("problem", PROBLEMS.values(), ids=list(PROBLEMS))
+
+
+def check_shortfall(r, problem, control, lowest):
+    """R's Nelder-Mead reports convergence short of `lowest`, and the warning has R's value."""
+    with pytest.warns(pb.RDifferenceWarning, match="convergence 0") as caught:
+        fit = pb.optim(problem.start, problem.fn, control=control)
+    assert fit.value == pytest.approx(lowest, abs=1e-9)
+    quoted = float(
+        re.search(r"with value (\S+)", str(caught.pop(pb.RDifferenceWarning).message))[1]
+    )
+    code = f"signif({problem.call('control=as.list(control)')}$value, 7)"
+    r.assert_matches(quoted, code, start=problem.start, control=control)
 
 
 def check(r, problem, method, control, with_gradient=False, hessian=False):
@@ -56,7 +69,12 @@ def check_lbfgsb(r, problem, control, bounded=True, with_gradient=False):
 )
 @pytest.mark.filterwarnings("ignore:NaNs produced", "ignore:optim converged without")
 def test_same_steps(r, problem, method, control):
-    check(r, problem, method, control)
+    # R's simplex straddles the parabola's minimum, and stalls at a saddle of Wood's function.
+    lowest = 1 if problem is PROBLEMS["parabola"] else 0 if problem is PROBLEMS["wood"] else None
+    if method == "Nelder-Mead" and lowest is not None:
+        check_shortfall(r, problem, control, lowest)
+    else:
+        check(r, problem, method, control)
 
 
 @each_problem
@@ -102,7 +120,6 @@ def test_users_gradient(r, name, method):
             )
         ),
         ("Nelder-Mead", {"alpha": 1.3, "beta": 0.4, "gamma": 2.7}),
-        ("Nelder-Mead", {"beta": 0.99, "maxit": 2000}),
         ("SANN", {}),
         ("SANN", {"maxit": 99, "tmax": 7, "temp": 3.0, "parscale": [0.1, 0.3], "fnscale": 2.0}),
     ],
@@ -110,6 +127,29 @@ def test_users_gradient(r, name, method):
 @pytest.mark.filterwarnings("ignore:control..abstol.. has no effect on CG")
 def test_control(r, method, control):
     check(r, ROSENBROCK, method, control, hessian=True)
+
+
+def test_simplex_that_collapses_on_a_slope(r):
+    check_shortfall(r, ROSENBROCK, {"beta": 0.99, "maxit": 2000}, 0)
+
+
+def test_r_stops_a_standard_error_short_in_the_likelihood_course(r):
+    """In replicate 155 of section A, the vertices tie by chance on one contour."""
+    pb.set_seed(41852)
+    control = {"fnscale": -1, "maxit": 1000}
+
+    def loglik(theta, x):
+        return -(np.log(theta[1]) + 0.5 * pb.mean(((x - theta[0]) / theta[1]) ** 2))
+
+    theta = pb.optim([0, 0.5], loglik, x=pb.rnorm(150, 1, 2), control=control).par
+    x = pb.rnorm(156 * 150, *theta)[-150:]
+    with pytest.warns(pb.RDifferenceWarning, match=r"par = \[1.111043, 1.663004\]"):
+        fit = pb.optim([0, 0.5], loglik, x=x, control=control)
+    np.testing.assert_allclose(fit.par, [x.mean(), x.std()], rtol=1e-6)
+    code = """loglik <- function(p) -(log(p[2]) + 0.5 * mean(((x - p[1]) / p[2])^2))
+        with(optim(c(0, 0.5), loglik, control=control), c(round(par, 6), convergence))"""
+    r.assert_matches([1.111043, 1.663004, 0], code, x=x, control=control)
+    assert x.mean() - 1.111043 > x.std() / math.sqrt(150)
 
 
 def test_degenerate_simplex(r):

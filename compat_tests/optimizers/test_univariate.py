@@ -78,7 +78,7 @@ INTEGRALS = [
     ("dnorm(x)", pb.dnorm, -INF, INF),
     ("dnorm(x)", pb.dnorm, -INF, 0.3),
     ("dnorm(x)", pb.dnorm, 2.0, -1.0),
-    ("dnorm(x)", pb.dnorm, 0.0, 20000.0),
+    ("dnorm(x)", pb.dnorm, 0.0, 2000.0),
     ("x * dgamma(x, 2.5)", lambda x: x * pb.dgamma(x, 2.5), 0.0, INF),
     ("1 / ((x + 1) * sqrt(x))", lambda x: 1 / ((x + 1) * np.sqrt(x)), 0.0, INF),
     ("1 / sqrt(x)", lambda x: 1 / np.sqrt(x), 0.0, 1.0),
@@ -112,6 +112,13 @@ def test_integrand_gets_rs_points(r, limits):
               integrate(function(x) { seen <<- c(seen, x); 1 / (1 + x * x) }, ends[1], ends[2])
               seen"""
     r.assert_matches(np.concatenate(seen), code, rtol=1e-14, ends=limits)
+
+
+def test_integral_whose_mass_r_misses(r):
+    with pytest.warns(pb.RDifferenceWarning) as caught:
+        assert pb.integrate(pb.dnorm, -INF, INF, mean=170, sd=7).value == pytest.approx(1)
+    quoted = float(str(caught[0].message).split()[2].rstrip(","))
+    r.assert_matches(quoted, "signif(integrate(dnorm, -Inf, Inf, mean=170, sd=7)$value, 7)")
 
 
 def test_x_may_be_an_extra_argument(r):

@@ -8,9 +8,11 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable, Generator
+from typing import Any, TypeVar, cast
 
 from pyboot.core.errors import warn
 
+T = TypeVar("T")
 _GOLDEN = (3.0 - math.sqrt(5.0)) * 0.5
 _RESOLUTION = math.sqrt(sys.float_info.epsilon)
 
@@ -28,21 +30,29 @@ def finite_stand_in(value: float) -> float:
 
 def minimise_on_interval(f: Callable[[float], float], low: float, high: float, tol: float) -> float:
     """A local minimiser of `f` between `low` and `high`, to within about `tol`."""
-    steps = brent_steps(low, high, tol)
-    try:
-        (x,) = next(steps)
-        while True:
-            (x,) = steps.send(f(x))
-    except StopIteration as end:
-        return float(end.value)
+    return drive(brent_steps(low, high, tol, {}), lambda point: f(point[0]))
+
+
+def drive(steps: Generator[list[float], Any, T], f: Callable[[list[float]], float]) -> T:
+    """Send a generator the value of `f` at each point that it yields; return what it returns."""
+    value = None
+    while True:
+        try:
+            point = steps.send(value)
+        except StopIteration as end:
+            return cast(T, end.value)
+        value = f(point)
 
 
 def brent_steps(
-    low: float, high: float, tol: float, first: float | None = None
+    low: float, high: float, tol: float, seen: dict[float, float], first: float | None = None
 ) -> Generator[list[float], float, float]:
-    """The search as a generator, which yields ``[x]`` and is sent the value there."""
+    """The search as a generator, which yields ``[x]`` and is sent the value there.
+
+    It notes each value in `seen`, and begins at `first` if that is given.
+    """
     best = second = third = low + _GOLDEN * (high - low) if first is None else first
-    f_best = f_second = f_third = finite_stand_in((yield [best]))
+    f_best = f_second = f_third = seen[best] = finite_stand_in((yield [best]))
     step = earlier_step = 0.0
     while True:
         middle = (low + high) * 0.5
@@ -69,7 +79,7 @@ def brent_steps(
                 step = least if best < middle else -least
 
         trial = best + (step if abs(step) >= least else least if step > 0 else -least)
-        f_trial = finite_stand_in((yield [trial]))
+        f_trial = seen[trial] = finite_stand_in((yield [trial]))
         if f_trial <= f_best:
             low, high = (low, best) if trial < best else (best, high)
             best, second, third = trial, best, second

@@ -15,13 +15,13 @@ from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Outcome, bad_st
 
 def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
     """Search from `start`, stopping when not even steepest descent makes progress."""
-    level = value = yield start
+    first = level = value = yield start
     if value - value != 0:
         raise bad_start(value, start)
     if control.trace:
         print(f"initial  value {value:f} ")
     point = start
-    gradient = yield from gradients.at(point)
+    gradient = yield from gradients.at(point, value)
     metric: InverseHessian = InverseHessian(len(start))
     evaluations = iteration = 1
     while True:
@@ -43,7 +43,7 @@ def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
         finished = not progressed and metric.updates == 0
         if progressed:
             previous = gradient
-            gradient = yield from gradients.at(point)
+            gradient = yield from gradients.at(point, value)
             iteration += 1
             metric.update([step * d for d in direction], along(gradient, previous, -1.0))
         if control.trace and iteration % control.REPORT == 0:
@@ -57,7 +57,8 @@ def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
     if control.trace:
         print(f"final  value {level:f} ")
         print(f"stopped after {iteration} iterations" if code else "converged")
-    return Outcome(point, level, evaluations, iteration, code)
+    forecasts = () if code or control.excuses(level) else gradients.forecasts(first)
+    return Outcome(point, level, evaluations, iteration, code, forecasts=forecasts)
 
 
 @cython.final

@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 import math
+import sys
+from collections.abc import Iterator
+
+import numpy as np
 
 from pyboot.core.errors import bad_value
 from pyboot.descriptive.minima import brent_steps
 from pyboot.optimizers.method import Method, Task
-from pyboot.optimizers.search import CONVERGED, Outcome, Search
+from pyboot.optimizers.search import CONVERGED, Asking, Forecast, Outcome, Search
+
+TOLERANCE = sys.float_info.epsilon**0.25  # that of `optimize`; any looser one is the user's choice
+_HALVINGS = 10  # a plateau is scanned down to a thousandth of the interval
+_POWERS = 50  # and towards each end and zero, down to 2^-50 of it
 
 
 class Brent(Method):
@@ -22,9 +30,95 @@ class Brent(Method):
         if len(task.start) > 1:
             rule = "hold one value for method='Brent'"
             raise bad_value("par", rule, len(task.start), "Choose another method.")
-        (low,), (high,) = task.bounds or ([-math.inf], [math.inf])
-        if not math.isfinite(high - low):
-            raise bad_value("lower and upper", "be finite for method='Brent'", (low, high))
-        best = yield from brent_steps(low, high, task.control.reltol)
+        low, high = _interval(task)
+        seen: dict[float, float] = {}
+        best = yield from brent_steps(low, high, task.control.reltol, seen)
         value = yield [best]  # R asks for it once more
-        return Outcome([best], value, math.nan, math.nan, CONVERGED)
+        forecasts: tuple[Forecast, ...] = ()
+        if len(seen) > 2 and _is_level(seen):
+            forecasts = ((math.inf, [best]),)
+        elif task.control.reltol <= TOLERANCE:
+            forecasts = (_forecast(seen, best, low, high),)
+        return Outcome([best], value, math.nan, math.nan, CONVERGED, forecasts=forecasts)
+
+    def carry_on(self, task: Task, stop: Outcome) -> Search:
+        """Find a way off a plateau, if need be, and narrow the interval as far as doubles allow."""
+        low, high = _interval(task)
+        (best,), level = stop.point, _comparable(stop.value)
+        seen = {best: level}
+        reach = max(task.control.reltol, TOLERANCE * abs(best))
+        for x in (best - reach, best + reach, *_scan(low, high)):
+            if low < x < high:
+                seen[x] = _comparable((yield [x]))
+                if not _is_level(seen) and (seen[x] < level or abs(x - best) <= 2 * reach):
+                    break
+        best = min(seen, key=seen.__getitem__)
+        left, right = _neighbours(seen, best, low, high)
+        best, value = yield from _narrow(left, right, best)
+        is_at_a_limit = min(best - low, high - best, abs(best)) <= 1e-7 * abs(best) + 1e-14 * (
+            high - low
+        )
+        if is_at_a_limit and abs(best - stop.point[0]) < 0.01 * (high - low):
+            return stop  # R is as near to an end, or to zero, as its tolerance lets it come
+        return stop._replace(point=[best], value=value)
+
+
+def _interval(task: Task) -> tuple[float, float]:
+    (low,), (high,) = task.bounds or ([-math.inf], [math.inf])
+    if not math.isfinite(high - low):
+        raise bad_value("lower and upper", "be finite for method='Brent'", (low, high))
+    return low, high
+
+
+def _comparable(value: float) -> float:
+    return value if math.isfinite(value) else sys.float_info.max
+
+
+def _is_level(seen: dict[float, float]) -> bool:
+    """Whether all values tie, as where a likelihood underflows."""
+    lowest = min(seen.values())
+    return max(seen.values()) - lowest <= 1e-14 * abs(lowest)
+
+
+def _neighbours(seen: dict[float, float], x: float, low: float, high: float) -> tuple[float, float]:
+    for other in seen:
+        if low < other < x:
+            low = other
+        elif x < other < high:
+            high = other
+    return low, high
+
+
+def _forecast(seen: dict[float, float], best: float, low: float, high: float) -> Forecast:
+    """The optimum lies between the nearest points tried, which may be far apart for a small x."""
+    left, right = _neighbours(seen, best, low, high)
+    if left not in seen or right not in seen:  # it may lie anywhere up to an end
+        return (math.inf if right - left > 0.01 * abs(best) else 0.0), [best]
+    falling = (seen[left] - seen[best]) / (best - left)
+    rising = (seen[right] - seen[best]) / (right - best)
+    bend = (falling + rising) / (right - left)
+    if not 0 < bend < math.inf:
+        return (math.inf if bend else 0.0), [best]
+    step = (falling / bend - (best - left)) / 2  # to the vertex of the parabola
+    gap = bend * step * step
+    is_exact = abs(seen[best] - gap) <= 1e-9 * gap or seen[best] == 0
+    if right - left > 0.1 * abs(best) and not is_exact:  # too wide to trust a parabola
+        return max(seen[left], seen[right]) - seen[best], [left]
+    return gap, [best + step]
+
+
+def _scan(low: float, high: float) -> Iterator[float]:
+    """Points all over the interval, the likeliest to leave a plateau first."""
+    width = high - low
+    anchors = [(low, 1), (high, -1), *([(0.0, 1), (0.0, -1)] if low < 0 < high else [])]
+    for depth in range(1, _HALVINGS + 1):
+        yield from (low + width * np.arange(1, 2**depth, 2) / 2**depth).tolist()
+        if depth in (4, 7):
+            for power in np.arange(4, _POWERS, 1 if depth == 4 else 0.23).tolist():
+                yield from (anchor + sign * width * 0.5**power for anchor, sign in anchors)
+
+
+def _narrow(left: float, right: float, best: float) -> Asking[tuple[float, float]]:
+    seen: dict[float, float] = {}
+    best = yield from brent_steps(left, right, 1e-16 * (right - left), seen, best)
+    return best, seen[best]

@@ -64,7 +64,7 @@ def _search(start: Point, control: Control, slopes: Gradients) -> Search:
                 # R gives the point before the last step, with the value after it.
                 return Outcome(origin, walk.value, walk.evaluations, gradients, ITERATION_LIMIT)
             origin = walk.point
-            gradient = yield from slopes.at(origin)
+            gradient = yield from slopes.at(origin, walk.value)
             above, below = _conjugacy(control.type, gradient, previous, direction)
             moved = False
             if above > tolerance:
@@ -80,7 +80,8 @@ def _search(start: Point, control: Control, slopes: Gradients) -> Search:
         print("Exiting from conjugate gradients minimizer")
         print(f"    {walk.evaluations} function evaluations used")
         print(f"    {gradients} gradient evaluations used")
-    return Outcome(origin, walk.value, walk.evaluations, gradients, CONVERGED)
+    forecasts = () if control.excuses(walk.value) else slopes.forecasts(value)
+    return Outcome(origin, walk.value, walk.evaluations, gradients, CONVERGED, forecasts=forecasts)
 
 
 def _conjugacy(

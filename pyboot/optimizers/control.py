@@ -35,6 +35,13 @@ class Control:
     tmax = 10
     temp = 10.0
 
+    def excuses(self, value: float) -> bool:
+        """Whether a stop at `value` may be early because the user loosened a tolerance."""
+        is_loose = (
+            self.reltol > Control.reltol * 1.01 or self.factr > Control.factr or self.pgtol > 0
+        )
+        return is_loose or value <= self.abstol
+
 
 def _number(rule: str, holds: Callable[[float], bool]) -> Callable[[str, Any], float]:
     def check(name: str, value: Any) -> float:

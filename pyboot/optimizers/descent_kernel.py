@@ -6,10 +6,14 @@ from typing import Any
 
 import cython
 
+from pyboot.optimizers.forecast_kernel import from_gradients
 from pyboot.optimizers.search import GradientRequest, SearchError
 
 SUFFICIENT_DECREASE = 0.0001
 STEP_REDUCTION = 0.2
+_MOST_SITES = 100
+_ROUNDING = 1e-12
+_VANISHED = 1e-22  # a value below this share of the first is an exact fit
 
 
 class Gradients:
@@ -17,12 +21,58 @@ class Gradients:
 
     def __init__(self, steps: list[float] | None, bounds: Any) -> None:
         self.steps, self.bounds = steps, bounds
+        self.sums: list[float] = []  # of the two values on each axis, in the latest differences
+        self.sites: list[Any] = []  # the latest points, each with its value and gradient
 
-    def at(self, point: list[float]) -> Any:
-        """A generator that returns the gradient at `point`."""
+    def at(self, point: list[float], value: float = math.nan) -> Any:
+        """A generator that returns the gradient at `point`, where the objective has `value`."""
         if self.steps is None:
-            return _users_gradient(point)
-        return _central_differences(self.steps, self.bounds, point)
+            gradient = yield from _users_gradient(point)
+        else:
+            self.sums = []
+            gradient = yield from _central_differences(self.steps, self.bounds, point, self.sums)
+        if self.sites and abs(value - self.sites[-1][1]) <= _ROUNDING * abs(value):
+            self.sites.pop()  # steps lost in rounding must not crowd out the telling ones
+        self.sites.append((point, value, gradient))
+        if len(self.sites) > min(10 + 3 * len(point), _MOST_SITES):
+            del self.sites[0]
+        return gradient
+
+    def forecasts(self, first: float) -> Any:
+        """What is left to gain at the latest point, for a search that began at value `first`."""
+        point, value, gradient = self.sites[-1]
+        if abs(value) <= _VANISHED * abs(first):
+            return ()
+        free = list(range(len(point)))
+        if self.bounds is not None:
+            free = [k for k in free if not _is_held(point[k], gradient[k], self.bounds, k)]
+        if self.steps is None and any(gradient):  # a zero from differences may be only rounding
+            free = [k for k in free if gradient[k]]
+        gap, optimum = from_gradients(self.sites, free)
+        # Secants in one direction all add to its curvature, so the gap may be several times larger.
+        found = (gap, optimum), (gap * len(self.sites), point)
+        return found if self.steps is None else (*found, self._bias(point, value))
+
+    def _bias(self, point: list[float], value: float) -> Any:
+        """Differences over too long a step vanish at the wrong place.
+
+        A smooth objective bends by about its own size over the range in which it is quadratic. The
+        bend over a step then bounds the third derivative, which biases central differences.
+        """
+        assert self.steps is not None
+        gap, optimum = 0.0, point.copy()
+        for axis, total in enumerate(self.sums):
+            bend = abs(total - 2 * value)
+            if bend > 0:
+                share = bend / max(abs(value), bend)
+                gap += bend * share / 10
+                optimum[axis] += self.steps[axis] * math.sqrt(share) / 2
+        return gap, optimum
+
+
+def _is_held(x: float, slope: float, bounds: Any, axis: int) -> bool:
+    """Whether a parameter lies on a bound, with the way downhill leading outside."""
+    return bool((x <= bounds[0][axis] and slope >= 0) or (x >= bounds[1][axis] and slope <= 0))
 
 
 def _users_gradient(point: list[float]) -> Any:
@@ -34,12 +84,16 @@ def _users_gradient(point: list[float]) -> Any:
     return gradient
 
 
-def _central_differences(steps: list[float], bounds: Any, point: list[float]) -> Any:
+def _central_differences(
+    steps: list[float], bounds: Any, point: list[float], sums: list[float]
+) -> Any:
     """Ask for two values on each axis and return the gradient. `bounds` may be None."""
     axis: cython.Py_ssize_t
     centre: cython.double
     ahead: cython.double
     behind: cython.double
+    above: cython.double
+    below: cython.double
     slope: cython.double
     gradient = []
     for axis in range(len(point)):
@@ -50,13 +104,17 @@ def _central_differences(steps: list[float], bounds: Any, point: list[float]) ->
             lower, upper = bounds[0][axis], bounds[1][axis]
             if lower == upper:
                 gradient.append(0.0)
+                sums.append(math.nan)
                 continue
             if right[axis] > upper:
                 right[axis], ahead = upper, upper - centre
             if left[axis] < lower:
                 left[axis], behind = lower, centre - lower
-        slope = yield right
-        slope = (slope - (yield left)) / (ahead + behind)
+        above = yield right
+        below = yield left
+        slope = (above - below) / (ahead + behind)
+        # Where a bound cuts one step short, all the change over the other might be curvature.
+        sums.append(above + below if ahead == behind else 2 * (above if ahead > behind else below))
         if slope - slope != 0:
             raise SearchError(
                 f"fn is not finite within a step of parameter {axis}, so it has no gradient",

@@ -1,28 +1,161 @@
-"""The Hessian by R's differences."""
+"""The Hessian by R's differences, and by better ones where R's fixed step is wrong for it."""
 
 from __future__ import annotations
 
+import math
+import sys
+from typing import NamedTuple
+
 import numpy as np
 
-from pyboot.core.types import FloatArray
+from pyboot.core.errors import RDifferenceWarning, warn
+from pyboot.core.materiality import STANDARD_ERROR_GAP
+from pyboot.core.types import FloatArray, IntArray
 from pyboot.optimizers.method import Task, require_square_matrix
+from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.search import Asking
+from pyboot.optimizers.terrain import Quadratic, Site, Terrain, first_guesses
+
+# A log-likelihood's size is up to about this multiple of its number of terms.
+_SIZE_PER_TERM = 15.0
 
 
-def hessian_as_in_r(task: Task) -> Asking[FloatArray]:
-    """Central differences of the gradient at the start of `task`, in the user's units."""
-    require_square_matrix(len(task.start))
+class Hessian(NamedTuple):
+    """A matrix in the user's units, and whether the evaluations behind it cast doubt on it."""
+
+    matrix: FloatArray
+    is_suspect: bool
+
+
+def hessian_as_in_r(task: Task, value: float = math.nan) -> Asking[Hessian]:
+    """Central differences of the gradient at the start of `task`, where fn has `value`."""
+    n = len(task.start)
+    require_square_matrix(n)
     control, gradients = task.control, task._replace(bounds=None).gradients()
-    point, parscale, rows = task.start.copy(), np.array(control.parscale), []
+    point, parscale, rows, sums = task.start.copy(), np.array(control.parscale), [], []
     for axis, scale in enumerate(control.parscale):
         # Stepping there and back leaves R's rounding in the point for the later axes.
         step = control.ndeps[axis] / scale
         point[axis] += step
         ahead = yield from gradients.at(point.copy())
+        sums.append(gradients.sums)
         point[axis] -= 2 * step
         behind = yield from gradients.at(point.copy())
+        sums.append(gradients.sums)
         point[axis] += step
         rows.append(control.fnscale * np.subtract(ahead, behind) / (2 * step * scale * parscale))
     matrix = np.array(rows)
-    symmetric: FloatArray = 0.5 * (matrix + matrix.T)
-    return symmetric
+    matrix = 0.5 * (matrix + matrix.T)
+    return Hessian(matrix, _is_suspect(task, matrix, value, None if task.has_gr else sums))
+
+
+def _is_suspect(
+    task: Task, matrix: FloatArray, value: float, sums: list[list[float]] | None
+) -> bool:
+    """Whether the error of the differences might move a standard error materially.
+
+    `sums` holds, for each gradient, the sum of the two values on each axis.
+    """
+    control, n = task.control, len(matrix)
+    parscale = np.abs(control.parscale)
+    outer = np.array(control.ndeps)  # the steps in the user's units: between gradients,
+    inner = 0 * outer if sums is None else outer * parscale  # and within one
+    reach, diagonal = outer + inner, matrix.diagonal()
+    bends = abs(diagonal) * reach**2
+    size = abs(value * control.fnscale)
+    if sums is not None:
+        stencils = np.array(sums).reshape(n, 2, n).sum(axis=1) * control.fnscale / 4  # their means
+        size = abs(stencils[0, 0] - diagonal[0] * (outer[0] ** 2 + inner[0] ** 2) / 2)
+    elif math.isnan(size):
+        size = _SIZE_PER_TERM
+    # The error is about the squared step, in units of the range over which fn is quadratic. For a
+    # likelihood, fn bends by about its own size over that range. Near zero, size says nothing.
+    by_parameter = np.minimum((reach / (np.array(task.start) * parscale)) ** 2, 1.0)
+    by_parameter = np.maximum(by_parameter, bends / _SIZE_PER_TERM)
+    errors = np.where(bends < 1e3 * size, _SIZE_PER_TERM * bends / size, by_parameter)
+    if sums is not None and n > 1:
+        # On a quadratic, the mean of each stencil of four points follows from the diagonal.
+        centres = stencils - np.add.outer(diagonal * outer**2, diagonal * inner**2) / 2
+        misfits = abs(centres - centres.diagonal()[:, np.newaxis]) + np.diag([math.inf] * n)
+        errors = np.minimum(errors, 20 * misfits.min(axis=1) / bends)
+    if sums is not None:
+        errors += 16 * sys.float_info.epsilon * size / bends
+    inflation = abs(diagonal) * _variances(matrix)  # collinearity magnifies each error
+    return not (errors * np.maximum(abs(inflation), 1.0)).max() < STANDARD_ERROR_GAP
+
+
+def measured_hessian(task: Task) -> Asking[tuple[FloatArray, bool]]:
+    """The Hessian on steps sized to fn and kept within bounds; whether longer steps confirm it."""
+    x, control = np.array(task.start), task.control
+    terrain, n = Terrain(len(x), task.bounds), len(x)
+    here = yield from terrain.visit(x)
+    free = np.flatnonzero(terrain.lower < terrain.upper)
+    matrix = np.full((n, n), np.nan)
+    if not len(free) or not math.isfinite(here.value):
+        return matrix, False
+    steps = np.diag(first_guesses(here.x))[free]
+    for k, axis in enumerate(free):
+        is_lower = x[axis] - terrain.lower[axis] < terrain.upper[axis] - x[axis]
+        guess = steps[k] if is_lower else -steps[k]
+        step, _, _ = yield from terrain.size_step(here, guess, one_sided=True)
+        steps[k] = np.minimum(abs(step), (terrain.upper - terrain.lower) / 10)
+    room = 2.001 * steps.sum(axis=0)
+    centre = here.x.clip(terrain.lower + room, terrain.upper - room)
+    if (centre != here.x).any():  # central differences need room on both sides
+        here = Site(centre, (yield from terrain.height(centre)))
+    else:
+        steps = (yield from terrain.measure(here, steps)).principal_steps()
+        steps = (yield from terrain.measure(here, steps)).steps
+    fine = yield from terrain.measure(here, steps, resize=False)
+    coarse = yield from terrain.measure(here, 2 * steps, resize=False)
+    block, check = _on_axes(fine, free), _on_axes(coarse, free)
+    matrix[np.ix_(free, free)] = block
+    matrix *= control.fnscale / np.outer(control.parscale, control.parscale)
+    is_confirmed = _agree(check, block, STANDARD_ERROR_GAP / 5)
+    return matrix, is_confirmed
+
+
+def choose(in_r: FloatArray | None, measured: FloatArray, is_confirmed: bool) -> FloatArray:
+    """R's Hessian unless it has none or is materially off, and then ours with a warning."""
+    if in_r is None:
+        quality = "" if is_confirmed else " It is unreliable: fn is flat or not smooth here."
+        warn(
+            "R fails here, as its steps for the Hessian reach points where fn has no finite value. "
+            f"This Hessian is from steps that stay inside.{quality}",
+            RDifferenceWarning,
+        )
+        return measured
+    free = np.flatnonzero(~np.isnan(measured.diagonal()))
+    block = np.ix_(free, free)
+    if not is_confirmed or _agree(in_r[block], measured[block], STANDARD_ERROR_GAP):
+        return in_r
+    warn(
+        f"R's Hessian, with diagonal {show_point(in_r.diagonal())}, gives standard errors that are "
+        f"over {STANDARD_ERROR_GAP:.0%} off, as the step control['ndeps'] does not suit these "
+        "parameters. This Hessian is from steps that do.",
+        RDifferenceWarning,
+    )
+    return measured
+
+
+def _on_axes(model: Quadratic, free: IntArray) -> FloatArray:
+    """The Hessian of a model with respect to the `free` parameters."""
+    inverse = _inverse(model.steps[:, free])
+    matrix = inverse @ model.hessian @ inverse.T
+    return (matrix + matrix.T) / 2
+
+
+def _agree(matrix: FloatArray, right: FloatArray, share: float) -> bool:
+    """Whether the standard errors from two Hessians differ by at most `share`."""
+    return bool((abs(np.sqrt(_variances(matrix) / _variances(right)) - 1) <= share).all())
+
+
+def _variances(hessian: FloatArray) -> FloatArray:
+    return _inverse(hessian).diagonal()
+
+
+def _inverse(matrix: FloatArray) -> FloatArray:
+    try:
+        return np.asarray(np.linalg.inv(matrix), float)
+    except np.linalg.LinAlgError:
+        return np.full(matrix.shape, np.nan)

@@ -22,6 +22,7 @@ from pyboot.optimizers.search import (
     LINE_SEARCH_FAILED,
     Asking,
     Bounds,
+    Forecast,
     Outcome,
     Point,
     Search,
@@ -67,7 +68,7 @@ def _search(start: Point, control: Control, gradients: Gradients, bounds: Bounds
     region = _Region(gradients, bounds)
     model = QuadraticModel(len(start), min(control.lmm, control.maxit))
     here = yield from region.visit(start)
-    iteration = 0
+    first, iteration = here.value, 0
     end = _SMALL_GRADIENT if region.projected_gradient(here) <= control.pgtol else None
     while end is None:
         there = yield from region.step(here, model, is_first=iteration == 0)
@@ -93,7 +94,12 @@ def _search(start: Point, control: Control, gradients: Gradients, bounds: Bounds
     if control.trace:
         print(f"final  value {here.value:f} ")
         print(f"stopped after {iteration} iterations" if end[0] else "converged")
-    return Outcome(here.x, here.value, region.visits, region.visits, *end)
+    forecasts: tuple[Forecast, ...] = ()
+    if end == _NO_STEP:  # as at a kink, where the path hangs on rounding and R's may end lower
+        forecasts = ((math.inf, here.x),)
+    elif end != _OUT_OF_ITERATIONS and not control.excuses(here.value):
+        forecasts = gradients.forecasts(first)
+    return Outcome(here.x, here.value, region.visits, region.visits, *end, forecasts=forecasts)
 
 
 class _Region:
@@ -111,7 +117,7 @@ class _Region:
         if not math.isfinite(value):
             fix = "Set lower and upper so that fn is finite between them, or use another method."
             raise SearchError(f"L-BFGS-B needs finite values of fn, got {value}", x, fix)
-        return _Site(x, value, (yield from self.gradients.at(x)))
+        return _Site(x, value, (yield from self.gradients.at(x, value)))
 
     def projected_gradient(self, site: _Site) -> float:
         gradient = site.gradient

@@ -14,13 +14,14 @@ from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import read_start
 from pyboot.optimizers.batch_kernel import Queue, resume
-from pyboot.optimizers.hessian import hessian_as_in_r
+from pyboot.optimizers.hessian import Hessian, choose, hessian_as_in_r, measured_hessian
 from pyboot.optimizers.method import Task
 from pyboot.optimizers.methods import METHODS
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.problem import Problem
 from pyboot.optimizers.result import OptimManyResult
-from pyboot.optimizers.search import Asking, Point, SearchError, T
+from pyboot.optimizers.review import is_suspect, off_the_record, report, second_opinion
+from pyboot.optimizers.search import Asking, Outcome, SearchError, T
 
 # Rows advance in blocks, so that the objective's temporaries stay in the processor's cache.
 _CELLS_IN_BLOCK = 100_000
@@ -89,21 +90,16 @@ def optim_many(
     problem.warn_of_settings(hessian)
     batch = _Batch(problem, fn, gr, np.ascontiguousarray(rows), kwargs)
     with WarningsOnce(), np.errstate(all="ignore"):
-        points: list[Point] = (starts / settings.parscale).tolist()
-        outcomes = batch.run(
-            problem.search(Task(x, settings, None, problem.has_gr)) for x in points
-        )
-        for point, outcome in zip(points, outcomes, strict=True):
-            problem.advise(point, outcome)
+        points = (starts / settings.parscale).tolist()
+        outcomes = batch.minimise([Task(x, settings, None, problem.has_gr) for x in points])
         pars = np.array([outcome.point for outcome in outcomes]) * settings.parscale
-        hessians = (hessian_as_in_r(problem.task(x)) for x in pars.tolist())
         return OptimManyResult(
             par=pars,
             value=np.array([outcome.value for outcome in outcomes]) * settings.fnscale,
             counts=np.array([(end.evaluations, end.gradients) for end in outcomes], float),
             convergence=np.array([outcome.code for outcome in outcomes]),
             message=np.full(len(rows), None),
-            hessian=np.array(batch.run(hessians)) if hessian else None,
+            hessian=batch.hessians(pars, outcomes) if hessian else None,
             names=names,
         )
 
@@ -121,6 +117,13 @@ def _read_starts(par: Any, problems: int) -> tuple[FloatArray, tuple[str, ...] |
     return starts, tuple(map(str, par.columns)) if is_labelled else None
 
 
+def _hessian_or_none(task: Task, outcome: Outcome) -> Asking[Hessian | None]:
+    try:
+        return (yield from hessian_as_in_r(task, outcome.value))
+    except SearchError:
+        return None
+
+
 class _Batch:
     """Answers many searches with one call of the user's function a round."""
 
@@ -132,15 +135,71 @@ class _Batch:
         self.gr = None if gr is None else UserFunction("gr", gr, extras, "pars")
         self.width = min(max(_CELLS_IN_BLOCK // max(data[0].size, 1), _FEWEST_ROWS), _MOST_ROWS)
 
-    def run(self, searches: Iterator[Asking[T]]) -> list[T]:
-        """What each search returns. A new one begins whenever one ends."""
+    def minimise(self, tasks: list[Task]) -> list[Outcome]:
+        """R's outcome for each row or, where that is materially short, the optimum."""
+        problem = self.problem
+        stops = self._run(map(problem.search, tasks), self.data, self._values)
+        doubts = {
+            row: second_opinion(problem.method, tasks[row], stop)
+            for row, stop in enumerate(stops)
+            if is_suspect(tasks[row], stop)
+        }
+        opinions = self._probe(doubts)
+        outcomes = [opinions.get(row, stop) for row, stop in enumerate(stops)]
+        for task, stop, best in zip(tasks, stops, outcomes, strict=True):
+            report(problem, task, stop, best)
+        return outcomes
+
+    def hessians(self, pars: FloatArray, outcomes: list[Outcome]) -> FloatArray:
+        """R's Hessian for each row or, where it has none or is materially off, a better one."""
+        tasks = [self.problem.task(par) for par in pars.tolist()]
+        found = self._run(map(_hessian_or_none, tasks, outcomes), self.data, self._values)
+        matrices = [None if in_r is None else in_r.matrix for in_r in found]
+        doubts = {
+            row: measured_hessian(tasks[row])
+            for row, in_r in enumerate(found)
+            if in_r is None or in_r.is_suspect
+        }
+        for row, measured in self._probe(doubts).items():
+            matrices[row] = choose(matrices[row], *measured)
+        return np.array(matrices)
+
+    def _probe(self, searches: dict[int, Asking[T]]) -> dict[int, T]:
+        """Answer searches of our own, for some of the rows."""
+        if not searches:
+            return {}
+        with off_the_record():
+            data = self.data[list(searches)]
+            ends = self._run(iter(searches.values()), data, self._values_if_any)
+        return dict(zip(searches, ends, strict=True))
+
+    def _values(self, pars: FloatArray, rows: FloatArray) -> FloatArray:
+        return self._evaluate(self.fn, rows, pars, (len(rows),))
+
+    def _values_if_any(self, pars: FloatArray, rows: FloatArray) -> FloatArray:
+        """Probes try points that R never would. A row for which fn raises has no value."""
+        try:
+            return self._values(pars, rows.copy())
+        except Exception:
+            if len(rows) == 1:
+                return np.array([np.inf])
+        alone = zip(pars[:, np.newaxis], rows[:, np.newaxis], strict=True)
+        return np.concatenate([self._values_if_any(*one) for one in alone])
+
+    def _run(
+        self,
+        searches: Iterator[Asking[T]],
+        data: FloatArray,
+        values_at: Callable[[FloatArray, FloatArray], FloatArray],
+    ) -> list[T]:
+        """What the search for each row of `data` returns. A new one begins whenever one ends."""
         parscale, fnscale = self.problem.control.parscale, self.problem.control.fnscale
         values, gradients = Queue(self.width, parscale), Queue(self.width, parscale)
         # Freeing one large array makes glibc keep smaller ones, such as the objective's
         # temporaries. Otherwise each round maps them afresh, which doubles the time.
         np.empty(16 * _CELLS_IN_BLOCK)
         senders: list[Any] = []
-        ends: list[Any] = [None] * len(self.data)
+        ends: list[Any] = [None] * len(data)
 
         def reply(rows: Any, replies: list[Any]) -> None:
             try:
@@ -156,17 +215,17 @@ class _Batch:
                 reply(rows, [None] * len(begun))
             if values:
                 rows, pars = values.take()
-                reply(rows, (self._evaluate(self.fn, rows, pars, (len(rows),)) / fnscale).tolist())
+                reply(rows, (values_at(pars, data.take(rows, axis=0)) / fnscale).tolist())
             if gradients and self.gr is not None:
                 rows, pars = gradients.take()
-                slopes = self._evaluate(self.gr, rows, pars, pars.shape)
+                slopes = self._evaluate(self.gr, data.take(rows, axis=0), pars, pars.shape)
                 reply(rows, (slopes * parscale / fnscale).tolist())
         return ends
 
     def _evaluate(
-        self, function: UserFunction, rows: Any, pars: FloatArray, shape: tuple[int, ...]
+        self, function: UserFunction, rows: FloatArray, pars: FloatArray, shape: tuple[int, ...]
     ) -> FloatArray:
-        result = function.as_numbers(function(pars, self.data.take(rows, axis=0)), pars)
+        result = function.as_numbers(function(pars, rows), pars)
         if result.shape != shape and result.squeeze().shape != tuple(k for k in shape if k != 1):
             raise PybootValueError(
                 f"{function.name} must return an array of shape {shape} for {len(pars)} rows, "

@@ -10,6 +10,7 @@ from typing import Any
 
 import cython
 
+from pyboot.optimizers.forecast_kernel import from_values
 from pyboot.optimizers.search import (
     CONVERGED,
     DEGENERATE_SIMPLEX,
@@ -20,6 +21,7 @@ from pyboot.optimizers.search import (
 )
 
 NAN = float("nan")
+_MOST_MODELLED = 12  # parameters; fitting a quadratic to the trail takes n^6 operations
 
 
 def nelder_mead(start: list[float], control: Any) -> Any:
@@ -70,7 +72,7 @@ def _descend(
         if is_new:
             for k in range(simplex.n + 1):
                 if k != simplex.best:
-                    value = _comparable((yield simplex.point(k)))
+                    value = simplex.note(k, (yield simplex.point(k)))
                     simplex.replace(k, k, value)
                     spent += 1
         simplex.rank()
@@ -82,11 +84,11 @@ def _descend(
 
         simplex.find_centre(centre)
         simplex.blend(reflected, 1 + alpha, centre, -alpha, simplex.worst)
-        reflected_value = _comparable((yield simplex.point(reflected)))
+        reflected_value = simplex.note(reflected, (yield simplex.point(reflected)))
         is_new, spent = False, spent + 2
         if reflected_value < simplex.lowest:
             simplex.blend(trial, gamma, reflected, 1 - gamma, centre)
-            value = _comparable((yield simplex.point(trial)))
+            value = simplex.note(trial, (yield simplex.point(trial)))
             if value < reflected_value:
                 action = "EXTENSION"
                 simplex.replace(simplex.worst, trial, value)
@@ -99,7 +101,7 @@ def _descend(
                 action = "LO-REDUCTION"
                 simplex.replace(simplex.worst, reflected, reflected_value)
             simplex.blend(trial, 1 - beta, simplex.worst, beta, centre)
-            value = _comparable((yield simplex.point(trial)))
+            value = simplex.note(trial, (yield simplex.point(trial)))
             if value < simplex.value(simplex.worst):
                 simplex.replace(simplex.worst, trial, value)
             elif reflected_value >= simplex.highest:
@@ -112,13 +114,15 @@ def _descend(
 
     code = ITERATION_LIMIT if spent > maxit else code
     best = simplex.point(simplex.best)
-    return Outcome(best, simplex.lowest, spent, NAN, code, None, False, flat)
+    is_final = code != CONVERGED or control.excuses(simplex.lowest)
+    forecasts = () if is_final else (simplex.forecast(),)
+    return Outcome(best, simplex.lowest, spent, NAN, code, None, False, flat, forecasts)
 
 
 @cython.final
 @cython.cclass
 class Simplex:
-    """A table of points: the n + 1 vertices, then three rows to work in.
+    """A table of points: the n + 1 vertices, three rows to work in, and the latest evaluations.
 
     Each row holds n coordinates and a value. They share one buffer because `optim_many` keeps
     hundreds of simplexes alive. `best` and `worst` date from the last `rank`.
@@ -132,11 +136,15 @@ class Simplex:
     lowest: cython.double
     highest: cython.double
     size: cython.double
+    trail: cython.Py_ssize_t  # the number of rows for evaluations
+    noted: cython.Py_ssize_t
 
     def __init__(self, start: list[float], value: float, step: cython.double) -> None:
         axis: cython.Py_ssize_t
         self.n, self.width = len(start), len(start) + 1
-        self.cells = array("d", [*start, value]) * (self.n + 4)
+        self.trail = (self.n + 1) * (self.n + 2) if self.n <= _MOST_MODELLED else 1
+        self.cells = array("d", [*start, value]) * (self.n + 4 + self.trail)
+        self.noted = 1
         self.best, self.size = 0, 0.0
         for axis in range(self.n):
             self.cells[(axis + 1) * self.width + axis] += step
@@ -153,6 +161,24 @@ class Simplex:
     @cython.cfunc
     def value(self, row: cython.Py_ssize_t) -> cython.double:
         return self.cells[row * self.width + self.n]
+
+    @cython.cfunc
+    def note(self, row: cython.Py_ssize_t, value: cython.double) -> cython.double:
+        """Keep the evaluation of the point in `row`, and return its value as R compares it."""
+        if value - value != 0:
+            value = NOT_FINITE
+        self.replace(self.n + 4 + self.noted % self.trail, row, value)
+        self.noted += 1
+        return value
+
+    @cython.cfunc
+    def forecast(self) -> Any:
+        """What the latest evaluations say is left to gain. This uses them up."""
+        k: cython.Py_ssize_t
+        rows: cython.double[::1] = self.cells[(self.n + 4) * self.width :]
+        for k in range(self.trail):
+            rows[k * self.width + self.n] -= self.lowest
+        return from_values(rows, min(self.noted, self.trail), self.point(self.best))
 
     @cython.cfunc
     def rank(self) -> None:
@@ -218,13 +244,6 @@ class Simplex:
                     self.cells[cell] = factor * (self.cells[cell] - best) + best
                     self.size += abs(self.cells[cell] - best)
         return self.size < previous
-
-
-@cython.cfunc
-def _comparable(value: cython.double) -> cython.double:
-    if value - value == 0:
-        return value
-    return NOT_FINITE
 
 
 @cython.cfunc

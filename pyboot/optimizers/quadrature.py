@@ -1,7 +1,4 @@
-"""`integrate`, on the QUADPACK routines that R and SciPy share.
-
-Piessens, de Doncker-Kapenga, Überhuber and Kahaner (1983), *QUADPACK*: QAGS and QAGI.
-"""
+"""`integrate`: R's quadrature, and a second look where it may have missed the mass."""
 
 from __future__ import annotations
 
@@ -16,39 +13,21 @@ from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_count, as_flag, as_number
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, WarningsOnce, bad_value, warn
 from pyboot.core.generics import tidy
+from pyboot.core.materiality import INTEGRAL_GAP
 from pyboot.core.printing import format_number
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.objective import UserFunction
+from pyboot.optimizers.peaks import integrate_around_peaks, may_miss_mass
+from pyboot.optimizers.quadpack import Integral, quadpack
+from pyboot.optimizers.review import off_the_record
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _EPSILON = sys.float_info.epsilon
-# Words in SciPy's account of a failure, and R's message for it.
-_FAILURES = {
-    "maximum number of subdivisions": "maximum number of subdivisions reached",
-    "extrapolation table": "roundoff error is detected in the extrapolation table",
-    "occurrence of roundoff": "roundoff error was detected",
-    "Extremely bad": "extremely bad integrand behaviour",
-    "probably divergent": "the integral is probably divergent",
-}
-
-
-def _symmetric(*nodes: float) -> FloatArray:
-    return np.array([0.0] + [sign * node for node in nodes for sign in (-1, 1)])
-
-
-# The Kronrod nodes on [-1, 1], in the order in which R passes them.
-_NODES_21 = _symmetric(
-    *(0.973906528517171720, 0.865063366688984511, 0.679409568299024406, 0.433395394129247191),
-    *(0.148874338981631211, 0.995657163025808081, 0.930157491355708226, 0.780817726586416897),
-    *(0.562757134668604683, 0.294392862701460198),
-)
-_NODES_15 = _symmetric(
-    *(0.991455371120812639, 0.949107912342758525, 0.864864423359769073, 0.741531185599394440),
-    *(0.586087235467691130, 0.405845151377397167, 0.207784955007898468),
-)
+_TOLERANCE = _EPSILON**0.25
+_VECTORIZE = "If f takes one number at a time, or is constant, wrap it in np.vectorize."
 
 
 class IntegrateResult(Result):
@@ -82,12 +61,15 @@ def integrate(
     upper: float,
     *,
     subdivisions: int = 100,
-    rel_tol: float = _EPSILON**0.25,
+    rel_tol: float = _TOLERANCE,
     abs_tol: float | None = None,
     stop_on_error: bool = True,
     **kwargs: Any,
 ) -> IntegrateResult:
     """The integral of `f` over a finite or infinite interval. R: ``integrate``.
+
+    Where R's points miss a peak, or its absolute tolerance swamps a small integral, the result is
+    the right one, and an `RDifferenceWarning` has R's.
 
     Parameters
     ----------
@@ -113,8 +95,6 @@ def integrate(
     >>> pb.integrate(pb.dnorm, -1.96, 1.96)
     0.9500042 with absolute error < 1e-11
     """
-    from scipy.integrate import quad
-
     function = UserFunction("f", f, kwargs, "x")
     start, end = _read_limit("lower", lower), _read_limit("upper", upper)
     limit = as_count("subdivisions", subdivisions, 1, 10**6)
@@ -129,20 +109,42 @@ def integrate(
     if start == end:
         return IntegrateResult(value=0.0, abs_error=0.0, subdivisions=1, message="OK", call=call)
 
-    integrand = _Integrand(function, min(start, end), max(start, end))
+    integrand = _Integrand(function)
     with WarningsOnce(), np.errstate(all="ignore"):
-        value, error, details, *account = quad(
-            integrand, start, end, full_output=1, epsabs=absolute, epsrel=relative, limit=limit
-        )
-    message = next((r for words, r in _FAILURES.items() if words in str(account)), "OK")
-    if message != "OK" and stop_on_error:
+        found = quadpack(integrand, start, end, relative, absolute, limit)
+        if found.message == "OK" and may_miss_mass(*integrand.seen(), found):
+            allowed = absolute if abs_tol is not None and absolute > _TOLERANCE else 0.0
+            found = _reconsider(found, integrand, start, end, relative, allowed)
+    if found.message != "OK" and stop_on_error:
         raise PybootValueError(
-            f"integrate failed: {message}. If the integral exists, split the interval at "
+            f"integrate failed: {found.message}. If the integral exists, split the interval at "
             "singularities, or raise subdivisions or rel_tol."
         )
+    value, error, subdivisions, message = found
     return IntegrateResult(
-        value=value, abs_error=error, subdivisions=details["last"], message=message, call=call
+        value=value, abs_error=error, subdivisions=subdivisions, message=message, call=call
     )
+
+
+def _reconsider(
+    in_r: Integral, integrand: _Integrand, start: float, end: float, relative: float, allowed: float
+) -> Integral:
+    """R's integral, unless it is off by a material share and by more than the user `allowed`."""
+    with off_the_record():
+        better, mass = integrate_around_peaks(
+            integrand.or_zero, min(start, end), max(start, end), *integrand.seen()
+        )
+    if end < start:
+        better = better._replace(value=-better.value)
+    gap = abs(better.value - in_r.value)
+    if not gap > max(max(INTEGRAL_GAP, relative) * mass, allowed, 10 * better.error):
+        return in_r
+    warn(
+        f"R gives {in_r.value:.7g}, as it evaluates f too sparsely where its mass lies. "
+        "This integral is from intervals that were split around the peaks of f.",
+        RDifferenceWarning,
+    )
+    return better
 
 
 def _read_limit(name: str, value: Any) -> float:
@@ -153,55 +155,37 @@ def _read_limit(name: str, value: Any) -> float:
 
 
 class _Integrand:
-    """Answers SciPy's calls for single points from R's calls for whole subintervals.
+    """The user's function, and the evaluations that R's quadrature made of it."""
 
-    QUADPACK only ever halves an interval, and begins each half at its centre. So the centres that
-    can come next are known, and each tells us the nodes that will follow it.
-    """
+    def __init__(self, function: UserFunction) -> None:
+        self.function = function
+        self.points: list[FloatArray] = []
+        self.values: list[FloatArray] = []
 
-    def __init__(self, function: UserFunction, lower: float, upper: float) -> None:
-        self.function, self.lower, self.upper = function, lower, upper
-        self.is_finite = math.isfinite(lower) and math.isfinite(upper)
-        self.is_whole_line = math.isinf(lower) and math.isinf(upper)
-        self.known: dict[float, float] = {}
-        self.by_centre: dict[float, tuple[float, float]] = {}
-        self._expect(*((lower, upper) if self.is_finite else (0.0, 1.0)))
-
-    def __call__(self, x: float) -> float:
-        if x in self.by_centre:
-            self._evaluate_interval(*self.by_centre.pop(x))
-        if x not in self.known:  # a build of SciPy that rounds its nodes differently
-            self._evaluate(np.array([x]))
-        return self.known[x]
-
-    def _expect(self, left: float, right: float) -> None:
-        self.by_centre[self._to_x(0.5 * (left + right))] = left, right
-
-    def _to_x(self, t: Any) -> Any:
-        """An infinite range is integrated over t in (0, 1]."""
-        if self.is_finite:
-            return t
-        if math.isfinite(self.upper):
-            return self.upper - (1 - t) / t
-        return (0.0 if self.is_whole_line else self.lower) + (1 - t) / t
-
-    def _evaluate_interval(self, left: float, right: float) -> None:
-        centre, nodes = 0.5 * (left + right), _NODES_21 if self.is_finite else _NODES_15
-        x = self._to_x(centre + 0.5 * (right - left) * nodes)
-        self.known.clear()
-        self._evaluate(x)
-        if self.is_whole_line:
-            self._evaluate(-x)
-        self._expect(left, centre)
-        self._expect(centre, right)
-
-    def _evaluate(self, x: FloatArray) -> None:
-        fix = "If f takes one number at a time, or is constant, wrap it in np.vectorize."
-        values = self.function.vector(x, "x", fix)
+    def __call__(self, x: FloatArray) -> FloatArray:
+        values = self.function.vector(x, "x", _VECTORIZE)
         if not np.isfinite(values).all():
             first = np.isfinite(values).argmin()
             raise PybootValueError(
                 f"non-finite function value: f({x[first]:g}) = {values[first]:g}. "
                 "Set the limits so that f is finite between them."
             )
-        self.known.update(zip(x.tolist(), values.tolist(), strict=True))
+        self.points.append(x)
+        self.values.append(abs(values))
+        return values
+
+    def seen(self) -> tuple[FloatArray, FloatArray]:
+        """The points so far in order, and the size of f at each."""
+        points = np.concatenate(self.points)
+        order = points.argsort()
+        return points[order], np.concatenate(self.values)[order]
+
+    def or_zero(self, x: FloatArray, splits: int = 6) -> FloatArray:
+        """Far out, where R never looks, f may overflow or raise. It has no mass there."""
+        try:
+            values = self.function.vector(x)
+        except Exception:
+            if splits == 0 or len(x) == 1:
+                return np.zeros(len(x))
+            return np.concatenate([self.or_zero(half, splits - 1) for half in np.array_split(x, 2)])
+        return np.where(np.isfinite(values), values, 0.0)

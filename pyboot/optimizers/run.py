@@ -13,10 +13,11 @@ from pyboot.core.errors import bad_type, warn
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import read_bounds, read_start
 from pyboot.optimizers.driver_kernel import answer
-from pyboot.optimizers.hessian import hessian_as_in_r
+from pyboot.optimizers.hessian import choose, hessian_as_in_r, measured_hessian
 from pyboot.optimizers.methods import FOR_BOUNDS, METHODS
 from pyboot.optimizers.objective import UserFunction
-from pyboot.optimizers.problem import Problem
+from pyboot.optimizers.problem import Problem, SearchFailedError
+from pyboot.optimizers.review import is_suspect, probe, report, second_opinion
 from pyboot.optimizers.search import Asking, Bounds, Outcome, Point, SearchError, T
 
 _METHOD_NAMES = tuple(METHODS)
@@ -44,6 +45,12 @@ def prepare(
     return Run(problem, start, bounds, fn, gr, extras)
 
 
+def minimise_as_in_r(start: Any, fn: Any, method: str, control: Any = None) -> FloatArray:
+    """The end of R's steps, right or wrong, for callers that judge it themselves."""
+    with np.errstate(all="ignore"):
+        return prepare(start, fn, None, method, None, None, control, False, {}).minimise()[0]
+
+
 class Run:
     """A `Problem` joined to the user's functions."""
 
@@ -59,10 +66,9 @@ class Run:
         if gr is not None and not callable(gr):
             raise bad_type("gr", "be a function", gr, "Pass data by name, as in x=x.")
         self.problem, self.bounds = problem, bounds
-        self.task = problem.task(
-            start,
-            bounds,
-        )
+        if bounds is not None and not problem.method.takes_start:
+            start = bounds[1]  # it serves only to gauge the length of the search
+        self.task = problem.task(start, bounds)
         self.fn = UserFunction("fn", fn, extras, "par")
         self.gr = None if gr is None else UserFunction("gr", gr, extras, "par")
 
@@ -72,6 +78,15 @@ class Run:
         outcome = self._answer(self.problem.search(task))
         return self.estimate(outcome), outcome
 
+    def minimise_and_check(self) -> tuple[FloatArray, Outcome]:
+        """R's estimate unless it is materially short of the optimum, which then takes its place."""
+        estimate, stop = self.minimise()
+        best = stop
+        if is_suspect(self.task, stop):
+            best = self._probe(second_opinion(self.problem.method, self.task, stop))
+        report(self.problem, self.task, stop, best)
+        return (estimate if best is stop else self.estimate(best)), best
+
     def estimate(self, outcome: Outcome) -> FloatArray:
         """Where a search ended, in the user's units. Its names come from the start."""
         par = self.problem.unscaled(outcome.point)
@@ -80,7 +95,39 @@ class Run:
     def hessian(self, par: Point) -> FloatArray:
         """R's Hessian at `par`."""
         run = self._with_parscale()
-        return run._answer(hessian_as_in_r(run.problem.task(par)))
+        return run._answer(hessian_as_in_r(run.problem.task(par))).matrix
+
+    def checked_hessian(self, par: Point, value: float = math.nan) -> FloatArray:
+        """R's Hessian unless it is materially off, or its steps leave the domain of fn."""
+        run = self._with_parscale()
+        task = run.problem.task(par, self.bounds)
+        try:
+            in_r = run._answer(hessian_as_in_r(task, value))
+        except Exception as error:
+            # Beyond the bounds, fn is entitled to raise an error.
+            if not (isinstance(error, SearchFailedError) or self._is_near_bound(par)):
+                raise
+            measured, is_confirmed = run._probe(measured_hessian(task))
+            if math.isnan(value) and np.isnan(measured).all():
+                raise  # there is no fit to save
+            return choose(None, measured, is_confirmed)
+        if not in_r.is_suspect:
+            return in_r.matrix
+        return choose(in_r.matrix, *run._probe(measured_hessian(task)))
+
+    def _is_near_bound(self, par: Point) -> bool:
+        if self.bounds is None:
+            return False
+        control = self.problem.control
+        reach = np.multiply(control.ndeps, 1 + np.abs(control.parscale))
+        return bool((abs(np.subtract(self.bounds, par)) <= reach).any())
+
+    def _probe(self, search: Asking[T]) -> T:
+        """Answer a search of our own, which R does not make."""
+        return probe(search, self._value)
+
+    def _value(self, point: Point) -> float:
+        return self.fn.number(self.problem.unscaled(point)) / self.problem.control.fnscale
 
     def _with_parscale(self) -> Run:
         """The Hessian honours ``parscale`` even after a method that ignores it."""

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 T = TypeVar("T")
 Point: TypeAlias = list[float]
 Bounds: TypeAlias = tuple[Point, Point]
+Forecast: TypeAlias = tuple[float, Point]  # what may be left to gain, and where
 Asking: TypeAlias = Generator[Point, Any, T]
 
 # R's convergence codes.
@@ -41,6 +42,7 @@ class Outcome(NamedTuple):
     message: str | None = None
     restarted: bool = False  # Nelder-Mead's first simplex tied, and a smaller one did not
     flat: bool = False  # both tied
+    forecasts: tuple[Forecast, ...] = ()  # none if it stopped where the user told it to
 
 
 Search: TypeAlias = Asking[Outcome]

@@ -33,6 +33,10 @@ def optim(
 ) -> OptimResult:
     """Minimise a function of several parameters, taking R's steps. R: ``optim``.
 
+    Where R reports convergence materially short of the local optimum, or its Hessian would give
+    standard errors that are over 5% off, the result is the right one, and an `RDifferenceWarning`
+    has R's figures. Only a doubtful fit calls `fn` more often than R does.
+
     Parameters
     ----------
     par : array_like or dict
@@ -90,8 +94,7 @@ def optim(
     problem = run.problem
     problem.warn_of_settings(hessian)
     with WarningsOnce(), np.errstate(all="ignore"):
-        estimate, outcome = run.minimise()
-        problem.advise(run.task.start, outcome)
+        estimate, outcome = run.minimise_and_check()
         counts = np.array([outcome.evaluations, outcome.gradients], float)
         return OptimResult(
             par=estimate,
@@ -99,7 +102,7 @@ def optim(
             counts=with_names(counts, COUNT_NAMES),
             convergence=outcome.code,
             message=outcome.message,
-            hessian=run.hessian(estimate.tolist()) if hessian else None,
+            hessian=run.checked_hessian(estimate.tolist(), outcome.value) if hessian else None,
         )
 
 
@@ -137,4 +140,4 @@ def optimHess(
     problem = Problem(_HessianOnly(), control, len(point), names, gr is not None, True)
     run = Run(problem, point, None, fn, gr, kwargs)
     with WarningsOnce(), np.errstate(all="ignore"):
-        return run.hessian(point)
+        return run.checked_hessian(point)

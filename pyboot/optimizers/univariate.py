@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -11,18 +10,27 @@ import numpy as np
 
 from pyboot.core.checks import as_choice, as_count, as_flag, as_number, as_positive
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootTypeError, PybootValueError, WarningsOnce, bad_value, warn
+from pyboot.core.errors import (
+    PybootTypeError,
+    PybootValueError,
+    RDifferenceWarning,
+    WarningsOnce,
+    bad_value,
+    warn,
+)
 from pyboot.core.generics import tidy
 from pyboot.core.result import Listing
-from pyboot.descriptive.minima import finite_stand_in, minimise_on_interval
+from pyboot.descriptive.minima import drive, finite_stand_in
 from pyboot.descriptive.roots import find_root
 from pyboot.optimizers.bracket import Bracket
+from pyboot.optimizers.brent import TOLERANCE, Brent
+from pyboot.optimizers.control import Control
+from pyboot.optimizers.method import Task
 from pyboot.optimizers.objective import UserFunction
+from pyboot.optimizers.review import is_suspect, probe, second_opinion
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_TOLERANCE = sys.float_info.epsilon**0.25
 
 
 class MinimumResult(Listing):
@@ -65,10 +73,13 @@ def optimize(
     lower: float | None = None,
     upper: float | None = None,
     maximum: bool = False,
-    tol: float = _TOLERANCE,
+    tol: float = TOLERANCE,
     **kwargs: Any,
 ) -> Any:
     """A local minimum or maximum within an interval, by Brent's method. R: ``optimize``.
+
+    Where R sees only a plateau, or its default `tol` is too coarse for a small x, the result is the
+    optimum, and an `RDifferenceWarning` has R's figures.
 
     Parameters
     ----------
@@ -95,12 +106,26 @@ def optimize(
     value_at = _of_one_number(f, kwargs)
     low, high = _read_interval(interval, lower, upper)
     sign = -1 if as_flag("maximum", maximum) else 1
-    tol = as_positive("tol", tol)
+    control = Control()
+    control.reltol = as_positive("tol", tol)
+    method, task = Brent(), Task([high], control, ([low], [high]))
+
+    def height(point: list[float]) -> float:
+        return sign * value_at(point[0])
+
     with WarningsOnce(), np.errstate(all="ignore"):
-        best = minimise_on_interval(lambda x: sign * value_at(x), low, high, tol)
-        if maximum:
-            return MaximumResult(maximum=best, objective=value_at(best))
-        return MinimumResult(minimum=best, objective=value_at(best))
+        best = stop = drive(method.search(task), height)
+        if is_suspect(task, stop):
+            best = probe(second_opinion(method, task, stop), height)
+        if best is not stop:
+            warn(
+                f"R stops at x = {stop.point[0]:.7g}, where f is {sign * stop.value:.7g}. "
+                "These figures are those of the optimum.",
+                RDifferenceWarning,
+            )
+    if maximum:
+        return MaximumResult(maximum=best.point[0], objective=-best.value)
+    return MinimumResult(minimum=best.point[0], objective=best.value)
 
 
 optimise = optimize
@@ -116,7 +141,7 @@ def uniroot(
     f_upper: float | None = None,
     extendInt: str = "no",
     check_conv: bool = False,
-    tol: float = _TOLERANCE,
+    tol: float = TOLERANCE,
     maxiter: int = 1000,
     trace: int = 0,
     **kwargs: Any,

@@ -27,7 +27,7 @@ def test_tied_first_simplex_restarts(start, centre):
 @pytest.mark.parametrize("method", METHODS[:3])
 def test_convergence_without_a_move_points_to_the_scales(method):
     with pytest.warns(pb.PybootWarning, match="parscale.*fnscale"):
-        fit = pb.optim([5, 5], lambda p: 1e-30 * bowl(p), method=method)
+        fit = pb.optim([5, 5], lambda p: 1 + 1e-90 * bowl(p), method=method)
     assert fit.par.tolist() == [5, 5]
 
 
@@ -168,7 +168,7 @@ def test_result_is_frozen_and_pickles():
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ({"par": [0]}, "one-dimensional"),
+        ({"par": [5]}, "one-dimensional"),
         ({"lower": 3}, "bounds can only be used"),
         ({"control": {"maxiter": 3}}, "unknown names in control: maxiter. Did you mean 'maxit'"),
         ({"method": "L-BFGS-B", "control": {"reltol": 0.1}}, "uses 'factr'"),

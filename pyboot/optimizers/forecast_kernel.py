@@ -1,0 +1,252 @@
+# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True, cpow=True
+# mypy: allow-untyped-decorators
+"""How much a finished search has left to gain, judged from the evaluations that it made.
+
+A forecast is the gap in value and the place of the optimum. The gap is infinite when the
+evaluations do not pin the optimum down. Neither forecast depends on the parameters' units.
+"""
+
+from array import array
+from typing import Any
+
+import cython
+
+INF = float("inf")
+_CLEARANCE = 3.0
+_MOST_COUPLED = 40  # beyond this many parameters, each is forecast on its own
+
+
+def from_values(rows: cython.double[::1], m: cython.Py_ssize_t, end: list[float]) -> Any:
+    """Fit a quadratic by least squares to `m` rows, each a point and its value above `end`'s."""
+    i: cython.Py_ssize_t
+    a: cython.Py_ssize_t
+    b: cython.Py_ssize_t
+    n: cython.Py_ssize_t = len(end)
+    terms: cython.Py_ssize_t = (n + 1) * (n + 2) // 2
+    width: cython.Py_ssize_t = terms + 1
+    if m < terms + 2:
+        return INF, end
+    work: cython.double[::1] = _zeros(width * (m + width) + 2 * n * (n + 1))
+    columns: cython.double[::1] = work[: width * m]
+    triangle: cython.double[::1] = work[width * m : width * (m + width)]
+    axes: cython.double[::1] = work[width * (m + width) : width * (m + width) + n * (n + 1)]
+    newton: cython.double[::1] = work[width * (m + width) + n * (n + 1) :]
+
+    # In coordinates in which the points spread evenly, the simplex's shape does not matter.
+    for a in range(n):
+        centre: cython.double = end[a]
+        for i in range(m):
+            columns[a * m + i] = rows[i * (n + 1) + a] - centre
+    if _orthogonalise(columns, m, n, axes, n + 1) < n:
+        return INF, end
+    _add_terms(columns, m, n)
+    for i in range(m):
+        columns[terms * m + i] = rows[i * (n + 1) + n]
+    if _orthogonalise(columns, m, width, triangle, width) < terms:
+        return INF, end
+    _back_substitute(triangle, terms)
+    misfit: cython.double = triangle[terms * width + terms]
+
+    # Only curvature that stands well clear of its standard error counts.
+    noise: cython.double = _CLEARANCE * misfit / (m - terms) ** 0.5
+    term: cython.Py_ssize_t = n
+    for a in range(n):
+        for b in range(a + 1):
+            coefficient: cython.double = triangle[term * width + terms]
+            doubt: cython.double = noise * _spread(triangle, terms, term, columns)
+            newton[a * (n + 1) + b] += coefficient
+            newton[b * (n + 1) + a] += coefficient
+            newton[a * (n + 1) + a] -= doubt
+            newton[b * (n + 1) + b] -= doubt
+            term += 1
+        newton[a * (n + 1) + n] = triangle[a * width + terms]
+    if not _solve_definite(newton, n):
+        return INF, end
+    gap: cython.double = misfit
+    for a in range(n):
+        gap += newton[a * (n + 1) + n] * triangle[a * width + terms] / 2
+    optimum = end.copy()
+    for a in range(n):
+        for b in range(a + 1):
+            optimum[a] -= float(axes[b * (n + 1) + a] * newton[b * (n + 1) + n])
+    return float(gap), optimum
+
+
+def from_gradients(sites: list[Any], free: list[int]) -> Any:
+    """Estimate the gap at the last of `sites`, each a point, its value and its gradient.
+
+    On a quadratic, a move s that changes the gradient by y shows that the Hessian is at least
+    y y' / s'y. The sum of these stands in for the Hessian on the `free` axes.
+    """
+    a: cython.Py_ssize_t
+    b: cython.Py_ssize_t
+    n: cython.Py_ssize_t = len(free)
+    end, _, gradient = sites[len(sites) - 1]
+    secants = _local_secants(sites, free)
+    is_coupled: cython.bint = n <= _MOST_COUPLED
+    width: cython.Py_ssize_t = n + 1 if is_coupled else 0
+    newton: cython.double[::1] = _zeros(n * width + n + 1)
+    diagonal: cython.double[::1] = newton[n * width :]
+    for secant in secants:
+        for a in range(n):
+            change: cython.double = secant[a]
+            diagonal[a] += change * change
+            for b in range(n if is_coupled else 0):
+                newton[a * width + b] += change * cython.cast(cython.double, secant[b])
+    # A short search cannot have tried every direction. Those left are taken to be no flatter than
+    # this share of the axes; a direction that a long search missed is suspect.
+    ridge: cython.double = 1e-11 if n <= 3 or len(secants) >= 6 * n else 1e-2
+    gap: cython.double = 0.0
+    optimum = end.copy()
+    for a in range(n):
+        if diagonal[a] == 0:
+            return INF, end
+        if is_coupled:
+            newton[a * width + a] += ridge * diagonal[a]
+            newton[a * width + n] = gradient[free[a]]
+    if is_coupled and not _solve_definite(newton, n):
+        return INF, end
+    for a in range(n):
+        slope: cython.double = gradient[free[a]]
+        step: cython.double = newton[a * width + n] if is_coupled else slope / diagonal[a]
+        gap += slope * step / 2
+        optimum[free[a]] -= float(step)
+    return float(gap), optimum
+
+
+@cython.cfunc
+def _local_secants(sites: list[Any], free: list[int]) -> list[Any]:
+    """The secants among the sites from which the way to the last looks quadratic."""
+    k: cython.Py_ssize_t
+    last: cython.Py_ssize_t = len(sites) - 1
+    secants = []
+    recent: list[Any] = []
+    for k in range(last):
+        secant = _secant(sites[k], sites[last], free)
+        if secant is not None:
+            secants.append(secant)
+            for other in recent:
+                secants.append(_secant(other, sites[k], free))
+            recent = [*recent[len(recent) - 1 :], sites[k]] if recent else [sites[k]]
+    return [secant for secant in secants if secant is not None]
+
+
+@cython.cfunc
+def _secant(origin: Any, target: Any, free: list[int]) -> Any:
+    """The vector y / sqrt(s'y) between two sites; None unless their values fit a quadratic."""
+    a: cython.Py_ssize_t
+    start: list[float] = origin[0]
+    end: list[float] = target[0]
+    before: list[float] = origin[2]
+    after: list[float] = target[2]
+    bend: cython.double = 0.0
+    misfit: cython.double = target[1] - origin[1]  # less the trapezoid rule, exact on a quadratic
+    for a in range(len(end)):
+        move: cython.double = end[a] - start[a]
+        bend += move * (after[a] - before[a])
+        misfit -= move * (after[a] + before[a]) / 2
+    if not (bend > 0 and abs(misfit) <= 0.05 * bend):
+        return None
+    root: cython.double = bend**0.5
+    return [(after[a] - before[a]) / root for a in free]
+
+
+@cython.cfunc
+def _add_terms(columns: cython.double[::1], m: cython.Py_ssize_t, n: cython.Py_ssize_t) -> None:
+    """After the first n columns, put their products in pairs and then a column of ones."""
+    i: cython.Py_ssize_t
+    a: cython.Py_ssize_t
+    b: cython.Py_ssize_t
+    term: cython.Py_ssize_t = n
+    for a in range(n):
+        for b in range(a + 1):
+            for i in range(m):
+                columns[term * m + i] = columns[a * m + i] * columns[b * m + i]
+            term += 1
+    for i in range(m):
+        columns[term * m + i] = 1.0
+
+
+@cython.cfunc
+def _zeros(length: cython.Py_ssize_t) -> Any:
+    return array("d", bytes(8 * length))
+
+
+@cython.cfunc
+def _orthogonalise(
+    columns: cython.double[::1],
+    m: cython.Py_ssize_t,
+    count: cython.Py_ssize_t,
+    triangle: cython.double[::1],
+    width: cython.Py_ssize_t,
+) -> cython.Py_ssize_t:
+    """QR by modified Gram-Schmidt, in place. Stops at a dependent column; returns how many led."""
+    i: cython.Py_ssize_t
+    a: cython.Py_ssize_t
+    b: cython.Py_ssize_t
+    total: cython.double
+    for a in range(count):
+        for b in range(a + 1):
+            total = 0.0
+            for i in range(m):
+                total += columns[a * m + i] * columns[b * m + i]
+            if b < a:
+                triangle[b * width + a] = total
+                for i in range(m):
+                    columns[a * m + i] -= total * columns[b * m + i]
+        total = total**0.5
+        triangle[a * width + a] = total
+        if not 0 < total < INF:
+            return a
+        for i in range(m):
+            columns[a * m + i] /= total
+    return count
+
+
+@cython.cfunc
+def _spread(
+    triangle: cython.double[::1],
+    n: cython.Py_ssize_t,
+    k: cython.Py_ssize_t,
+    row: cython.double[::1],
+) -> cython.double:
+    """The standard error of coefficient k under unit noise: the length of row k of the inverse."""
+    a: cython.Py_ssize_t
+    b: cython.Py_ssize_t
+    total: cython.double = 0.0
+    for a in range(k, n):
+        row[a] = 1.0 if a == k else 0.0
+        for b in range(k, a):
+            row[a] -= row[b] * triangle[b * (n + 1) + a]
+        row[a] /= triangle[a * (n + 1) + a]
+        total += row[a] * row[a]
+    return total**0.5
+
+
+@cython.cfunc
+def _solve_definite(system: cython.double[::1], n: cython.Py_ssize_t) -> cython.bint:
+    """Solve n equations in place, leaving the solution in column n. False unless definite."""
+    a: cython.Py_ssize_t
+    b: cython.Py_ssize_t
+    k: cython.Py_ssize_t
+    for k in range(n):
+        pivot: cython.double = system[k * (n + 1) + k]
+        if not pivot > 0:
+            return False
+        for a in range(k + 1, n):
+            factor: cython.double = system[a * (n + 1) + k] / pivot
+            for b in range(k + 1, n + 1):
+                system[a * (n + 1) + b] -= factor * system[k * (n + 1) + b]
+    _back_substitute(system, n)
+    return True
+
+
+@cython.cfunc
+def _back_substitute(system: cython.double[::1], n: cython.Py_ssize_t) -> None:
+    """Solve n upper triangular equations in place, leaving the solution in column n."""
+    a: cython.Py_ssize_t
+    b: cython.Py_ssize_t
+    for a in range(n - 1, -1, -1):
+        for b in range(a + 1, n):
+            system[a * (n + 1) + n] -= system[a * (n + 1) + b] * system[b * (n + 1) + n]
+        system[a * (n + 1) + n] /= system[a * (n + 1) + a]

@@ -1,0 +1,118 @@
+"""Finds mass that adaptive quadrature stepped over, and integrates around it.
+
+QUADPACK refines only where its first 15 or 21 points disagree by more than the absolute tolerance.
+It therefore accepts next to nothing for a peak that lies between them, or for any small integrand.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+
+import numpy as np
+
+from pyboot.core.materiality import INTEGRAL_GAP
+from pyboot.core.types import FloatArray
+from pyboot.optimizers.quadpack import Integral, Vectorised, quadpack
+
+_STEEP = 100.0  # a ratio of neighbouring values that no resolved function shows around a peak
+_SURVEY_SPACINGS = (0.05, 0.002)  # relative to the distance from zero or from a limit
+_NEAREST, _FARTHEST = 1e-12, 1e12  # those distances, on an infinite range
+_MOST_PEAKS = 20
+_ZOOMS = 12
+_ACCURACY = 1e-9
+
+
+def may_miss_mass(x: FloatArray, size: FloatArray, found: Integral) -> bool:
+    """Whether the sizes of f at QUADPACK's points `x`, in order, cast doubt on what it found."""
+    widths = x[1:] - x[:-1]
+    mass = max(abs(found.value), float(np.minimum(size[1:], size[:-1]) @ widths))
+    if not found.error < 10 * INTEGRAL_GAP * mass:
+        return True
+    if size.max() < _STEEP * size.min():
+        return False
+    padded = np.concatenate([[0.0, 0.0], size, [0.0, 0.0]])
+    left = np.maximum(padded[:-4], padded[1:-3])
+    right = np.maximum(padded[3:-1], padded[4:])
+    if ((size > _STEEP * np.maximum(left, right)) & (size > 1e-300)).any():
+        return True  # a lone point on the flank of a peak, however faint
+    # A cliff between distant points may hide the other side of a peak.
+    falls = (size > _STEEP * right) & (2 * size > padded[1:-3])
+    rises = (size > _STEEP * left) & (2 * size > padded[3:-1])
+    hidden = np.maximum((size * falls)[:-1], (size * rises)[1:]) * widths
+    return bool(hidden.max() > INTEGRAL_GAP / 10 * mass)
+
+
+def integrate_around_peaks(
+    f: Vectorised, lower: float, upper: float, x: FloatArray, size: FloatArray
+) -> tuple[Integral, float]:
+    """The integral, and roughly that of the size of f, which is known to be `size` at `x`."""
+    for spacing in _SURVEY_SPACINGS:
+        grid = _survey_points(lower, upper, spacing)
+        x, order = np.unique(np.concatenate([x, grid]), return_index=True)
+        size = np.concatenate([size, abs(f(grid))])[order]
+        if size.any():
+            break
+    else:
+        return Integral(0.0, 0.0, 1, "OK"), 0.0
+    cuts = _cuts(f, lower, upper, x, size)
+    pieces = [_piece(f, a, b) for a, b in itertools.pairwise(cuts)]
+    value = math.fsum(piece.value for piece in pieces)
+    mass = sum(abs(piece.value) for piece in pieces)
+    error = sum(p.error if p.message == "OK" else max(p.error, abs(p.value)) for p in pieces)
+    return Integral(value, error, sum(piece.subdivisions for piece in pieces), "OK"), mass
+
+
+def _survey_points(lower: float, upper: float, spacing: float) -> FloatArray:
+    """Points that crowd towards zero and each finite limit, since a peak may be of any scale."""
+    width = upper - lower
+    nearest, farthest = _NEAREST * min(width, 1.0), (width if width < math.inf else _FARTHEST)
+    distances = np.exp(np.arange(math.log(nearest), math.log(farthest), spacing))
+    anchors = {end for end in (lower, upper) if math.isfinite(end)} | {0.0}
+    points = np.concatenate([a + sign * distances for a in anchors for sign in (-1, 1)])
+    return np.unique(points[(lower < points) & (points < upper)])
+
+
+def _cuts(
+    f: Vectorised, lower: float, upper: float, x: FloatArray, size: FloatArray
+) -> list[float]:
+    """Ends of intervals that are as narrow as each peak beside it, and widen away from it."""
+    padded = np.concatenate([[0.0], size, [0.0]])
+    tops = np.flatnonzero((size > padded[:-2]) & (size >= padded[2:]))
+    is_lone = size > _STEEP * np.maximum(padded[:-2], padded[2:])
+    shares = size * np.gradient(x)
+    weights = np.where(is_lone, math.inf, shares)
+    tops = tops[np.argsort(-weights[tops], kind="stable")[:_MOST_PEAKS]]
+    massive = np.flatnonzero(shares >= 1e-16 * shares.max())
+    first = x[max(int(min(massive[0], tops.min())) - 1, 0)]
+    last = x[min(int(max(massive[-1], tops.max())) + 1, len(x) - 1)]
+    peaks = sorted(_zoom(f, x[max(k - 1, 0)], x[k], x[min(k + 1, len(x) - 1)]) for k in tops)
+    borders = [first, *((a[0] + b[0]) / 2 for a, b in itertools.pairwise(peaks)), last]
+    cuts = {lower, upper, *borders}
+    for (centre, width), (left, right) in zip(peaks, itertools.pairwise(borders), strict=True):
+        reaches = width * 4.0 ** np.arange(60)
+        around = np.concatenate([centre - reaches, [centre], centre + reaches])
+        cuts.update(around[(left < around) & (around < right)].tolist())
+    return sorted(map(float, cuts))
+
+
+def _zoom(f: Vectorised, left: float, centre: float, right: float) -> tuple[float, float]:
+    """The top of the peak between `left` and `right`, and a width over which it is nearly level."""
+    for _ in range(_ZOOMS):
+        x = np.unique([*np.linspace(left, centre, 9), *np.linspace(centre, right, 9)])
+        size = abs(f(x))
+        k = int(size.argmax())
+        before, after = max(k - 1, 0), min(k + 1, len(x) - 1)
+        centre = float(x[k])
+        if 2 * min(size[before], size[after]) >= size[k]:
+            break
+        left, right = x[before], x[after]
+    return centre, float(right - left)
+
+
+def _piece(f: Vectorised, start: float, end: float) -> Integral:
+    if math.isfinite(end - start):
+        return quadpack(f, start, end, _ACCURACY, 0.0, 50)
+    # QUADPACK looks at a tail on the scale of 1, so stretch it to that of its finite end.
+    scale = abs(start if math.isfinite(start) else end) or 1.0
+    return quadpack(lambda t: scale * f(scale * t), start / scale, end / scale, _ACCURACY, 0.0, 50)

@@ -1,0 +1,108 @@
+"""Checks that a search which reports convergence is at the optimum, and mends it if not.
+
+A search forecasts what it has left to gain from the evaluations that it made anyway. Only if that
+might matter is the objective called again, so a healthy fit makes exactly R's calls.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from pyboot.core.errors import RDifferenceWarning, unwarned, warn
+from pyboot.descriptive.minima import drive
+from pyboot.optimizers.method import Method, Task
+from pyboot.optimizers.objective import show_point
+from pyboot.optimizers.problem import Problem
+from pyboot.optimizers.search import CONVERGED, Asking, Outcome, Point, Search, T
+from pyboot.optimizers.shortfall import Shortfall
+from pyboot.rng.state import STREAM
+
+_MARGIN = 3.0  # how many times too small a forecast gap may be
+
+
+def is_suspect(task: Task, stop: Outcome) -> bool:
+    """Whether the search's own evaluations leave room for a material shortfall."""
+    unit = abs(task.control.fnscale)
+    for gap, optimum in stop.forecasts:
+        if not gap < math.inf:
+            return True
+        shortfall = Shortfall(stop.value * unit, gap * unit, task.start, stop.point, optimum)
+        if shortfall.is_material(_MARGIN):
+            return True
+    return False
+
+
+@contextlib.contextmanager
+def off_the_record() -> Iterator[None]:
+    """Calls that R would not make leave no warnings of ours, and no trace in the random stream."""
+    saved = STREAM.copy()
+    try:
+        with unwarned():
+            yield
+    finally:
+        STREAM.restore(saved)
+
+
+def probe(search: Asking[T], value_at: Callable[[Point], float]) -> T:
+    """Answer a search that tries points that R never would, where the objective may raise."""
+
+    def tolerant(point: Point) -> float:
+        try:
+            return value_at(point)
+        except Exception:
+            return math.inf
+
+    with off_the_record():
+        return drive(search, tolerant)
+
+
+def second_opinion(method: Method, task: Task, stop: Outcome) -> Search:
+    """The local optimum if `stop` is materially short of it, and otherwise `stop` itself."""
+    again = yield stop.point
+    # BFGS may report the value of a neighbouring point, so one mismatch proves nothing.
+    is_odd = math.isfinite(again) and again != stop.value
+    if is_odd and not math.isclose(again, (yield stop.point), rel_tol=1e-12):
+        return stop  # a random objective has no optimum to find
+    best = yield from method.carry_on(task, stop._replace(value=again))
+    unit, gap = abs(task.control.fnscale), stop.value - best.value
+    if not math.isfinite(best.value) or best.value >= again or best.point == stop.point:
+        return stop
+    if math.isfinite(gap) and math.isfinite(again):
+        # Where the optimum lies at infinity, as under separation, no parameter is the right one.
+        beyond = 2 * np.array(best.point) - stop.point
+        is_endless = _is_inside(beyond.tolist(), task) and (yield beyond.tolist()) <= best.value
+        optimum = stop.point if is_endless else best.point
+        if not Shortfall(
+            stop.value * unit, gap * unit, task.start, stop.point, optimum
+        ).is_material():
+            return stop
+    message = stop.message if best.code == stop.code else None
+    evaluations = stop.evaluations + best.evaluations
+    return Outcome(best.point, best.value, evaluations, stop.gradients, best.code, message)
+
+
+def _is_inside(point: list[float], task: Task) -> bool:
+    if task.bounds is None:
+        return all(map(math.isfinite, point))
+    return all(low <= x <= high for x, low, high in zip(point, *task.bounds, strict=True))
+
+
+def report(problem: Problem, task: Task, stop: Outcome, best: Outcome) -> None:
+    """Warn of a departure from R, with R's figures, or else of anything odd about its search."""
+    if best is stop:
+        problem.advise(task.start, stop)
+        return
+    fnscale = task.control.fnscale
+    instead = "These figures are those of the local optimum."
+    if best.code != CONVERGED:
+        instead = "A further search was still gaining when it gave up, so fn may have no optimum."
+    warn(
+        f"R's steps end at par = {show_point(problem.unscaled(stop.point))}, with value "
+        f"{stop.value * fnscale:.7g} and convergence {stop.code}, which is "
+        f"{abs((stop.value - best.value) * fnscale):.3g} short. {instead}",
+        RDifferenceWarning,
+    )
