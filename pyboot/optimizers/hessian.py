@@ -56,38 +56,61 @@ def _is_suspect(
 
     `sums` holds, for each gradient, the sum of the two values on each axis.
     """
-    control, n = task.control, len(matrix)
-    parscale = np.abs(control.parscale)
-    outer = np.array(control.ndeps)  # the steps in the user's units: between gradients,
-    inner = 0 * outer if sums is None else outer * parscale  # and within one
-    reach, diagonal = outer + inner, matrix.diagonal()
-    bends = abs(diagonal) * reach**2
-    size = abs(value * control.fnscale)
-    if sums is not None:
-        stencils = np.array(sums).reshape(n, 2, n).sum(axis=1) * control.fnscale / 4  # their means
-        size = abs(stencils[0, 0] - diagonal[0] * (outer[0] ** 2 + inner[0] ** 2) / 2)
-    elif math.isnan(size):
-        size = _SIZE_PER_TERM
-    # The error is about the squared step, in units of the range over which fn is quadratic. For a
-    # likelihood, fn bends by about its own size over that range. Near zero, size says nothing.
-    by_parameter = np.minimum((reach / (np.array(task.start) * parscale)) ** 2, 1.0)
-    by_parameter = np.maximum(by_parameter, bends / _SIZE_PER_TERM)
-    errors = np.where(bends < 1e3 * size, _SIZE_PER_TERM * bends / size, by_parameter)
-    if sums is not None and n > 1:
-        # On a quadratic, the mean of each stencil of four points follows from the diagonal.
-        centres = stencils - np.add.outer(diagonal * outer**2, diagonal * inner**2) / 2
-        misfits = abs(centres - centres.diagonal()[:, np.newaxis]) + np.diag([math.inf] * n)
-        errors = np.minimum(errors, 20 * misfits.min(axis=1) / bends)
-    if sums is not None:
-        errors += 16 * sys.float_info.epsilon * size / bends
-    inflation = abs(diagonal) * _variances(matrix)  # collinearity magnifies each error
-    return not (errors * np.maximum(abs(inflation), 1.0)).max() < STANDARD_ERROR_GAP
+    control, diagonal = task.control, matrix.diagonal().tolist()
+    outer = control.ndeps  # the steps in the user's units: between gradients, and within one
+    inner = [
+        0.0 if sums is None else h * abs(s) for h, s in zip(outer, control.parscale, strict=True)
+    ]
+    size = _SIZE_PER_TERM if math.isnan(value) else abs(value * control.fnscale)
+    for i, variance in enumerate(_variances(matrix).tolist()):
+        reach = outer[i] + inner[i]
+        bend = abs(diagonal[i]) * reach * reach
+        if not 0 < bend < math.inf:
+            return True
+        misfit = math.inf
+        if sums is not None:
+            # On a quadratic, the mean of any four points around the centre gives its value.
+            centres = [
+                (ahead + behind) * control.fnscale / 4
+                - (diagonal[i] * outer[i] * outer[i] + d * h * h) / 2
+                for ahead, behind, d, h in zip(
+                    sums[2 * i], sums[2 * i + 1], diagonal, inner, strict=True
+                )
+            ]
+            centre = centres.pop(i)
+            size, misfit = abs(centre), min((abs(c - centre) for c in centres), default=math.inf)
+        error = min(
+            _likely_error(bend, size, reach, task.start[i] * control.parscale[i]),
+            20 * misfit / bend,
+        )
+        rounding = 0.0 if sums is None else 16 * sys.float_info.epsilon * size / bend
+        inflation = abs(diagonal[i] * variance)  # collinearity magnifies each error
+        if not (error + rounding) * max(inflation, 1.0) < STANDARD_ERROR_GAP:
+            return True
+    return False
+
+
+def _likely_error(bend: float, size: float, step: float, parameter: float) -> float:
+    """The squared step, in units of the range over which fn is quadratic.
+
+    A likelihood bends by about its own size over that range. Near zero, its size says nothing.
+    """
+    if bend < 1e3 * size:
+        return _SIZE_PER_TERM * bend / size
+    return max((step / max(abs(parameter), step)) ** 2, bend / _SIZE_PER_TERM)
 
 
 def measured_hessian(task: Task) -> Asking[tuple[FloatArray, bool]]:
     """The Hessian on steps sized to fn and kept within bounds; whether longer steps confirm it."""
+    matrix, is_confirmed = yield from _measure(task, 0.0)
+    if is_confirmed:
+        return matrix, True
+    return (yield from _measure(task, 100 / abs(task.control.fnscale)))  # fn may be near zero
+
+
+def _measure(task: Task, least_size: float) -> Asking[tuple[FloatArray, bool]]:
     x, control = np.array(task.start), task.control
-    terrain, n = Terrain(len(x), task.bounds), len(x)
+    terrain, n = Terrain(len(x), task.bounds, least_size), len(x)
     here = yield from terrain.visit(x)
     free = np.flatnonzero(terrain.lower < terrain.upper)
     matrix = np.full((n, n), np.nan)

@@ -11,36 +11,15 @@ import math
 
 import numpy as np
 
-from pyboot.core.materiality import INTEGRAL_GAP
 from pyboot.core.types import FloatArray
+from pyboot.optimizers.peaks_kernel import STEEP
 from pyboot.optimizers.quadpack import Integral, Vectorised, quadpack
 
-_STEEP = 100.0  # a ratio of neighbouring values that no resolved function shows around a peak
 _SURVEY_SPACINGS = (0.05, 0.002)  # relative to the distance from zero or from a limit
 _NEAREST, _FARTHEST = 1e-12, 1e12  # those distances, on an infinite range
 _MOST_PEAKS = 20
 _ZOOMS = 12
 _ACCURACY = 1e-9
-
-
-def may_miss_mass(x: FloatArray, size: FloatArray, found: Integral) -> bool:
-    """Whether the sizes of f at QUADPACK's points `x`, in order, cast doubt on what it found."""
-    widths = x[1:] - x[:-1]
-    mass = max(abs(found.value), float(np.minimum(size[1:], size[:-1]) @ widths))
-    if not found.error < 10 * INTEGRAL_GAP * mass:
-        return True
-    if size.max() < _STEEP * size.min():
-        return False
-    padded = np.concatenate([[0.0, 0.0], size, [0.0, 0.0]])
-    left = np.maximum(padded[:-4], padded[1:-3])
-    right = np.maximum(padded[3:-1], padded[4:])
-    if ((size > _STEEP * np.maximum(left, right)) & (size > 1e-300)).any():
-        return True  # a lone point on the flank of a peak, however faint
-    # A cliff between distant points may hide the other side of a peak.
-    falls = (size > _STEEP * right) & (2 * size > padded[1:-3])
-    rises = (size > _STEEP * left) & (2 * size > padded[3:-1])
-    hidden = np.maximum((size * falls)[:-1], (size * rises)[1:]) * widths
-    return bool(hidden.max() > INTEGRAL_GAP / 10 * mass)
 
 
 def integrate_around_peaks(
@@ -79,14 +58,15 @@ def _cuts(
     """Ends of intervals that are as narrow as each peak beside it, and widen away from it."""
     padded = np.concatenate([[0.0], size, [0.0]])
     tops = np.flatnonzero((size > padded[:-2]) & (size >= padded[2:]))
-    is_lone = size > _STEEP * np.maximum(padded[:-2], padded[2:])
+    is_lone = size > STEEP * np.maximum(padded[:-2], padded[2:])
     shares = size * np.gradient(x)
     weights = np.where(is_lone, math.inf, shares)
     tops = tops[np.argsort(-weights[tops], kind="stable")[:_MOST_PEAKS]]
     massive = np.flatnonzero(shares >= 1e-16 * shares.max())
     first = x[max(int(min(massive[0], tops.min())) - 1, 0)]
     last = x[min(int(max(massive[-1], tops.max())) + 1, len(x) - 1)]
-    peaks = sorted(_zoom(f, x[max(k - 1, 0)], x[k], x[min(k + 1, len(x) - 1)]) for k in tops)
+    around_tops = (x.take([k - 1, k, k + 1], mode="clip").tolist() for k in tops.tolist())
+    peaks = sorted(_zoom(f, *three) for three in around_tops)
     borders = [first, *((a[0] + b[0]) / 2 for a, b in itertools.pairwise(peaks)), last]
     cuts = {lower, upper, *borders}
     for (centre, width), (left, right) in zip(peaks, itertools.pairwise(borders), strict=True):

@@ -18,7 +18,8 @@ from pyboot.core.printing import format_number
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.objective import UserFunction
-from pyboot.optimizers.peaks import integrate_around_peaks, may_miss_mass
+from pyboot.optimizers.peaks import integrate_around_peaks
+from pyboot.optimizers.peaks_kernel import may_miss_mass
 from pyboot.optimizers.quadpack import Integral, quadpack
 from pyboot.optimizers.review import off_the_record
 
@@ -112,7 +113,7 @@ def integrate(
     integrand = _Integrand(function)
     with WarningsOnce(), np.errstate(all="ignore"):
         found = quadpack(integrand, start, end, relative, absolute, limit)
-        if found.message == "OK" and may_miss_mass(*integrand.seen(), found):
+        if found.message == "OK" and may_miss_mass(*integrand.seen(), found.value, found.error):
             allowed = absolute if abs_tol is not None and absolute > _TOLERANCE else 0.0
             found = _reconsider(found, integrand, start, end, relative, allowed)
     if found.message != "OK" and stop_on_error:
@@ -171,14 +172,14 @@ class _Integrand:
                 "Set the limits so that f is finite between them."
             )
         self.points.append(x)
-        self.values.append(abs(values))
+        self.values.append(values.copy())
         return values
 
     def seen(self) -> tuple[FloatArray, FloatArray]:
         """The points so far in order, and the size of f at each."""
         points = np.concatenate(self.points)
         order = points.argsort()
-        return points[order], np.concatenate(self.values)[order]
+        return points[order], abs(np.concatenate(self.values)[order])
 
     def or_zero(self, x: FloatArray, splits: int = 6) -> FloatArray:
         """Far out, where R never looks, f may overflow or raise. It has no mass there."""

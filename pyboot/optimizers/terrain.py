@@ -44,8 +44,9 @@ class Quadratic(NamedTuple):
 class Terrain:
     """The objective, taken as infinite outside its bounds. Methods are searches, as in `search`."""
 
-    def __init__(self, n: int, bounds: Bounds | None) -> None:
+    def __init__(self, n: int, bounds: Bounds | None, least_size: float = 0.0) -> None:
         self.lower, self.upper = np.array(bounds or ([-math.inf] * n, [math.inf] * n))
+        self.least_size = least_size  # stands in for a value that is near zero by chance
         self.evaluations = 0
 
     def height(self, x: FloatArray) -> Asking[float]:
@@ -85,7 +86,7 @@ class Terrain:
         self, here: Site, step: FloatArray, one_sided: bool = False
     ) -> Asking[tuple[FloatArray, float, float]]:
         """`step` resized, with the first and second differences over it; 0 if it has none."""
-        wanted = _BEND * abs(here.value)
+        wanted = _BEND * max(abs(here.value), self.least_size)
         moved = step != 0
         shortest = max(_SHORTEST * float(np.min(abs(here.x[moved] / step[moved]))), 1 / _LONGEST)
         length, too_short, too_long = max(1.0, shortest), 0.0, math.inf

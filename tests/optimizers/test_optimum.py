@@ -249,6 +249,14 @@ def test_hessian_with_the_optimum_on_a_bound(sqrt):
     np.testing.assert_allclose(fit.hessian, [[2, 1], [1, 4]], rtol=1e-5)
 
 
+def test_hessian_of_a_likelihood_that_is_zero_on_its_bound():
+    def loss(p):
+        return -pb.dbinom(0, 20, p[0], log=True)
+
+    fit, _ = watched(pb.optim, 0.5, loss, method="L-BFGS-B", lower=0, upper=0.99, hessian=True)
+    assert (fit.par[0], fit.hessian[0, 0]) == (0, pytest.approx(20, rel=0.01))
+
+
 @pytest.mark.parametrize(("hits", "trials"), [(20, 5000), (2, 5_000_000), (3000, 10**7)])
 @pytest.mark.parametrize("log", [False, True])
 def test_binomial_likelihood_on_the_unit_interval(hits, trials, log):
