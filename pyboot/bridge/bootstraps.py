@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import functools
 from collections.abc import Callable, Mapping
 from typing import Any, NoReturn
 
@@ -19,6 +20,8 @@ from pyboot.resampling.rebuild import rebuild_result
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.result.selection import column_of
 from pyboot.resampling.schemes.record import DrawnAhead, Resamples
+from pyboot.resampling.statistic.columns import columns_of
+from pyboot.resampling.statistic.copies import count_rows_of
 
 _SHARED_FIELDS = (
     "t0", "t", "R", "data", "seed", "statistic", "sim", "stype", "strata", "weights", "L", "pred_i",
@@ -51,6 +54,8 @@ def export(result: BootResult, index: Any, encode: Callable[[Any], Tree]) -> Tre
             "statistic with its influence values: bridge.to_r(b, index=0)."
         )
     fields = {name: getattr(result, name) for name in _SHARED_FIELDS}
+    if isinstance(result.data, dict) and result.resamples is not None:
+        fields["data"] = _as_frame(result.data)
     columns: Any = slice(None)
     if index is not None:
         columns = [column_of(result, index)]
@@ -76,14 +81,25 @@ def export(result: BootResult, index: Any, encode: Callable[[Any], Tree]) -> Tre
     return named_list(entries).having({"class": text(["boot"]), "boot_type": text([result.kind])})
 
 
+def _as_frame(data: dict[Any, Any]) -> Any:
+    """R counts the rows of the data, and would take a list's entries for them."""
+    import pandas as pd
+
+    columns = {".".join(map(str, path)): column for path, column in columns_of(data)}
+    return pd.DataFrame(columns, index=range(count_rows_of(data)))
+
+
 def _statistic_for_r(result: BootResult, columns: Any) -> Callable[..., Any]:
     """What R's jackknife calls: the statistic with its extra arguments, on rows counted from 1."""
     evaluator = result.evaluator
     assert evaluator is not None
+    confirm_unchanged = functools.cache(evaluator.on_original)
 
     def statistic(_data: Any, resample: Any) -> Any:
         if result.cluster is not None:
             raise PybootValueError("This statistic resamples clusters; use the object's L.")
+        if evaluator.estimate is not None and evaluator.estimate.seed is None:
+            confirm_unchanged()
         resample = np.atleast_1d(resample)
         if evaluator.stype == "i":
             rows = resample.astype(np.int64)

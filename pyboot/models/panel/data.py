@@ -10,14 +10,13 @@ import pandas as pd
 
 from pyboot.core.checks import as_count, as_flag, suggestion
 from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
+from pyboot.core.renumbering import PANEL_INDEX_KEY, remember_index
 from pyboot.formula.factors import as_factor, drop_unused, keep_or_make_factor
 from pyboot.formula.scope import Table
 from pyboot.formula.text_columns import lookalikes, warn_of_lookalikes
 from pyboot.formula.variables import Factor, as_python, as_variable
 from pyboot.models.panel.index import REPEATED_PAIRS, PanelIndex
 
-# pandas carries `attrs` through slicing, stacking, copying and pickling.
-_INDEX_KEY = "panel_index"
 _LOST_LEVEL = "If it is a level of the index, which boot replaces, give boot data.reset_index()."
 
 
@@ -69,7 +68,7 @@ def as_panel(argument: str, data: Any, index: Any) -> tuple[pd.DataFrame, PanelI
     table = _as_table(argument, data)
     if index is None:
         remember_index(table, table.index)
-        index = table.attrs.get(_INDEX_KEY)
+        index = table.attrs.get(PANEL_INDEX_KEY)
     if isinstance(index, numbers.Real):
         index = [_add_individuals(table, index)]
     names = _index_names(table.columns[:2] if index is None else index)
@@ -78,22 +77,16 @@ def as_panel(argument: str, data: Any, index: Any) -> tuple[pd.DataFrame, PanelI
         names.append(_unused_name(table, "time"))
         table[names[1]] = table.groupby(factors[0].codes).cumcount() + 1
         factors.append(_make_factor(table, names[1]))
-    table.attrs[_INDEX_KEY] = tuple(names)
+    table.attrs[PANEL_INDEX_KEY] = tuple(names)
     individual, period = factors
     if period.kind != "ordered":  # only ordered categories declare periods that no row has
         period = drop_unused(period)
     return table, PanelIndex((names[0], names[1]), individual, period)
 
 
-def remember_index(table: pd.DataFrame, labels: pd.Index) -> None:
-    """Two named levels are the panel's index: never mistake the first columns for it."""
-    if labels.nlevels == 2 and None not in labels.names:
-        table.attrs.setdefault(_INDEX_KEY, tuple(labels.names))
-
-
 def is_panel(data: Any) -> bool:
     """Whether a table came from `pdata_frame`."""
-    return isinstance(data, pd.DataFrame) and _INDEX_KEY in data.attrs
+    return isinstance(data, pd.DataFrame) and PANEL_INDEX_KEY in data.attrs
 
 
 def _as_table(argument: str, data: Any) -> pd.DataFrame:
