@@ -15,9 +15,10 @@ import pyboot
 
 # R's recorded answers that do not hang on the last bit of the platform's exp and log.
 PORTABLE_TESTS = [
+    "compat_tests/test_any_platform.py",
     "compat_tests/rng/test_sampling.py",
     "compat_tests/resampling/test_boot.py",
-    "compat_tests/intervals/test_boot_ci.py",
+    "compat_tests/intervals/test_ties.py",
 ]
 
 expects_compiled = "--uncompiled" not in sys.argv
