@@ -21,6 +21,8 @@ VARIABLES = {
     "cross_validation": ["holdout", "errors", "one_out", "eight_folds", "rate"],
     "logistic": ["y", "wald", "ratio", "p_value"],
     "permutation": ["shuffled", "within_dose"],
+    "sampling_rows": ["means", "gaps", "held_out"],
+    "tidy_intervals": ["percentile", "student", "bca", "errors"],
     "two_samples": ["b", "width"],
     "wild": ["coefs", "limits", "t_star"],
 }

@@ -178,6 +178,7 @@ from .resampling.refit import vcovBS as vcovBS
 from .rng import RNGkind as RNGkind
 from .rng import RNGversion as RNGversion
 from .rng import arima_sim as arima_sim
+from .rng import dmvnorm as dmvnorm
 from .rng import get_rng_state as get_rng_state
 from .rng import mvrnorm as mvrnorm
 from .rng import nextRNGStream as nextRNGStream
@@ -195,6 +196,7 @@ from .rng import rhyper as rhyper
 from .rng import rlnorm as rlnorm
 from .rng import rlogis as rlogis
 from .rng import rmultinom as rmultinom
+from .rng import rmvnorm as rmvnorm
 from .rng import rnbinom as rnbinom
 from .rng import rnorm as rnorm
 from .rng import rpois as rpois
@@ -206,5 +208,15 @@ from .rng import sample_int as sample_int
 from .rng import set_rng_state as set_rng_state
 from .rng import set_seed as set_seed
 from .rng import with_seed as with_seed
+from .tidyverse import analysis as analysis
+from .tidyverse import assessment as assessment
+from .tidyverse import bootstraps as bootstraps
+from .tidyverse import int_bca as int_bca
+from .tidyverse import int_pctl as int_pctl
+from .tidyverse import int_t as int_t
+from .tidyverse import rep_sample_n as rep_sample_n
+from .tidyverse import sample_frac as sample_frac
+from .tidyverse import sample_n as sample_n
+from .tidyverse import slice_sample as slice_sample
 
 __version__: str

@@ -62,6 +62,11 @@ def bowl(p):
     return np.sum((p - 1) ** 2, axis=-1)
 
 
+def tidy_mean(split):
+    x = pb.analysis(split)["x"]
+    return {"term": "mean", "estimate": pb.mean(x), "std.error": pb.sd(x)}
+
+
 @functools.cache
 def valid_calls():
     """For each function, its first arguments; then keywords, those of its methods included."""
@@ -73,7 +78,18 @@ def valid_calls():
     pb.set_seed(1, "L'Ecuyer-CMRG")
     substream = pb.get_rng_state()
     pb.set_seed(1, "default")
+    with warnings.catch_warnings(action="ignore"):
+        resamples = pb.bootstraps(FRAME, 9, apparent=True)
+    resamples["means"] = resamples["splits"].map(tidy_mean)
     groups = {
+        "analysis assessment": ([resamples["splits"][0]], {}),
+        "int_pctl int_t": ([resamples, "means"], {}),
+        "int_bca": ([resamples, "means", 0.5, tidy_mean], {}),
+        "bootstraps": ([FRAME, 3, "g"], {}),
+        "slice_sample": ([FRAME], {}),
+        "rep_sample_n sample_frac sample_n": ([FRAME, 1], {}),
+        "dmvnorm": ([TABLE], {}),
+        "rmvnorm": ([3, [0, 1]], {}),
         "IQR acf ar bw_SJ bw_bcv bw_nrd bw_nrd0 bw_ucv cum3 density ecdf inv_logit k3_linear mad "
         "mean median pacf poly qqline qqnorm quantile sample sd shapiro_test sum summary var "
         "var_linear": ([X], {}),

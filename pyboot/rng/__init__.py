@@ -16,6 +16,7 @@ from pyboot.rng.continuous import (
 )
 from pyboot.rng.discrete import rbinom, rgeom, rhyper, rnbinom, rpois
 from pyboot.rng.multivariate import mvrnorm, rmultinom
+from pyboot.rng.multivariate_normal import dmvnorm, rmvnorm
 from pyboot.rng.replication import replicate
 from pyboot.rng.sampling import sample, sample_int
 from pyboot.rng.series import arima_sim
@@ -26,6 +27,7 @@ __all__ = [
     "RNGkind",
     "RNGversion",
     "arima_sim",
+    "dmvnorm",
     "get_rng_state",
     "mvrnorm",
     "nextRNGStream",
@@ -43,6 +45,7 @@ __all__ = [
     "rlnorm",
     "rlogis",
     "rmultinom",
+    "rmvnorm",
     "rnbinom",
     "rnorm",
     "rpois",

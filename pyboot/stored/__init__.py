@@ -29,7 +29,16 @@ from types import ModuleType
 from typing import Any
 
 FORMAT = 2
-_AREAS = ("general", "formula", "models", "generalized", "optimizers", "resampling", "refit")
+_AREAS = (
+    "general",
+    "formula",
+    "models",
+    "generalized",
+    "optimizers",
+    "resampling",
+    "refit",
+    "tidyverse",
+)
 
 Fields = dict[str, Any]
 Upgrades = dict[tuple[str, int], Callable[[Fields], Fields]]

@@ -171,7 +171,8 @@ def results():
     x, cars = pb.rgamma(30, 2), pb.data("mtcars")
     with warnings.catch_warnings(action="ignore"):
         run, fit = runs(x, cars), fits(x, cars)
-        return run | fit | model_runs(fit) | others(x, cars, run, fit)
+        rest = model_runs(fit) | others(x, cars, run, fit)
+        return run | fit | rest | {"split": pb.bootstraps(cars, 1)["splits"][0]}
 
 
 def _predictions(result):
@@ -186,6 +187,7 @@ USES = {
     "BCa": lambda result: pb.tidy(pb.boot_ci(result, 0.6, "bca")).select_dtypes("number"),
     "jackknife": lambda result: pb.empinf(result, type="jack")[:20],
     "quantile": lambda result: pb.imp_quantile(result, alpha=0.25).rat,
+    "analysis": pb.analysis,
     "vcov": pb.vcov,
     "residuals": lambda result: pb.residuals(result)[:20],
     "predictions": _predictions,
