@@ -23,7 +23,7 @@ plugins:
             separate_signature: true
 nav:
   - index.md
-  - Learn: [resampling.md, likelihood.md, porting.md, validating.md]
+  - Learn: [resampling.md, likelihood.md, porting.md, compare.md, validating.md]
   - Look up: [r-to-python.md, differences.md, limits.md, formulas.md, datasets.md, coverage.md, performance.md]
   - Reference:
       - reference/resampling.md

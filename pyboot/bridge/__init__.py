@@ -5,6 +5,7 @@ This is the only part of pyboot that needs R and rpy2 (the extra ``r``), and onl
 
 from pyboot.bridge.assertions import assert_matches_r
 from pyboot.bridge.evaluation import call, data, eval, from_r, info, shared_rng, to_r
+from pyboot.bridge.scripts.comparing import compare
 from pyboot.bridge.session import RError, RUnavailableError, RWarning, available
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "assert_matches_r",
     "available",
     "call",
+    "compare",
     "data",
     "eval",
     "from_r",

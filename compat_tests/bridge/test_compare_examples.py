@@ -1,0 +1,19 @@
+"""``pyboot compare`` finds no difference in the courses and the lessons."""
+
+from pathlib import Path
+
+import pytest
+
+from pyboot.bridge.scripts.comparing import assert_scripts_match
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+SCRIPTS = [*EXAMPLES.glob("*.R"), *EXAMPLES.glob("lessons/*.R")]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("script", sorted(SCRIPTS), ids=lambda script: script.stem)
+def test_the_port_agrees(r, script, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # the courses save pictures
+    result = assert_scripts_match(r, script, script.with_suffix(".py"))
+    assert min(result.draws, result.variables, result.printed) >= 5
+    assert not result.documented

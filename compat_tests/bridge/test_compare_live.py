@@ -1,0 +1,123 @@
+"""``pyboot compare`` with R itself: scripts that misbehave, large values, and recording."""
+
+import json
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+import pyboot as pb
+
+pytestmark = [pytest.mark.requires_r, pytest.mark.slow]
+IMPORTS = "import numpy as np, pyboot as pb\n"
+
+
+@pytest.fixture
+def compare(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(r_code, python_code, **options):
+        Path("lab.R").write_text(r_code, encoding="utf-8")
+        Path("lab.py").write_text(IMPORTS + python_code, encoding="utf-8")
+        return pb.bridge.compare("lab.R", "lab.py", progress=False, **options)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("last_line", "message"),
+    [
+        ("stop('no such café')", "no such café"),
+        ("readline('Go on?')", "waits for input"),
+        ("readLines(file('stdin'))", "waits for input"),
+        ("quit(status = 3)", "status 3"),
+        ("Sys.sleep(600)", "timeout"),
+    ],
+)
+def test_an_r_script_that_stops_is_compared_as_far_as_it_ran(compare, last_line, message):
+    timeout = 5 if message == "timeout" else None
+    result = compare(f"x <- rnorm(4)\n{last_line}", "x = pb.rnorm(4); pb.runif(1)", timeout=timeout)
+    assert (result.status, result.draws, result.variables) == (2, 4, 1), result
+    assert "lab.R:2" in result.report
+    assert message in result.report
+
+
+def test_syntax_errors_are_reported_at_their_lines(compare):
+    result = compare("x <- 1\ny <- )", "x = 1\ny = )")
+    assert result.status == 2
+    assert "lab.R:2" in result.report
+    assert "lab.py:3" in result.report
+
+
+def test_a_script_may_clear_its_workspace_mask_base_functions_and_divert_its_output(compare):
+    script = """rm(list = ls(all.names = TRUE)); c <- 2; paste <- function(...) stop()
+        sink(tempfile()); print(9.87654); sink(); closeAllConnections()
+        x <- do.call(rnorm, list(3)); plot(x); sum(x); quit()"""
+    result = compare(script, "c = 2; x = pb.rnorm(3); print(x.sum())", seed=5)
+    assert (result.status, result.draws, result.variables, result.printed) == (0, 3, 2, 1), result
+    assert not list(Path().glob("*.pdf"))
+
+
+def test_nothing_in_common_is_no_agreement(compare):
+    result = compare("a <- sqrt(2)", "print('hello')")
+    assert result.status == 2
+    assert result.unmatched == ("lab.R:1: a",)
+
+
+def test_one_value_in_a_million_is_seen_and_the_recording_stays_small(compare):
+    result = compare(
+        "x <- rnorm(1e6); x[123457] <- 0", "x = pb.rnorm(10**6); x[123457] = 0", record=True
+    )
+    assert result.status == 1, result
+    assert Path("lab.R.json").stat().st_size < 30_000
+
+
+def test_a_documented_difference_is_reported_as_one(compare):
+    result = compare(
+        "area <- integrate(dnorm, Inf, 0)$value\ncat('Twice:', 2.1 * area)",
+        "area = pb.integrate(pb.dnorm, np.inf, 0).value\nprint('Twice:', 2.1 * area)",
+    )
+    assert not result.differences, result
+    assert result.documented
+    assert "RDifferenceWarning" in result.report
+
+
+def test_a_recording_is_refused_once_its_data_change(compare):
+    Path("d.csv").write_text("x\n1.25\n2.5\n")
+    scripts = "x <- read.csv('d.csv')$x", "x = np.loadtxt('d.csv', skiprows=1)"
+    assert compare(*scripts, record=True)
+    assert json.loads(Path("lab.R.json").read_text())["format"] == 1
+    assert compare(*scripts, replay=True)
+    Path("d.csv").write_text("x\n1.25\n3.5\n")
+    with pytest.raises(pb.PybootError, match=r"d\.csv has changed"):
+        compare(*scripts, replay=True)
+
+
+def test_a_run_that_fails_is_not_recorded(compare):
+    with pytest.raises(pb.bridge.RError, match="Nothing was recorded"):
+        compare("stop('no')", "x = 1", record=True)
+    assert not Path("lab.R.json").exists()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
+def test_ctrl_c_ends_the_script(tmp_path):
+    (tmp_path / "lab.R").write_text(
+        "repeat { cat('.', file = 'alive', append = TRUE); Sys.sleep(0.02) }"
+    )
+    (tmp_path / "lab.py").write_text("x = 1")
+    command = [sys.executable, "-m", "pyboot", "compare", "lab.R", "lab.py", "--timeout", "60"]
+
+    def hear_ctrl_c():  # a test run in the background has it switched off
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(command, cwd=tmp_path, preexec_fn=hear_ctrl_c) as process:
+        while not (tmp_path / "alive").exists() and process.poll() is None:
+            time.sleep(0.05)
+        process.send_signal(signal.SIGINT)
+    assert process.returncode == 130
+    size = (tmp_path / "alive").stat().st_size
+    time.sleep(0.3)
+    assert (tmp_path / "alive").stat().st_size == size

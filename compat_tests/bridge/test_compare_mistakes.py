@@ -1,0 +1,118 @@
+"""Faithful ports raise no alarm, and each of the porting guide's mistakes is found at its line."""
+
+from pathlib import Path
+
+import pytest
+
+import pyboot as pb
+from pyboot.bridge.scripts.comparing import assert_scripts_match
+
+PORTS = Path(__file__).parent / "ports"
+PAIRS = {
+    "basics": ("basics.R", "basics.py"),
+    "renamed": ("renamed.R", "renamed.py"),
+    "report": ("report.Rmd", "report.qmd"),
+    "tidy": ("tidy.R", "tidy.py"),
+}
+# The port; its right text; the wrong one; the line to be reported, if another; words of the cause.
+MISTAKES = {
+    "dropped draw": ("basics", "warm_up = pb.runif(3)", "", "pb.rexp", "Port every draw"),
+    "extra draw": ("basics", "spread = ", "u = pb.runif(2)\nspread = ", "u = pb", "no such draw"),
+    "dropped in a loop": ("basics", "pb.rnorm(n, sd=0.1)", "0", "i = pb.s", "Port every draw"),
+    "other seed": ("basics", "set_seed(3)", "set_seed(4)", "", "same seed"),
+    "no seed": ("basics", "pb.set_seed(3)", "", "warm_up", "same seed"),
+    "no second seed": ("renamed", "pb.set_seed(4)", "", "pairs =", "same seed"),
+    "numpy stream": ("basics", "pb.rexp(n)", "np.random.exponential(size=n)", "", "other streams"),
+    "numpy in a loop": (
+        "tidy",
+        "pb.sample(group)",
+        "np.random.permutation(group)",
+        "",
+        "other streams",
+    ),
+    "numpy in a function": (
+        "report",
+        "pb.rexp(n)",
+        "np.random.exponential(size=n)",
+        "",
+        "other streams",
+    ),
+    "swapped draws": (
+        "renamed",
+        "    amounts = pb.runif(30, 10, 50).round(1)\n    guests = pb.rpois(30, 2) + 1",
+        "    guests = pb.rpois(30, 2) + 1\n    amounts = pb.runif(30, 10, 50).round(1)",
+        "guests = pb",
+        "another order",
+    ),
+    "before R 3.6": ("report", 'pb.RNGversion("3.5.0")', "", "means =", "RNGversion"),
+    "exclusive or": ("basics", "10**2", "10^2", "", "exclusive or"),
+    "np.std": ("basics", "pb.sd(y)", "np.std(y)", "", "n - 1"),
+    "std method": ("basics", "pb.sd(y)", "y.std()", "", "n - 1"),
+    "np.std, printed": ("basics", "pb.sd(medians)", "np.std(medians)", "", "n - 1"),
+    "np.std, renamed": ("renamed", 'pb.sd(bills["each"])', 'np.std(bills["each"])', "", "n - 1"),
+    "np.std in a statistic": ("renamed", "pb.sd(shares)", "np.std(shares)", "result =", "n - 1"),
+    "np.std in a function": ("report", "pb.sd(x)", "np.std(x)", "coverage =", "n - 1"),
+    "np.mean": ("report", "lambda: pb.mean(", "lambda: np.mean(", "below =", "breaks ties"),
+    "by row": ("basics", ', order="F"', "", "M =", "by column"),
+    "values as positions": (
+        "basics",
+        "pb.sample(range(n), 4)",
+        "pb.sample(n, 4)",
+        "kept =",
+        "range(n)",
+    ),
+    "np.unique": ("basics", "pd.unique", "np.unique", "", "np.unique sorts"),
+    "negative index": ("basics", "np.delete(y, pick)", "y[-pick]", "", "np.delete"),
+    "index from 1": ("renamed", "index=1", "index=2", "", "counts from 0"),
+    "aligned": ("renamed", "errors.to_numpy()[order]", "errors.iloc[order]", "", "aligns"),
+    "d.size": ("renamed", 'bills["size"]', "bills.size", "", 'd["size"]'),
+    "repeat": ("basics", "np.tile", "np.repeat", "", "np.tile"),
+    "arange": ("basics", "np.linspace(0, 1, 5)", "np.arange(0, 1, 0.25)", "", "their end"),
+    "round": (
+        "report",
+        "np.array([0.1, 0.2, 1.4])",
+        "np.round([0.15, 0.25, 1.37], 1)",
+        "",
+        "halves",
+    ),
+    "no copy": ("basics", "y.copy()", "y", "capped[0]", ".copy()"),
+    "integer array": ("basics", "[1.0, 2, 3]", "[1, 2, 3]", "weights[1]", "integer array"),
+    "skipped NA": ("renamed", "pb.mean(incomplete)", "incomplete.mean()", "", "skips missing"),
+    "loop for boot": (
+        "renamed",
+        "result = pb.boot(bills, statistics, R=120)",
+        "draws = [statistics(bills, pb.sample(range(30), replace=True)) for _ in range(120)]",
+        "",
+        "pb.boot",
+    ),
+    "unknown cause": ("basics", "pb.median(y[i]", "pb.mean(y[i]", "", ""),
+}
+# These run from recordings. The others ask R, which keeps them out of the everyday tests.
+RECORDED = {"dropped in a loop", "numpy stream", "np.std", "by row", "values as positions"}
+CASES = [pytest.param(x, marks=[pytest.mark.requires_r] * (x not in RECORDED)) for x in MISTAKES]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("pair", PAIRS)
+def test_a_faithful_port_agrees(r, pair):
+    result = assert_scripts_match(r, *(PORTS / name for name in PAIRS[pair]))
+    assert min(result.draws, result.variables, result.printed) > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mistake", CASES)
+def test_a_mistake_is_reported_first(mistake, tmp_path):
+    pair, right, wrong, reported, cause = MISTAKES[mistake]
+    r_script, faithful = (PORTS / name for name in PAIRS[pair])
+    assert faithful.read_text().count(right) == 1
+    code = faithful.read_text().replace(right, wrong)
+    port = tmp_path / faithful.name
+    port.write_text(code)
+
+    result = pb.bridge.compare(r_script, port, replay=mistake in RECORDED, progress=False)
+
+    line = code[: code.index(reported or wrong)].count("\n") + 1
+    assert result.status == 1, result
+    assert result.differences[0].python_place == f"{port}:{line}", result
+    assert cause in result.differences[0].cause, result
+    assert bool(cause) == bool(result.differences[0].cause), result

@@ -1,0 +1,361 @@
+"""The mistakes of the porting guide. Each is named only where the code and the values show it."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pyboot.bridge.scripts.findings import PARTING, Finding
+from pyboot.bridge.scripts.trace import Step
+from pyboot.bridge.scripts.variables import VariableMatch, are_reordered
+
+Cause = tuple[int, str] | None  # the line of the port, and the advice
+
+
+@dataclass
+class Evidence:
+    """A difference, and the statements since the last values that agreed."""
+
+    finding: Finding
+    variables: VariableMatch
+
+    def _since_agreement(self, step: Step) -> list[Step]:
+        upstream = step.upstream(lambda used: not self.variables.is_settled(used))
+        return [step, *(used.step for used in upstream)]
+
+    @functools.cached_property
+    def r_code(self) -> str:
+        return "\n".join(step.code for step in self._since_agreement(self.finding.r.step))
+
+    @functools.cached_property
+    def port_steps(self) -> list[Step]:
+        return self._since_agreement(self.finding.port.step)
+
+    @functools.cached_property
+    def nodes(self) -> list[ast.expr]:
+        lines = {line for step in self.port_steps for line in step.lines}
+        nodes = _expressions(self.finding.port.step.script.code)
+        return [node for node in nodes if node.lineno in lines]
+
+    def r_has(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.r_code))
+
+    def port_line(self, pattern: str) -> int:
+        return next((line for step in self.port_steps if (line := step.line_with(pattern))), 0)
+
+    def calls(self, *names: str, without: str = "") -> Iterator[tuple[int, str]]:
+        """The line and text of each call of a function or method that lacks a keyword."""
+        for node in self.nodes:
+            if isinstance(node, ast.Call) and all(k.arg != without for k in node.keywords):
+                name = ast.unparse(node.func)
+                if name.rpartition(".")[2] in names and not re.fullmatch(r"(pb|pyboot)\.\w+", name):
+                    yield node.lineno, ast.unparse(node)
+
+    @property
+    def values(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.finding.r.values, self.finding.port.values
+
+    @property
+    def is_reordered(self) -> bool:
+        r, port = self.finding.r.part, self.finding.port.part
+        return r is not None and port is not None and are_reordered(r, port)
+
+
+@functools.lru_cache(maxsize=1)
+def _expressions(code: str) -> list[ast.expr]:
+    nodes = [node for node in ast.walk(ast.parse(code)) if isinstance(node, ast.expr)]
+    return sorted(nodes, key=lambda node: node.lineno)
+
+
+def _exclusive_or(evidence: Evidence) -> Cause:
+    for node in evidence.nodes:
+        is_caret = isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor)
+        if is_caret and evidence.r_has(r"\^|\de\d"):
+            return node.lineno, "In Python, ^ is exclusive or. Write ** for a power."
+    return None
+
+
+def _divisor(evidence: Evidence) -> Cause:
+    if not evidence.r_has(r"\b(sd|var|scale)\b"):
+        return None
+    for line, call in evidence.calls("std", "var", "nanstd", "nanvar", without="ddof"):
+        # pandas' methods of the same names divide by n - 1, so there the values must show it.
+        if call.startswith(("np.", "numpy.")) or _is_off_by_a_divisor(evidence):
+            return line, "NumPy's std and var divide by n, and R's by n - 1. Use pb.sd or pb.var."
+    return None
+
+
+def _is_off_by_a_divisor(evidence: Evidence) -> bool:
+    theirs, ours = evidence.values
+    if len(theirs) != len(ours):
+        return False
+    parts = [part for step in evidence.port_steps for used in step.inputs for part in used.parts]
+    sizes = {n for part in parts for n in (*part.shape, *part.values[: part.size == 1]) if n > 1}
+    factors = [((n - 1) / n) ** power for n in sizes for power in (1, 0.5, -0.5, -1)]
+    slack = max(evidence.finding.precision, 1e-7)
+    return any(np.isclose(ours, theirs * k, slack, 0)[theirs != 0].any() for k in factors)
+
+
+def _filled_by_row(evidence: Evidence) -> Cause:
+    if evidence.r_has(r"\b(matrix|array|dim)\(") and not evidence.r_has(r"byrow\s*=\s*T"):
+        is_matrix = evidence.finding.port.part and len(evidence.finding.port.part.extents) > 1
+        for line, call in evidence.calls("reshape", without="order"):
+            is_turned = evidence.port_line(r"reshape\(.*\)\.T\b") or re.search(r"\b1\)+$", call)
+            if (
+                not is_turned
+                and not _has_sides_swapped(evidence, call)
+                and (evidence.is_reordered or not is_matrix)
+            ):
+                return line, 'R fills a matrix by column, and reshape by row. Add order="F".'
+    return None
+
+
+def _has_sides_swapped(evidence: Evidence, call: str) -> bool:
+    """reshape(k, n) is the transpose of matrix(x, n, k), and no mistake."""
+    sides = re.search(r"reshape\(+(-?\w+), (-?\w+)\)+$", call)
+    if sides is None or sides[1] == sides[2]:
+        return False
+    rows, columns = sides.groups()
+    return evidence.r_has(rf"nrow\s*=\s*{columns}\b|ncol\s*=\s*{rows}\b|,\s*{columns},\s*{rows}\)")
+
+
+def _values_as_positions(evidence: Evidence) -> Cause:
+    # sample(n), sample_int(n) or sample(len(x)), and nothing taken away afterwards.
+    scalars = {
+        used.name
+        for step in evidence.port_steps
+        for used in (*step.upstream(), *step.variables)
+        if [part.size for part in used.parts] == [1]
+    }
+    count = "|".join([r"\d+", r"len\([^()]*\)", r"\w+\.shape\[0\]", *map(re.escape, scalars)])
+    call = rf"\bsample(?:_int)?\((?:{count})(?:,(?:[^()]|\([^()]*\))*)?\)(?!\s*-\s*1)"
+    advice = "sample(n) gives the values 1 to n. For positions, write pb.sample(range(n), ...)."
+    if line := evidence.port_line(rf"[\w\])]\[(?:pb\.)?{call}"):
+        return line, advice
+    for step in evidence.port_steps:
+        for source in (step, *(used.step for used in step.inputs)):
+            for line, text in source.lines.items():
+                assigned = re.match(rf"\s*(\w+)\s*=\s*(?:pb\.)?{call}", text)
+                if assigned and step.error.startswith("IndexError"):
+                    return line, advice
+                if assigned and step.line_with(
+                    rf"([\w\])]\[|subset=|delete\(.*, ){assigned[1]}\s*[\],)]"
+                ):
+                    return line, advice
+    return None
+
+
+def _sorted_unique(evidence: Evidence) -> Cause:
+    if evidence.r_has(r"(?<!sort\()\bunique\(") and (line := evidence.port_line(r"np\.unique\(")):
+        return line, "np.unique sorts, and R's unique keeps the order of appearance. Use pd.unique."
+    return None
+
+
+def _negative_index(evidence: Evidence) -> Cause:
+    line = evidence.port_line(r"[\w\])]\[(?::, *)?-[^\]:]+(, *:)?\]")
+    is_ported = evidence.port_line(r"delete\(|drop\(|\[1:\]")
+    if line and not is_ported and evidence.r_has(r"\[\s*,?\s*-\s*[\w(].*\]"):
+        return line, "x[-i] counts from the end. For all but these, write np.delete(x, i)."
+    return None
+
+
+def _index_from_one(evidence: Evidence) -> Cause:
+    pattern = r"\bindex\s*=\s*(?:c\(|\[|\()?(\d+)"
+    for number in re.findall(pattern, evidence.r_code):
+        if line := evidence.port_line(pattern.replace(r"(\d+)", rf"{number}\b")):
+            return line, f"index= counts from 0: R's {number} is {int(number) - 1}. Or give a name."
+    return None
+
+
+def _aligned_by_label(evidence: Evidence) -> Cause:
+    line = next((step.aligned_at for step in evidence.port_steps if step.aligned_at), 0)
+    advice = "pandas aligns by label, which puts values back in their old order. Use .to_numpy()."
+    return (line, advice) if line else None
+
+
+def _attribute_for_column(evidence: Evidence) -> Cause:
+    for name in ("size", "count", "index", "shape", "values", "ndim"):
+        tables = {
+            used.name
+            for step in evidence.port_steps
+            for used in step.inputs
+            if any(part.path == f"[{name!r}]" for part in used.parts)
+        }
+        owners = "|".join([*tables, "d", "df", "data"])  # or a function's argument
+        line = evidence.port_line(rf"\b({owners})\.{name}\b(?![(\[])")
+        if tables and line and evidence.r_has(rf"\b{name}\b"):
+            return line, f'.{name} is an attribute of every DataFrame. Write d["{name}"].'
+    return None
+
+
+def _repeat_for_tile(evidence: Evidence) -> Cause:
+    reps = re.findall(r"\brep\((?:[^()]|\([^()]*\))*\)", evidence.r_code)
+    is_plain = evidence.finding.r.part is None or evidence.is_reordered
+    has_each = ["each" in call for call in reps]
+    wrong = "tile" if all(has_each) else "repeat" if not any(has_each) else ""
+    if reps and wrong and is_plain and (line := evidence.port_line(rf"np\.{wrong}\(")):
+        return line, "np.repeat is R's rep(each = ), and np.tile is its rep(times = )."
+    return None
+
+
+def _end_left_out(evidence: Evidence) -> Cause:
+    r_ranges = set(re.findall(r"\b(\w+):([\w.]+)", evidence.r_code))
+    r_ranges |= set(
+        re.findall(r"\bseq\((?:from ?= ?)?([-\w.]+), ?(?:to ?= ?)?([\w.]+)", evidence.r_code)
+    )
+    theirs, ours = evidence.values
+    is_shorter = len(theirs) == len(ours) + 1 > 2 and np.allclose(theirs[:-1], ours)
+    for line, call in evidence.calls("arange", "range"):
+        ends = re.search(r"\(([-\w.]+), ([\w.]+)[,)]", call)
+        is_copied = ends and ends.groups() in r_ranges
+        if ends and ends[1].isdigit() and (str(int(ends[1]) + 1), ends[2]) in r_ranges:
+            is_copied = False  # positions, counted from 0
+        if is_shorter or is_copied:
+            return line, "Python's ranges leave out their end. Use np.linspace, or go one further."
+    return None
+
+
+def _rounding_of_halves(evidence: Evidence) -> Cause:
+    theirs, ours = evidence.values
+    line = evidence.port_line(r"\bround\(")
+    if line and evidence.r_has(r"\bround\(") and len(theirs) == len(ours):
+        gaps = np.abs(theirs - ours)[theirs != ours]
+        units = [
+            10.0 ** -int(k) for k in re.findall(r",\s*(?:digits\s*=\s*)?(\d)\)", evidence.r_code)
+        ]
+        inputs = [used for used in evidence.finding.port.step.inputs if used.parts]
+        is_last_step = all(
+            evidence.variables.is_settled(used) or not used.step.inputs for used in inputs
+        )
+        if is_last_step and len(gaps) and any(np.allclose(gaps, unit) for unit in units):
+            return (
+                line,
+                "R, NumPy and Python round halves by different rules. Round only to display.",
+            )
+    return None
+
+
+def _shared_values(evidence: Evidence) -> Cause:
+    for step in evidence.port_steps:
+        for variable in step.variables:
+            if variable.shares_with:
+                names = f"{variable.name} and {variable.shares_with}"
+                return step.first, f"R copies, but {names} share their values. Assign a .copy()."
+    return None
+
+
+def _integer_array(evidence: Evidence) -> Cause:
+    theirs, ours = evidence.values
+    line = evidence.port_line(r"\w\[.*\]\s*=(?!=)")
+    if line and np.array_equal(np.trunc(theirs), ours) and (theirs != ours).any():
+        return line, "An integer array cuts off what is stored in it. Make it with dtype=float."
+    return None
+
+
+def _skipped_missing(evidence: Evidence) -> Cause:
+    theirs, ours = evidence.values
+    if len(theirs) == len(ours) and (np.isnan(theirs) & ~np.isnan(ours)).any():
+        for line, _ in evidence.calls("mean", "sum", "std", "var", "median", "min", "max"):
+            return line, "pandas skips missing values, where R gives NA. Use pb.mean and the like."
+    return None
+
+
+def _reading_files(evidence: Evidence) -> Cause:
+    for line, call in evidence.calls("read_csv"):
+        if evidence.r_has(r"read[._]csv2") and "decimal" not in call:
+            return line, 'read.csv2 is read_csv with sep=";", decimal=",".'
+        part = evidence.finding.port.part
+        theirs, ours = evidence.values
+        if part and part.is_text and np.isnan(ours).sum() > np.isnan(theirs).sum():
+            fix = 'keep_default_na=False, na_values=["NA", ""]'
+            return line, f"pandas reads None, N/A and null as missing. Add {fix}."
+    return None
+
+
+def _loop_for_boot(evidence: Evidence) -> Cause:
+    r_boots, boot_line = evidence.r_has(r"\bboot\("), evidence.port_line(r"\bboot\(")
+    advice = "boot draws all its resamples at once, by column, so a loop of sample gives others."
+    if r_boots and not boot_line and (line := evidence.port_line(r"\bsample(_int)?\(")):
+        return line, f"{advice} Use pb.boot."
+    if boot_line and not r_boots and evidence.r_has(r"\bsample(\.int)?\("):
+        return boot_line, f"{advice} Port the loop as a loop."
+    return None
+
+
+def _other_multivariate_normal(evidence: Evidence) -> Cause:
+    for theirs, ours in (("mvrnorm", "rmvnorm"), ("rmvnorm", "mvrnorm")):
+        line = evidence.port_line(rf"\b{ours}\(")
+        if line and evidence.r_has(rf"\b{theirs}\(") and not evidence.r_has(rf"\b{ours}\("):
+            advice = "MASS's mvrnorm and mvtnorm's rmvnorm turn the same draws into other values."
+            return line, f"{advice} Port the one that R calls, {theirs}."
+    return None
+
+
+def _last_bit_of_a_mean(evidence: Evidence) -> Cause:
+    """Only if replicates that agree, but not to the last bit, are then counted."""
+    step = evidence.finding.port.step
+    if not evidence.port_line(r"[\w)\]] *[<>=]=? *[\w(].*\)|boot_ci\("):
+        return None
+    upstream = step.upstream()
+    for r, port in evidence.variables.pairs:
+        if port.variable in upstream and not np.array_equal(r.values, port.values, equal_nan=True):
+            line = port.step.line_with(r"\bnp\.(mean|sum|average)\b|(?<!\bpb)\.(mean|sum)\(\)")
+            if line and not r.is_whole and r.size > 20 and len(np.unique(r.values)) < len(r.values):
+                return line, (
+                    "NumPy's mean and sum round otherwise than R's, which breaks ties between "
+                    "replicates and the estimate. Use pb.mean and pb.sum."
+                )
+    return None
+
+
+# Those that the values confirm come first.
+_OF_VALUES: tuple[Callable[[Evidence], Cause], ...] = (
+    _integer_array,
+    _skipped_missing,
+    _shared_values,
+    _exclusive_or,
+    _other_multivariate_normal,
+    _loop_for_boot,
+    _reading_files,
+    _index_from_one,
+    _attribute_for_column,
+    _values_as_positions,
+    _negative_index,
+    _divisor,
+    _filled_by_row,
+    _aligned_by_label,
+    _sorted_unique,
+    _repeat_for_tile,
+    _end_left_out,
+    _rounding_of_halves,
+    _last_bit_of_a_mean,
+)
+_OF_STREAMS = (
+    _exclusive_or,
+    _other_multivariate_normal,
+    _loop_for_boot,
+    _sorted_unique,
+    _end_left_out,
+)
+
+
+def explain(finding: Finding, variables: VariableMatch) -> Finding:
+    """Add the cause, if one is known."""
+    evidence = Evidence(finding, variables)
+    if not finding.cause:
+        causes = _OF_STREAMS if finding.headline == PARTING else _OF_VALUES
+        with np.errstate(all="ignore"):
+            found = (found for cause in causes if (found := cause(evidence)))
+            finding.cause_line, finding.cause = next(found, (0, ""))
+    return finding
+
+
+def explain_failure(failure: Finding, variables: VariableMatch) -> Cause:
+    """Positions from 1 work until one happens to be n."""
+    is_out_of_range = failure.port.step.error.startswith("IndexError")
+    return _values_as_positions(Evidence(failure, variables)) if is_out_of_range else None

@@ -1,0 +1,235 @@
+"""What a script did, statement by statement, and how its results flow from one to the next."""
+
+from __future__ import annotations
+
+import functools
+import math
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from pyboot.bridge.scripts.sources import Script
+from pyboot.core.types import FloatArray
+
+Record = dict[str, Any]  # a run in plain JSON: "start", "steps" and R's "version"
+_COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|#.*""")
+
+
+@dataclass(eq=False)
+class Part:
+    """One array of a variable, read by column. Of a long one, `values` holds a sample."""
+
+    variable: Variable
+    path: str
+    shape: tuple[int, ...]
+    values: FloatArray
+    sums: FloatArray | None
+    is_text: bool
+    view: str  # not empty if it repeats values of another part: "transpose", "column", "row"
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def step(self) -> Step:
+        return self.variable.step
+
+    @property
+    def label(self) -> str:
+        return self.variable.name + self.path
+
+    @property
+    def extents(self) -> tuple[int, ...]:
+        """Its shape, in which n by 1 is the same as n."""
+        return tuple(length for length in self.shape if length != 1)
+
+    @functools.cached_property
+    def is_whole(self) -> bool:
+        return bool(np.all((self.values == np.round(self.values)) | np.isnan(self.values)))
+
+    @functools.cached_property
+    def is_blank(self) -> bool:
+        """Whether it is only room for later results, as from ``numeric(n)``."""
+        is_unset = self.sums is None or self.sums[3] == 0
+        return self.size > 1 and is_unset and not np.nan_to_num(self.values).any()
+
+    @functools.cached_property
+    def is_telling(self) -> bool:
+        """Whether another array would hardly be equal to it by chance."""
+        if self.size > 3:
+            return len(np.unique(self.values)) > 1
+        return any(math.isfinite(x) and float(f"{x:.3g}") != x for x in self.values.tolist())
+
+
+@dataclass(eq=False)
+class Variable:
+    """A name's value from one statement on, until a later one changes it."""
+
+    name: str
+    step: Step
+    is_function: bool
+    shares_with: str  # it changed because this other variable did
+    parts: list[Part] = field(default_factory=list)
+    readers: list[Step] = field(default_factory=list)
+
+    @property
+    def own_parts(self) -> list[Part]:
+        return [part for part in self.parts if not part.view]
+
+
+@dataclass(eq=False)
+class Move:
+    """The stream goes from one state to another."""
+
+    step: Step
+    line: int
+    start: tuple[int, ...]
+    end: tuple[int, ...]
+    kinds: int  # the first element of .Random.seed
+    is_seed: bool
+    is_located: bool  # else it is whatever the statement drew where it was not followed
+    call: str
+    count: int
+
+
+@dataclass(eq=False)
+class Step:
+    """One top-level statement."""
+
+    script: Script
+    number: int
+    first: int
+    last: int
+    printed: str = ""
+    error: str = ""
+    error_line: int = 0
+    documented: list[str] = field(default_factory=list)  # its RDifferenceWarnings
+    draws_elsewhere: bool = False  # from NumPy's generators, or Python's
+    aligned_at: int = 0  # the line where pandas reordered values by their labels
+    moves: list[Move] = field(default_factory=list)
+    variables: list[Variable] = field(default_factory=list)
+    inputs: list[Variable] = field(default_factory=list)
+
+    @functools.cached_property
+    def lines(self) -> dict[int, str]:
+        """Its own lines, then those of the script's functions that it calls, without comments."""
+        steps = [self, *(used.step for used in self.inputs if used.is_function)]
+        return {
+            line: _COMMENT.sub(lambda found: found[1] or "", text)
+            for step in steps
+            for line, text in enumerate(self.script.lines[step.first - 1 : step.last], step.first)
+        }
+
+    @functools.cached_property
+    def code(self) -> str:
+        return "\n".join(self.lines.values())
+
+    @functools.cached_property
+    def own_code(self) -> str:
+        return "\n".join(x for line, x in self.lines.items() if self.first <= line <= self.last)
+
+    def line_with(self, pattern: str) -> int:
+        """The first of its `lines` that matches, or 0."""
+        return next((line for line, text in self.lines.items() if re.search(pattern, text)), 0)
+
+    def upstream(self, through: Callable[[Variable], bool] = lambda _: True) -> list[Variable]:
+        """The variables that it was computed from, as far back as each passes `through`."""
+        found: dict[Variable, None] = {}
+        steps = [self]
+        for step in steps:
+            for used in step.inputs:
+                if used not in found and not used.is_function and through(used):
+                    found[used] = None
+                    steps.append(used.step)
+        return list(found)
+
+
+@dataclass
+class Trace:
+    script: Script
+    start: tuple[int, ...]
+    steps: list[Step]
+
+    @property
+    def failure(self) -> Step | None:
+        return next((step for step in self.steps if step.error), None)
+
+    def variables(self) -> Iterator[Variable]:
+        return (variable for step in self.steps for variable in step.variables)
+
+    def steps_after(self, is_source: Callable[[Step], Any]) -> set[Step]:
+        """The steps that are a source, or use what one has computed."""
+        reached: set[Step] = set()
+        for step in self.steps:
+            if is_source(step) or any(x.step in reached and not x.is_function for x in step.inputs):
+                reached.add(step)
+        return reached
+
+
+def build_trace(script: Script, record: Record) -> Trace:
+    """Link the steps of a run to each other and to the script's lines."""
+    trace = Trace(script, tuple(record["start"][1:]), [])
+    state = trace.start
+    current: dict[str, Variable] = {}
+    for number, fields in enumerate(record["steps"]):
+        plain = ("printed", "error", "error_line", "documented", "draws_elsewhere", "aligned_at")
+        first, last = map(int, fields["begin"])
+        step = Step(script, number, first, last, **{k: fields[k] for k in plain if k in fields})
+        reads = fields.get("reads", [])
+        used = [*reads, *fields.get("written_into", [])]
+        step.inputs = [current[name] for name in dict.fromkeys(used) if name in current]
+        for variable in step.inputs:
+            if variable.name in reads:
+                variable.readers.append(step)
+        for entry in fields.get("variables", []):
+            variable = _variable(step, entry)
+            if variable.name in reads and _LOOP.match(step.code):
+                variable.readers.append(step)
+            step.variables.append(variable)
+            current[variable.name] = variable
+        for entry in fields.get("moves", []):
+            step.moves.append(_move(step, state, entry))
+            state = step.moves[-1].end
+        trace.steps.append(step)
+    return trace
+
+
+_LOOP = re.compile(r"\s*(for|while)\b")
+
+
+def _variable(step: Step, entry: Record) -> Variable:
+    marks = entry.get("is_function", False), entry.get("shares_with", "")
+    variable = Variable(str(entry["name"]), step, *marks)
+    for part in entry["parts"]:
+        shape, values = tuple(map(int, part["shape"])), np.array(part["values"], dtype=float)
+        sums = np.array(part["sums"], dtype=float) if "sums" in part else None
+        marks = part.get("is_text", False), part.get("view", "")
+        variable.parts.append(Part(variable, str(part["path"]), shape, values, sums, *marks))
+    return variable
+
+
+def _move(step: Step, start: tuple[int, ...], entry: Record) -> Move:
+    kinds, *end = (int(word) if word == word else -(2**31) for word in entry["state"])
+    call = entry.get("call", "")
+    first, last = entry.get("lines", (0, -1))
+    line = _line_of_call(step, call, range(first, last + 1)) if call else first
+    # Seeding fills the twister from a congruential generator, which gives away an unseen seed.
+    is_seed = entry.get("is_seed") or (end[0] == 624 and (69069 * end[1] + 1 - end[2]) % 2**32 == 0)
+    count = int(entry.get("count", 0))
+    return Move(
+        step, line or step.first, start, tuple(end), kinds, is_seed, bool(line), call, count
+    )
+
+
+def _line_of_call(step: Step, call: str, likely: Iterable[int]) -> int:
+    """R names only the statement around a call, so look for the call's text."""
+    lines = {line: step.lines[line] for line in likely if line in step.lines}
+    for wanted in (call.replace(" ", ""), call.partition("(")[0] + "("):
+        for line, text in (*lines.items(), *step.lines.items()):
+            if wanted in text.replace(" ", ""):
+                return line
+    return 0

@@ -1,0 +1,322 @@
+"""Weigh the three kinds of evidence, and trace each difference back to where it began.
+
+Two values that are unequal prove little: the port may hold R's result in another form, or use the
+name for something else. So a pair of variables is a difference only if it is plainly meant as one
+result and nothing computed from it agrees with R. Lesser pairs are suspects, and are reported only
+when they lead to a difference.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pyboot.bridge.scripts.causes import explain, explain_failure
+from pyboot.bridge.scripts.findings import PARTING, Finding, Side
+from pyboot.bridge.scripts.likeness import Alignment, plain_name
+from pyboot.bridge.scripts.printed import PrintedMatch
+from pyboot.bridge.scripts.streams import StreamMatch
+from pyboot.bridge.scripts.trace import Part, Step, Trace, Variable
+from pyboot.bridge.scripts.variables import VariableMatch, are_reordered, same_name, side_of
+
+_UNREPEATABLE = re.compile(
+    r"\b(Sys\.(time|Date|getpid)|system\.time|proc\.time|microbenchmark|sessionInfo|detectCores"
+    r"|packageVersion|object\.size|toc|date)\("
+)
+_MOST_CANDIDATES = 40  # of the port's parts that are weighed against one of R's
+
+
+@dataclass(frozen=True)
+class Tally:
+    """How much agrees."""
+
+    draws: int
+    all_draws_counted: bool
+    variables: int
+    printed: int
+
+
+def _could_pair(r: Part, port: Part) -> bool:
+    """Under another name a part must have R's size, or lack only the end of a range."""
+    return r.size == port.size or r.size == port.size + 1 > 3 or same_name(r, port)
+
+
+class Verdict:
+    def __init__(self, r: Trace, port: Trace) -> None:
+        self.r, self.port = r, port
+        self.unrepeatable = r.steps_after(self._is_timing)
+        self.variables = variables = VariableMatch(r, port)
+        self.printed = PrintedMatch(r, port, variables, self.unrepeatable)
+        pairs = {(a.step, b.step) for a, b in variables.pairs if a.is_telling}
+        pairs |= self.printed.telling_pairs
+        self.agreeing = {step for pair in pairs for step in pair}
+        self.streams = StreamMatch(r, port, self.agreeing.__contains__)
+        self.alignment = Alignment([*pairs, *self.streams.pairs], variables.r_names())
+        self.printed.claim_the_rest(self.alignment)
+        self.versions = [Counter(plain_name(x.name) for x in t.variables()) for t in (r, port)]
+        self._vindicated: dict[Variable, bool] = {}
+        self.differences: list[Finding] = []
+        self.documented: list[Finding] = []
+        self._sift(self._findings())
+
+    @staticmethod
+    def _is_timing(step: Step) -> bool:
+        is_definition = any(variable.is_function for variable in step.variables)
+        return bool(_UNREPEATABLE.search(step.code)) and not is_definition and not step.moves
+
+    def _findings(self) -> list[Finding]:
+        """Every difference, the earliest first."""
+        conflicts = list(self._conflicts())
+        of_values = [self._origin(x) for x in (*conflicts, *self.printed.findings(self.alignment))]
+        of_streams = []
+        for parting in self.streams.partings:
+            effects = self.port.steps_after(parting.later.__contains__)
+            unaffected = [x for x in of_values if x.port.step not in effects]
+            if not parting.is_harmless or len(unaffected) < len(of_values):
+                of_streams.append(self._origin(parting.finding))
+                of_values = unaffected
+        for finding in of_values:
+            reordered = self.streams.is_reordered(finding.r.step, finding.port.step)
+            finding.cause = finding.cause or reordered
+        firsts: dict[Step, Finding] = {}
+        for finding in sorted([*of_streams, *of_values], key=lambda x: x.port.step.number):
+            firsts.setdefault(finding.port.step, finding)
+        return list(firsts.values())
+
+    def _sift(self, findings: list[Finding]) -> None:
+        """Set apart what follows from an RDifferenceWarning."""
+        reasons: dict[Step, str] = {}
+        later = {x.finding.port.step: x.later for x in self.streams.partings}
+        for step in self.port.steps:
+            inherited = (
+                reasons[used.step]
+                for used in step.inputs
+                if used.step in reasons and (used.step.documented or not self._is_settled(used))
+            )
+            if reason := next(iter([*step.documented, *inherited]), reasons.get(step)):
+                reasons |= dict.fromkeys([step, *later.get(step, [])], reason)
+        for finding in findings:
+            explain(finding, self.variables)
+            if finding.port.step in reasons and not finding.cause_line:
+                finding.cause = reasons[finding.port.step]
+                self.documented.append(finding)
+            else:
+                self.differences.append(finding)
+
+    def _is_settled(self, variable: Variable) -> bool:
+        return self.variables.is_settled(variable)
+
+    def _open_parts(self, variables: Iterable[Variable]) -> list[Part]:
+        parts = (part for variable in variables for part in self.variables.open_parts(variable))
+        return [part for part in parts if part.step not in self.unrepeatable]
+
+    def _kinship(self, r: Part, port: Part) -> float:
+        """How sure it is that two unequal parts stand for one result: from 1 on, plainly so."""
+        is_named = same_name(r, port)
+        is_field = plain_name(r.path) == plain_name(port.path)
+        if (r.path and port.path and not is_field) or not _could_pair(r, port):
+            return 0
+        distance = self.alignment.distance(r.step, port.step)
+        likeness = self.alignment.likeness(r.step, port.step)
+        is_only = all(count[plain_name(r.variable.name)] == 1 for count in self.versions)
+        if is_named and (is_only or distance <= 1 or likeness >= 0.7):
+            is_plain = is_field and (distance <= 1 or likeness >= 0.3)
+            return (1 if is_plain else 0.5) + likeness / 3 + 0.1 * (distance == 0)
+        if distance > 2 or r.is_text != port.is_text:
+            return 0
+        both_draw = bool(r.step.moves and port.step.moves)
+        is_long = r.size == port.size >= 5
+        if r.size == port.size and distance == 0 and not r.is_whole:
+            needed = 0.2 if r.path and is_field else 0.6 if is_long else 0.8
+            if likeness >= needed and r not in self.variables.found and not self.printed.shows(r):
+                return 1 + likeness / 10
+        return min(0.99, 0.7 * likeness + 0.2 * is_long + 0.2 * both_draw + 0.1 * (distance == 0))
+
+    def _paired(
+        self, theirs: list[Part], ours: list[Part], least: float
+    ) -> list[tuple[float, Part, Part]]:
+        """The likeliest counterparts, one to one."""
+        scored = []
+        for r in theirs:
+            fitting = [x for x in ours if _could_pair(r, x)]
+            fitting.sort(
+                key=lambda x: (not same_name(r, x), self.alignment.distance(r.step, x.step))
+            )
+            scored += [(self._kinship(r, port), r, port) for port in fitting[:_MOST_CANDIDATES]]
+        used: set[Part] = set()
+        pairs = []
+        for kinship, r, port in sorted(scored, key=lambda entry: -round(entry[0], 1)):
+            if kinship >= least and not {r, port} & used:
+                used |= {r, port}
+                if not self.variables.are_equal(r, port):
+                    pairs.append((kinship, r, port))
+        return pairs
+
+    def _conflicts(self) -> Iterator[Finding]:
+        theirs, ours = (self._open_parts(trace.variables()) for trace in (self.r, self.port))
+        for kinship, r, port in self._paired(theirs, ours, 0.35):
+            if r.step.error or port.step.error:
+                continue
+            if kinship >= 0.5:  # so that what is made from renamed variables reads alike
+                names = plain_name(port.variable.name), plain_name(r.variable.name)
+                self.alignment.r_names.setdefault(*names)
+            finding = self.variables.finding(r, port)
+            if self._is_vindicated(port.variable):
+                # Printed numbers agree in any order, so they cannot vouch for this.
+                is_reordered = r.is_telling and not r.is_whole and are_reordered(r, port)
+                if is_reordered and "np.unique" in explain(finding, self.variables).cause:
+                    yield finding
+                continue
+            is_plain = kinship >= 1 and not self.variables.may_be_a_matter_of_form(r, port)
+            is_found = r in self.variables.found and port in self.variables.found
+            if is_plain or (not is_found and self._shows_a_mistake(finding)):
+                yield finding
+
+    def _shows_a_mistake(self, finding: Finding) -> bool:
+        return explain(finding, self.variables).cause_line in finding.port.step.lines
+
+    def _is_vindicated(self, variable: Variable) -> bool:
+        """Whether something computed from it agrees with R."""
+        if variable not in self._vindicated:
+            self._vindicated[variable] = False
+            sequels = (x for step in variable.readers for x in step.variables if x is not variable)
+            is_filled_in = any(
+                later.name == variable.name
+                and variable in later.step.inputs
+                and self._is_settled(later)
+                for later in self.port.variables()
+            )
+            self._vindicated[variable] = (
+                is_filled_in
+                or any(self._wholly_agrees(step, variable) for step in variable.readers)
+                or any(self._is_vindicated(x) for x in sequels if x.step is not variable.step)
+            )
+        return self._vindicated[variable]
+
+    def _wholly_agrees(self, step: Step, but_for: Variable) -> bool:
+        lines = self.printed.port_lines[step]
+        if any(line.results for line in lines):
+            left_over = self.printed.left_over(lines)
+            is_accounted_for = all(self.printed.is_held(x) or x.is_whole for x in left_over)
+            return not left_over or (step in self.agreeing and is_accounted_for)
+        return any(
+            x is not but_for and self._is_settled(x) and any(p.is_telling for p in x.parts)
+            for x in step.variables
+        )
+
+    def _origin(self, finding: Finding) -> Finding:
+        """The earliest pair of suspects that both sides were computed from."""
+        theirs, ours = (
+            self._open_parts(side.step.upstream(lambda used: not self._is_settled(used)))
+            for side in (finding.r, finding.port)
+        )
+        for side, parts in ((finding.r, theirs), (finding.port, ours)):
+            if side.part:  # one statement may stand for two on the other side
+                parts += [side.part] if side.part not in parts else []
+        suspects = [
+            (r, port)
+            for _, r, port in self._paired(theirs, ours, 0.3)
+            if not (r in self.variables.found and port in self.variables.found and r.is_whole)
+            or r.size > 3
+            if self._is_suspect(r, port, finding)
+        ]
+        if suspects:
+            first = min(suspects, key=lambda pair: (pair[1].step.number, pair[0].step.number))
+            finding = self.variables.finding(*first)
+        if unawares := self._changed_unawares(finding):
+            return unawares
+        if finding.headline != PARTING and not self._shows_a_mistake(finding):
+            sides = finding.r, finding.port
+            finding.r, finding.port = (self._where_computed(x, finding.precision) for x in sides)
+        return finding
+
+    def _is_suspect(self, r: Part, port: Part, of: Finding) -> bool:
+        """A matter of form is one if the code shows a mistake, or nothing from it agrees."""
+        if not self.variables.may_be_a_matter_of_form(r, port):
+            return True
+        if self._shows_a_mistake(self.variables.finding(r, port)):
+            return True
+        is_computed = bool(r.step.inputs) and not (r.is_text and not port.is_text)
+        return is_computed and of.headline != PARTING and not self._is_vindicated(port.variable)
+
+    def _changed_unawares(self, finding: Finding) -> Finding | None:
+        """A variable that changed with another, while R's kept its value."""
+        upstream = finding.port.step.upstream(
+            lambda x: bool(x.shares_with) or not self._is_settled(x)
+        )
+        for changed in (x for x in upstream if x.shares_with):
+            earlier = [
+                (r, port)
+                for r, port in self.variables.pairs
+                if port.variable.name == changed.name and port.step.number < changed.step.number
+            ]
+            for r, port in reversed(earlier):
+                for part in changed.own_parts:
+                    if part.path == port.path and not self.variables.are_equal(r, part):
+                        return self.variables.finding(r, part)
+        return None
+
+    def _where_computed(self, side: Side, precision: float) -> Side:
+        """Go from a statement that only prints or gathers a value to the one that made it."""
+        wrong = side.values[side.first : side.first + 1]
+        if not len(wrong) or wrong[0] == np.round(wrong[0]):
+            return side
+        for part in self._open_parts(side.step.inputs):
+            places = np.flatnonzero(np.isclose(part.values, wrong[0], precision, 0))
+            is_small = part.size <= max(8, len(side.values))
+            if len(places) and is_small and part not in self.variables.found:
+                made = side_of(part, places)
+                side = replace(side, step=made.step, line=made.line, shows=made.shows)
+                return self._where_computed(side, precision)
+        return side
+
+    def failure_cause(self) -> tuple[int, str] | None:
+        step = self.port.failure
+        if step is None or not step.inputs:
+            return None
+        side = Side(step, step.first, "")
+        return explain_failure(Finding("", side, side), self.variables)
+
+    def tally(self, before: Step | None = None) -> Tally:
+        """What agrees in R's statements before this one."""
+        end = before.number if before else len(self.r.steps)
+        variables = sum(
+            any(not part.is_blank for part in variable.own_parts)
+            and step not in self.unrepeatable
+            and not self._lacking(variable)
+            for step in self.r.steps[:end]
+            for variable in step.variables
+        )
+        figures = (x for x in self.printed.theirs if x.line.step.number < end and not x.is_label)
+        printed = sum(x in self.printed.matched or self.printed.is_held(x) for x in figures)
+        return Tally(*self.streams.count(end), variables, printed)
+
+    def _lacking(self, variable: Variable) -> list[Part]:
+        parts = [x for x in self._open_parts([variable]) if x not in self.variables.found]
+        return [x for x in parts if not self.variables.is_held_one_by_one(x)]
+
+    def without_counterpart(self) -> Iterator[tuple[Step, str]]:
+        """R's results that were found nowhere in the port."""
+        reported = {x.r.step for x in (*self.differences, *self.documented)}
+        for step in (step for step in self.r.steps if step not in reported):
+            names = [
+                name
+                for variable in step.variables
+                for lacking in [[x for x in self._lacking(variable) if not self.printed.shows(x)]]
+                for name in (
+                    [variable.name]
+                    if len(lacking) == len(variable.own_parts) > 0
+                    else [part.label for part in lacking]
+                )
+            ]
+            left_over = self.printed.left_over(self.printed.r_lines.get(step, []))
+            if count := sum(not self.printed.is_held(figure) for figure in left_over):
+                names.append(f"{count} printed number{'s' * (count > 1)}")
+            if step in self.streams.left_out:
+                names.append("its draws")
+            if names:
+                yield step, ", ".join(names)
