@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from pyboot.core.errors import RDifferenceWarning, unwarned, warn
+from pyboot.core.materiality import NEGLIGIBLE_SHARE
 from pyboot.descriptive.minima import drive
 from pyboot.optimizers.method import Method, Task
 from pyboot.optimizers.objective import show_point
@@ -28,6 +29,8 @@ def is_suspect(task: Task, stop: Outcome) -> bool:
     """Whether the search's own evaluations leave room for a material shortfall."""
     unit = abs(task.control.fnscale)
     for gap, optimum in stop.forecasts:
+        if gap * _MARGIN < NEGLIGIBLE_SHARE * abs(stop.value):  # the usual case, quickly
+            continue
         if not gap < math.inf:
             return True
         shortfall = Shortfall(stop.value * unit, gap * unit, task.start, stop.point, optimum)
