@@ -65,7 +65,7 @@ class Gradients:
             bend = abs(total - 2 * value)
             if bend > 0:
                 share = bend / max(abs(value), bend)
-                gap += bend * share / 10
+                gap += bend * share / 2
                 optimum[axis] += self.steps[axis] * math.sqrt(share) / 2
         return gap, optimum
 
