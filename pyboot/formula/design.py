@@ -16,12 +16,13 @@ from pyboot.formula.frame import ModelFrame
 from pyboot.formula.syntax import Apply
 from pyboot.formula.text_columns import refuse_numbers_as_text
 from pyboot.formula.variables import Factor, Matrix, not_numbers
+from pyboot.stored import keep_former_names
 
 MAX_COLUMNS = 20_000
 
 
 @dataclass(eq=False)
-class Design:
+class DesignMatrix:
     """A model matrix. `assign` gives each column's term, from 1; the intercept's is 0."""
 
     values: FloatArray
@@ -29,7 +30,7 @@ class Design:
     assign: tuple[int, ...]
 
 
-def design_matrix(frame: ModelFrame) -> Design:
+def design_matrix(frame: ModelFrame) -> DesignMatrix:
     """Code a frame's terms as R's ``model.matrix`` does."""
     design = _of_plain_columns(frame) or _of_any_terms(frame)
     if not frame.is_new_data and not all_usable(design.values):
@@ -39,7 +40,7 @@ def design_matrix(frame: ModelFrame) -> Design:
     return design
 
 
-def _of_plain_columns(frame: ModelFrame) -> Design | None:
+def _of_plain_columns(frame: ModelFrame) -> DesignMatrix | None:
     """The commonest model in a bootstrap, a sum of numeric vectors, has nothing to code."""
     terms = frame.terms
     columns: list[Any] = [
@@ -52,10 +53,10 @@ def _of_plain_columns(frame: ModelFrame) -> Design | None:
     for position, column in enumerate(columns, terms.intercept):
         values[:, position] = column
     names = ("(Intercept)",) * terms.intercept + terms.labels
-    return Design(values, names, tuple(range(1 - terms.intercept, len(columns) + 1)))
+    return DesignMatrix(values, names, tuple(range(1 - terms.intercept, len(columns) + 1)))
 
 
-def _of_any_terms(frame: ModelFrame) -> Design:
+def _of_any_terms(frame: ModelFrame) -> DesignMatrix:
     plan = _codings(frame)
     values = np.empty((frame.n, _count_columns(frame, plan)), order="F")
     names, assign = [], []
@@ -67,7 +68,7 @@ def _of_any_terms(frame: ModelFrame) -> Design:
         values[:, len(names) : len(names) + len(block_names)] = block
         names += block_names
         assign += [number] * len(block_names)
-    return Design(values, tuple(names), tuple(assign))
+    return DesignMatrix(values, tuple(names), tuple(assign))
 
 
 def _codings(frame: ModelFrame) -> list[dict[str, bool]]:
@@ -153,3 +154,6 @@ def _columns(frame: ModelFrame, label: str, by_contrasts: bool) -> tuple[FloatAr
     else:
         columns, endings = indicators(variable, range(len(variable.levels))), list(variable.levels)
     return columns, [label + ending for ending in endings]
+
+
+keep_former_names(__name__)

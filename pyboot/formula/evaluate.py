@@ -47,7 +47,7 @@ class Memory:
     calls: dict[str, tuple[list[Any], Variable]] | None = None
 
 
-class Evaluator:
+class ExpressionEvaluator:
     """Computes expressions in a scope. With `recalled`, it repeats an earlier one on new data."""
 
     def __init__(

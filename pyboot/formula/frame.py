@@ -16,7 +16,7 @@ from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.renumbering import is_renumbered
 from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.contrasts import as_contrasts
-from pyboot.formula.evaluate import Evaluator, Functions, Memory
+from pyboot.formula.evaluate import ExpressionEvaluator, Functions, Memory
 from pyboot.formula.floats import all_usable, is_usable
 from pyboot.formula.missing import (
     as_na_action,
@@ -48,13 +48,14 @@ from pyboot.formula.variables import (
     not_numbers,
     take_rows,
 )
+from pyboot.stored import keep_former_names
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 @dataclass(eq=False)
-class Source:
+class FrameInputs:
     """What a frame was built from: enough to build it again, or on new data."""
 
     given: Any  # the user's own table, in which update sees later changes, as R's does
@@ -93,7 +94,7 @@ class ModelFrame:
     rows: IntArray
     n_data: int
     omitted: IntArray | None
-    source: Source
+    source: FrameInputs
     is_new_data: bool = False
 
     @property
@@ -202,7 +203,9 @@ class ModelFrame:
 
     def evaluate(self, expression: str) -> FloatArray:
         """The numbers that R text, such as a column name, gives on these rows."""
-        evaluator = Evaluator(Scope(Table("data", self.source.data), self.source.found.in_env))
+        evaluator = ExpressionEvaluator(
+            Scope(Table("data", self.source.data), self.source.found.in_env)
+        )
         with np.errstate(all="ignore"):
             values = vector(expression, evaluator.variable(parse_expression(expression)))
         return values[self.rows] if len(values) == self.n_data else values
@@ -259,7 +262,7 @@ def model_frame(
     formula = as_formula(formula)
     scope = Scope(Table("data", data), env)
     terms = _terms_of(formula, None if data is None else scope.table)
-    evaluator = Evaluator(scope, functions)
+    evaluator = ExpressionEvaluator(scope, functions)
     named = (("subset", subset), ("weights", weights), ("offset", offset))
     given = {name: value for name, value in named if value is not None}
     arguments: dict[str, str | Variable] = {
@@ -274,7 +277,7 @@ def model_frame(
             for label, node in terms.variables.items()
         }
     n = _common_length(variables, scope.table)
-    source = Source(
+    source = FrameInputs(
         data,
         scope.table.index if scope.table.length == n else None,
         arguments,
@@ -301,7 +304,7 @@ def model_frame(
 
 
 def _with_arguments(
-    frame: ModelFrame, evaluator: Evaluator, scope: Scope, as_given: dict[str, Any]
+    frame: ModelFrame, evaluator: ExpressionEvaluator, scope: Scope, as_given: dict[str, Any]
 ) -> tuple[ModelFrame, BoolArray | None]:
     """Add the weights and offsets, and take the subset. Also gives where the subset is missing."""
     nodes = {name: parse_expression(x) for name, x in as_given.items() if isinstance(x, str)}
@@ -389,3 +392,6 @@ def _check_weights_and_offset(frame: ModelFrame) -> None:
         raise bad_value("weights", "not be negative", frame.weights.min())
     if frame.weights is not None and not frame.weights.any():
         raise bad_value("weights", "include a positive one", frame.weights)
+
+
+keep_former_names(__name__)

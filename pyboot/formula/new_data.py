@@ -14,7 +14,7 @@ from pyboot.core.errors import (
     unwarned,
     warn,
 )
-from pyboot.formula.evaluate import Evaluator, Functions, Memory
+from pyboot.formula.evaluate import ExpressionEvaluator, Functions, Memory
 from pyboot.formula.factors import as_factor, respelled
 from pyboot.formula.operators import recycled
 from pyboot.formula.pairing import names_by_row, require_one_order
@@ -49,12 +49,12 @@ def new_variables(
     if offset is not None:
         nodes["offset="] = parse_expression(offset)
     scope = NewDataScope(table, found)
-    evaluator = Evaluator(scope, functions, memory)
+    evaluator = ExpressionEvaluator(scope, functions, memory)
     with np.errstate(all="ignore"):
         values = {label: evaluator.variable(node) for label, node in nodes.items()}
         for label, node in nodes.items():
             if _relearned_by_r(node, memory):
-                _warn_if_r_differs(node, values[label], Evaluator(scope, functions))
+                _warn_if_r_differs(node, values[label], ExpressionEvaluator(scope, functions))
     require_one_order(scope, nodes.values(), {})
     for label, node in nodes.items():
         names = [name for name in node.names() if name in found.in_caller | found.in_env]
@@ -120,7 +120,7 @@ def _relearned_by_r(node: Node, memory: Memory, is_outermost: bool = True) -> bo
     return any(_relearned_by_r(child, memory, False) for child in node.children)
 
 
-def _warn_if_r_differs(node: Node, ours: Variable, afresh: Evaluator) -> None:
+def _warn_if_r_differs(node: Node, ours: Variable, afresh: ExpressionEvaluator) -> None:
     with unwarned():
         try:
             theirs = afresh.variable(node)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pyboot.core.alignment import require_same_order
 from pyboot.core.coerce import is_pandas
 from pyboot.core.errors import PybootError, unwarned
-from pyboot.formula.evaluate import Evaluator
+from pyboot.formula.evaluate import ExpressionEvaluator
 from pyboot.formula.functions import SUMMARIES
 from pyboot.formula.parser import parse_expression
 from pyboot.formula.scope import Scope, Table
@@ -72,7 +72,7 @@ def may_be_drawn(value: Any, table: Table) -> bool:
 
 def were_reordered(fitted: Mapping[str, Variable], table: Table) -> bool:
     """Whether the table still gives the values of the `fitted` variables, but in other rows."""
-    evaluator, moved = Evaluator(Scope(table, None)), []
+    evaluator, moved = ExpressionEvaluator(Scope(table, None)), []
     for label, old in fitted.items():
         node = parse_expression(label)
         if isinstance(old, Matrix) or not set(node.names()) <= set(table.names()):

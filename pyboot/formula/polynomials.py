@@ -11,6 +11,7 @@ from pyboot.core.checks import as_count, as_flag, require_memory
 from pyboot.core.coerce import as_floats, as_vector
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.types import FloatArray
+from pyboot.stored import made_by
 
 MAX_DEGREE = 100
 MAX_COLUMNS = 5_000
@@ -28,7 +29,7 @@ class Polynomials(np.ndarray[Any, np.dtype[np.float64]]):
         return array[()] if return_scalar else np.asarray(array)
 
     def __reduce__(self) -> Any:
-        return _polynomials, (np.array(self), self.coefs, self.names)
+        return made_by(_polynomials, np.array(self), self.coefs, self.names)
 
     def __repr__(self) -> str:
         return repr(np.asarray(self))

@@ -18,6 +18,7 @@ from pyboot.core.checks import suggestion
 from pyboot.core.coerce import is_instance
 from pyboot.core.errors import PybootValueError, bad_type, describe, user_frame
 from pyboot.formula.variables import CONTRASTS_KEY, as_variable
+from pyboot.stored import keep_former_names
 
 _R_CONSTANTS: dict[str, Any] = {"pi": math.pi, "T": True, "F": False}
 # Before Python 3.12 these have frames of their own, called straight from the one they are part of.
@@ -122,17 +123,6 @@ class Found:
             for name, value in self.in_caller.items()
             if not any(name in space for space in spaces)
         }
-
-    def __reduce__(self) -> Any:
-        import cloudpickle  # env= may hold a lambda, which pickle refuses
-
-        return _unpickle_found, (cloudpickle.dumps(vars(self)),)
-
-
-def _unpickle_found(pickled: bytes) -> Found:
-    import cloudpickle
-
-    return Found(**cloudpickle.loads(pickled))
 
 
 class Scope:
@@ -272,3 +262,6 @@ def _own(value: Any) -> Any:
     if isinstance(value, list):
         return value.copy()
     return copy.deepcopy(value) if hasattr(type(value), "__array__") else value
+
+
+keep_former_names(__name__)

@@ -15,7 +15,7 @@ from pyboot.core.errors import bad_type, describe
 from pyboot.core.generics import coef, nobs
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-from pyboot.formula.design import Design
+from pyboot.formula.design import DesignMatrix
 from pyboot.formula.frame import ModelFrame
 from pyboot.formula.rewrite import explicit_formula, updated_formula
 from pyboot.formula.scope import Table
@@ -49,7 +49,7 @@ class ModelFit(Result):
 
     call: Call
     frame: ModelFrame
-    design: Design
+    design: DesignMatrix
 
     def refit(self, frame: ModelFrame) -> Self:
         """The same model, with the same settings, on another frame."""

@@ -16,6 +16,7 @@ from scipy.linalg import blas, lapack
 
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.narrow_solver import is_narrow, narrow_coefficients
+from pyboot.stored import keep_former_names
 
 _NEARLY_DEPENDENT = 0.01
 
@@ -79,7 +80,7 @@ class QR:
 
 
 @dataclass(eq=False)
-class Solution:
+class LeastSquaresSolution:
     """`effects` is the response rotated by Q'; aliased `coefficients` are NaN."""
 
     qr: QR
@@ -94,7 +95,7 @@ class Solution:
         return self.qr.rotate(outside, back=True)
 
 
-def least_squares(x: FloatArray, y: FloatArray, tol: float = 1e-7) -> Solution:
+def least_squares(x: FloatArray, y: FloatArray, tol: float = 1e-7) -> LeastSquaresSolution:
     """Regress a vector `y`, or each column of a matrix, on the columns of `x`. R: ``lm.fit``."""
     qr = decompose(x, tol)
     effects = qr.rotate(y)
@@ -102,7 +103,7 @@ def least_squares(x: FloatArray, y: FloatArray, tol: float = 1e-7) -> Solution:
     if qr.rank < qr.columns:
         estimable, coefficients = coefficients, np.full((qr.columns, *y.shape[1:]), np.nan)
         coefficients[qr.kept] = estimable
-    return Solution(qr, effects, coefficients)
+    return LeastSquaresSolution(qr, effects, coefficients)
 
 
 def _coefficients(x: FloatArray, y: FloatArray, qr: QR, effects: FloatArray) -> FloatArray:
@@ -178,7 +179,7 @@ def _independent_columns(triangle: FloatArray, tol: float) -> IntArray:
 
 def solve_weighted(
     x: FloatArray, y: FloatArray, weights: FloatArray | None, tol: float = 1e-7
-) -> Solution:
+) -> LeastSquaresSolution:
     """Least squares on the rows with a positive weight, each scaled by its root. R: ``lm.wfit``."""
     if weights is None:
         return least_squares(x, y, tol)
@@ -186,3 +187,6 @@ def solve_weighted(
         x, y, weights = x[weights > 0], y[weights > 0], weights[weights > 0]
     roots = np.sqrt(weights)
     return least_squares(x * roots[:, None], (y.T * roots).T, tol)
+
+
+keep_former_names(__name__)

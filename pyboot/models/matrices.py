@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.errors import bad_type, bad_value
-from pyboot.formula.design import Design, design_matrix
+from pyboot.formula.design import DesignMatrix, design_matrix
 from pyboot.formula.factors import as_labels, drop_unused
 from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.polynomials import Polynomials, poly
@@ -63,7 +63,7 @@ def _at_new_points(object: Polynomials, /, newdata: Any = None) -> Any:
     return poly(newdata, degree=degree, coefs=object.coefs, raw=object.coefs is None, simple=True)
 
 
-def _as_table(design: Design, frame: ModelFrame) -> pd.DataFrame:
+def _as_table(design: DesignMatrix, frame: ModelFrame) -> pd.DataFrame:
     import pandas as pd
 
     table = pd.DataFrame(design.values, frame.row_labels(), list(design.names), copy=True)

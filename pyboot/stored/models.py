@@ -1,5 +1,10 @@
 """The stored names of models other than glm."""
 
+import pickle
+from typing import Any
+
+from pyboot.stored import find
+
 HOMES = {
     "model.Autoregression": "models.autoregression.result:Autoregression",
     "model.ModelFit": "models.fit:ModelFit",
@@ -9,7 +14,7 @@ HOMES = {
     "fitdistr.FitdistrResult": "models.fitting.result:FitdistrResult",
     "model.CoefficientTests": "models.inference.table:CoefficientTests",
     "model.QR": "models.least_squares:QR",
-    "model.Solution": "models.least_squares:Solution",
+    "model.Solution": "models.least_squares:LeastSquaresSolution",
     "lm.LinearFit": "models.linear.fit:LinearFit",
     "lm.MultivariateFit": "models.linear.fit:MultivariateFit",
     "lm.MultivariateSummary": "models.linear.multivariate:MultivariateSummary",
@@ -20,7 +25,7 @@ HOMES = {
     "plm.fixed_effects": "models.panel.effects:_fixed_effects",
     "plm.Estimate": "models.panel.estimation:Estimate",
     "plm.PanelFit": "models.panel.fit:PanelFit",
-    "plm.Settings": "models.panel.fit:Settings",
+    "plm.Settings": "models.panel.fit:PanelSpecification",
     "plm.Groups": "models.panel.index:Groups",
     "plm.PanelIndex": "models.panel.index:PanelIndex",
     "plm.Lags": "models.panel.lags:Lags",
@@ -32,5 +37,18 @@ HOMES = {
     "rlm.Bisquare": "models.robust.psi:Bisquare",
     "rlm.Hampel": "models.robust.psi:Hampel",
     "rlm.Huber": "models.robust.psi:Huber",
-    "rlm.Settings": "models.robust.reweighting:Settings",
+    "rlm.Settings": "models.robust.reweighting:ReweightingOptions",
 }
+
+FORMER = {
+    "models.least_squares:Solution": "models.least_squares:LeastSquaresSolution",
+    "models.panel.fit:Settings": "models.panel.fit:PanelSpecification",
+    "models.robust.reweighting:Settings": "models.robust.reweighting:ReweightingOptions",
+    "models.fitting.model:_unpickle": "stored.models:model_of_format_1",
+    "models.panel.interface:plm": "models.panel.fit:plm",
+}
+
+
+def model_of_format_1(pickled: bytes) -> Any:
+    """Format 1 held the density and parameters of a `fitdistr` model as a pickle of their own."""
+    return find("fitdistr.Model")(*pickle.loads(pickled))

@@ -38,7 +38,7 @@ _COUNTS = Support("be counts", lambda x: (x >= 0) & (abs(x - x.round()) <= 1e-9 
 
 
 @dataclass(frozen=True)
-class Family:
+class NamedDistribution:
     """A named distribution.
 
     `guess` gives starting values, for `alternatives` to a parameter too. Where the family has
@@ -121,7 +121,7 @@ def _beta(x: FloatArray) -> Values:
     return {"shape1": m * total, "shape2": (1 - m) * total}
 
 
-_LOGNORMAL = Family(
+_LOGNORMAL = NamedDistribution(
     "lognormal",
     distributions.dlnorm,
     ("meanlog", "sdlog"),
@@ -130,9 +130,9 @@ _LOGNORMAL = Family(
     _normal_errors,
 )
 _FAMILIES = (
-    Family("normal", distributions.dnorm, ("mean", "sd"), _normal, None, _normal_errors),
+    NamedDistribution("normal", distributions.dnorm, ("mean", "sd"), _normal, None, _normal_errors),
     _LOGNORMAL,
-    Family(
+    NamedDistribution(
         "exponential",
         distributions.dexp,
         ("rate",),
@@ -140,7 +140,7 @@ _FAMILIES = (
         _NOT_NEGATIVE,
         lambda fit, n: [fit["rate"] / math.sqrt(n)],
     ),
-    Family(
+    NamedDistribution(
         "poisson",
         distributions.dpois,
         ("lambda",),
@@ -148,7 +148,7 @@ _FAMILIES = (
         _COUNTS,
         lambda fit, n: [math.sqrt(fit["lambda"] / n)],
     ),
-    Family(
+    NamedDistribution(
         "geometric",
         distributions.dgeom,
         ("prob",),
@@ -156,7 +156,7 @@ _FAMILIES = (
         _COUNTS,
         lambda fit, n: [fit["prob"] * math.sqrt((1 - fit["prob"]) / n)],
     ),
-    Family(
+    NamedDistribution(
         "gamma",
         distributions.dgamma,
         ("shape", "rate"),
@@ -164,8 +164,8 @@ _FAMILIES = (
         _POSITIVE,
         alternatives={"scale": "rate"},
     ),
-    Family("weibull", distributions.dweibull, ("shape", "scale"), _weibull, _POSITIVE),
-    Family(
+    NamedDistribution("weibull", distributions.dweibull, ("shape", "scale"), _weibull, _POSITIVE),
+    NamedDistribution(
         "negative binomial",
         distributions.dnbinom,
         ("size", "mu"),
@@ -174,17 +174,19 @@ _FAMILIES = (
         alternatives={"prob": "mu"},
         limits={"size": "Poisson"},
     ),
-    Family("cauchy", distributions.dcauchy, ("location", "scale"), _location_scale),
-    Family("logistic", distributions.dlogis, ("location", "scale"), _location_scale),
-    Family(
+    NamedDistribution("cauchy", distributions.dcauchy, ("location", "scale"), _location_scale),
+    NamedDistribution("logistic", distributions.dlogis, ("location", "scale"), _location_scale),
+    NamedDistribution(
         "t",
         shifted_t,
         ("m", "s", "df"),
         lambda x: {"m": median(x), "s": IQR(x) / 2, "df": 10.0},
         limits={"df": "normal"},
     ),
-    Family("beta", distributions.dbeta, ("shape1", "shape2"), _beta, _UNIT, r_needs_start=True),
-    Family(
+    NamedDistribution(
+        "beta", distributions.dbeta, ("shape1", "shape2"), _beta, _UNIT, r_needs_start=True
+    ),
+    NamedDistribution(
         "chi-squared",
         distributions.dchisq,
         ("df",),
@@ -192,7 +194,7 @@ _FAMILIES = (
         _POSITIVE,
         r_needs_start=True,
     ),
-    Family(
+    NamedDistribution(
         "f",
         distributions.df,
         ("df1", "df2"),
@@ -205,7 +207,7 @@ _FAMILIES = (
 _BY_NAME = {family.name: family for family in _FAMILIES} | {"log-normal": _LOGNORMAL}
 
 
-def family_named(name: str) -> Family:
+def family_named(name: str) -> NamedDistribution:
     """The family that the user asked for, in any case of letters."""
     if name.lower() not in _BY_NAME:
         rule = f"be a density or one of {', '.join(map(repr, sorted(_BY_NAME)))}"
@@ -213,6 +215,6 @@ def family_named(name: str) -> Family:
     return _BY_NAME[name.lower()]
 
 
-def family_of(density: Callable[..., Any]) -> Family | None:
+def family_of(density: Callable[..., Any]) -> NamedDistribution | None:
     """The family whose density this is, if any."""
     return next((family for family in _FAMILIES if family.density is density), None)

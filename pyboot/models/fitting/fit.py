@@ -8,7 +8,7 @@ from typing import Any
 
 from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
-from pyboot.models.fitting.families import Family, family_named, family_of
+from pyboot.models.fitting.families import NamedDistribution, family_named, family_of
 from pyboot.models.fitting.model import Model, as_keyword
 from pyboot.models.fitting.request import Request, read_sample
 from pyboot.models.fitting.result import FitdistrResult, fit_sample
@@ -82,7 +82,7 @@ def fitdistr(
     return fit_sample(Request(model, values, method, lower, upper, control), sample)
 
 
-def _free_parameters(family: Family, fixed: dict[str, Any]) -> tuple[str, ...]:
+def _free_parameters(family: NamedDistribution, fixed: dict[str, Any]) -> tuple[str, ...]:
     held = {family.alternatives.get(name, name) for name in fixed}
     names = tuple(name for name in family.parameters if as_keyword(name) not in held)
     if not names:
@@ -90,7 +90,9 @@ def _free_parameters(family: Family, fixed: dict[str, Any]) -> tuple[str, ...]:
     return names
 
 
-def _read_start(start: Any, family: Family | None) -> tuple[list[float], tuple[str, ...]]:
+def _read_start(
+    start: Any, family: NamedDistribution | None
+) -> tuple[list[float], tuple[str, ...]]:
     if family is not None and family.standard_errors is not None:
         rule = f"be left out, since the {family.name} fit has a closed form"
         raise bad_value("start", rule, start)

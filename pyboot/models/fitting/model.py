@@ -15,8 +15,9 @@ from pyboot.core.checks import suggestion
 from pyboot.core.errors import PybootTypeError, PybootValueError
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import total
-from pyboot.models.fitting.families import family_of, shifted_t
+from pyboot.models.fitting.families import NamedDistribution, family_of, shifted_t
 from pyboot.optimizers.objective import UserFunction
+from pyboot.stored import keep_former_names
 
 _DISCRETE = {"binom", "geom", "hyper", "nbinom", "pois"}
 _UNRESTRICTED = {"location", "m", "mean", "meanlog", "min", "max", "ncp"}
@@ -34,7 +35,6 @@ class Model:
         self, density: Callable[..., Any], names: tuple[str, ...], fixed: dict[str, Any]
     ) -> None:
         self.function, self.names, self.fixed = density, names, fixed
-        self.family = family_of(density)
         self._keywords = tuple(map(as_keyword, names))
         self._takes_log = "log" in _check_arguments(density, self._keywords, fixed)
         own_name = getattr(density, "__name__", "density")
@@ -43,10 +43,10 @@ class Model:
         self.stem = own_name[1:] if getattr(distributions, own_name, None) is density else None
         self.is_users = self.stem is None and self.family is None
 
-    def __reduce__(self) -> Any:
-        import cloudpickle  # unlike pickle, it can carry a lambda
-
-        return _unpickle, (cloudpickle.dumps((self.function, self.names, self.fixed)),)
+    @property
+    def family(self) -> NamedDistribution | None:
+        """The distribution, if `fitdistr` knows it by name."""
+        return family_of(self.function)
 
     @property
     def is_discrete(self) -> bool:
@@ -105,12 +105,6 @@ class Model:
         return function.vector(x, "value of x", fix)
 
 
-def _unpickle(parts: bytes) -> Model:
-    import cloudpickle
-
-    return Model(*cloudpickle.loads(parts))
-
-
 def _check_arguments(
     density: Callable[..., Any], free: tuple[str, ...], fixed: dict[str, Any]
 ) -> list[str]:
@@ -136,3 +130,6 @@ def _check_arguments(
         fix = "Give each parameter in start, or fix it by keyword."
         raise PybootTypeError(f"densfun cannot be called: {error}. {fix}") from None
     return arguments
+
+
+keep_former_names(__name__)

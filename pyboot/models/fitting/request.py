@@ -11,7 +11,7 @@ import numpy as np
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.types import FloatArray
-from pyboot.models.fitting.families import Family
+from pyboot.models.fitting.families import NamedDistribution
 from pyboot.models.fitting.model import Model
 from pyboot.models.fitting.numerical import Check, Estimate, follow_r
 from pyboot.optimizers.arguments import read_bounds
@@ -64,7 +64,7 @@ class Request:
                 return self._closed_form(family, x, own_start)
             return self._from_own_start(family, x, own_start)
 
-    def _closed_form(self, family: Family, x: FloatArray, par: FloatArray) -> Estimate:
+    def _closed_form(self, family: NamedDistribution, x: FloatArray, par: FloatArray) -> Estimate:
         assert family.standard_errors is not None
         if self.method is not None or self.control is not None:
             warn(f"method and control have no effect: the {family.name} fit has a closed form.")
@@ -78,7 +78,9 @@ class Request:
         errors = family.standard_errors(dict(zip(family.parameters, par, strict=True)), len(x))
         return Estimate(par, np.diag(np.square(errors)), -self.model.minus_loglik(x)(par))
 
-    def _from_own_start(self, family: Family, x: FloatArray, start: FloatArray) -> Estimate:
+    def _from_own_start(
+        self, family: NamedDistribution, x: FloatArray, start: FloatArray
+    ) -> Estimate:
         names, control = self.model.names, self.control
         if np.ptp(x) == 0 and len(names) > 1 and not self.model.is_discrete:
             raise bad_value("x", f"vary, to fit the {family.name} distribution", x)

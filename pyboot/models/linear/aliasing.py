@@ -9,16 +9,16 @@ import numpy as np
 
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.types import FloatArray
-from pyboot.formula.design import Design
-from pyboot.models.least_squares import Solution, solve_weighted
+from pyboot.formula.design import DesignMatrix
+from pyboot.models.least_squares import LeastSquaresSolution, solve_weighted
 
 DEFAULT_TOL = 1e-7
 _ROUNDING = 1e-12  # a new part of a column that is smaller than this may be rounding error
 
 
 def reconsidered(
-    design: Design, y: FloatArray, weights: FloatArray | None, in_r: Solution
-) -> tuple[Solution, float]:
+    design: DesignMatrix, y: FloatArray, weights: FloatArray | None, in_r: LeastSquaresSolution
+) -> tuple[LeastSquaresSolution, float]:
     """The solution with the columns that only their origin had aliased, and its `tol`."""
     x = design.values
     strict = solve_weighted(x, y, weights, _ROUNDING)

@@ -24,7 +24,7 @@ from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.variables import Matrix
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
-from pyboot.models.least_squares import QR, Solution, solve_weighted
+from pyboot.models.least_squares import QR, LeastSquaresSolution, solve_weighted
 from pyboot.models.linear.aliasing import DEFAULT_TOL, reconsidered
 from pyboot.models.tables import labelled
 
@@ -36,7 +36,7 @@ class LeastSquaresFit(ModelFit):
     """A fit of one response or of several. `solution` is that of the weighted problem."""
 
     y: FloatArray
-    solution: Solution
+    solution: LeastSquaresSolution
     tol: float
     singular_ok: bool
 

@@ -3,6 +3,6 @@
 from pyboot.models.panel import covariance, methods, prediction, summaries  # noqa: F401
 from pyboot.models.panel.data import pdata_frame
 from pyboot.models.panel.effects import fixef, ranef
-from pyboot.models.panel.interface import plm
+from pyboot.models.panel.fit import plm
 
 __all__ = ["fixef", "pdata_frame", "plm", "ranef"]

@@ -9,18 +9,40 @@ from pyboot.core.types import FloatArray
 from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame
 from pyboot.models.least_squares import solve_weighted
-from pyboot.models.panel.estimation import vanishes
-from pyboot.models.panel.fit import PanelFit, sorted_frame
+from pyboot.models.panel.estimation import Estimate, vanishes
+from pyboot.models.panel.index import PanelIndex
 from pyboot.models.panel.transforms import Transform
 
 _MOST_SHOWN = 6
+_SAME_FIGURES = 1e-6  # the relative gap within which a fit still counts as R's
 
 
-def warn_of_departures(fit: PanelFit, given: ModelFrame) -> None:
-    """`given` is the fit's frame with any rows of weight zero, which R counts."""
-    index, transform, reasons = fit.index, fit.transform, []
-    if given.n > fit.frame.n:
-        reasons.append(f"The {given.n - fit.frame.n} rows of weight 0 are left out; R counts them.")
+def warn_of_departures(
+    transform: Transform, estimate: Estimate, given: ModelFrame, panel: PanelIndex
+) -> None:
+    """Warn, with R's figures, if R would fit another model and get other figures.
+
+    `given` is the fit's frame with any rows of weight zero, which R counts.
+    """
+    if not (reasons := _reasons(transform, given.n - len(transform.index))):
+        return
+    coefficients, squares, df = _fit_as_in_r(transform, panel.sorted_frame(given), panel)
+    own_df = len(estimate.y) - len(estimate.columns) - transform.effect_count()
+    own = np.append(estimate.coefficients, [np.sum(estimate.residuals**2), own_df])
+    in_r = [*coefficients, squares, df]
+    if len(own) != len(in_r) or not np.allclose(in_r, own, rtol=_SAME_FIGURES, atol=0):
+        warn(
+            f"{' '.join(reasons)} R's coefficients are {listed(coefficients)}, on {df} residual "
+            "degrees of freedom.",
+            RDifferenceWarning,
+        )
+
+
+def _reasons(transform: Transform, weightless_rows: int) -> list[str]:
+    """A sentence for each way in which the model is not R's."""
+    index, reasons = transform.index, []
+    if weightless_rows:
+        reasons.append(f"The {weightless_rows} rows of weight 0 are left out; R counts them.")
     if transform.weights is not None:
         reasons.append(
             "The fixed effects are fitted with the weights, as in lm with dummies; R removes "
@@ -38,13 +60,7 @@ def warn_of_departures(fit: PanelFit, given: ModelFrame) -> None:
                 f"Only adjacent periods are differenced, which leaves {len(later)} rows. R "
                 "differences in the order of the labels, and across gaps."
             )
-    if reasons:
-        coefficients, df = _in_r(fit, sorted_frame(given, fit.panel))
-        warn(
-            f"{' '.join(reasons)} R's coefficients are {listed(coefficients)}, on {df} residual "
-            "degrees of freedom.",
-            RDifferenceWarning,
-        )
+    return reasons
 
 
 def listed(values: FloatArray) -> str:
@@ -53,8 +69,11 @@ def listed(values: FloatArray) -> str:
     return ", ".join(shown + ["..."] * (len(values) > _MOST_SHOWN))
 
 
-def _in_r(fit: PanelFit, frame: ModelFrame) -> tuple[FloatArray, int]:
-    index, model, effect = fit.panel.take(frame.rows), fit.args.model, fit.args.effect
+def _fit_as_in_r(
+    own: Transform, frame: ModelFrame, panel: PanelIndex
+) -> tuple[FloatArray, float, int]:
+    """R's coefficients, residual sum of squares and residual degrees of freedom."""
+    index, model, effect = panel.take(frame.rows), own.model, own.effect
     columns = np.column_stack([design_matrix(frame).values, frame.numeric_response()])
     effects = 0
     if model == "fd":
@@ -67,4 +86,6 @@ def _in_r(fit: PanelFit, frame: ModelFrame) -> tuple[FloatArray, int]:
         effects = len(index.groups(effect)) + (len(index.periods) - 1) * (effect == "twoways")
     x = table[:, :-1][:, ~vanishes(table, columns)[:-1]]
     solution = solve_weighted(x, table[:, -1], frame.weights)
-    return solution.coefficients[solution.qr.kept], len(table) - solution.qr.rank - effects
+    rank = solution.qr.rank
+    squares = float(np.sum(solution.effects[rank:] ** 2))
+    return solution.coefficients[solution.qr.kept], squares, len(table) - rank - effects

@@ -20,6 +20,7 @@ from pyboot.models.panel.departures import listed
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.summaries import supplied_covariance
 from pyboot.models.panel.transforms import EFFECTS
+from pyboot.stored import made_by
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +33,7 @@ class FixedEffects(NamedArray):
     df_residual: float = math.inf
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        return _fixed_effects, (np.array(self), self.names, self.se, self.df_residual)
+        return made_by(_fixed_effects, np.array(self), self.names, self.se, self.df_residual)
 
     def __repr__(self) -> str:
         return format_vector(np.asarray(self), self.names, model_digits(2))

@@ -11,7 +11,7 @@ import pandas as pd
 
 from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.types import BoolArray, FloatArray, IntArray
-from pyboot.formula.design import Design
+from pyboot.formula.design import DesignMatrix
 from pyboot.models.least_squares import QR, decompose
 from pyboot.models.panel.transforms import Transform
 
@@ -37,7 +37,7 @@ def vanishes(transformed: FloatArray, original: FloatArray) -> BoolArray:
     return np.asarray(np.abs(transformed).max(axis=0) <= _ROUNDING * np.abs(original).max(axis=0))
 
 
-def transformed_design(design: Design, transform: Transform) -> FloatArray:
+def transformed_design(design: DesignMatrix, transform: Transform) -> FloatArray:
     """The transformed model matrix. In first differences the intercept stays, as a trend."""
     x = transform(design.values)
     if transform.model == "fd" and _INTERCEPT in design.names:
@@ -47,7 +47,7 @@ def transformed_design(design: Design, transform: Transform) -> FloatArray:
 
 @np.errstate(all="ignore")
 def estimate(
-    design: Design, response: FloatArray, weights: FloatArray | None, transform: Transform
+    design: DesignMatrix, response: FloatArray, weights: FloatArray | None, transform: Transform
 ) -> Estimate:
     """Fit the columns that the transformation leaves estimable, and name the others.
 
@@ -81,7 +81,7 @@ def estimate(
 
 
 def _absorbed_estimate(
-    design: Design, response: FloatArray, weights: FloatArray | None, transform: Transform
+    design: DesignMatrix, response: FloatArray, weights: FloatArray | None, transform: Transform
 ) -> Estimate | None:
     """The one-way within fit of linearmodels, or None unless every slope is well determined."""
     from linearmodels.panel.utility import AbsorbingEffectError

@@ -15,6 +15,7 @@ from scipy.sparse import csgraph
 from pyboot.core.errors import PybootValueError
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.factors import drop_unused
+from pyboot.formula.frame import ModelFrame
 from pyboot.formula.variables import Factor
 
 REPEATED_PAIRS = (
@@ -121,6 +122,11 @@ class PanelIndex:
     def is_connected(self) -> bool:
         """Whether all individuals form one cohort."""
         return not self.cohorts[0].any()
+
+    def sorted_frame(self, frame: ModelFrame) -> ModelFrame:
+        """A frame of this panel's data, with its rows in the order of individual, then period."""
+        order = self.take(frame.rows).order()
+        return frame if (np.diff(order) == 1).all() else frame.take(order)
 
     def refuse_repeats(self, needed_by: str) -> None:
         """Raise if the rows of a period cannot be told apart."""

@@ -19,7 +19,7 @@ from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.least_squares import QR, decompose
 from pyboot.models.robust.psi import as_psi
-from pyboot.models.robust.reweighting import Settings, reweight
+from pyboot.models.robust.reweighting import ReweightingOptions, reweight
 from pyboot.models.summaries import missing_lines
 
 MAX_ITERATIONS = 100_000
@@ -28,7 +28,7 @@ MAX_ITERATIONS = 100_000
 class RobustFit(ModelFit):
     """What `rlm` returns: `s` is the scale, `w` the last weights, `conv` each step's change."""
 
-    settings: Settings
+    settings: ReweightingOptions
     start_weights: FloatArray | None
     y: FloatArray
     coefficients: NamedArray
@@ -143,7 +143,7 @@ def rlm(
         as_flag(name, value)
     if isinstance(init, str):
         as_choice("init", init, ("ls",))
-    settings = Settings(
+    settings = ReweightingOptions(
         psi=as_psi(psi, tuning),
         wt_method=as_choice("wt_method", wt_method, ("inv.var", "case")),
         init=None if init is None or isinstance(init, str) else np.array(as_vector("init", init)),
@@ -178,7 +178,7 @@ def _are_weights(values: FloatArray) -> bool:
 
 @np.errstate(all="ignore")
 def _fit_frame(
-    call: Call, frame: ModelFrame, settings: Settings, start_weights: FloatArray | None
+    call: Call, frame: ModelFrame, settings: ReweightingOptions, start_weights: FloatArray | None
 ) -> RobustFit:
     response, design = frame.numeric_response(), design_matrix(frame)
     _check_problem(response, design.values, design.names, settings.init)

@@ -16,13 +16,14 @@ from pyboot.core.errors import PybootValueError
 from pyboot.core.types import FloatArray
 from pyboot.models.least_squares import QR, solve_weighted
 from pyboot.models.robust.psi import Psi
+from pyboot.stored import keep_former_names
 
 # Each is the other's inverse, rounded as MASS rounds it.
 _NORMAL_QUARTILE, _MAD_CONSTANT = 0.6745, 1.4826
 
 
 @dataclass(frozen=True, eq=False)
-class Settings:
+class ReweightingOptions:
     """The arguments of `rlm` that govern the iteration."""
 
     psi: Psi
@@ -46,7 +47,11 @@ class Step:
 
 
 def reweight(
-    x: FloatArray, y: FloatArray, counts: FloatArray | None, start: FloatArray, settings: Settings
+    x: FloatArray,
+    y: FloatArray,
+    counts: FloatArray | None,
+    start: FloatArray,
+    settings: ReweightingOptions,
 ) -> tuple[Step, float, list[float], bool]:
     """The last step, the scale, the relative change at each step, and whether that got small.
 
@@ -120,3 +125,6 @@ def _relative_change(previous: Step, step: Step, test_vec: str) -> float:
     field = {"resid": "residuals", "coef": "coefficients", "w": "weights"}[test_vec]
     old, new = getattr(previous, field), getattr(step, field)
     return float(blas.dnrm2(old - new) / max(1e-10, blas.dnrm2(old)))
+
+
+keep_former_names(__name__)
