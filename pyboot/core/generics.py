@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import importlib
 import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -17,6 +18,10 @@ if TYPE_CHECKING:
 
 _T = TypeVar("_T")
 
+# Modules that register methods, imported only when a generic meets a class that it does not know.
+ADAPTERS: dict[str, str] = {}  # for the classes of another library, by the name of its package
+_FOR_ANY_MODEL = dict.fromkeys(["confint", "tidy"], "pyboot.models.inference.defaults")
+
 
 def generic(default: Callable[..., _T]) -> functools._SingleDispatchCallable[_T]:
     """Like ``functools.singledispatch``, but a call that does not fit gets one of our messages."""
@@ -29,6 +34,9 @@ def generic(default: Callable[..., _T]) -> functools._SingleDispatchCallable[_T]
             raise PybootTypeError(f"{name}() needs its first argument, {first}.")
         args = args or (kwargs.pop(first),)
         method = dispatcher.dispatch(args[0].__class__)
+        if method is dispatcher.registry[object]:
+            _import_methods(name, args[0].__class__)
+            method = dispatcher.dispatch(args[0].__class__)
         try:
             return method(*args, **kwargs)
         except TypeError as error:
@@ -38,6 +46,17 @@ def generic(default: Callable[..., _T]) -> functools._SingleDispatchCallable[_T]
         raise mismatch
 
     return cast("functools._SingleDispatchCallable[_T]", call)
+
+
+def _import_methods(name: str, cls: type) -> None:
+    adapters = (ADAPTERS.get(base.__module__.partition(".")[0]) for base in cls.__mro__)
+    for module in filter(None, (*adapters, _FOR_ANY_MODEL.get(name))):
+        importlib.import_module(module)
+
+
+def has_method(function: functools._SingleDispatchCallable[Any], value: Any) -> bool:
+    """Is a method of this generic registered for the value's class?"""
+    return function.dispatch(type(value)) is not function.registry[object]
 
 
 def _mismatch(
@@ -135,6 +154,7 @@ def confint(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     Parameters
     ----------
     object : a fitted model, or a `fitdistr` or `boot` result
+        Any other model that has `coef` and `vcov` gets Wald intervals.
     parm : names or positions, optional
     level : float, default 0.95
     type : str, default "bca"

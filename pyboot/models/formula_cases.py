@@ -1,0 +1,158 @@
+"""The cases of a model that was fitted from a formula: the rows of its model frame."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
+from pyboot.core.types import FloatArray, IntArray
+from pyboot.formula.frame import ModelFrame
+from pyboot.formula.scope import Table
+from pyboot.formula.variables import Factor, as_python, take_rows
+from pyboot.models.fit import ModelFit
+from pyboot.models.generics import hatvalues, predict, residuals, update
+from pyboot.models.least_squares import least_squares
+from pyboot.models.refittable import Refittable, Stack, refittable
+
+LOST = "A resample cannot estimate some coefficients, which are missing in it."
+
+
+@refittable.register(ModelFit)
+class FormulaCases(Refittable):
+    """Refits take rows of the frame, as R's ``update(fit, subset=rows)`` does."""
+
+    def __init__(self, fit: Any) -> None:
+        self.frame: ModelFrame = fit.frame
+        super().__init__(fit, self.frame.n_data, self.frame.rows, self.frame.source.index)
+        self.root_weights = np.sqrt(self.frame.row_weights())
+
+    def without_idle_cases(self) -> Refittable:
+        weights = self.frame.weights
+        if weights is None or weights.all():
+            return self
+        warn(
+            f"The {np.sum(weights == 0)} rows of weight 0 are not resampled. R keeps them, and "
+            "leaves out as many rows at the end of the data.",
+            RDifferenceWarning,
+        )
+        return type(self)(self.refit(np.flatnonzero(weights)))
+
+    def data(self) -> Any:
+        return self.frame.source.data
+
+    def refit(self, rows: IntArray) -> Any:
+        return self.fit.refit(self.frame.take(rows))
+
+    def refit_response(self, response: FloatArray) -> Any:
+        return self.fit.refit(self.frame.with_response(response))
+
+    def refit_weighted(self, factors: FloatArray) -> Any:
+        weights = self.frame.row_weights() * factors
+        return self.fit.refit(dataclasses.replace(self.frame, weights=weights))
+
+    def refit_stack(self, stack: Stack) -> Any:
+        return self.fit.refit(self.stacked_frame(stack))
+
+    def stacked_frame(self, stack: Stack) -> ModelFrame:
+        """A factor that is the clustering itself gives each copy a level of its own."""
+        frame, copies = self.frame.take(stack.rows), stack.copies
+        for label in self.cluster_factors(stack.codes):
+            factor: Any = self.frame.variables[label]
+            frame.variables[label] = Factor(copies, factor.levels[: copies[-1] + 1], factor.kind)
+        return frame
+
+    def cluster_factors(self, codes: IntArray) -> list[str]:
+        return [
+            label
+            for label, variable in self.frame.predictors.items()
+            if isinstance(variable, Factor)
+            and len(variable.levels) == codes.max() + 1
+            and is_nested(variable.codes, codes)
+        ]
+
+    def coefficients_on(self, stack: Stack) -> FloatArray:
+        fit = self.fit.refit(self._with_fixed_levels.take(stack.rows, keep_levels=True))
+        return self.without_altered(np.array(self.at_infinity(fit).coefficients), fit.x)
+
+    @functools.cached_property
+    def _with_fixed_levels(self) -> ModelFrame:
+        """The frame with text as factors, which alone can keep a level that does not occur."""
+        variables = {
+            label: Factor(x.codes, x.levels) if isinstance(x, Factor) and x.kind == "text" else x
+            for label, x in self.frame.variables.items()
+        }
+        return dataclasses.replace(self.frame, variables=variables)
+
+    def without_altered(self, found: FloatArray, x: FloatArray) -> FloatArray:
+        """NaN for the coefficients that took over a lost one's part, as when a baseline is gone."""
+        kept = ~np.isnan(found)
+        lost = ~kept & ~np.isnan(np.asarray(self.fit.coefficients))
+        if not lost.any():
+            return found
+        lengths, altered = np.linalg.norm(x, axis=0), np.zeros(len(kept), dtype=bool)
+        shares = least_squares(x[:, kept], x[:, lost], tol=0).coefficients * lengths[kept, None]
+        altered[kept] = (np.abs(shares) > 1e-6 * lengths[lost]).any(axis=1)
+        self.warn_of_loss(bool(altered.any()))
+        return np.where(altered, np.nan, found)
+
+    def warn_of_loss(self, alters_others: bool) -> None:
+        """Say that a resample lost a coefficient, and what R does then."""
+        if alters_others:
+            warn(f"{LOST} R keeps those whose meaning has changed.", RDifferenceWarning)
+        else:
+            warn(LOST)
+
+    def warn_of_r(self, function: str) -> None:
+        if function == "Boot" and "subset" in self.frame.source.arguments:
+            warn(
+                "The rows in this fit's subset are resampled. R forgets the subset, and resamples "
+                f"the first {self.n} rows of the data.",
+                RDifferenceWarning,
+            )
+
+
+class RegressionCases(FormulaCases):
+    """The cases of a model with a response and a fitted value for each: lm, rlm or glm."""
+
+    supports: tuple[str, ...] = ("case", "residual", "weights", "cross-validation")
+
+    def __init__(self, fit: Any) -> None:
+        super().__init__(fit)
+        self.response, self.fitted = self.fit.y, self.fit.fitted_values
+
+    def modified_residuals(self) -> FloatArray:
+        """Davison and Hinkley (1997), algorithm 6.1."""
+        used = ~np.isnan(self.frame.pad(np.zeros(self.n)))  # na.exclude pads what generics give
+        room = 1 - hatvalues(self.fit)[used]
+        if (room <= 0).any():
+            raise PybootValueError(
+                f"The row at position {self.used[room.argmin()]} has leverage 1, so its residual "
+                'says nothing about the errors. Drop it, or use method="case".'
+            )
+        modified = residuals(self.fit, type="pearson")[used] / np.sqrt(room)
+        return np.asarray(modified - modified.mean())
+
+    def predictions(self, training: Any, positions: IntArray, newdata: Any) -> FloatArray:
+        """The formula is evaluated afresh, so that poly() and its like see no other rows."""
+        found, columns = self.frame.source.found, Table("data", training).names()
+        for name, x in (found.in_env | found.in_caller).items():
+            if name not in columns and np.size(x) > 1 and len(x) == self.n_data:
+                raise PybootValueError(f"The variables must be columns of data; {name} is not.")
+        vectors = {
+            name: as_python(take_rows(value, positions))
+            for name, value in self.frame.source.arguments.items()
+            if name != "subset" and not isinstance(value, str)
+        }
+        refit = update(self.fit, data=training, subset=None, **vectors)
+        return np.asarray(predict(refit, newdata, type="response"))
+
+
+def is_nested(inner: IntArray, outer: IntArray) -> bool:
+    """Does each group of `inner` lie within one group of `outer`?"""
+    home = np.zeros(inner.max() + 1, dtype=np.int64)
+    home[inner] = outer
+    return bool(np.array_equal(home[inner], outer))

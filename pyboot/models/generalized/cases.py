@@ -1,0 +1,33 @@
+"""The cases of a generalized linear model, whose refits may be separated."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.coerce import as_vector
+from pyboot.core.errors import RDifferenceWarning, bad_value, warn
+from pyboot.models.formula_cases import RegressionCases
+from pyboot.models.generalized.fit import GeneralizedFit
+from pyboot.models.refittable import Refittable, refittable
+
+
+@refittable.register(GeneralizedFit)
+class GeneralizedCases(RegressionCases):
+    supports = ("case", "weights", "cross-validation")
+
+    def starting_at(self, start: Any) -> Refittable:
+        fit = self.fit
+        values = np.nan_to_num(fit.coefficients) if start is True else as_vector("start", start)
+        if len(values) != len(fit.coefficients) or not np.isfinite(values).all():
+            raise bad_value("start", f"be True, or {len(fit.coefficients)} finite numbers", start)
+        return type(self)(replace(fit, settings=fit.settings._replace(start=np.array(values))))
+
+    def at_infinity(self, fit: GeneralizedFit) -> GeneralizedFit:
+        if fit.unbounded is not None:
+            warn(
+                "Separation makes some coefficients of a fit infinite, and they count as such. R "
+                "takes the finite figures at which glm stopped, which understates their spread.",
+                RDifferenceWarning,
+            )
+        return fit.at_infinity()

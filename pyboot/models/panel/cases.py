@@ -1,0 +1,112 @@
+"""The cases of a panel model. Two copies of one firm must count as two firms."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+
+import numpy as np
+
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
+from pyboot.core.named_array import with_names
+from pyboot.core.types import FloatArray, IntArray
+from pyboot.formula.variables import Factor
+from pyboot.models.formula_cases import FormulaCases, is_nested
+from pyboot.models.least_squares import least_squares, solve_weighted
+from pyboot.models.panel.estimation import vanishes
+from pyboot.models.panel.fit import PanelFit
+from pyboot.models.panel.index import PanelIndex
+from pyboot.models.panel.transforms import Transform
+from pyboot.models.refittable import Refittable, Regression, Stack, refittable
+
+
+@refittable.register(PanelFit)
+class PanelCases(FormulaCases):
+    fit: PanelFit
+
+    def __init__(self, fit: PanelFit) -> None:
+        super().__init__(fit)
+        self.data_order = np.argsort(self.used, kind="stable")  # plm sorts by individual and period
+        # Pooled and within fits are least squares on one row for each case, and bear repeated rows.
+        self.is_ordinary = self.has_quick_coefficients = fit.args.model in ("within", "pooling")
+        self.supports = ("case", "weights") if self.is_ordinary else ("case",)
+
+    def check_clusters(self, codes: IntArray, is_in_r: bool) -> None:
+        index, model = self.fit.index, self.fit.args.model
+        keeps_individuals = is_nested(index.individuals.codes, codes)
+        keeps_periods = is_nested(index.periods.codes, codes) and model != "fd"
+        advice = f"To resample whole individuals, use cluster={index.names[0]!r}."
+        if keeps_individuals or keeps_periods:
+            if is_in_r and not self.is_ordinary:
+                message = "Each copy of a cluster counts as a new one; R merges the copies."
+                warn(message, RDifferenceWarning)
+        elif self.is_ordinary:
+            warn(
+                f"These resamples split individuals and have duplicate couples (id-time). {advice}"
+            )
+        else:
+            raise PybootValueError(
+                f'model="{model}" cannot be fitted to resamples that split individuals and repeat '
+                f"their rows. {advice}"
+            )
+
+    def refit_stack(self, stack: Stack) -> PanelFit:
+        frame = dataclasses.replace(
+            self.stacked_frame(stack),
+            rows=np.arange(len(stack.rows)),
+            n_data=len(stack.rows),
+            source=dataclasses.replace(self.frame.source, index=None),
+        )
+        return PanelFit.of_frame(self.fit.call, frame, self._index(stack), self.fit.args)
+
+    def refit_weighted(self, factors: FloatArray) -> PanelFit:
+        """As in R, random weights apply to the transformed rows and leave the effects as fitted."""
+        found = solve_weighted(self.fit.estimate.x, self.fit.estimate.y, factors).coefficients
+        return dataclasses.replace(self.fit, coefficients=with_names(found, tuple(self.fit.names)))
+
+    def coefficients_on(self, stack: Stack) -> FloatArray:
+        if not self.is_ordinary:
+            return Refittable.coefficients_on(self, stack)
+        args, columns, weights = (
+            self.fit.args,
+            self._columns[stack.rows],
+            self.fit.transform.weights,
+        )
+        transform = Transform(self._index(stack), args.model, args.effect)
+        table = transform.weighted(None if weights is None else weights[stack.rows])(columns)
+        table[:, vanishes(table, columns)] = 0
+        table = table * self.root_weights[stack.rows, None]
+        x, y = table[:, :-1], table[:, -1]
+        return self.without_altered(least_squares(x, y).coefficients, x)
+
+    def regression(self, codes: IntArray | None = None) -> Regression | None:
+        fit, effect = self.fit, self.fit.args.effect
+        if not self.is_ordinary:
+            return None
+        # The groups' means, and so the transformed rows, stay only while whole groups are drawn.
+        if (
+            codes is not None
+            and fit.args.model == "within"
+            and (effect == "twoways" or not is_nested(fit.index.groups(effect).codes, codes))
+        ):
+            return None
+        residuals = fit.residuals if self.frame.weights is None else None
+        return Regression(fit.estimate.x, fit.estimate.y, residuals)
+
+    @functools.cached_property
+    def _columns(self) -> FloatArray:
+        return np.column_stack([self.fit.x[:, self.fit.estimate.columns], self.fit.y])
+
+    def _index(self, stack: Stack) -> PanelIndex:
+        index = self.fit.index
+        individual, period = _relabelled(index.individual, stack), _relabelled(index.period, stack)
+        return PanelIndex(index.names, individual, period)
+
+
+def _relabelled(factor: Factor, stack: Stack) -> Factor:
+    """Number afresh the levels that lie within clusters; those that cross them stay."""
+    codes = factor.codes[stack.rows]
+    if not is_nested(factor.codes, stack.codes):
+        return Factor(codes, factor.levels, factor.kind)
+    pairs, fresh = np.unique(stack.copies * len(factor.levels) + codes, return_inverse=True)
+    return Factor(fresh, tuple(map(str, range(1, len(pairs) + 1))))

@@ -1,0 +1,148 @@
+"""All that `Boot`, `vcovBS` and `cv_glm` know of a model: its cases, and how to fit them again.
+
+A new kind of model registers methods for `coef` and `vcov`, and a subclass of `Refittable` with
+``@refittable.register(ItsClass)``. Only `refit` is required.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyboot.core.errors import PybootValueError, bad_type, bad_value
+from pyboot.core.generics import coef, generic
+from pyboot.core.types import FloatArray, IntArray
+
+
+class Stack(NamedTuple):
+    """Drawn clusters, one below the other."""
+
+    rows: IntArray
+    copies: IntArray  # for each of `rows`, the number of its draw, from 0
+    codes: IntArray  # for each of the original cases, the number of its cluster
+
+
+class Regression(NamedTuple):
+    """The least-squares problem that gives a model's coefficients, with `x` and `y` weighted."""
+
+    x: FloatArray
+    y: FloatArray
+    residuals: FloatArray | None  # unweighted; None if they cannot be resampled on their own
+    tol: float = 1e-7  # the model's threshold for an aliased column
+
+
+class Refittable:
+    """A fit and its `n` cases. The methods take *rows*: positions among the cases, from 0.
+
+    Of `n_data` rows in the user's data, labelled by any pandas `index`, the fit `used` these.
+    """
+
+    # The methods of `Boot`, its default first; "weights"; and "cross-validation".
+    supports: tuple[str, ...] = ("case",)
+    # A fit of one sample has only a response, so `Boot` resamples that, not the rows.
+    is_one_sample = False
+    # Is `coefficients_on` so much quicker than a refit that `Boot` should use it too?
+    has_quick_coefficients = False
+
+    response: FloatArray  # for "parametric" and "cross-validation"
+    fitted: FloatArray  # for "residual" and "cross-validation"
+
+    def __init__(
+        self, fit: Any, n_data: int, used: IntArray | None = None, index: Any = None
+    ) -> None:
+        self.fit, self.n_data, self.index = fit, n_data, index
+        self.used = np.arange(n_data) if used is None else used
+        self.n = len(self.used)
+        self.data_order = np.arange(self.n)  # undoes any sorting of the cases by the model
+        self.root_weights = np.ones(self.n)
+
+    def refit(self, rows: IntArray) -> Any:
+        """The fit on these rows. A `PybootValueError` makes the replicate a missing one."""
+        raise NotImplementedError
+
+    def refit_response(self, response: FloatArray) -> Any:
+        """For "residual" and "parametric": the fit of the same cases with a new response."""
+        raise NotImplementedError
+
+    def modified_residuals(self) -> FloatArray:
+        """For "residual": the errors to draw, centred and scaled to a case of weight 1."""
+        raise NotImplementedError
+
+    def simulate(self) -> FloatArray:
+        """For "parametric": a response drawn from the fitted model."""
+        raise NotImplementedError
+
+    def refit_weighted(self, factors: FloatArray) -> Any:
+        """For "weights": the fit with each case's weight multiplied by a factor."""
+        raise NotImplementedError
+
+    def predictions(self, training: Any, positions: IntArray, newdata: Any) -> FloatArray:
+        """For "cross-validation": fit to `training`, these positions of the data, and predict."""
+        raise NotImplementedError
+
+    # The rest have defaults that suit most models.
+
+    def data(self) -> Any:
+        """The table in which ``cluster=`` and ``strata=`` may name a column."""
+        return None
+
+    def refit_stack(self, stack: Stack) -> Any:
+        """The fit on drawn clusters. A model with an effect for each must tell the copies apart."""
+        return self.refit(stack.rows)
+
+    def coefficients_on(self, stack: Stack) -> FloatArray:
+        """For `vcovBS`: a value for each original coefficient, NaN if it is not estimated."""
+        found, original = coef(self.at_infinity(self.refit_stack(stack))), coef(self.fit)
+        if len(found) != len(original):
+            raise PybootValueError("It cannot estimate every coefficient.")
+        return np.array(found)
+
+    def regression(self, codes: IntArray | None = None) -> Regression | None:
+        """A shortcut: the problem whose rows can stand for the cases, if there is one.
+
+        They must do so under new weights or, given `codes`, when those clusters are resampled.
+        """
+        return None
+
+    def cluster_factors(self, codes: IntArray) -> list[str]:
+        """The predictors whose levels are these clusters, and which `refit_stack` relabels."""
+        return []
+
+    def starting_at(self, start: Any) -> Refittable:
+        """The model whose refits start from these coefficients, or for True from the fit's."""
+        raise bad_value("start", "be False for a model other than glm", start)
+
+    def without_idle_cases(self) -> Refittable:
+        """The model without cases that have no part in the fit, such as those of weight 0."""
+        return self
+
+    def has_converged(self, fit: Any) -> bool:
+        """Did this refit converge?"""
+        return bool(getattr(fit, "converged", True))
+
+    def at_infinity(self, fit: Any) -> Any:
+        """A refit with its infinite estimates as -Inf or Inf; the same object if it has none."""
+        return fit
+
+    def check_clusters(self, codes: IntArray, is_in_r: bool) -> None:
+        """Object if the model cannot bear repeats of these clusters. `is_in_r`: R has this call."""
+
+    def warn_of_r(self, function: str) -> None:
+        """Say so if R's ``Boot`` or ``vcovBS``, as named, refits this model wrongly."""
+
+
+@generic
+def refittable(fit: Any, /) -> Refittable | None:
+    """The cases of a fit; None if it is no model that can be fitted again."""
+    return None
+
+
+def as_refittable(name: str, fit: Any, start: Any = False) -> Refittable:
+    """The cases to resample, from the arguments that give a model and its refits' start."""
+    model = refittable(fit)
+    if model is None:
+        raise bad_type(name, "be a fitted model, as from lm, glm, rlm or plm", fit)
+    if start is not False and start is not None:
+        model = model.starting_at(start)
+    return model.without_idle_cases()
