@@ -17,6 +17,7 @@ from pyboot.models.generics import (
     update,
 )
 from pyboot.models.linear import (  # noqa: F401
+    cases,
     diagnostics,
     methods,
     multivariate,
