@@ -1,6 +1,7 @@
 """Generalized linear models."""
 
 from pyboot.models.generalized import (  # noqa: F401
+    cases,
     deviance_analysis,
     methods,
     prediction,

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from pyboot import stored
 from pyboot.core.checks import as_choice, as_dotted_choice
 from pyboot.core.coerce import as_floats
 from pyboot.core.errors import bad_type, bad_value
@@ -17,7 +18,7 @@ from pyboot.models.generalized.links import LINKS, Link
 
 
 @dataclass(frozen=True, repr=False)
-class Family:
+class GeneralizedFamily:
     """The names of a distribution and of a link, with R's functions of them as methods."""
 
     family: str
@@ -25,6 +26,9 @@ class Family:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "link", as_choice("link", self.link, list(LINKS)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return stored.made_by(GeneralizedFamily, self.family, self.link)
 
     def __repr__(self) -> str:
         return f"{self.family.replace('.', '_')}(link={self.link!r})"
@@ -95,7 +99,7 @@ class Family:
         return self.law.variance(as_floats("mu", mu))[()]
 
 
-def gaussian(link: str = "identity") -> Family:
+def gaussian(link: str = "identity") -> GeneralizedFamily:
     """Constant variance. R: ``stats::gaussian``.
 
     Parameters
@@ -107,10 +111,10 @@ def gaussian(link: str = "identity") -> Family:
     >>> pb.gaussian(link="log").link
     'log'
     """
-    return Family("gaussian", link)
+    return GeneralizedFamily("gaussian", link)
 
 
-def binomial(link: str = "logit") -> Family:
+def binomial(link: str = "logit") -> GeneralizedFamily:
     """Successes out of trials. R: ``stats::binomial``.
 
     Parameters
@@ -122,10 +126,10 @@ def binomial(link: str = "logit") -> Family:
     >>> pb.binomial(link="probit").link
     'probit'
     """
-    return Family("binomial", link)
+    return GeneralizedFamily("binomial", link)
 
 
-def poisson(link: str = "log") -> Family:
+def poisson(link: str = "log") -> GeneralizedFamily:
     """Counts. R: ``stats::poisson``.
 
     Parameters
@@ -137,10 +141,10 @@ def poisson(link: str = "log") -> Family:
     >>> pb.poisson(link="sqrt").link
     'sqrt'
     """
-    return Family("poisson", link)
+    return GeneralizedFamily("poisson", link)
 
 
-def Gamma(link: str = "inverse") -> Family:
+def Gamma(link: str = "inverse") -> GeneralizedFamily:
     """Positive values with a constant coefficient of variation. R: ``stats::Gamma``.
 
     Parameters
@@ -152,10 +156,10 @@ def Gamma(link: str = "inverse") -> Family:
     >>> pb.Gamma(link="log").link
     'log'
     """
-    return Family("Gamma", link)
+    return GeneralizedFamily("Gamma", link)
 
 
-def inverse_gaussian(link: str = "1/mu^2") -> Family:
+def inverse_gaussian(link: str = "1/mu^2") -> GeneralizedFamily:
     """Positive values whose variance grows as the mean cubed. R: ``stats::inverse.gaussian``.
 
     Parameters
@@ -167,10 +171,10 @@ def inverse_gaussian(link: str = "1/mu^2") -> Family:
     >>> pb.inverse_gaussian(link="log").link
     'log'
     """
-    return Family("inverse.gaussian", link)
+    return GeneralizedFamily("inverse.gaussian", link)
 
 
-def quasibinomial(link: str = "logit") -> Family:
+def quasibinomial(link: str = "logit") -> GeneralizedFamily:
     """Proportions with an estimated dispersion. R: ``stats::quasibinomial``.
 
     Parameters
@@ -182,10 +186,10 @@ def quasibinomial(link: str = "logit") -> Family:
     >>> pb.quasibinomial(link="cloglog").link
     'cloglog'
     """
-    return Family("quasibinomial", link)
+    return GeneralizedFamily("quasibinomial", link)
 
 
-def quasipoisson(link: str = "log") -> Family:
+def quasipoisson(link: str = "log") -> GeneralizedFamily:
     """Counts with an estimated dispersion. R: ``stats::quasipoisson``.
 
     Parameters
@@ -197,10 +201,10 @@ def quasipoisson(link: str = "log") -> Family:
     >>> pb.quasipoisson(link="identity").link
     'identity'
     """
-    return Family("quasipoisson", link)
+    return GeneralizedFamily("quasipoisson", link)
 
 
-_BY_NAME: dict[str, Callable[[], Family]] = {
+_BY_NAME: dict[str, Callable[[], GeneralizedFamily]] = {
     "gaussian": gaussian,
     "binomial": binomial,
     "poisson": poisson,
@@ -211,9 +215,9 @@ _BY_NAME: dict[str, Callable[[], Family]] = {
 }
 
 
-def as_family(family: Any) -> Family:
+def as_family(family: Any) -> GeneralizedFamily:
     """A family from itself, its name or its function."""
-    if isinstance(family, Family):
+    if isinstance(family, GeneralizedFamily):
         return family
     if isinstance(family, str):
         if "(" in family:
@@ -224,3 +228,6 @@ def as_family(family: Any) -> Family:
         return as_family(family())
     fix = "As in R, the family comes before the data." if hasattr(family, "columns") else ""
     raise bad_type("family", 'be a name or a family such as pb.binomial("probit")', family, fix)
+
+
+stored.keep_former_names(__name__)

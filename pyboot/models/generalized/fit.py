@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.linalg import lapack
 
+from pyboot import stored
 from pyboot.core.call import Call
 from pyboot.core.checks import require_memory
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.named_array import NamedArray, with_names
 from pyboot.core.printing import (
     format_number,
@@ -28,20 +29,20 @@ from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame
 from pyboot.models.fit import ModelFit
 from pyboot.models.generalized.control import Control
-from pyboot.models.generalized.families import Family
+from pyboot.models.generalized.families import GeneralizedFamily
 from pyboot.models.generalized.laws import Response
 from pyboot.models.generalized.problem import Problem
 from pyboot.models.generalized.response import as_response
-from pyboot.models.generalized.scoring import Solution, fit_problem
+from pyboot.models.generalized.scoring import ScoringResult, fit_problem
 from pyboot.models.generalized.separation import describe_infinite
 from pyboot.models.least_squares import QR
 from pyboot.models.summaries import missing_lines
 
 
-class Settings(NamedTuple):
+class GeneralizedSettings(NamedTuple):
     """The arguments of `glm` that do not go into the model frame."""
 
-    family: Family
+    family: GeneralizedFamily
     control: Control
     singular_ok: bool
     start: FloatArray | None
@@ -55,7 +56,7 @@ class GeneralizedFit(ModelFit):
     Under separation, `unbounded` says of each coefficient whether it can run to -Inf and to +Inf.
     """
 
-    settings: Settings
+    settings: GeneralizedSettings
     response: Response
     coefficients: NamedArray
     linear_predictors: FloatArray
@@ -69,7 +70,7 @@ class GeneralizedFit(ModelFit):
     unbounded: BoolArray | None = None
 
     @classmethod
-    def of_frame(cls, call: Call, frame: ModelFrame, settings: Settings) -> Self:
+    def of_frame(cls, call: Call, frame: ModelFrame, settings: GeneralizedSettings) -> Self:
         """Fit the model of a frame."""
         family, start = settings.family, settings.start
         response, design = as_response(frame, family), design_matrix(frame)
@@ -85,12 +86,6 @@ class GeneralizedFit(ModelFit):
         if solution.rank < len(design.names) and not settings.singular_ok:
             aliased = coefficients[np.isnan(coefficients)].names
             raise PybootValueError(f"The fit is singular: {aliased} depend on the earlier columns.")
-        if solution.unbounded is not None:
-            terms = describe_infinite(design.names, solution.unbounded)
-            warn(
-                f"glm: separation makes some estimates infinite: {terms}. Their figures and "
-                "standard errors only show where the iteration stopped; confint gives limits."
-            )
         return cls(
             call=call,
             frame=frame,
@@ -123,7 +118,7 @@ class GeneralizedFit(ModelFit):
         response, offset = Response(self.y, self.prior_weights), _offset(self.frame) + shift
         return Problem(self.x[:, columns], response, self.family, offset)
 
-    def submodel(self, columns: BoolArray, eta_start: FloatArray | None = None) -> Solution:
+    def submodel(self, columns: BoolArray, eta_start: FloatArray | None = None) -> ScoringResult:
         """Fit some of the columns."""
         problem = self.subproblem(columns)
         return fit_problem(problem, self.settings.control, eta_start, is_submodel=True)
@@ -147,7 +142,7 @@ class GeneralizedFit(ModelFit):
         return [f"\nWARNING: separation: {describe_infinite(self.design.names, self.unbounded)}"]
 
     @property
-    def family(self) -> Family:
+    def family(self) -> GeneralizedFamily:
         """The distribution and the link."""
         return self.settings.family
 
@@ -261,7 +256,7 @@ def _offset(frame: ModelFrame) -> FloatArray:
     return np.zeros(frame.n) if frame.offset is None else frame.offset
 
 
-def _eta_start(frame: ModelFrame, settings: Settings) -> FloatArray | None:
+def _eta_start(frame: ModelFrame, settings: GeneralizedSettings) -> FloatArray | None:
     """Any starting predictor. As in R, `etastart` beats `start`, which beats `mustart`."""
     if settings.etastart is not None:
         return _on_rows("etastart", settings.etastart, frame)
@@ -276,3 +271,6 @@ def _on_rows(name: str, given: FloatArray | str, frame: ModelFrame) -> FloatArra
     if len(values) != (frame.n if isinstance(given, str) else frame.n_data):
         raise bad_value(name, f"have one value for each of {frame.n_data} rows", given)
     return values if isinstance(given, str) else values[frame.rows]
+
+
+stored.keep_former_names(__name__)

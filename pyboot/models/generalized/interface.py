@@ -13,7 +13,8 @@ from pyboot.formula.frame import model_frame
 from pyboot.models.fit import FIT_FUNCTIONS
 from pyboot.models.generalized.control import as_control
 from pyboot.models.generalized.families import as_family
-from pyboot.models.generalized.fit import GeneralizedFit, Settings
+from pyboot.models.generalized.fit import GeneralizedFit, GeneralizedSettings
+from pyboot.models.generalized.separation import describe_infinite
 
 
 def glm(
@@ -93,7 +94,7 @@ def glm(
     as_choice("method", method, ("glm.fit",))
     for name, value in (("model", model), ("x", x), ("y", y)):
         as_flag(name, value)
-    settings = Settings(
+    settings = GeneralizedSettings(
         as_family(family),
         as_control(control, epsilon=epsilon, maxit=maxit, trace=trace),
         as_flag("singular_ok", singular_ok),
@@ -116,7 +117,14 @@ def glm(
         functions=FIT_FUNCTIONS,
     )
     call = capture_call("glm", formula=formula, family=settings.family, data=data)
-    return GeneralizedFit.of_frame(call, frame, settings)
+    fit = GeneralizedFit.of_frame(call, frame, settings)
+    if fit.unbounded is not None:
+        terms = describe_infinite(fit.design.names, fit.unbounded)
+        warn(
+            f"glm: separation makes some estimates infinite: {terms}. Their figures and "
+            "standard errors only show where the iteration stopped; confint gives limits."
+        )
+    return fit
 
 
 def _text_or_vector(name: str, value: Any) -> Any:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.models.generalized.families import Family
+from pyboot.models.generalized.families import GeneralizedFamily
 from pyboot.models.generalized.laws import Response
 from pyboot.models.least_squares import decompose
 
@@ -33,7 +33,7 @@ class Problem(NamedTuple):
 
     x: FloatArray
     response: Response
-    family: Family
+    family: GeneralizedFamily
     offset: FloatArray
 
     def with_columns(self, kept: IntArray) -> Problem:

@@ -8,13 +8,13 @@ from pyboot.core.errors import PybootTypeError, PybootValueError, bad_value, war
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.formula.frame import ModelFrame
 from pyboot.formula.variables import Factor
-from pyboot.models.generalized.families import Family
+from pyboot.models.generalized.families import GeneralizedFamily
 from pyboot.models.generalized.laws import Response, is_whole
 
 _COUNT_TOLERANCE = 1e-3
 
 
-def as_response(frame: ModelFrame, family: Family) -> Response:
+def as_response(frame: ModelFrame, family: GeneralizedFamily) -> Response:
     """Check that the family admits the response, and combine it with the prior weights."""
     weights = frame.row_weights()
     if family.family.endswith("binomial"):
@@ -31,7 +31,7 @@ def as_response(frame: ModelFrame, family: Family) -> Response:
     return Response(y, weights)
 
 
-def starting_means(response: Response, family: Family) -> FloatArray:
+def starting_means(response: Response, family: GeneralizedFamily) -> FloatArray:
     """The response, moved off the edge of the family's range."""
     y, weights, trials = response
     if family.family.endswith("binomial"):

@@ -36,7 +36,7 @@ _DIRECT_PATH = 10  # iterations
 _RUNAWAY_STEP = 0.5  # in the logarithm of a mean
 
 
-class Solution(NamedTuple):
+class ScoringResult(NamedTuple):
     """The end of a fit. The working `weights` are those that its last step used.
 
     `unbounded` is None without separation; see `unbounded_sides`.
@@ -61,7 +61,7 @@ def fit_problem(
     eta_start: FloatArray | None = None,
     start: FloatArray | None = None,
     is_submodel: bool = False,
-) -> Solution:
+) -> ScoringResult:
     """Fit the columns, giving NaN to those that earlier ones explain. R: ``glm.fit``."""
     columns = problem.x.shape[1]
     stop = follow_r(problem, control, eta_start, start) if columns else without_columns(problem)
@@ -85,7 +85,9 @@ def fit_problem(
         unbounded[stop.kept] = sides
     eta, mu, deviance, _, _ = stop.point
     ending = stop.iterations, stop.converged, stop.boundary, unbounded
-    return Solution(coefficients, eta, mu, stop.before.weights, deviance, len(stop.kept), *ending)
+    return ScoringResult(
+        coefficients, eta, mu, stop.before.weights, deviance, len(stop.kept), *ending
+    )
 
 
 def _checked(

@@ -1,86 +1,85 @@
-"""The ``cluster=`` of `vcovBS`: one or several ways to group the rows of a fit."""
+"""The ``cluster=`` and ``strata=`` of a model: from the user's labels to groups of its cases."""
 
 from __future__ import annotations
 
-import functools
 import itertools
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
-from pyboot.core.errors import bad_value
+from pyboot import stored
+from pyboot.core.alignment import require_same_order
+from pyboot.core.checks import suggestion
+from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.types import IntArray
 from pyboot.formula.factors import as_factor
 from pyboot.formula.frame import model_frame
-from pyboot.formula.variables import Factor, Variable, as_variable
-from pyboot.resampling.groups import members
-from pyboot.resampling.refit.refitter import Refitter
+from pyboot.formula.scope import Table
+from pyboot.formula.text_columns import lookalikes, warn_of_lookalikes
+from pyboot.formula.variables import Factor, Matrix, Variable, as_variable, missing_rows, take_rows
+from pyboot.models.refittable import Refittable
 
 _MOST_WAYS = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Clustering:
-    """`codes` number the clusters as R sorts them; `sign` is this term's in the total."""
-
-    codes: IntArray
-    sign: int = 1
-
-    @property
-    def count(self) -> int:
-        return int(self.codes.max()) + 1
-
-    @functools.cached_property
-    def members(self) -> list[IntArray]:
-        return members(self.codes)
-
-    @functools.cached_property
-    def by_appearance(self) -> IntArray:
-        """The clusters, listed in the order in which their first rows come."""
-        return np.argsort(np.unique(self.codes, return_index=True)[1])
-
-    def stack(self, drawn: IntArray) -> tuple[IntArray, IntArray]:
-        """The rows of the drawn clusters, and for each row the number of its copy."""
-        blocks = [self.members[cluster] for cluster in drawn]
-        return np.concatenate(blocks), np.repeat(np.arange(len(blocks)), list(map(len, blocks)))
+def one_per_case(model: Refittable, name: str, value: Any) -> Variable:
+    """A column of the model's data or a vector, on the rows that the fit used."""
+    if isinstance(value, str):
+        table = Table("data", model.data())
+        if (column := table.get(value)) is None:
+            hint = suggestion(value, table.names())
+            raise bad_value(name, "name a column of the fit's data", value, hint)
+        value = column
+    variable = as_variable(name, value)
+    if isinstance(variable, Matrix) or len(variable) not in (model.n_data, model.n):
+        raise bad_value(name, f"have one value for each of {model.n_data} rows", value)
+    is_whole = len(variable) == model.n_data
+    if model.index is not None:
+        labels = model.index if is_whole else model.index[model.used[model.data_order]]
+        require_same_order(name, value, labels)
+    if isinstance(variable, Factor):
+        warn_of_lookalikes(name, lookalikes(variable.levels))
+    used = take_rows(variable, model.used if is_whole else np.argsort(model.data_order))
+    if missing_rows(used).any():
+        raise PybootValueError(f"{name} must have no missing values on the rows of the fit.")
+    return used
 
 
-def clusterings(refitter: Refitter, cluster: Any) -> list[Clustering]:
-    """The terms of Cameron, Gelbach and Miller's (2011) sum: each way, less their intersections."""
+def clusterings(model: Refittable, cluster: Any) -> Iterator[tuple[int, IntArray]]:
+    """The terms of Cameron, Gelbach and Miller's (2011) sum: each way, less their intersections.
+
+    Each is a sign, and each case's cluster, numbered as R sorts them.
+    """
     if cluster is None:
-        return [Clustering(np.arange(refitter.frame.n))]
-    factors = list(map(as_factor, _variables(refitter, cluster)))
+        yield 1, np.arange(model.n)
+        return
+    factors = list(map(as_factor, _variables(model, cluster)))
     if not 1 <= len(factors) <= _MOST_WAYS:
         raise bad_value("cluster", f"give from 1 to {_MOST_WAYS} ways to group the rows", cluster)
     if any(len(factor.levels) < 2 for factor in factors):
         raise bad_value("cluster", "have at least two distinct values", cluster)
-    return [
-        Clustering(_intersection(chosen), sign=1 if size % 2 else -1)
-        for size in range(1, len(factors) + 1)
-        for chosen in itertools.combinations(factors, size)
-    ]
+    for size in range(1, len(factors) + 1):
+        for chosen in itertools.combinations(factors, size):
+            yield (1 if size % 2 else -1), _intersection(chosen)
 
 
-def _variables(refitter: Refitter, cluster: Any) -> list[Variable]:
+def _variables(model: Refittable, cluster: Any) -> list[Variable]:
     """Each way to group, on the rows of the fit."""
     if isinstance(cluster, str) and cluster.lstrip().startswith("~"):
-        frame = refitter.frame
-        found = model_frame(cluster, frame.source.data, subset=frame.rows, na_action="na.fail")
+        found = model_frame(cluster, model.data(), subset=model.used, na_action="na.fail")
         return list(found.variables.values())
-    return [refitter.one_per_row("cluster", column) for column in _columns(refitter, cluster)]
+    return [one_per_case(model, "cluster", column) for column in _columns(model, cluster)]
 
 
-def _columns(refitter: Refitter, cluster: Any) -> list[Any]:
+def _columns(model: Refittable, cluster: Any) -> list[Any]:
     if isinstance(cluster, Mapping):
         return list(cluster.values())
     if hasattr(cluster, "columns"):
         return [cluster[name] for name in cluster.columns]
     if isinstance(cluster, np.ndarray) and cluster.ndim == 2:
         return list(cluster.T)
-    lengths = (refitter.frame.n, refitter.frame.n_data)
-    if isinstance(cluster, list | tuple) and len(cluster) not in lengths:
+    if isinstance(cluster, list | tuple) and len(cluster) not in (model.n, model.n_data):
         is_list_of_ways = all(isinstance(way, str) or np.iterable(way) for way in cluster)
         return list(cluster) if is_list_of_ways else [cluster]
     return [cluster]
@@ -94,3 +93,6 @@ def _intersection(factors: tuple[Factor, ...]) -> IntArray:
     order = as_factor(as_variable("cluster", labels)).codes
     cells = np.column_stack([order, *(each.codes for each in factors)])
     return np.unique(cells, axis=0, return_inverse=True)[1].ravel()
+
+
+stored.keep_former_names(__name__)

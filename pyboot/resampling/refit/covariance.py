@@ -9,26 +9,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_count, as_flag, require_memory
-from pyboot.core.errors import (
-    PybootValueError,
-    RDifferenceWarning,
-    bad_value,
-    warn,
-    warn_unused,
-)
+from pyboot.core.coerce import names_of
+from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value, warn_unused
+from pyboot.core.generics import coef
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import cov
-from pyboot.models.linear.fit import MultivariateFit
-from pyboot.models.robust.fit import RobustFit
+from pyboot.models.refittable import Refittable, as_refittable
 from pyboot.models.tables import labelled
 from pyboot.resampling.refit.clusterings import clusterings
-from pyboot.resampling.refit.covariance_schemes import WILD_MULTIPLIERS, Schemes
-from pyboot.resampling.refit.infinite import separation_told_once
-from pyboot.resampling.refit.refitter import Refitter, refitter_for
+from pyboot.resampling.refit.covariance_schemes import WILD_MULTIPLIERS, ClusterReplicates
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_BLOCK_CELLS = 2**20
 _REFITTING_TYPES = ("xy", "jackknife", "fractional")
 _USES = ("pairwise.complete.obs", "complete.obs", "na.or.complete", "everything", "all.obs")
 
@@ -51,7 +45,7 @@ def vcovBS(
 
     Parameters
     ----------
-    x : result of `lm`, `glm`, `rlm` or `plm`
+    x : result of `lm`, `glm`, `rlm`, `plm` or `fitdistr`
     cluster : optional
         A column's name, a vector, or for several ways at once a formula such as
         ``"~ firm + year"``, a list of names or a DataFrame. By default each row is a cluster.
@@ -92,8 +86,12 @@ def vcovBS(
     """
     if applyfun is not None or cores is not None:
         raise PybootValueError("vcovBS runs on one core. For more, use vcov(Boot(fit, ncores=2)).")
-    refitter = refitter_for("x", x, start)
-    kind = _as_type(type, refitter)
+    model = as_refittable("x", x, start)
+    original = np.array(estimates := coef(model.fit))
+    if original.ndim != 1 or len(original) == 0:
+        raise PybootValueError("vcovBS needs a model with one response and some coefficients.")
+    model.warn_of_r("vcovBS")
+    kind = _as_type(type, model)
     count = 250 if R is None else as_count("R", R, 2)
     fix, use = as_flag("fix", fix), as_choice("use", use, _USES)
     about_estimate = as_choice("center", center, ("mean", "estimate")) == "estimate"
@@ -102,58 +100,49 @@ def vcovBS(
         warn_unused("on the jackknife, which has one replicate for each cluster", R=R)
     else:
         warn_unused('unless type="jackknife"', center=about_estimate)
-    original = np.array(refitter.fit.coefficients)
     require_memory("The replicates", 24.0 * count * len(original), "Lower R.")
 
     total = np.zeros((len(original), len(original)))
     is_infinite = np.zeros(len(original), dtype=bool)
-    with separation_told_once():
-        for clustering in clusterings(refitter, cluster):
+    with WarningsOnce():
+        for sign, codes in clusterings(model, cluster):
             if kind == "xy":
-                refitter.check_units(clustering.codes, as_in_r=True)
-            schemes = Schemes(refitter, clustering)
-            if kind == "jackknife":
-                replicates = schemes.jackknife()
-            else:
-                replicates = schemes.in_blocks(count, _scheme(schemes, kind))
+                model.check_clusters(codes, is_in_r=True)
+            replicates = _replicates(ClusterReplicates(model, codes), kind, count)
             is_infinite |= np.isinf(replicates).any(axis=0)
             replicates[np.isinf(replicates)] = 0  # their rows and columns are replaced below
             if kind == "jackknife":
                 term = _jackknife_covariance(replicates, original if about_estimate else None)
             else:
                 term = _covariance(replicates, original, use)
-            total += clustering.sign * term
+            total += sign * term
     total[is_infinite] = total[:, is_infinite] = np.nan
     total[is_infinite, is_infinite] = np.inf
-    names = refitter.fit.coefficients.names
+    names = names_of(estimates) or [str(k) for k in range(len(original))]
     return labelled(_without_negative_eigenvalues(total) if fix else total, names, names)
 
 
-def _as_type(value: Any, refitter: Refitter) -> Any:
+def _as_type(value: Any, model: Refittable) -> Any:
     """A name among the refitting types, "residual", or a function that draws multipliers."""
-    fit = refitter.fit
-    if isinstance(fit, MultivariateFit) or len(fit.coefficients) == 0:
-        raise PybootValueError("vcovBS needs a model with one response and some coefficients.")
-    if isinstance(fit, RobustFit):
-        warn("R refits an rlm model by least squares here; we use rlm.", RDifferenceWarning)
     kind = value
     if not callable(value):
         name = value.lower().removeprefix("wild-") if isinstance(value, str) else value
         kind = as_choice("type", name, [*_REFITTING_TYPES, "residual", "wild", *WILD_MULTIPLIERS])
         kind = WILD_MULTIPLIERS.get("rademacher" if kind == "wild" else kind, kind)
-    if kind not in _REFITTING_TYPES and not refitter.has_additive_errors:
+    if kind not in _REFITTING_TYPES and getattr(model.regression(), "residuals", None) is None:
         raise bad_value("type", 'be "xy", "jackknife" or "fractional" for this model', value)
-    if kind == "fractional" and not refitter.takes_weights:
+    if kind == "fractional" and "weights" not in model.supports:
         raise bad_value("type", 'be "xy" or "jackknife" for a model without weights', value)
     return kind
 
 
-def _scheme(schemes: Schemes, kind: Any) -> Callable[[int], FloatArray]:
-    if callable(kind):
-        return functools.partial(schemes.wild, kind)
-    return {"xy": schemes.pairs, "fractional": schemes.fractional, "residual": schemes.residual}[
-        kind
-    ]
+def _replicates(source: ClusterReplicates, kind: Any, R: int) -> FloatArray:
+    """A row of coefficients for each replicate, drawn in blocks to bound the memory."""
+    if kind == "jackknife":
+        return source.jackknife()
+    draw = functools.partial(source.wild, kind) if callable(kind) else getattr(source, kind)
+    height = max(1, _BLOCK_CELLS // source.model.n)
+    return np.concatenate([draw(min(height, R - done)) for done in range(0, R, height)])
 
 
 def _covariance(replicates: FloatArray, original: FloatArray, use: str) -> FloatArray:

@@ -10,25 +10,13 @@ import numpy as np
 
 from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_function, as_number
-from pyboot.core.errors import (
-    PybootValueError,
-    RDifferenceWarning,
-    WarningsOnce,
-    bad_type,
-    bad_value,
-    warn,
-)
+from pyboot.core.errors import RDifferenceWarning, WarningsOnce, bad_type, bad_value, warn
 from pyboot.core.generics import tidy
 from pyboot.core.printing import format_list
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.scope import Table
-from pyboot.formula.variables import as_python
-from pyboot.formula.variables import take_rows as take_values
-from pyboot.models.generics import predict, update
-from pyboot.models.linear.fit import LinearFit
-from pyboot.models.robust.fit import RobustFit
-from pyboot.resampling.refit.refitter import is_generalized
+from pyboot.models.refittable import Refittable, refittable
 from pyboot.resampling.statistic.copies import take_rows
 from pyboot.rng.sampling import sample_positions
 from pyboot.rng.state import STREAM
@@ -80,10 +68,12 @@ def cv_glm(
     array([246.41, 246.21])
     """
     call = capture_call("cv_glm", data=data, glmfit=glmfit, K=K)
-    if not (is_generalized(glmfit) or isinstance(glmfit, LinearFit | RobustFit)):
+    model = refittable(glmfit)
+    if model is None or "cross-validation" not in model.supports:
         raise bad_type("glmfit", "be a result of glm, lm or rlm with one response", glmfit)
     loss = _squared_error if cost is None else as_function("cost", cost)
-    rows, y = _rows_used(data, glmfit), np.array(glmfit.y)
+    _check_data(data, model)
+    rows, y = model.used, np.array(model.response)
     folds, seed = _fold_count(K, len(rows)), STREAM.state()
     fold_of_row = sample_positions(folds * math.ceil(len(rows) / folds), len(rows)) % folds
 
@@ -91,11 +81,12 @@ def cv_glm(
         return as_number("The value of cost", loss(y[part].copy(), predictions[part]), finite=False)
 
     everything, used = np.arange(len(rows)), _take(data, rows)
-    error, adjustment = 0.0, cost_of(everything, np.array(glmfit.fitted_values))
+    error, adjustment = 0.0, cost_of(everything, np.array(model.fitted))
     with WarningsOnce():
         for fold in np.unique(fold_of_row):
             held_out = fold_of_row == fold
-            predictions = _predictions(glmfit, data, rows[~held_out], used)
+            training = rows[~held_out]
+            predictions = model.predictions(_take(data, training), training, used)
             error += held_out.mean() * cost_of(held_out, predictions)
             adjustment -= held_out.mean() * cost_of(everything, predictions)
     delta = np.array([error, error + adjustment])
@@ -106,23 +97,15 @@ def _squared_error(y: FloatArray, yhat: FloatArray) -> float:
     return float(np.mean(np.square(y - yhat)))
 
 
-def _rows_used(data: Any, fit: Any) -> IntArray:
-    frame, table = fit.frame, Table("data", data)
-    if data is None or table.count_rows() != frame.n_data:
-        raise bad_value("data", f"be the {frame.n_data} rows that the model was fitted to", data)
-    found = frame.source.found
-    outside = [name for name, x in (found.in_env | found.in_caller).items() if np.size(x) > 1]
-    outside = [name for name in outside if name not in table.names()]
-    if any(len((found.in_env | found.in_caller)[name]) == frame.n_data for name in outside):
-        raise PybootValueError(f"The model's variables must be columns of data; {outside} are not.")
-    if frame.n < frame.n_data:
+def _check_data(data: Any, model: Refittable) -> None:
+    if data is None or Table("data", data).count_rows() != model.n_data:
+        raise bad_value("data", f"be the {model.n_data} rows that the model was fitted to", data)
+    if model.n < model.n_data:
         warn(
-            f"Only the {frame.n} rows that the model used are cross-validated. R splits all "
-            f"{frame.n_data}, and pairs predictions with the wrong responses.",
+            f"Only the {model.n} rows that the model used are cross-validated. R splits all "
+            f"{model.n_data}, and pairs predictions with the wrong responses.",
             RDifferenceWarning,
         )
-    rows: IntArray = frame.rows
-    return rows
 
 
 def _fold_count(K: Any, n: int) -> int:
@@ -140,17 +123,6 @@ def _take(data: Any, rows: IntArray) -> Any:
     if isinstance(data, dict):
         return {name: np.asarray(column)[rows] for name, column in data.items()}
     return take_rows(data, rows)
-
-
-def _predictions(fit: Any, data: Any, training: IntArray, everything: Any) -> FloatArray:
-    """Fit afresh to the training rows, so that poly() and its like see no others."""
-    vectors = {
-        name: as_python(take_values(value, training))
-        for name, value in fit.frame.source.arguments.items()
-        if name != "subset" and not isinstance(value, str)
-    }
-    refit = update(fit, data=_take(data, training), subset=None, **vectors)
-    return np.asarray(predict(refit, everything, type="response"))
 
 
 @tidy.register(CrossValidation)

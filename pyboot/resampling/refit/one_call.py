@@ -10,30 +10,31 @@ import numpy as np
 
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_count, as_function, suggestion
-from pyboot.core.coerce import is_instance
 from pyboot.core.errors import (
     PybootTypeError,
     PybootValueError,
+    PybootWarning,
     RDifferenceWarning,
     WarningsOnce,
     bad_value,
+    unwarned,
     warn,
 )
 from pyboot.core.generics import coef, confint
 from pyboot.formula.variables import as_python
-from pyboot.models.linear.fit import LinearFit
-from pyboot.models.robust.fit import RobustFit
+from pyboot.models.refittable import Refittable, as_refittable
 from pyboot.resampling.bootstrap import boot
 from pyboot.resampling.groups import find_clusters
+from pyboot.resampling.intervals.bootstrap_ci import as_kinds
 from pyboot.resampling.refit import statistics
-from pyboot.resampling.refit.infinite import separation_told_once
-from pyboot.resampling.refit.refitter import Refitter, refitter_for
-from pyboot.resampling.refit.statistics import NOT_CONVERGED, Figures
+from pyboot.resampling.refit.clusterings import one_per_case
+from pyboot.resampling.refit.statistics import Figures, NotConverged
 from pyboot.resampling.result import BootResult
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_METHODS = ("case", "residual", "parametric")
 _PASSED_ON = ("sim", "strata", "weights", "L", "simple", "parallel", "ncpus", "cl", "progress")
 
 
@@ -58,12 +59,10 @@ def _confint(
     if type is None and r_lacks_bca:
         warn(f"{shortage}. Using 'perc' instead, as R does. For BCa, give type='bca' or raise R.")
         type = "perc"
-    table = confint.dispatch(BootResult)(
-        object, parm, level, "bca" if type is None else type, **kwargs
-    )
-    if r_lacks_bca and "bca" in table.heading:
+    elif r_lacks_bca and as_kinds(type) == as_kinds("bca"):
         warn(f"{shortage}, and gives percentile intervals instead.", RDifferenceWarning)
-    return table
+    kind = "bca" if type is None else type
+    return confint.dispatch(BootResult)(object, parm, level, kind, **kwargs)
 
 
 def Boot(
@@ -128,27 +127,27 @@ def Boot(
     as_function("f", f)
     options = _boot_options(kwargs, ncores)
     with WarningsOnce() as held:
-        if is_instance(object, "pyboot.models.fitting.result", "FitdistrResult"):
-            if start is not False:
-                raise bad_value("start", "be False for a model other than glm", start)
-            result = _of_distribution(
-                object, Figures(f, object, labels), R, method, cluster, options
-            )
-        else:
-            refitter = refitter_for("object", object, start)
-            with separation_told_once():
-                figures = Figures(f, object, labels)
-                result = _of_model(refitter, figures, R, method, cluster, options)
+        model = as_refittable("object", object, start)
+        result = _run(model, Figures(f, model, labels), R, method, cluster, options)
         warnings = held.take()
-    not_converged = sum(each.count for each in warnings if each.message == NOT_CONVERGED)
+    not_converged = sum(each.count for each in warnings if each.category is NotConverged)
     if not_converged:
         warn(f"{not_converged} of {len(result.t)} fits did not converge.")
+    # Separated data can make all replicates equal. An RDifferenceWarning says so, and the plain
+    # warnings would only repeat it or blame the statistic.
+    told = [NotConverged, PybootWarning] if _is_stuck_at_infinity(model, result) else [NotConverged]
     for each in warnings:
-        if each.message != NOT_CONVERGED:
+        if each.category not in told:
             warn(each.message, each.category, each.count)
     fields = {field.name: getattr(result, field.name) for field in dataclasses.fields(result)}
     fields.update(call=call, not_converged=not_converged)
     return ModelBoot(**fields)
+
+
+@unwarned()
+def _is_stuck_at_infinity(model: Refittable, result: BootResult) -> bool:
+    is_infinite = model.at_infinity(model.fit) is not model.fit
+    return is_infinite and np.allclose(result.t, result.t[0], rtol=1e-12, atol=0)
 
 
 def _boot_options(kwargs: dict[str, Any], ncores: Any) -> dict[str, Any]:
@@ -165,45 +164,43 @@ def _boot_options(kwargs: dict[str, Any], ncores: Any) -> dict[str, Any]:
     return {"parallel": "multicore", "ncpus": workers} | kwargs
 
 
-def _of_distribution(
-    fit: Any, figures: Figures, R: Any, method: Any, cluster: Any, options: dict[str, Any]
+def _run(
+    model: Refittable, figures: Figures, R: Any, method: Any, cluster: Any, options: dict[str, Any]
 ) -> BootResult:
-    statistic = statistics.DistributionStatistic(fit, figures)
-    if method is not None and as_choice("method", method, ["parametric", "case"]) == "case":
-        return boot(fit.data, statistic, R, cluster=cluster, **options)
-    if cluster is not None or "sim" in options:
-        raise PybootValueError('cluster and sim say how to resample cases: use method="case".')
-    ran_gen = statistic.simulate
-    return boot(fit.data, statistic, R, "parametric", ran_gen=ran_gen, mle=fit.estimate, **options)
+    """Choose the data and the statistic for the method, and call `boot`."""
+    method = as_choice("method", model.supports[0] if method is None else method, _METHODS)
+    if method not in model.supports or (method == "residual" and cluster is not None):
+        offered = " or ".join(f'"{each}"' for each in model.supports if each in _METHODS)
+        rule = f"be {offered} for this model" if cluster is None else 'be "case" with cluster='
+        fix = 'For clustered residuals of lm, use vcovBS(fit, cluster, type="wild").'
+        raise bad_value("method", rule, method, "" if cluster is None else fix)
+    model.warn_of_r("Boot")
+    if method == "parametric":
+        if cluster is not None or "sim" in options:
+            raise PybootValueError('cluster and sim say how to resample cases: use method="case".')
+        simulated = statistics.Responses(model, figures)
+        options = options | {"ran_gen": simulated.simulate, "mle": coef(model.fit)}
+        return boot(model.response, simulated, R, "parametric", **options)
+    if model.is_one_sample:
+        values = statistics.Responses(model, figures)
+        return boot(model.response, values, R, cluster=cluster, **options)
 
-
-def _of_model(
-    refitter: Refitter, figures: Figures, R: Any, method: Any, cluster: Any, options: dict[str, Any]
-) -> BootResult:
-    method = "case" if method is None else as_choice("method", method, ["case", "residual"])
-    refitter.warn_of_subset()
-    rows = np.arange(refitter.frame.n) if cluster is None else refitter.data_order
+    rows = np.arange(model.n) if cluster is None else model.data_order
     if options.get("strata") is not None:
-        strata = as_python(refitter.one_per_row("strata", options["strata"]))
+        strata = as_python(one_per_case(model, "strata", options["strata"]))
         options = options | {"strata": strata[rows]}
     if method == "residual":
-        if cluster is not None or not isinstance(refitter.fit, LinearFit | RobustFit):
-            raise PybootValueError(
-                'method="residual" is for lm and rlm with one response and no clusters. Use '
-                'method="case", or for clustered residuals vcovBS(fit, cluster, type="wild").'
-            )
-        return boot(rows, statistics.residual_statistic(refitter, figures), R, **options)
-
+        return boot(rows, statistics.residual_statistic(model, figures), R, **options)
     if cluster is None:
-        refitter.check_units(rows, as_in_r=True)
-        return boot(rows, statistics.case_statistic(refitter, figures, rows, None), R, **options)
-    labels = np.asarray(as_python(refitter.one_per_row("cluster", cluster)))[rows]
-    statistic = statistics.case_statistic(refitter, figures, rows, find_clusters(labels, rows))
-    refitter.check_units(statistic.codes, as_in_r=False)
-    if figures.f is coef:
-        for label in refitter.cluster_factors(statistic.codes):
-            warn(
-                f"Each drawn cluster gets a level of {label} of its own, so the replicates of the "
-                "intercept and of those levels do not describe the original clusters."
-            )
+        model.check_clusters(rows, is_in_r=True)
+        return boot(rows, statistics.case_statistic(model, figures, rows, None), R, **options)
+
+    labels = np.asarray(as_python(one_per_case(model, "cluster", cluster)))[rows]
+    statistic = statistics.case_statistic(model, figures, rows, find_clusters(labels, rows))
+    model.check_clusters(statistic.codes, is_in_r=False)
+    for label in model.cluster_factors(statistic.codes) if figures.f is coef else ():
+        warn(
+            f"Each drawn cluster gets a level of {label} of its own, so the replicates of the "
+            "intercept and of those levels do not describe the original clusters."
+        )
     return boot(rows, statistic, R, cluster=labels, **options)

@@ -9,12 +9,13 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Protocol
 
 import numpy as np
 
+from pyboot.core.generics import coef
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.least_squares import least_squares
+from pyboot.models.refittable import Refittable
 from pyboot.resampling.groups import members
 
 _MOST_CELLS = 2**22
@@ -22,20 +23,20 @@ _SMALLEST_EIGENVALUE_RATIO = 1e-4
 _MARGIN_FROM_ALIASING = 4
 
 
-class Shortcut(Protocol):
-    """Gives a row of coefficients for each resample of `units`, or a row of NaN."""
-
-    units: int
-
-    def for_counts(self, counts: FloatArray | IntArray) -> FloatArray: ...
-
-    def without_each(self) -> FloatArray: ...
+def shortcut_for(
+    model: Refittable, codes: IntArray, by_weights: bool = False
+) -> LinearShortcut | None:
+    """The shortcut when these units are resampled or reweighted, if the model offers one."""
+    problem, estimates = model.regression(None if by_weights else codes), coef(model.fit)
+    if problem is None or len(estimates) == 0 or np.isnan(estimates).any():
+        return None
+    return LinearShortcut(problem.x, problem.y, codes, problem.tol)
 
 
 class LinearShortcut:
     """The regression of `y` on `x`, whose rows belong to the units that `codes` number."""
 
-    def __init__(self, x: FloatArray, y: FloatArray, codes: IntArray, tol: float = 1e-7) -> None:
+    def __init__(self, x: FloatArray, y: FloatArray, codes: IntArray, tol: float) -> None:
         solution = least_squares(x, y, tol=0)
         self.qr, self.coefficients, self.codes = solution.qr, solution.coefficients, codes
         self.units = int(codes.max()) + 1

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import pyboot as pb
-from pyboot.resampling.refit import panels, refitter, shortcut
+from pyboot.resampling.refit import covariance_schemes, shortcut
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyboot.PybootWarning")
 
@@ -96,8 +96,7 @@ def test_vcov_bs(name, type, monkeypatch):
     fit, tolerance = FITS[name][0](), FITS[name][1]
     pb.set_seed(3)
     quick = pb.vcovBS(fit, "firm", 10, type)
-    for kind in (refitter.Refitter, panels.PanelRefitter):
-        monkeypatch.setattr(kind, "shortcut", lambda self, codes: None)
+    monkeypatch.setattr(covariance_schemes, "shortcut_for", lambda *_, **__: None)
     pb.set_seed(3)
     assert_close(quick, pb.vcovBS(fit, "firm", 10, type), 10 * tolerance)
 
