@@ -2,7 +2,6 @@
 
 import warnings
 
-import numpy as np
 import pytest
 
 import pyboot as pb
@@ -22,9 +21,9 @@ def test_bca_of_tenths(r, name, n):
     theirs = r.eval(code + 'boot::boot.ci(b, 0.9, "bca")$bca[4:5]', seed=n)
     with pb.with_seed(n), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        ours = np.asarray(pb.boot_ci(run(), 0.9, "bca").bca)[0, 3:]
+        interval = pb.boot_ci(run(), 0.9, "bca").bca
     mended = [str(each.message) for each in caught if each.category is pb.RDifferenceWarning]
     if mended:  # rounding has moved R's limits materially, and the warning must have them
         assert f"({theirs[0]:.7g}, {theirs[1]:.7g})" in mended[0]
     else:
-        assert ours == pytest.approx(theirs, rel=1e-10)
+        assert [interval.lower, interval.upper] == pytest.approx(theirs, rel=1e-10)
