@@ -157,7 +157,16 @@ def test_repeated_pairs_give_rs_numbers(r, model, effect, method):
 @pytest.mark.parametrize("type", ["level", "dfirst", "dmean"])
 def test_fixed_effects(r, kind, fitted, effect, type):
     fit, code = both(panel(kind), effect=fitted)
-    effects, code = pb.fixef(fit, effect, type), code + f'e <- fixef(f, "{effect}", "{type}"); '
+    code += f'e <- fixef(f, "{effect}", "{type}"); '
+    if (kind, fitted, effect) == ("unbalanced", "twoways", "individual"):
+        # R misses the late entrants' effects. Firms 1 to 3 are there from the first year.
+        with pytest.warns(pb.RDifferenceWarning, match="R's do not add up"):
+            effects = np.asarray(pb.fixef(fit, effect, type))
+        in_r = np.asarray(r.eval(code + "c(unclass(e))", d=panel(kind)))
+        np.testing.assert_allclose(effects[1] - effects[0], in_r[1] - in_r[0], **CLOSE)
+        assert abs((effects[-1] - effects[0]) - (in_r[-1] - in_r[0])) > 1
+        return
+    effects = pb.fixef(fit, effect, type)
     r.assert_matches(effects, code + "c(unclass(e))", d=panel(kind), **CLOSE)
     if fitted != "twoways":
         r.assert_prints(pb.summary(effects), code + "summary(e)", d=panel(kind))

@@ -26,7 +26,7 @@ from pyboot.formula.missing import (
 )
 from pyboot.formula.new_data import new_variables
 from pyboot.formula.operators import unequal_lengths, vector
-from pyboot.formula.pairing import may_be_drawn, require_one_order, were_reordered
+from pyboot.formula.pairing import check_short_zero_one, require_one_order, were_reordered
 from pyboot.formula.parser import parse_expression
 from pyboot.formula.plain import plain_variables
 from pyboot.formula.scope import Found, Scope, Table
@@ -35,7 +35,6 @@ from pyboot.formula.selection import (
     as_positions,
     is_mask,
     is_zero_one,
-    zero_one_error,
 )
 from pyboot.formula.terms import Terms, as_formula, has_dot, parse_terms
 from pyboot.formula.text_columns import lookalikes, warn_of_lookalikes
@@ -315,11 +314,9 @@ def _with_arguments(
     subset = given.pop("subset", None)
     if subset is not None and not is_mask(subset):  # positions do not pair with the rows
         value, node = as_given.pop("subset"), nodes.pop("subset", None)
-        # as_positions refuses a 0/1 subset of many rows. Of few, a bootstrap may have drawn it.
-        if frame.n < TOO_MANY_FOR_CHANCE and is_zero_one(subset, frame.n):
+        if frame.n < TOO_MANY_FOR_CHANCE and is_zero_one(subset, frame.n):  # else see as_positions
             held = scope.found.in_caller | scope.found.in_env
-            if not may_be_drawn(value if node is None else held.get(node.text), scope.table):
-                raise zero_one_error("subset")
+            check_short_zero_one(value if node is None else held.get(node.text), scope.table)
     require_one_order(scope, [*frame.terms.variables.values(), *nodes.values()], as_given)
     for name, values in given.items():
         if len(values) != frame.n:

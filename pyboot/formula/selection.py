@@ -69,6 +69,6 @@ def is_zero_one(choice: Variable, length: int) -> bool:
 def zero_one_error(name: str) -> PybootValueError:
     """The error for a mask held as numbers."""
     return PybootValueError(
-        f"{name} has a 0 or a 1 for each row. Numbers are positions, so that would repeat the "
+        f"{name} has a 0 or a 1 for each row. Numbers are positions, so that repeats the "
         "first two rows. To keep the rows marked 1, compare it: x == 1."
     )

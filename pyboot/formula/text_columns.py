@@ -32,6 +32,8 @@ _WRITTEN_NUMBER = re.compile(
     """,
     re.VERBOSE,
 )
+# Whatever surrounds it, as in "<12.5", "12 sq ft" or "Rs. 1,200", but not a code such as "P012".
+_HAS_NUMBER = re.compile(r"\W*(kr\W+|Rs\W+)?[1-9].*|.*\d[.,]\d.*")
 _MISSING_MARK = re.compile(r"[-–—.?*_]*|n[./]?a\.?|n\.?d\.?|nan|<na>|null|missing|#[a-z/0]+[!?]?")
 
 
@@ -67,6 +69,11 @@ def _holds_numbers(levels: tuple[str, ...], n_rows: int) -> bool:
     cells = [cell for cell in map(_as_cell, levels) if cell is not None]
     others = [text for text in levels if _as_cell(text) is None]
     words = [text for text in others if not _MISSING_MARK.fullmatch(text.strip().casefold())]
+    with_number = sum(1 for text in levels if _HAS_NUMBER.fullmatch(text))
+    if words and with_number > max(_FEW_LEVELS, _MOSTLY_DISTINCT * n_rows):
+        return True
+    if len(levels) == 2 and all(cell.unit for cell in cells):  # numbers would give the same fit
+        return False
     if len(cells) < 2 or len(words) > max(1, len(cells) // 4):
         return False
     is_many, is_distinct = len(cells) > _FEW_LEVELS, len(cells) > _MOSTLY_DISTINCT * n_rows
@@ -96,6 +103,8 @@ def offending_cell(levels: tuple[str, ...]) -> tuple[str, str]:
     convert = "Convert the column first, as with pandas.to_numeric."
     cells = [cell for cell in map(_as_cell, levels) if cell is not None]
     others = [text for text in levels if _as_cell(text) is None]
+    if len(dressed := list(filter(_HAS_NUMBER.fullmatch, others))) > _FEW_LEVELS:
+        return dressed[0], "Take the numbers out with .str.extract, or count dates from an origin."
     if not cells:
         return next(iter(others), ""), convert
     if others:

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from pyboot.core.alignment import warn_of_other_order
 from pyboot.core.checks import as_choice, as_flag, as_level
 from pyboot.core.errors import RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
@@ -114,6 +115,7 @@ def _complete_pairs(
 ) -> tuple[FloatArray, FloatArray, str]:
     frame = read_frame("cor_test", x, y, data, options)
     if frame is None:
+        warn_of_other_order("y", y, "x", x)
         columns, name = {"x": x, "y": y}, data_name("cor_test", x=x, y=y)
     elif frame.terms.response is None and len(frame.variables) == 2:
         columns, name = dict(frame.variables), " and ".join(frame.variables)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core.alignment import warn_of_other_order
 from pyboot.core.checks import require_memory
 from pyboot.core.coerce import as_floats, is_instance, names_of
 from pyboot.core.errors import bad_value
@@ -45,6 +46,7 @@ def read_counts(x: Any, y: Any, data: Any, options: Mapping[str, Any]) -> CountT
         return _cross(frame.variables, " and ".join(frame.variables))
     name = data_name("chisq_test", x=x, y=y)
     if y is not None:
+        warn_of_other_order("y", y, "x", x)
         return _cross({"x": as_variable("x", x), "y": as_variable("y", y)}, name)
     counts = np.array(as_floats("x", x))
     if counts.ndim > 2 or counts.size < 2:

@@ -8,6 +8,7 @@ from typing import Any, TypedDict
 
 import numpy as np
 
+from pyboot.core.alignment import warn_of_other_order
 from pyboot.core.call import capture_call
 from pyboot.core.checks import suggestion
 from pyboot.core.coerce import as_vector, is_categorical
@@ -95,6 +96,8 @@ def read_samples(
         return _samples_of(frame, ordinal)
     if paired and y is None:
         raise bad_value("y", "be given for a paired test", y)
+    if paired:
+        warn_of_other_order("y", y, "x", x)
     second = None if y is None else numbers("y", y, ordinal)
     return Samples(numbers("x", x, ordinal), second, data_name(function, x=x, y=y), (), paired)
 

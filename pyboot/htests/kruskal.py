@@ -8,6 +8,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from pyboot.core.alignment import warn_of_other_order
 from pyboot.core.coerce import is_instance
 from pyboot.core.errors import bad_type, bad_value, warn
 from pyboot.core.types import FloatArray, IntArray
@@ -62,6 +63,7 @@ def kruskal_test(
         values, codes = numbers(str(frame.terms.response), frame.response, True), _codes(groups)
     else:
         name = data_name("kruskal_test", x=x, g=g)
+        warn_of_other_order("g", g, "x", x)
         values, codes = _stack(x) if g is None else _complete(x, g)
     sizes = np.bincount(codes)
     used = sizes.nonzero()[0]

@@ -19,6 +19,7 @@ from pyboot.formula.design import DesignMatrix
 from pyboot.formula.frame import ModelFrame
 from pyboot.formula.rewrite import explicit_formula, updated_formula
 from pyboot.formula.scope import Table
+from pyboot.formula.selection import is_mask
 from pyboot.formula.terms import as_formula, parse_terms
 from pyboot.formula.variables import Matrix, as_python
 from pyboot.models.generics import df_residual, fitted, residuals, update
@@ -112,10 +113,11 @@ def _update(object: ModelFit, /, formula: str | None = None, **changes: Any) -> 
     if formula is not None:
         text = updated_formula(object.frame.terms, as_formula(formula))
     arguments: dict[str, Any] = {"data": source.given, **source.arguments}
-    kept = [k for k, x in source.arguments.items() if not isinstance(x, str) and k not in changes]
     if "data" in changes and source.index is not None:
-        for name in kept:
-            labels = Table("data", changes["data"]).index
+        labels = Table("data", changes["data"]).index
+        for name, kept in source.arguments.items():
+            if name in changes or isinstance(kept, str) or (name == "subset" and not is_mask(kept)):
+                continue  # only a vector with a value for each row belongs to the old order
             require_same_order(f"The fit's {name}", source.index.to_series(), labels)
     if source.na_action != "na.omit":
         arguments["na_action"] = source.na_action

@@ -226,3 +226,64 @@ def test_a_fresh_index_does_not_hide_another_order():
     w = d["hp"]
     with pytest.raises(pb.PybootError, match="pair the wrong rows"):
         pb.boot(d.sort_values("wt"), lambda d, i: slope("mpg ~ wt", d, subset=i, weights=w), 9)
+
+
+@pytest.mark.filterwarnings("ignore:.*replicates have missing values")
+def test_few_zeros_and_ones_are_positions_only_without_doubt_in_a_bootstrap():
+    d = CARS.iloc[:5]
+    statistics = [
+        lambda d, i: slope("qsec ~ wt", d, subset=list(i)),
+        lambda d, i: slope("qsec ~ wt", d, subset=i),
+        lambda d, i: slope("qsec ~ wt", d.iloc[i]),
+    ]
+    runs = []
+    for statistic in statistics:
+        pb.set_seed(1)
+        runs.append(pb.boot(d, statistic, 200))
+    assert (pb.boot_array(runs[0], indices=True) < 2).all(axis=1).any()
+    np.testing.assert_allclose([run.t for run in runs[:2]], [runs[2].t] * 2)
+    with pytest.warns(pb.PybootWarning, match="a 0 or a 1 for each row"):
+        pb.lm("mpg ~ wt", d, subset=np.where(d["am"] == 1, 1, 0))
+
+
+def test_a_permutation_bootstrap_may_shuffle_a_series():
+    statistics = [
+        lambda d, i: slope("y ~ wt", d, env={"y": d["mpg"].to_numpy()[i]}),
+        lambda d, i: slope("y ~ wt", d, env={"y": d["mpg"].iloc[i]}),
+        lambda d, i: slope("y ~ x", None, env={"y": d["mpg"].iloc[i], "x": d["wt"]}),
+        lambda d, i: (
+            pb.cor_test(d["mpg"].iloc[i], d["wt"]).estimate * d["mpg"].std() / d["wt"].std()
+        ),
+    ]
+    runs = []
+    for statistic in statistics:
+        pb.set_seed(1)
+        runs.append(pb.boot(CARS, statistic, 5, sim="permutation").t)
+    np.testing.assert_allclose(runs[1:], [runs[0]] * 3)
+    with pytest.raises(pb.PybootError, match=OUT_OF_ORDER):
+        pb.boot(CARS, lambda d, i: slope("mpg ~ wt", d.iloc[i], weights=d["hp"]), 5)
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        pb.cor_test,
+        pb.kruskal_test,
+        functools.partial(pb.chisq_test, simulate_p_value=True, B=9),
+        functools.partial(pb.t_test, paired=True),
+        functools.partial(pb.wilcox_test, paired=True, exact=False),
+    ],
+)
+def test_two_series_of_a_test_in_different_orders(test):
+    with pytest.warns(pb.PybootWarning, match=f"by position.*{OUT_OF_ORDER}"):
+        found = test(SORTED["gear"], CARS["cyl"])
+    assert found.statistic == test(SORTED["gear"], CARS["cyl"].to_numpy()).statistic
+
+
+def test_update_keeps_a_subset_of_positions_on_other_rows():
+    fit = pb.update(pb.lm("mpg ~ wt", CARS, subset=range(20)), data=SORTED)
+    assert pb.coef(fit)[1] == slope("mpg ~ wt", SORTED.iloc[:20])
+
+
+def test_predict_takes_underscores_for_dots():
+    assert len(pb.predict(pb.lm("mpg ~ wt", CARS), {"wt": [1, np.nan]}, na_action="na_omit")) == 1

@@ -135,3 +135,16 @@ def test_an_arrow_dictionary_keeps_its_order(ordered):
     held = arrow.concat_tables([table[:9], table[9:]]).to_pandas(types_mapper=pd.ArrowDtype)
     for data in held, {"mpg": d["mpg"], "size": table["size"]}:
         assert str(pb.coef(pb.lm("mpg ~ size", data))) == str(pb.coef(pb.lm("mpg ~ size", d)))
+
+
+@pytest.mark.parametrize("form", ["{} sq ft", "Rs. {}", '="{}"', "{}*", "<{}", "{} ± 0.2"])
+def test_distinct_numbers_in_any_dress_are_refused(form):
+    with pytest.raises(pb.PybootError, match=r"seems to hold numbers.*str\.extract"):
+        pb.lm("mpg ~ x", CARS.assign(x=list(map(form.format, WEIGHTS))))
+
+
+@pytest.mark.parametrize(
+    "cells", [["36 months", "60 months"] * 16, [f"P{k % 25}" for k in range(32)]]
+)
+def test_two_amounts_and_identifiers_are_labels(cells):
+    assert len(pb.coef(pb.lm("mpg ~ x", CARS.assign(x=cells)))) == len(set(cells))

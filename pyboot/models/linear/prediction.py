@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.alignment import require_same_order
-from pyboot.core.checks import as_choice, as_flag, as_level, as_number
+from pyboot.core.checks import as_choice, as_dotted_choice, as_flag, as_level, as_number
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.generics import tidy
@@ -170,7 +170,7 @@ def rows_to_predict(
     model: LinearModel, newdata: Any, na_action: str, rankdeficient: str, tol: float
 ) -> tuple[ModelFrame, FloatArray]:
     """The frame and model matrix of the rows to predict; a row that cannot be is all NaN."""
-    na_action = as_choice("na_action", na_action, _NA_ACTIONS)
+    na_action = as_dotted_choice("na_action", na_action, _NA_ACTIONS)
     policy = as_choice("rankdeficient", rankdeficient, _DEFICIENT_RANK)
     tol = as_number("tol", tol)
     if newdata is None:

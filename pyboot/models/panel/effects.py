@@ -10,7 +10,7 @@ import numpy as np
 from pyboot.core.checks import as_choice
 from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.generics import summary, tidy
-from pyboot.core.materiality import STANDARD_ERROR_GAP
+from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_coefficients, format_matrix, format_vector, model_digits
 from pyboot.core.printing.table import PrintedTable, tidy_table
@@ -63,7 +63,8 @@ def fixef(
     object : a within model from `plm`
     effect : {"individual", "time", "twoways"}, optional
         Which effects of a two-way model: by default the individuals', in the first period.
-        "twoways" gives the sum of both for each row.
+        "twoways" gives the sum of both for each row. They are those of `lm` with dummies, which
+        on an unbalanced panel R's are not.
     type : {"level", "dfirst", "dmean"}
         As they are, less the first, or less their mean over the rows.
     vcov : matrix or function, optional
@@ -115,16 +116,27 @@ def _one_of_two(fit: PanelFit, effect: str) -> FloatArray:
     """The individuals' effects in the first period, or the periods' for the first individual."""
     if not fit.index.is_connected:
         warn("Some individuals share no period, so effects compare only within each cohort.")
-    if fit.frame.weights is None and fit.index.is_connected:
-        return _split_as_in_r(fit, effect)
-    if fit.transform.weights is None and fit.index.is_connected:
-        warn("R mixes weighted residuals into these effects, and we do not.", RDifferenceWarning)
-    own, other = 0, 1
-    if effect == "time":
-        own, other = other, own
+    own, other = (1, 0) if effect == "time" else (0, 1)
     effects, cohorts = fit.transform.two_way_effects(fit.y - fit.linear_part()), fit.index.cohorts
     firsts = np.unique(cohorts[other], return_index=True)[1]
-    return np.asarray(effects[own] + effects[other][firsts][cohorts[own]])
+    right = np.asarray(effects[own] + effects[other][firsts][cohorts[own]])
+    if fit.transform.weights is not None or not fit.index.is_connected:  # plm has warned
+        return right
+    if fit.frame.weights is not None:
+        warn("R mixes weighted residuals into these effects, and we do not.", RDifferenceWarning)
+        return right
+    in_r = _split_as_in_r(fit, effect)
+    # An effect that is off by `limit` lowers the log-likelihood by the material amount.
+    sizes = fit.index.groups(effect).sizes
+    limit = np.sqrt(2 * LOG_LIKELIHOOD_SHORTFALL * fit.residual_variance / sizes)
+    if fit.index.is_balanced() or (np.abs(in_r - right) <= limit).all():
+        return in_r
+    warn(
+        "These effects are those of lm with dummies. On an unbalanced panel, R's do not add up to "
+        f"the fit: its levels are {listed(in_r)}.",
+        RDifferenceWarning,
+    )
+    return right
 
 
 def _split_as_in_r(fit: PanelFit, effect: str) -> FloatArray:

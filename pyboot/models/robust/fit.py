@@ -224,6 +224,9 @@ def _check_problem(
     qr = decompose(x)
     if qr.rank < len(names):
         aliased = [names[k] for k in qr.pivot[qr.rank :]]
-        raise PybootValueError(f"rlm cannot fit {aliased}, which depend on the earlier columns.")
+        raise PybootValueError(
+            f"rlm cannot fit {aliased}, which depend on the earlier columns. If a variable only "
+            "lies far from zero, as Unix times do, subtract its mean first."
+        )
     if init is not None and not (len(init) == len(names) and np.isfinite(init).all()):
         raise bad_value("init", f'be "ls" or {len(names)} finite coefficients', init)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyboot.core.checks import as_choice, as_flag
+from pyboot.core.checks import as_dotted_choice, as_flag
 from pyboot.core.errors import WarningsOnce, bad_value, unwarned, warn
 from pyboot.core.printing import format_matrix, model_digits, round_decimals
 from pyboot.core.printing.table import PrintedTable
@@ -132,7 +132,7 @@ def _figures(result: BootResult, column: int) -> dict[str, Any]:
 def covariance_table(result: BootResult, use: str = "complete.obs") -> pd.DataFrame:
     """The covariance of the replicates. R: ``car:::vcov.boot``."""
     _refuse_weights(result, "vcov")
-    use = as_choice("use", use, ["complete.obs", "pairwise.complete.obs", "everything"])
+    use = as_dotted_choice("use", use, ["complete.obs", "pairwise.complete.obs", "everything"])
     columns = _estimated(result)
     t = result.t[:, columns]
     incomplete = np.isnan(t).any(axis=1).sum()

@@ -42,10 +42,28 @@ def test_refits_keep_the_slope():
 
 
 def test_a_column_that_stays_aliased_has_its_cause_named():
-    with pytest.warns(pb.PybootWarning, match="far from zero.*Subtract"):
+    with pytest.warns(pb.PybootWarning, match="far from zero, subtract"):
         fit = pb.lm("y ~ g * t", DATA.assign(t=STEPS + 1.7e9))
     assert np.isnan(pb.coef(fit)["gb:t"])
 
 
 def test_a_column_that_is_constant_but_for_rounding_stays_aliased():
     assert np.isnan(pb.coef(pb.lm("y ~ t", DATA.assign(t=[0.3, 0.1 + 0.2] * 30)))["t"])
+
+
+SHARES = DATA["z"].abs() / 7
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        (DATA["z"] + 273.15).astype("float32"),  # the same temperature, in kelvin
+        SHARES.round(9) + (1 - SHARES).round(8),
+        STEPS + 1.7e14,
+    ],
+    ids=["rounded copy", "sum of shares", "too far"],
+)
+def test_what_may_be_rounding_error_gets_no_slope(column):
+    with pytest.warns(pb.PybootWarning, match="The coefficient of t is NaN, as in R"):
+        fit = pb.lm("y ~ z + t", DATA.assign(t=column))
+    np.testing.assert_allclose(pb.coef(fit), [*pb.coef(pb.lm("y ~ z", DATA)), np.nan])

@@ -144,3 +144,16 @@ def test_a_hat_value_of_one_in_a_panel():
     fit = pb.plm("inv ~ value + I(inv == 317.6)", FIRMS, model="pooling")
     with pytest.warns(pb.PybootWarning, match=r"undefined.*\[0\]"):
         assert pb.vcovHC(fit, type="HC3").isna().all(axis=None)
+
+
+def test_weights_that_leave_rs_figures_give_no_warning():
+    fit, full = both(FIRMS.assign(w=1 + 1e-9 * FIRMS["value"].rank()), "individual", weights="w")
+    assert_as_with_dummies(fit, full)
+
+
+def test_two_way_effects_of_an_unbalanced_panel():
+    fit, full = both(HOLES, "twoways")
+    with pytest.warns(pb.RDifferenceWarning, match="R's do not add up"):
+        close(pb.fixef(fit), pb.coef(full)[2:12])
+    with pytest.warns(pb.RDifferenceWarning, match="R's do not add up"):
+        close(pb.fixef(fit, "time", "dfirst"), pb.coef(full)[12:])
