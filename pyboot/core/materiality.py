@@ -12,7 +12,7 @@ INTERVAL_SHIFT = 0.05  # of one limit, as a share of the interval's width
 # units. `optimizers/shortfall.py` combines these with LOG_LIKELIHOOD_SHORTFALL.
 NEGLIGIBLE_SHARE = 1e-6  # of the optimal value: a smaller shortfall never counts
 SMALL_OBJECTIVE = 30.0  # a smaller value may be a mean, so shortfalls count as shares of it:
-LARGE_SHARE = 1e-3  # this share always,
+LARGE_SHARE = 2e-4  # this share always,
 SMALL_SHARE = 2e-5  # and this one if it comes with
 PARAMETER_SHIFT = 0.01  # this change in a parameter, as a share of its size
 INTEGRAL_GAP = 1e-3  # as a share of the integral of |f|

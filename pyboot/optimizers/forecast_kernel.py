@@ -12,7 +12,7 @@ from typing import Any
 import cython
 
 INF = float("inf")
-_CLEARANCE = 3.0
+_CLEARANCE = 3.0  # standard errors for each parameter, as cubic terms can pass for curvature
 _MOST_COUPLED = 40  # beyond this many parameters, each is forecast on its own
 
 
@@ -48,7 +48,7 @@ def from_values(rows: cython.double[::1], m: cython.Py_ssize_t, end: list[float]
     misfit: cython.double = triangle[terms * width + terms]
 
     # Only curvature that stands well clear of its standard error counts.
-    noise: cython.double = _CLEARANCE * misfit / (m - terms) ** 0.5
+    noise: cython.double = _CLEARANCE * n * misfit / (m - terms) ** 0.5
     term: cython.Py_ssize_t = n
     for a in range(n):
         for b in range(a + 1):
