@@ -33,6 +33,9 @@ def test_course(r, course, pictures, tmp_path, monkeypatch, capsys):
     code = "old <- options(); x <- capture.output(source(script, TRUE)); options(old); x"
     expected = figures_by_section("\n".join(r.eval(code, script=EXAMPLES / f"{course}.R")))
 
+    # In 4 of the likelihood course's 12,005 fits, R's simplex stops materially short, as
+    # optimizers/test_optim.py shows. Here we compare R's path, so those fits stay as R has them.
+    monkeypatch.setattr("pyboot.optimizers.run.is_suspect", lambda task, stop: False)
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(EXAMPLES)
     with np.printoptions(), pd.option_context("display.float_format", None):

@@ -14,7 +14,7 @@ import numpy as np
 
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.models.fitting.curvature import FINE_BEND, Curvature, Surface, measure
-from pyboot.optimizers import optim
+from pyboot.optimizers.run import minimise_as_in_r
 
 NEGLIGIBLE = 1e-6  # a gain in log-likelihood that is not worth another step
 _NEWTON_STEPS, _ROUNDS = 100, 4
@@ -170,7 +170,7 @@ def _simplex(
 
     # Heights are shifted to 1 at the start, which makes the relative tolerance an absolute one.
     control = {"reltol": NEGLIGIBLE / 100, "maxit": 200 * len(par)}
-    found = optim(
-        np.zeros(len(par)), lambda z: surface.height(place(z)) - height + 1, control=control
+    found = minimise_as_in_r(
+        np.zeros(len(par)), lambda z: surface.height(place(z)) - height + 1, "Nelder-Mead", control
     )
-    return place(found.par), surface.height(place(found.par))
+    return place(found), surface.height(place(found))

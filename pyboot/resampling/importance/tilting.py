@@ -146,14 +146,14 @@ class _TiltedFamily:
         return self._by_root(shift)
 
     def _by_least_squares(self, shift: float) -> float:
-        from pyboot.optimizers import optim
+        from pyboot.optimizers.run import minimise_as_in_r
 
         def squared_miss(multiplier: FloatArray) -> Any:
             return np.square(self.shift(multiplier[0]) - shift)
 
         with unwarned():
             try:
-                return float(optim([0.0], squared_miss, method="BFGS").par[0])
+                return float(minimise_as_in_r([0.0], squared_miss, "BFGS")[0])
             except PybootError:  # the square overflowed
                 return 0.0
 
