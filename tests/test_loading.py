@@ -54,3 +54,9 @@ def test_a_stream_with_wrong_arithmetic_does_not_load(package, right, wrong):
     outcome = draw_with(package, PYBOOT_UNCOMPILED="1")
     assert outcome.stdout == ""
     assert "ImportError: pyboot's random stream was compiled wrongly" in outcome.stderr
+
+
+def test_only_code_with_a_software_twin_uses_the_processors_long_double():
+    sources = Path(pb.__file__).parent.rglob("*.py")
+    users = {path.stem for path in sources if "longdouble" in path.read_text("utf-8")}
+    assert users == {"extended", "sampling_kernel", "sums_kernel", "sums_numpy"}

@@ -14,6 +14,7 @@ from pyboot.core.checks import as_count, as_flag, suggestion
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootTypeError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.sums_kernel import running_totals
 from pyboot.htests.alternatives import as_alternative, wants_exact
 from pyboot.htests.inputs import FormulaOptions, observed, read_samples
 from pyboot.htests.kolmogorov_distributions import exact_tail, limiting_tail
@@ -161,7 +162,7 @@ def _two_samples(
     pooled = np.concatenate([x, y])
     order = pooled.argsort(kind="stable")
     tie_ends = np.append(pooled[order[1:]] != pooled[order[:-1]], True)
-    lead = np.cumsum(np.where(order < m, 1 / m, -1 / n), dtype=np.longdouble)[tie_ends]
+    lead = running_totals(np.where(order < m, 1 / m, -1 / n))[tie_ends]
     d = float(_largest(lead, -lead, alternative))
     gap = round(d * m * n)  # a whole number, so that comparisons are exact
     if alternative == "less":

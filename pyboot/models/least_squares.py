@@ -15,6 +15,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.descriptive.sums_kernel import residual_products
 from pyboot.models.narrow_solver import is_narrow, narrow_coefficients
 from pyboot.stored import keep_former_names
 
@@ -119,8 +120,10 @@ def _coefficients(x: FloatArray, y: FloatArray, qr: QR, effects: FloatArray) -> 
 @np.errstate(all="ignore")
 def _refined(coefficients: FloatArray, x: FloatArray, y: FloatArray, qr: QR) -> FloatArray:
     """One step of iterative refinement, with residuals in extended precision (Björck, 1987)."""
-    precise = x.astype(np.longdouble)
-    gradient = (precise.T @ (y - precise @ coefficients)).astype(np.float64)
+    fits = zip(np.atleast_2d(y.T), np.atleast_2d(coefficients.T), strict=True)
+    gradient = np.transpose([residual_products(x, *fit) for fit in fits]).reshape(
+        coefficients.shape
+    )
     step = qr.solve_triangle(qr.solve_triangle(gradient, transposed=True))
     return coefficients + step if np.isfinite(step).all() else coefficients
 

@@ -219,8 +219,7 @@ def test_longley_is_as_accurate_as_r(r):
     exact = np.array(exact.tolist(), dtype=float).ravel()
     theirs = r.eval("unname(coef(lm(Employed ~ ., d)))", d=d)
     ours, theirs = (np.abs(np.asarray(b) / exact - 1).max() for b in (pb.coef(fit), theirs))
-    # Where a long double is a plain double, refinement cannot add the last two digits.
-    assert ours <= (theirs if np.finfo(np.longdouble).eps < 1e-18 else 1e-11)
+    assert ours <= theirs
     r.assert_matches(pb.summary(fit).coefficients, "coef(summary(lm(Employed ~ ., d)))", d=d)
 
 

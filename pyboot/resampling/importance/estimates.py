@@ -16,6 +16,7 @@ from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, 
 from pyboot.core.generics import tidy
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.sums_kernel import mean, running_totals
 from pyboot.resampling.importance.weights import imp_weights
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.result.selection import (
@@ -133,7 +134,7 @@ def imp_prob(
         raise bad_value("t0", "have no missing values", t0)
     t, w = _in_order(*_weighted_replicates(boot_out, index, t, w, def_, q))
     reached = np.searchsorted(t, points, "right")
-    raw, adjusted = (np.append(0.0, _running_sum(each)) for each in (w, _regression_weights(w)))
+    raw, adjusted = (np.append(0.0, running_totals(each)) for each in (w, _regression_weights(w)))
     return Probabilities(
         t0=points,
         raw=np.minimum(raw[reached] / len(t), 1.0),
@@ -177,11 +178,11 @@ def imp_quantile(
     t, w = _in_order(t, w)
     ranks = (len(t) + 1) * levels
     # Raw weights are reliable only in a tail, so upper quantiles count from the top.
-    from_top = -_last_within(-t[::-1], _running_sum(w[::-1]), (len(t) + 1) * (1 - levels))
+    from_top = -_last_within(-t[::-1], running_totals(w[::-1]), (len(t) + 1) * (1 - levels))
     estimates = {
-        "raw": np.where(levels <= 0.5, _last_within(t, _running_sum(w), ranks), from_top),
-        "rat": _last_within(t, _running_sum(w) / float(w.mean(dtype=np.longdouble)), ranks),
-        "reg": _last_within(t, _running_sum(_regression_weights(w)), ranks),
+        "raw": np.where(levels <= 0.5, _last_within(t, running_totals(w), ranks), from_top),
+        "rat": _last_within(t, running_totals(w) / mean(w), ranks),
+        "reg": _last_within(t, running_totals(_regression_weights(w)), ranks),
     }
     if np.isfinite(t).all() and np.isinf(list(estimates.values())).any():
         warn("Some quantiles lie beyond the most extreme replicate and show as infinite. Raise R.")
@@ -227,10 +228,6 @@ def _regression_weights(w: FloatArray) -> FloatArray:
         return w
     adjusted: FloatArray = w * (1 + (1 - w.mean()) / w.var() * (w - w.mean()))
     return adjusted
-
-
-def _running_sum(w: FloatArray) -> FloatArray:
-    return np.cumsum(w, dtype=np.longdouble).astype(np.float64)
 
 
 def _last_within(ordered: FloatArray, totals: FloatArray, ranks: FloatArray) -> FloatArray:

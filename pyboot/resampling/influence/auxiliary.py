@@ -10,7 +10,7 @@ from pyboot.core.checks import as_flag
 from pyboot.core.coerce import as_floats, as_vector
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
-from pyboot.descriptive.sums_kernel import row_totals
+from pyboot.descriptive.sums_kernel import mean, row_totals, total
 from pyboot.distributions import plogis, qlogis
 
 _LEAST_VARIANCE_SHARE = 1e-6  # of the mean square; below it, under ten digits are left
@@ -92,9 +92,8 @@ def cum3(a: Any, b: Any = None, c: Any = None, unbiased: bool = True) -> float:
             vector = first if value is None else as_vector(name, value)
             if len(vector) != n:
                 raise bad_value(name, f"be as long as a ({n})", value)
-            product *= vector - float(vector.mean(dtype=np.longdouble))
-        total = float(product.sum(dtype=np.longdouble))
-    return total * (n / ((n - 1) * (n - 2)) if unbiased else 1 / n)
+            product *= vector - mean(vector)
+    return float(total(product)) * (n / ((n - 1) * (n - 2)) if unbiased else 1 / n)
 
 
 def logit(p: Any) -> Any:

@@ -12,6 +12,7 @@ import numpy as np
 from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootValueError, warn_unused
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.sums_kernel import total
 from pyboot.resampling.groups import stratum_codes
 from pyboot.resampling.influence.jackknife import stratum_sizes
 from pyboot.resampling.influence.values import empinf, evaluator_of
@@ -103,4 +104,4 @@ def _power_sum(L: Any, strata: Any, power: int) -> float:
     influence = as_influence(L)
     slopes = influence / stratum_sizes(stratum_codes(strata, len(influence)))
     with np.errstate(over="ignore", invalid="ignore"):
-        return float(np.sum(slopes**power, dtype=np.longdouble))
+        return float(total(slopes**power))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyboot.core.types import FloatArray
+from pyboot.descriptive import sums_kernel
 from pyboot.distributions import pnorm, qnorm
 from pyboot.resampling.result.selection import UndefinedError
 
@@ -33,8 +34,7 @@ def bias_and_variance(t0: float, t: FloatArray) -> tuple[float, float]:
     """The bootstrap estimates that the normal interval uses."""
     if not np.isfinite(t).all():
         raise UndefinedError("Some replicates are infinite, so they have no mean or variance.")
-    with np.errstate(over="ignore"):
-        return float(t.mean(dtype=np.longdouble)) - t0, float(t.var(ddof=1, dtype=np.longdouble))
+    return sums_kernel.mean(t) - t0, sums_kernel.variance(t)
 
 
 def percentile_limits(t: FloatArray, conf: FloatArray) -> Limits:
