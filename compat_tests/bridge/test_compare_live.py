@@ -75,6 +75,14 @@ def test_one_value_in_a_million_is_seen_and_the_recording_stays_small(compare):
     assert Path("lab.R.json").stat().st_size < 30_000
 
 
+def test_an_equal_p_value_does_not_excuse_other_replicates(compare):
+    result = compare(
+        "t <- rnorm(50)^2\ncat('p:', mean(t > 99))",
+        "t = abs(pb.rnorm(50))\nprint('p:', pb.mean(t > 99))",
+    )
+    assert [x.python_place for x in result.differences] == ["lab.py:2"], result
+
+
 def test_a_documented_difference_is_reported_as_one(compare):
     result = compare(
         "area <- integrate(dnorm, Inf, 0)$value\ncat('Twice:', 2.1 * area)",

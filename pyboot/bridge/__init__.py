@@ -1,12 +1,17 @@
 """Real R from Python: run its code, move values and the random stream, and check a port.
 
-This is the only part of pyboot that needs R and rpy2 (the extra ``r``), and only when called.
+This is the only part of pyboot that needs R, and only when called. All but `compare` also need
+rpy2 (the extra ``r``).
 """
 
-from pyboot.bridge.assertions import assert_matches_r
-from pyboot.bridge.evaluation import call, data, eval, from_r, info, shared_rng, to_r
-from pyboot.bridge.scripts.comparing import compare
-from pyboot.bridge.session import RError, RUnavailableError, RWarning, available
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pyboot.bridge.assertions import assert_matches_r
+    from pyboot.bridge.evaluation import call, data, eval, from_r, info, shared_rng, to_r
+    from pyboot.bridge.scripts.comparing import compare
+    from pyboot.bridge.session import RError, RUnavailableError, RWarning, available
 
 __all__ = [
     "RError",
@@ -23,3 +28,19 @@ __all__ = [
     "shared_rng",
     "to_r",
 ]
+# Each is imported on first use, so that `compare` and the scripts it runs do not wait for pandas.
+_HOMES = {
+    "assert_matches_r": "assertions",
+    "compare": "scripts.comparing",
+    **dict.fromkeys(("RError", "RUnavailableError", "RWarning", "available"), "session"),
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'pyboot.bridge' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES.get(name, 'evaluation')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -66,10 +66,10 @@ class PrintedMatch:
 
     def _agreeing(self, figure: Figure, among: np.ndarray, shift: int = 0) -> list[int]:
         tolerance = self.variables.tolerance[figure.line.step]
-        scale = np.where(self.is_percent[among] == figure.is_percent, 1, 0.01)
-        scale = 1 / scale if figure.is_percent else scale
+        is_other_unit = self.is_percent[among] != figure.is_percent
+        scale = np.where(is_other_unit, 100 if figure.is_percent else 0.01, 1)
         agrees = np.zeros(len(among), dtype=bool)
-        for factor in (1, scale):
+        for factor in (1, scale) if is_other_unit.any() else (1,):
             values, slacks = self.values[among] * factor + shift, self.slacks[among] * factor
             # Both are rounded, so they may lie a little further apart than the coarser allows.
             finer = np.minimum(slacks, figure.slack)
@@ -233,6 +233,16 @@ class PrintedMatch:
                             return pair
         return None
 
+    def _is_a_label(self, their: Figure, our: Figure) -> bool:
+        """Whether a whole number is a position, or a code in a table whose measurements agree."""
+        step = their.line.step
+        if their.value == our.value + 1 and gives_positions(step):
+            return True
+        lines = self.r_lines[step]
+        measured = [x for x in _results(lines) if not x.is_whole]
+        is_table = len(lines) > 1 and not re.search(r"\b(cat|message)\(", step.code)
+        return is_table and bool(measured) and all(x in self.matched for x in measured)
+
     def _conflict(self, their: Figure, our: Figure) -> bool:
         """False if the two are one result in two forms, or each side prints both."""
         r_values, port_values = (
@@ -240,6 +250,8 @@ class PrintedMatch:
             for lines in (self.r_lines[their.line.step], self.port_lines[our.line.step])
         )
         if their.value in port_values and our.value in r_values:
+            return False
+        if their.is_whole and our.is_whole and self._is_a_label(their, our):
             return False
         gap, unit = abs(their.value - our.value), 2 * max(their.slack, our.slack)
         if gap <= unit / 2 or abs(their.value * 100 - our.value) <= 100 * their.slack + our.slack:

@@ -23,6 +23,7 @@ class Difference:
     r_shows: str
     python_shows: str
     cause: str
+    cause_place: str  # the line of the port that shows the cause
 
 
 @dataclass(frozen=True, repr=False)
@@ -72,7 +73,7 @@ def write_report(verdict: Verdict, footnote: str) -> ScriptComparison:
         failed += _advice(verdict.port.steps[0], *cause)
     if first:
         lines = [*_finding(first), f"Before that, {_amounts(tally)}."]
-        later = [_row(side)[:2] for x in verdict.differences[1:][:_MOST_LATER] for side in [x.port]]
+        later = [_row(finding.port)[:2] for finding in verdict.differences[1:][:_MOST_LATER]]
         if later:
             lines += ["", "Later differences, which may follow from it:", *_table(later)]
         lines += ["", *failed] if failed else []
@@ -110,7 +111,8 @@ def failure_lines(step: Step) -> list[str]:
 
 def _difference(finding: Finding) -> Difference:
     r, port = _row(finding.r), _row(finding.port)
-    return Difference(r[0], port[0], finding.r.shows, finding.port.shows, finding.cause)
+    culprit = finding.port.step.script.place(finding.cause_line or finding.port.line)
+    return Difference(r[0], port[0], finding.r.shows, finding.port.shows, finding.cause, culprit)
 
 
 def _place(step: Step) -> str:

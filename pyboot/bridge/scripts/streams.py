@@ -221,7 +221,8 @@ class StreamMatch:
         """R draws, and the port has nothing in its place."""
         steps = list(dict.fromkeys(move.step for move in theirs))
 
-        if not any(step.variables or step.printed.strip() for step in steps):
+        results = [x.parts for step in steps for x in step.variables]
+        if not any(results) and not any(re.search(r"\d", step.printed) for step in steps):
             self.left_out += steps
             return None
         if elsewhere := self._elsewhere(previous, None):

@@ -66,6 +66,13 @@ def same_name(r: Part, port: Part) -> bool:
     return plain_name(r.variable.name) == plain_name(port.variable.name)
 
 
+def _is_a_turned_square(r: Part, port: Part) -> bool:
+    """A square matrix that was filled by row is the transpose of R's, so that proves nothing."""
+    if {r.view, port.view} == {"row", "column"}:
+        return any(part.extents == (r.size, r.size) for part in r.variable.own_parts)
+    return port.view == "transpose" and len(set(r.extents)) == 1
+
+
 class VariableMatch:
     """A part is *settled* if its counterpart is known, and *found* if its values occur at all."""
 
@@ -105,8 +112,7 @@ class VariableMatch:
             if is_flat and port.view == "transpose":
                 continue
             self.found |= {r, port}
-            # A square matrix that was filled by row is the transpose of R's.
-            is_doubtful = is_flat or (port.view == "transpose" and len(set(r.extents)) == 1)
+            is_doubtful = is_flat or _is_a_turned_square(r, port)
             is_free = r.view or port.view or not {r, port} & self.settled
             if (is_named and r.path + port.path == "" and is_flat) or (
                 not is_doubtful and (is_named or (r.is_telling and is_free))

@@ -172,7 +172,7 @@ class Verdict:
                     yield finding
                 continue
             is_plain = kinship >= 1 and not self.variables.may_be_a_matter_of_form(r, port)
-            is_found = r in self.variables.found and port in self.variables.found
+            is_found = {r, port} <= self.variables.found and len(r.extents) < 2
             if is_plain or (not is_found and self._shows_a_mistake(finding)):
                 yield finding
 
@@ -180,20 +180,26 @@ class Verdict:
         return explain(finding, self.variables).cause_line in finding.port.step.lines
 
     def _is_vindicated(self, variable: Variable) -> bool:
-        """Whether something computed from it agrees with R."""
+        """Whether something computed from it agrees with R.
+
+        One short figure, such as a p-value, cannot vouch for a long vector of measurements.
+        """
         if variable not in self._vindicated:
-            self._vindicated[variable] = False
-            sequels = (x for step in variable.readers for x in step.variables if x is not variable)
-            is_filled_in = any(
-                later.name == variable.name
-                and variable in later.step.inputs
-                and self._is_settled(later)
-                for later in self.port.variables()
+            is_long = any(
+                x.size > 5 and not x.is_whole for x in self.variables.open_parts(variable)
             )
-            self._vindicated[variable] = (
-                is_filled_in
-                or any(self._wholly_agrees(step, variable) for step in variable.readers)
-                or any(self._is_vindicated(x) for x in sequels if x.step is not variable.step)
+            is_filled_in = any(
+                x.name == variable.name and variable in x.step.inputs and self._is_settled(x)
+                for x in self.port.variables()
+            )
+            readers = list(variable.readers)
+            for step in readers:
+                if step is not variable.step:
+                    later = {reader for x in step.variables for reader in x.readers}
+                    readers += later.difference(readers)
+            self._vindicated[variable] = is_filled_in or any(
+                self._wholly_agrees(step, variable) and (step in self.agreeing or not is_long)
+                for step in readers
             )
         return self._vindicated[variable]
 
@@ -240,7 +246,8 @@ class Verdict:
             return True
         if self._shows_a_mistake(self.variables.finding(r, port)):
             return True
-        is_computed = bool(r.step.inputs) and not (r.is_text and not port.is_text)
+        is_computed = bool(r.step.inputs) and r.is_text == port.is_text
+        is_computed |= are_reordered(r, port)
         return is_computed and of.headline != PARTING and not self._is_vindicated(port.variable)
 
     def _changed_unawares(self, finding: Finding) -> Finding | None:
@@ -267,7 +274,7 @@ class Verdict:
             return side
         for part in self._open_parts(side.step.inputs):
             places = np.flatnonzero(np.isclose(part.values, wrong[0], precision, 0))
-            is_small = part.size <= max(8, len(side.values))
+            is_small = part.size <= (side.part.size if side.part else 8)
             if len(places) and is_small and part not in self.variables.found:
                 made = side_of(part, places)
                 side = replace(side, step=made.step, line=made.line, shows=made.shows)

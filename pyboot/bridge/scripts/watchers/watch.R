@@ -6,6 +6,7 @@ local(envir = new.env(parent = baseenv()), {
   in_folder <- function(name) file.path(arguments[1], name)
   may_fail <- as.integer(arguments[-(1:3)])
   global <- globalenv()
+  jit_level <- compiler::enableJIT(0)  # compiling this file would cost more than running it
 
   # The twins of these are in values.py.
   KEPT <- 400L
@@ -247,11 +248,13 @@ local(envir = new.env(parent = baseenv()), {
     seeds <<- 0L
     follow_draws()
     capture_printing()
+    compiler::enableJIT(jit_level)
     error <- tryCatch(withCallingHandlers({
       result <- withVisible(eval(statement, global))
       if (result$visible && !is.function(result$value)) eval(quote(base::print(value)), result, global)
       NULL
     }, message = keep_message), error = conditionMessage)
+    jit_level <<- compiler::enableJIT(0)
     if (lines[1] %in% may_fail) error <- NULL
     finish(error)
     is.null(error)
