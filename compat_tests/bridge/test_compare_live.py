@@ -83,6 +83,18 @@ def test_an_equal_p_value_does_not_excuse_other_replicates(compare):
     assert [x.python_place for x in result.differences] == ["lab.py:2"], result
 
 
+@pytest.mark.parametrize(
+    ("r_code", "python_code", "status"),
+    [
+        ("p <- 112 / 2000", "p = 111 / 2000", 1),
+        ("cat('p:', 112 / 2000)", "print('p:', 111 / 2000)", 1),
+        ("cat('p:', round(111.2 / 2000, 3))", "print('p:', 111.2 / 2000)", 0),
+    ],
+)
+def test_a_short_figure_passes_as_rounded_only_if_it_was(compare, r_code, python_code, status):
+    assert compare(r_code, python_code).status == status
+
+
 def test_a_documented_difference_is_reported_as_one(compare):
     result = compare(
         "area <- integrate(dnorm, Inf, 0)$value\ncat('Twice:', 2.1 * area)",

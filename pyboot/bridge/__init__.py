@@ -28,18 +28,15 @@ __all__ = [
     "shared_rng",
     "to_r",
 ]
-# Each is imported on first use, so that `compare` and the scripts it runs do not wait for pandas.
-_HOMES = {
-    "assert_matches_r": "assertions",
-    "compare": "scripts.comparing",
-    **dict.fromkeys(("RError", "RUnavailableError", "RWarning", "available"), "session"),
-}
 
 
 def __getattr__(name: str) -> object:
+    """Import on first use, so that `compare` and the scripts it runs do not wait for pandas."""
     if name not in __all__:
         raise AttributeError(f"module 'pyboot.bridge' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES.get(name, 'evaluation')}"), name)
+    homes = ["scripts.comparing"] if name == "compare" else ["evaluation", "assertions", "session"]
+    modules = [importlib.import_module(f"{__name__}.{home}") for home in homes]
+    return next(getattr(module, name) for module in modules if hasattr(module, name))
 
 
 def __dir__() -> list[str]:

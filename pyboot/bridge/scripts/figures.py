@@ -63,15 +63,28 @@ def printed_lines(step: Step) -> list[Line]:
     wording = re.sub(r"\{.*?\}|%[-+\d.]*[dfgse]", " ", quoted)
     literals = {found["number"] for found in _FIGURE.finditer(wording)} - {None}
     texts = _NOT_RESULTS.sub("", step.printed).splitlines()
-    lines, count = [], 0
+    lines, count, is_in_full = [], 0, bool(texts) and _prints_in_full(step)
     for text in texts:
         words = re.findall(r"[^\W\d_]+", _FIGURE.sub(" ", text).lower())
         line = Line(step, " ".join(text.split()), frozenset(words) - {"np", "float", "array"})
         line.figures = list(_figures(line, text, literals, in_table=len(texts) > 1))
+        for figure in line.figures if is_in_full else ():  # 0.056 then stands for 0.05600000
+            figure.slack = min(figure.slack, 5e-7 * abs(figure.value))
         if line.figures and count < _MOST_FIGURES:
             lines.append(line)
             count += len(line.figures)
     return lines
+
+
+def _prints_in_full(step: Step) -> bool:
+    """Whether it prints plain numbers, to seven digits or more but for their trailing zeros."""
+    if step.is_rounded or re.search(r"options\(|use_digits|set_option", step.script.code):
+        return False
+    is_one_line = step.printed.count("\n") == 1
+    if step.script.language == "Python":
+        return is_one_line and "print(" in step.code and "[" not in step.printed
+    is_cat = "cat(" in step.code and not re.search(r"print|summary|str\(", step.code)
+    return is_cat or bool(re.fullmatch(r"\[1\] \S+\n", step.printed))
 
 
 def _figures(line: Line, text: str, literals: set[str], in_table: bool) -> Iterator[Figure]:

@@ -15,6 +15,7 @@ from pyboot.bridge.scripts.sources import Script
 from pyboot.core.types import FloatArray
 
 Record = dict[str, Any]  # a run in plain JSON: "start", "steps" and R's "version"
+_ROUNDING = re.compile(r"round|signif|format|printf|digits|prettyNum|%[-\d.]*[dfge]|\{.*:.*\}")
 _COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|#.*""")
 
 
@@ -131,6 +132,11 @@ class Step:
     @functools.cached_property
     def own_code(self) -> str:
         return "\n".join(x for line, x in self.lines.items() if self.first <= line <= self.last)
+
+    @functools.cached_property
+    def is_rounded(self) -> bool:
+        """Whether it, or a statement that it was computed from, rounds or formats numbers."""
+        return any(_ROUNDING.search(x.code) for x in (self, *(x.step for x in self.upstream())))
 
     def line_with(self, pattern: str) -> int:
         """The first of its `lines` that matches, or 0."""

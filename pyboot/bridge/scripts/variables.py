@@ -165,8 +165,8 @@ class VariableMatch:
         with np.errstate(all="ignore"):
             forms = [(theirs, ours * 100), (theirs * 100, ours), (abs(theirs), abs(ours))]
             forms += [(theirs, ours + 1), (theirs + 1, ours)] * r.is_whole
-            forms += [(theirs, ours.round(k)) for k in range(1, 9)]
-            forms += [(theirs.round(k), ours) for k in range(1, 9)]
+            forms += [(theirs, ours.round(k)) for k in range(1, 9) if r.step.is_rounded]
+            forms += [(theirs.round(k), ours) for k in range(1, 9) if port.step.is_rounded]
         is_noise = (abs(theirs) < NOISE) & (abs(ours) < NOISE)
         is_sampled_alike = r.size > KEPT and is_close(theirs, ours, EXACT).all()
         return not is_sampled_alike and any(

@@ -27,6 +27,7 @@ _UNREPEATABLE = re.compile(
     r"\b(Sys\.(time|Date|getpid)|system\.time|proc\.time|microbenchmark|sessionInfo|detectCores"
     r"|packageVersion|object\.size|toc|date)\("
 )
+_MOST_NAMES = 4  # that are listed for one statement
 _MOST_CANDIDATES = 40  # of the port's parts that are weighed against one of R's
 
 
@@ -320,6 +321,8 @@ class Verdict:
                     else [part.label for part in lacking]
                 )
             ]
+            if len(names) > _MOST_NAMES:
+                names[_MOST_NAMES - 1 :] = [f"{len(names) - _MOST_NAMES + 1} others"]
             left_over = self.printed.left_over(self.printed.r_lines.get(step, []))
             if count := sum(not self.printed.is_held(figure) for figure in left_over):
                 names.append(f"{count} printed number{'s' * (count > 1)}")
