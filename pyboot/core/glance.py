@@ -1,0 +1,31 @@
+"""The generic ``glance``. Each model's module may register its own row."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from pyboot.core.generics import generic, no_method
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@generic
+def glance(x: Any, /) -> pd.DataFrame:
+    """A model or a test in one row, with broom's column names. R: ``broom::glance``.
+
+    Parameters
+    ----------
+    x : a fitted model, a test, or a result of `fitdistr` or `optim`
+        A model that broom does not know gives whichever it has of `logLik`, `AIC`, `BIC`,
+        `deviance`, `df_residual` and `nobs`.
+    """
+    raise no_method("glance", x)
+
+
+def one_row(figures: Mapping[str, Any]) -> pd.DataFrame:
+    """The table that a method of `glance` returns."""
+    import pandas as pd
+
+    return pd.DataFrame([figures])
