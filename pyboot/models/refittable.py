@@ -58,7 +58,7 @@ class Refittable:
         self.root_weights = np.ones(self.n)
 
     def refit(self, rows: IntArray) -> Any:
-        """The fit on these rows. A `PybootValueError` makes the replicate a missing one."""
+        """The fit on these rows, with any flag `converged`. If none, raise `PybootValueError`."""
         raise NotImplementedError
 
     def refit_response(self, response: FloatArray) -> Any:
@@ -98,12 +98,13 @@ class Refittable:
             raise PybootValueError("It cannot estimate every coefficient.")
         return np.array(found)
 
-    def regression(self, codes: IntArray | None = None) -> Regression | None:
-        """A shortcut: the problem whose rows can stand for the cases, if there is one.
-
-        They must do so under new weights or, given `codes`, when those clusters are resampled.
-        """
+    def regression(self) -> Regression | None:
+        """A shortcut: the problem with a row for each case, if the model is least squares."""
         return None
+
+    def keeps_regression(self, codes: IntArray, by_weights: bool) -> bool:
+        """Do its rows stay as they are when these clusters are resampled, or else reweighted?"""
+        return True
 
     def cluster_factors(self, codes: IntArray) -> list[str]:
         """The predictors whose levels are these clusters, and which `refit_stack` relabels."""
@@ -116,10 +117,6 @@ class Refittable:
     def without_idle_cases(self) -> Refittable:
         """The model without cases that have no part in the fit, such as those of weight 0."""
         return self
-
-    def has_converged(self, fit: Any) -> bool:
-        """Did this refit converge?"""
-        return bool(getattr(fit, "converged", True))
 
     def at_infinity(self, fit: Any) -> Any:
         """A refit with its infinite estimates as -Inf or Inf; the same object if it has none."""

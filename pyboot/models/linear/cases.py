@@ -1,7 +1,6 @@
 """The cases of a linear model, whose coefficients need no refit."""
 
 from pyboot.core.errors import RDifferenceWarning, warn
-from pyboot.core.types import IntArray
 from pyboot.models.formula_cases import LOST, RegressionCases
 from pyboot.models.linear.fit import LinearFit
 from pyboot.models.refittable import Regression, refittable
@@ -9,7 +8,7 @@ from pyboot.models.refittable import Regression, refittable
 
 @refittable.register(LinearFit)
 class LinearCases(RegressionCases):
-    def regression(self, codes: IntArray | None = None) -> Regression:
+    def regression(self) -> Regression:
         fit, roots = self.fit, self.root_weights
         y = self.frame.less_offset(fit.y)
         return Regression(fit.x * roots[:, None], y * roots, fit.residuals, fit.tol)

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
-from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.variables import Factor
 from pyboot.models.formula_cases import FormulaCases, is_nested
-from pyboot.models.least_squares import least_squares, solve_weighted
+from pyboot.models.least_squares import least_squares
 from pyboot.models.panel.estimation import vanishes
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.index import PanelIndex
 from pyboot.models.panel.transforms import Transform
 from pyboot.models.refittable import Refittable, Regression, Stack, refittable
+
+# R keeps the means under new weights. From this size of group, that moves an error by under 5%.
+_LONG_GROUP = 5
 
 
 @refittable.register(PanelFit)
@@ -59,10 +62,13 @@ class PanelCases(FormulaCases):
         )
         return PanelFit.of_frame(self.fit.call, frame, self._index(stack), self.fit.args)
 
-    def refit_weighted(self, factors: FloatArray) -> PanelFit:
-        """As in R, random weights apply to the transformed rows and leave the effects as fitted."""
-        found = solve_weighted(self.fit.estimate.x, self.fit.estimate.y, factors).coefficients
-        return dataclasses.replace(self.fit, coefficients=with_names(found, tuple(self.fit.names)))
+    def refit_weighted(self, factors: FloatArray) -> Any:
+        if self.fit.args.model == "within":
+            warn(
+                "The effects are refitted under each set of weights; R keeps them.",
+                RDifferenceWarning,
+            )
+        return super().refit_weighted(factors)
 
     def coefficients_on(self, stack: Stack) -> FloatArray:
         if not self.is_ordinary:
@@ -79,19 +85,18 @@ class PanelCases(FormulaCases):
         x, y = table[:, :-1], table[:, -1]
         return self.without_altered(least_squares(x, y).coefficients, x)
 
-    def regression(self, codes: IntArray | None = None) -> Regression | None:
-        fit, effect = self.fit, self.fit.args.effect
-        if not self.is_ordinary:
-            return None
-        # The groups' means, and so the transformed rows, stay only while whole groups are drawn.
-        if (
-            codes is not None
-            and fit.args.model == "within"
-            and (effect == "twoways" or not is_nested(fit.index.groups(effect).codes, codes))
-        ):
-            return None
+    def regression(self) -> Regression | None:
+        fit = self.fit
         residuals = fit.residuals if self.frame.weights is None else None
-        return Regression(fit.estimate.x, fit.estimate.y, residuals)
+        return Regression(fit.estimate.x, fit.estimate.y, residuals) if self.is_ordinary else None
+
+    def keeps_regression(self, codes: IntArray, by_weights: bool) -> bool:
+        """A group's mean changes unless the group is drawn, or weighted, as a whole."""
+        index, args = self.fit.index, self.fit.args
+        effects = ("individual", "time") if args.effect == "twoways" else (args.effect,)
+        groups = map(index.groups, effects if args.model == "within" else ())
+        split = sum(len(each) for each in groups if not is_nested(each.codes, codes))
+        return split == 0 or (by_weights and self.n >= _LONG_GROUP * split)
 
     @functools.cached_property
     def _columns(self) -> FloatArray:

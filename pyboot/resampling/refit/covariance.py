@@ -1,23 +1,40 @@
-"""`vcovBS`: the bootstrap or jackknife covariance of a model's coefficients."""
+"""`vcovBS`: the bootstrap or jackknife covariance of a model's coefficients.
+
+Pairs, residual and wild bootstraps of clusters: Cameron, Gelbach and Miller (2008), Bootstrap-based
+improvements for inference with clustered errors, *Review of Economics and Statistics* 90.
+"""
 
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_count, as_flag, require_memory
-from pyboot.core.coerce import names_of
-from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value, warn_unused
+from pyboot.core.coerce import as_vector, names_of
+from pyboot.core.errors import (
+    PybootValueError,
+    RDifferenceWarning,
+    WarningsOnce,
+    bad_value,
+    warn,
+    warn_unused,
+)
 from pyboot.core.generics import coef
-from pyboot.core.types import FloatArray
+from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive import cov
-from pyboot.models.refittable import Refittable, as_refittable
+from pyboot.models.least_squares import least_squares
+from pyboot.models.refittable import Refittable, Stack, as_refittable
 from pyboot.models.tables import labelled
+from pyboot.resampling.groups import find_clusters
 from pyboot.resampling.refit.clusterings import clusterings
-from pyboot.resampling.refit.covariance_schemes import WILD_MULTIPLIERS, ClusterReplicates
+from pyboot.resampling.refit.shortcut import LinearShortcut, shortcut_for
+from pyboot.resampling.schemes.base import count_rows
+from pyboot.rng import rexp, rnorm, sample
+from pyboot.rng.state import STREAM
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,6 +42,17 @@ if TYPE_CHECKING:
 _BLOCK_CELLS = 2**20
 _REFITTING_TYPES = ("xy", "jackknife", "fractional")
 _USES = ("pairwise.complete.obs", "complete.obs", "na.or.complete", "everything", "all.obs")
+_ROOT_5 = math.sqrt(5)
+_WEBB = [-math.sqrt(1.5), -1.0, -math.sqrt(0.5), math.sqrt(0.5), 1.0, math.sqrt(1.5)]
+_MAMMEN = [-(_ROOT_5 - 1) / 2, (_ROOT_5 + 1) / 2]
+_MAMMEN_PROBABILITIES = [(_ROOT_5 + 1) / (2 * _ROOT_5), (_ROOT_5 - 1) / (2 * _ROOT_5)]
+
+WILD_MULTIPLIERS: dict[str, Callable[[int], Any]] = {
+    "rademacher": lambda n: sample([-1.0, 1.0], n, replace=True),
+    "mammen": lambda n: sample(_MAMMEN, n, replace=True, prob=_MAMMEN_PROBABILITIES),
+    "webb": lambda n: sample(_WEBB, n, replace=True),
+    "norm": rnorm,
+}
 
 
 def vcovBS(
@@ -108,7 +136,7 @@ def vcovBS(
         for sign, codes in clusterings(model, cluster):
             if kind == "xy":
                 model.check_clusters(codes, is_in_r=True)
-            replicates = _replicates(ClusterReplicates(model, codes), kind, count)
+            replicates = ClusterReplicates(model, codes, kind).table(count)
             is_infinite |= np.isinf(replicates).any(axis=0)
             replicates[np.isinf(replicates)] = 0  # their rows and columns are replaced below
             if kind == "jackknife":
@@ -136,15 +164,6 @@ def _as_type(value: Any, model: Refittable) -> Any:
     return kind
 
 
-def _replicates(source: ClusterReplicates, kind: Any, R: int) -> FloatArray:
-    """A row of coefficients for each replicate, drawn in blocks to bound the memory."""
-    if kind == "jackknife":
-        return source.jackknife()
-    draw = functools.partial(source.wild, kind) if callable(kind) else getattr(source, kind)
-    height = max(1, _BLOCK_CELLS // source.model.n)
-    return np.concatenate([draw(min(height, R - done)) for done in range(0, R, height)])
-
-
 def _covariance(replicates: FloatArray, original: FloatArray, use: str) -> FloatArray:
     estimable = ~np.isnan(original)
     covariance = np.full((len(original), len(original)), np.nan)
@@ -167,3 +186,107 @@ def _without_negative_eigenvalues(covariance: FloatArray) -> FloatArray:
         roots = vectors * np.sqrt(np.maximum(values, 0))
         covariance[known] = roots @ roots.T
     return covariance
+
+
+class ClusterReplicates:
+    """The replicates of one clustering, with a method for each `kind` of bootstrap."""
+
+    def __init__(self, model: Refittable, sorted_codes: IntArray, kind: Any) -> None:
+        self.model, self.kind, self.original = model, kind, np.array(coef(model.fit))
+        self.clusters = find_clusters(sorted_codes, sorted_codes)
+        self.codes, self.count = self.clusters.codes, len(self.clusters.sizes)
+        # R hands out weights in order of appearance, as we number clusters, but draws them sorted.
+        self.sorted = np.argsort(sorted_codes[self.clusters.first_rows()])
+
+    def table(self, R: int) -> FloatArray:
+        """A row of coefficients for each replicate, drawn in blocks to bound the memory."""
+        if self.kind == "jackknife":
+            return self.jackknife()
+        draw = self.wild if callable(self.kind) else getattr(self, self.kind)
+        height = max(1, _BLOCK_CELLS // self.model.n)
+        return np.concatenate([draw(min(height, R - done)) for done in range(0, R, height)])
+
+    def xy(self, size: int) -> FloatArray:
+        drawn, shortcut = self._draw(size), self._shortcut
+        known = shortcut.for_counts(count_rows(drawn, self.count)) if shortcut else None
+        return self._completed(known, size, lambda k: self._on_clusters(drawn[k]))
+
+    def jackknife(self) -> FloatArray:
+        known = self._shortcut.without_each() if self._shortcut else None
+        return self._completed(
+            known, self.count, lambda k: self._on_clusters(self.sorted[self.sorted != k])
+        )
+
+    def fractional(self, size: int) -> FloatArray:
+        weights = np.reshape(rexp(size * self.count), (size, self.count))
+        weights /= weights.mean(axis=1, keepdims=True)
+
+        def refitted(k: int) -> FloatArray:
+            return coef(self.model.at_infinity(self.model.refit_weighted(weights[k, self.codes])))
+
+        known = self._shortcut.for_counts(weights) if self._shortcut else None
+        return self._completed(known, size, refitted)
+
+    def residual(self, size: int) -> FloatArray:
+        if np.ptp(self.clusters.sizes) > 0:
+            raise PybootValueError(
+                'type="residual" swaps residuals between clusters, so they must be of one size. '
+                'Use type="wild" or "xy".'
+            )
+        places = self.clusters.rows_of(np.arange(self.count))
+        if (np.diff(places) != 1).any():
+            warn(
+                "The rows are not sorted by cluster. We give each cluster the residuals of one "
+                "other; R spreads them over several.",
+                RDifferenceWarning,
+            )
+        by_cluster = self._regression.residuals[places].reshape(self.count, -1)
+        errors = np.empty((size, len(places)))
+        errors[:, places] = by_cluster[self._draw(size)].reshape(size, -1)
+        return self._with_errors(errors)
+
+    def wild(self, size: int) -> FloatArray:
+        if self.kind in WILD_MULTIPLIERS.values():
+            drawn = self.kind(size * self.count).reshape(size, self.count)
+        else:
+            drawn = np.array([self._own_multipliers() for _ in range(size)])
+        return self._with_errors(self._regression.residuals * drawn[:, self.codes])
+
+    @functools.cached_property
+    def _shortcut(self) -> LinearShortcut | None:
+        return shortcut_for(self.model, self.codes, by_weights=self.kind == "fractional")
+
+    @functools.cached_property
+    def _regression(self) -> Any:
+        return self.model.regression()
+
+    def _own_multipliers(self) -> FloatArray:
+        drawn = as_vector("The value of type", self.kind(self.count))
+        if len(drawn) != self.count or not np.isfinite(drawn).all():
+            raise bad_value("type", f"return {self.count} finite numbers, one a cluster", drawn)
+        return drawn.copy()
+
+    def _draw(self, size: int) -> IntArray:
+        return self.sorted.take(STREAM.indices(self.count, size * self.count)).reshape(size, -1)
+
+    def _with_errors(self, errors: FloatArray) -> FloatArray:
+        estimable, table = ~np.isnan(self.original), np.tile(self.original, (len(errors), 1))
+        x, weighted = self._regression.x[:, estimable], errors * self.model.root_weights
+        table[:, estimable] += least_squares(x, weighted.T, tol=0).coefficients.T
+        return table
+
+    def _on_clusters(self, drawn: IntArray) -> FloatArray:
+        rows, copies = self.clusters.rows_of(drawn), self.clusters.labels_of_copies(drawn) - 1
+        return self.model.coefficients_on(Stack(rows, copies, self.codes))
+
+    def _completed(
+        self, known: FloatArray | None, size: int, refitted: Callable[[int], FloatArray]
+    ) -> FloatArray:
+        """Refit the replicates that no shortcut gave."""
+        table = np.full((size, len(self.original)), np.nan) if known is None else known
+        for k in np.flatnonzero(np.isnan(table).all(axis=1)).tolist():
+            try:
+                table[k] = refitted(k)
+            except PybootValueError as error:
+                warn(f"A resample could not be fitted, and is left out. {error}")
+        return table

@@ -14,7 +14,7 @@ from pyboot.core.errors import RDifferenceWarning, WarningsOnce, bad_type, bad_v
 from pyboot.core.generics import tidy
 from pyboot.core.printing import format_list
 from pyboot.core.result import Result
-from pyboot.core.types import FloatArray, IntArray
+from pyboot.core.types import FloatArray
 from pyboot.formula.scope import Table
 from pyboot.models.refittable import Refittable, refittable
 from pyboot.resampling.statistic.copies import take_rows
@@ -80,13 +80,15 @@ def cv_glm(
     def cost_of(part: Any, predictions: FloatArray) -> float:
         return as_number("The value of cost", loss(y[part].copy(), predictions[part]), finite=False)
 
-    everything, used = np.arange(len(rows)), _take(data, rows)
+    if isinstance(data, dict):
+        data = {name: np.asarray(column) for name, column in data.items()}
+    everything, used = np.arange(len(rows)), take_rows(data, rows)
     error, adjustment = 0.0, cost_of(everything, np.array(model.fitted))
     with WarningsOnce():
         for fold in np.unique(fold_of_row):
             held_out = fold_of_row == fold
             training = rows[~held_out]
-            predictions = model.predictions(_take(data, training), training, used)
+            predictions = model.predictions(take_rows(data, training), training, used)
             error += held_out.mean() * cost_of(held_out, predictions)
             adjustment -= held_out.mean() * cost_of(everything, predictions)
     delta = np.array([error, error + adjustment])
@@ -117,12 +119,6 @@ def _fold_count(K: Any, n: int) -> int:
     if folds != wanted:
         warn(f"K has been set to {folds}, which gives folds of about equal size.")
     return folds
-
-
-def _take(data: Any, rows: IntArray) -> Any:
-    if isinstance(data, dict):
-        return {name: np.asarray(column)[rows] for name, column in data.items()}
-    return take_rows(data, rows)
 
 
 @tidy.register(CrossValidation)

@@ -110,7 +110,8 @@ def Boot(
         every coefficient gives a missing replicate. ``.not_converged`` counts the fits that failed
         to converge; those that gave no estimate at all are missing too. A coefficient of a `glm`
         that separation makes infinite reaches `f` as -Inf or Inf. If `f` then gives NaN, as a
-        ratio of two would, it is called again with the figures at which the fit stopped.
+        ratio of two would, it is called again with the figures at which the fit stopped, and
+        with the same random numbers.
 
     Examples
     --------

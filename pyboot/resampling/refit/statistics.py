@@ -84,7 +84,7 @@ class ModelStatistic:
                 "drawn, and its replicate is missing. strata= keeps every level in each resample."
             )
             return np.full(layout.size, np.nan)
-        if not self.model.has_converged(fit):
+        if not getattr(fit, "converged", True):
             warn("A refit did not converge.", NotConverged)
         return layout.align(*_value_of(self.figures.f, fit, self.model.at_infinity(fit)))
 
@@ -101,7 +101,8 @@ class Cases(ModelStatistic):
     ) -> None:
         super().__init__(model, figures)
         self.rows, self.clusters = rows, clusters
-        self.codes = _unit_codes(rows, clusters)
+        self.codes = np.empty(len(rows), dtype=np.int64)  # the unit of each case
+        self.codes[rows] = np.arange(len(rows)) if clusters is None else clusters.codes
         self.is_first_of_unit = np.zeros(len(rows), dtype=bool)
         self.is_first_of_unit[rows if clusters is None else rows[clusters.first_rows()]] = True
 
@@ -120,13 +121,6 @@ class Cases(ModelStatistic):
 
     def _rows_of(self, units: IntArray) -> IntArray:
         return self.rows.take(units if self.clusters is None else self.clusters.rows_of(units))
-
-
-def _unit_codes(rows: IntArray, clusters: Clusters | None) -> IntArray:
-    """The unit of each case, given the clusters of the cases in the order `rows`."""
-    codes = np.empty(len(rows), dtype=np.int64)
-    codes[rows] = np.arange(len(rows)) if clusters is None else clusters.codes
-    return codes
 
 
 class CaseCoefficients(Cases):
@@ -150,7 +144,9 @@ class CaseCoefficients(Cases):
 class QuickCaseCoefficients(CaseCoefficients):
     """A block of resamples at a time: by the `shortcut`, or else by the model's own quick way."""
 
-    shortcut: LinearShortcut | None
+    @functools.cached_property
+    def shortcut(self) -> LinearShortcut | None:
+        return shortcut_for(self.model, self.codes)
 
     def on_block(self, indices: IntArray) -> FloatArray:
         if self.shortcut:
@@ -182,12 +178,10 @@ def case_statistic(
     """The quickest statistic that gives the replicates of the full refit."""
     if figures.f is not coef:
         return Cases(model, figures, rows, clusters)
-    codes = _unit_codes(rows, clusters)
-    if clusters is None or not model.cluster_factors(codes):
-        quick = QuickCaseCoefficients(model, figures, rows, clusters)
-        quick.shortcut = shortcut_for(model, codes)
-        if quick.shortcut or model.has_quick_coefficients:
-            return quick
+    quick = QuickCaseCoefficients(model, figures, rows, clusters)
+    is_relabelled = clusters is not None and model.cluster_factors(quick.codes)
+    if not is_relabelled and (quick.shortcut or model.has_quick_coefficients):
+        return quick
     return CaseCoefficients(model, figures, rows, clusters)
 
 

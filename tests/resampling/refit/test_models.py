@@ -162,6 +162,18 @@ def test_leave_one_out_is_the_press_statistic():
     assert pb.tidy(result)["estimate"][0] == result.delta[0]
 
 
+@pytest.mark.parametrize("effect", ["individual", "twoways"])
+def test_fractional_weights_on_a_short_panel_refit_the_effects(effect):
+    data = pb.data("Grunfeld").query("year < 1938")
+    dummies = "factor(firm)" + " + factor(year)" * (effect == "twoways")
+    pb.set_seed(1)
+    expected = pb.vcovBS(pb.lm(f"inv ~ value + {dummies}", data), R=9, type="fractional")
+    pb.set_seed(1)
+    with pytest.warns(pb.RDifferenceWarning, match="effects are refitted"):
+        found = pb.vcovBS(pb.plm("inv ~ value", data, effect=effect), R=9, type="fractional")
+    assert found.iloc[0, 0] == pytest.approx(expected.iloc[1, 1], rel=1e-8)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
