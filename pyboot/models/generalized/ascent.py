@@ -85,10 +85,11 @@ def _start_inside_range(problem: Problem) -> list[FloatArray]:
     sides = [(end, outward) for end, outward in ends if math.isfinite(end)]
     rows = np.vstack([outward * problem.x / units for _, outward in sides])
     room = np.concatenate([outward * (end - problem.offset) / distance for end, outward in sides])
+    counts = np.tile(problem.response.weights > 0, len(sides))
     result = linprog(
         np.append(np.zeros(len(units)), -1),  # the last variable is the margin
-        np.column_stack([rows, np.ones(len(rows))]),
-        room,
+        np.column_stack([rows, np.ones(len(rows))])[counts],
+        room[counts],
         bounds=[(None, None)] * len(units) + [(0, 1)],
     )
     if not result.success:
@@ -106,7 +107,8 @@ def _climb(problem: Problem, coefficients: FloatArray) -> Summit:
     eta = problem.offset + problem.x.dot(coefficients)
     gaps = [np.abs(eta - end) for end in ends]
     # A response far below the others may put its own mean as near to the end as this.
-    own = problem.family.curves.predictor(problem.response.y)
+    y, prior, _ = problem.response
+    own = np.where(prior > 0, problem.family.curves.predictor(y), np.nan)
     boundary = any(
         ((gap < _ON_BOUNDARY * typical_distance(problem)) & (own == end)).any()
         for gap, end in zip(gaps, ends, strict=True)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import RDifferenceWarning, bad_value, warn
+from pyboot.core.errors import RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.models.formula_cases import RegressionCases
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.refittable import Refittable, refittable
@@ -21,6 +21,8 @@ class GeneralizedCases(RegressionCases):
         values = np.nan_to_num(fit.coefficients) if start is True else as_vector("start", start)
         if len(values) != len(fit.coefficients) or not np.isfinite(values).all():
             raise bad_value("start", f"be True, or {len(fit.coefficients)} finite numbers", start)
+        if fit.settings.etastart is not None:
+            warn_unused("on a fit with etastart", start=start)
         return type(self)(replace(fit, settings=fit.settings._replace(start=np.array(values))))
 
     def at_infinity(self, fit: GeneralizedFit) -> GeneralizedFit:

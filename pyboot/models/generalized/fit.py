@@ -54,6 +54,7 @@ class GeneralizedFit(ModelFit):
     """What `glm` returns. As in R, `residuals` and `weights` are the working ones.
 
     Under separation, `unbounded` says of each coefficient whether it can run to -Inf and to +Inf.
+    `is_as_in_r` is False where R's own fit fails, or stops somewhere else.
     """
 
     settings: GeneralizedSettings
@@ -68,6 +69,7 @@ class GeneralizedFit(ModelFit):
     converged: bool
     boundary: bool
     unbounded: BoolArray | None = None
+    is_as_in_r: bool = True
 
     @classmethod
     def of_frame(cls, call: Call, frame: ModelFrame, settings: GeneralizedSettings) -> Self:
@@ -102,6 +104,7 @@ class GeneralizedFit(ModelFit):
             converged=solution.converged,
             boundary=solution.boundary,
             unbounded=solution.unbounded,
+            is_as_in_r=solution.is_as_in_r,
         )
 
     def refit(self, frame: ModelFrame) -> Self:
@@ -121,7 +124,7 @@ class GeneralizedFit(ModelFit):
     def submodel(self, columns: BoolArray, eta_start: FloatArray | None = None) -> ScoringResult:
         """Fit some of the columns."""
         problem = self.subproblem(columns)
-        return fit_problem(problem, self.settings.control, eta_start, is_submodel=True)
+        return fit_problem(problem, self.settings.control, eta_start)
 
     def at_infinity(self) -> Self:
         """This fit, with -Inf or +Inf for each coefficient that separation leaves unbounded.
@@ -133,7 +136,7 @@ class GeneralizedFit(ModelFit):
         stopped, (can_fall, can_rise) = np.asarray(self.coefficients), self.unbounded.T
         way = np.where(can_fall & can_rise, stopped, np.where(can_rise, 1, -1))
         limits = np.where(can_fall | can_rise, np.copysign(np.inf, way), stopped)
-        return replace(self, coefficients=with_names(limits, self.design.names))
+        return replace(self, coefficients=with_names(limits, self.design.names), is_as_in_r=False)
 
     def separation_lines(self) -> list[str]:
         """For print-outs, a note that names each infinite estimate, if there are any."""
@@ -171,10 +174,12 @@ class GeneralizedFit(ModelFit):
         """The residuals on the scale of the linear predictor."""
         return self.working_residuals(self.linear_predictors)
 
+    @np.errstate(all="ignore")
     def working_residuals(self, eta: FloatArray) -> FloatArray:
         """The response's distance from a linear predictor, to first order."""
         curves = self.family.curves
-        return np.asarray((self.y - curves.mean(eta)) / curves.slope(eta))
+        residuals = (self.y - curves.mean(eta)) / curves.slope(eta)
+        return np.where(np.isnan(residuals) & (self.prior_weights == 0), 0, residuals)
 
     @property
     def df_residual(self) -> int:
@@ -201,6 +206,11 @@ class GeneralizedFit(ModelFit):
         return float(self.prior_weights @ np.where(self.y == means, 0, unit_deviances))
 
     @property
+    def valid_means(self) -> FloatArray:
+        """The fitted values, with a stand-in on rows of weight 0, whose own may leave the range."""
+        return np.where(self.prior_weights > 0, self.fitted_values, 0.5)
+
+    @property
     def parameter_count(self) -> int:
         """The rank, plus one for an estimated dispersion."""
         return self.rank + self.family.law.has_dispersion
@@ -209,7 +219,7 @@ class GeneralizedFit(ModelFit):
     @np.errstate(all="ignore")
     def aic(self) -> float:
         """Akaike's criterion; NaN for a quasi family, which has no likelihood."""
-        value = self.family.law.log_likelihood(self.response, self.fitted_values, self.deviance)
+        value = self.family.law.log_likelihood(self.response, self.valid_means, self.deviance)
         return float(2 * self.parameter_count - 2 * value)
 
     @property

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from pyboot.core.alignment import require_same_order
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.coerce import as_vector
@@ -43,9 +44,10 @@ def glm(
 ) -> GeneralizedFit:
     """Fit a generalized linear model. R: ``stats::glm``.
 
-    The steps and figures are R's. Where R fails to start, or stops materially short of the maximum,
-    the fit goes on to it, and an `RDifferenceWarning` gives R's figures. Under separation the
-    coefficients stay where R stops, and a warning and the print-outs name those that are infinite.
+    The steps and figures are R's. Where R asks for a start, the fit finds its own. Where R stops
+    materially short of the maximum, the fit goes on to it, and an `RDifferenceWarning` gives R's
+    figures. Under separation the coefficients stay where R stops, and a warning and the print-outs
+    name those that are infinite.
 
     Parameters
     ----------
@@ -116,6 +118,8 @@ def glm(
         contrasts=contrasts,
         functions=FIT_FUNCTIONS,
     )
+    for name in ("etastart", "mustart"):
+        require_same_order(name, starts[name], frame.source.index)
     call = capture_call("glm", formula=formula, family=settings.family, data=data)
     fit = GeneralizedFit.of_frame(call, frame, settings)
     if fit.unbounded is not None:

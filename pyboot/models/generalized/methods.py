@@ -38,9 +38,9 @@ def typed_residuals(object: GeneralizedFit, /, type: str = "deviance") -> Any:
 
 
 def _unpadded_residuals(fit: GeneralizedFit, kind: str) -> Any:
-    law, mu = fit.family.law, fit.fitted_values
+    law, mu = fit.family.law, fit.valid_means
     if kind == "response":
-        return fit.y - mu
+        return fit.y - fit.fitted_values
     if kind == "pearson":
         return (fit.y - mu) * np.sqrt(fit.prior_weights / law.variance(mu))
     if kind != "deviance":

@@ -45,8 +45,13 @@ class Problem(NamedTuple):
         law, curves = self.family.law, self.family.curves
         y, prior, _ = self.response
         mu, slope = curves.mean(eta), curves.slope(eta)
-        deviance = float(prior.dot(law.unit_deviance(y, mu)))
-        return Point(eta, mu, deviance, prior * slope**2 / law.variance(mu), (y - mu) / slope)
+        deviances, residuals = law.unit_deviance(y, mu), (y - mu) / slope
+        deviance, weights = float(prior.dot(deviances)), prior * slope**2 / law.variance(mu)
+        if math.isnan(deviance) and not self.family.is_always_in_range:
+            # A row of weight 0 has no say, also where its mean leaves the range.
+            deviances[prior == 0] = weights[prior == 0] = residuals[prior == 0] = 0
+            deviance = float(prior.dot(deviances))
+        return Point(eta, mu, deviance, weights, residuals)
 
     def admits(self, point: Point) -> bool:
         """Is the deviance finite, and every mean in the family's range?"""

@@ -55,9 +55,10 @@ def _confint(
         if errors[column] > 0:
             profile = Profile(object, column, errors[column], by_score)
             theirs, is_sound = _as_in_r(profile, level, qnorm(tails))
-            limits[row] = (
-                theirs if is_sound else _corrected(theirs, profile.limits(qnorm(tails[1])))
-            )
+            limits[row] = theirs if is_sound else profile.limits(qnorm(tails[1]))
+            if not object.is_as_in_r:  # then R has no limits of this fit to keep, or to report
+                continue
+            limits[row] = theirs if is_sound else _corrected(theirs, limits[row])
             if not np.array_equal(limits[row], theirs, equal_nan=True):
                 faults.append(f"({theirs[0]:.7g}, {theirs[1]:.7g}) for {names[column]}")
     if faults:

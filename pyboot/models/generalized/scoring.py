@@ -52,6 +52,7 @@ class ScoringResult(NamedTuple):
     converged: bool
     boundary: bool
     unbounded: BoolArray | None
+    is_as_in_r: bool
 
 
 @np.errstate(all="ignore")
@@ -60,22 +61,18 @@ def fit_problem(
     control: Control,
     eta_start: FloatArray | None = None,
     start: FloatArray | None = None,
-    is_submodel: bool = False,
 ) -> ScoringResult:
     """Fit the columns, giving NaN to those that earlier ones explain. R: ``glm.fit``."""
     columns = problem.x.shape[1]
-    stop = follow_r(problem, control, eta_start, start) if columns else without_columns(problem)
-    if stop is None:
+    theirs = follow_r(problem, control, eta_start, start) if columns else without_columns(problem)
+    if theirs is None:
         stop = _at_maximum(problem, control)
         if stop is None:
             raise _no_valid_point(problem)
-        if not is_submodel:
-            message = "glm: R fails here, for want of a valid start or step. We found our own."
-            warn(message, RDifferenceWarning)
         sides = unbounded_sides(stop.problem, stop.point)
     else:
         has_start = eta_start is not None or start is not None
-        stop, sides = _checked(problem, control, stop, has_start)
+        stop, sides = _checked(problem, control, theirs, has_start)
 
     _warn_of_trouble(stop, control, is_separated=sides is not None)
     coefficients, unbounded = np.full(columns, np.nan), None
@@ -84,7 +81,7 @@ def fit_problem(
         unbounded = np.zeros((columns, 2), dtype=bool)
         unbounded[stop.kept] = sides
     eta, mu, deviance, _, _ = stop.point
-    ending = stop.iterations, stop.converged, stop.boundary, unbounded
+    ending = stop.iterations, stop.converged, stop.boundary, unbounded, stop is theirs
     return ScoringResult(
         coefficients, eta, mu, stop.before.weights, deviance, len(stop.kept), *ending
     )

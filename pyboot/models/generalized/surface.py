@@ -34,7 +34,8 @@ def shape_at(problem: Problem, eta: FloatArray, barrier: float = 0.0) -> Shape:
     deviance = float(deviances.sum())
     for end, inward in zip(family.predictor_limits, (1, -1), strict=True):
         if math.isfinite(end):
-            near = inward * (eta - end)
+            counts = prior > 0  # a row of weight 0 may leave the range
+            near = inward * (eta[counts] - end)
             if not near.min() > 0:
                 deviance = math.inf
             elif barrier:
@@ -42,9 +43,9 @@ def shape_at(problem: Problem, eta: FloatArray, barrier: float = 0.0) -> Shape:
                 far = near + typical_distance(problem)
                 curvature = barrier * (1 / near**2 - 1 / far**2)
                 deviance += 2 * barrier * float(np.log(far / near).sum())
-                score += inward * barrier * (1 / near - 1 / far)
-                observed += curvature
-                expected += curvature
+                score[counts] += inward * barrier * (1 / near - 1 / far)
+                observed[counts] += curvature
+                expected[counts] += curvature
     is_finite = math.isfinite(deviance + observed.sum() + expected.sum())
     return Shape(deviance if is_finite else math.inf, score, observed, expected)
 

@@ -44,6 +44,8 @@ def test_a_response_in_small_units():
     data = {"x": np.arange(1, 9), "y": 1e-6 * np.array([2, 1, 6, 3, 14, 9, 35, 30])}
     fit = departing("y ~ x", pb.gaussian("log"), data, match="0.3059")
     assert fit.coefficients[1] == pytest.approx(0.388186, abs=1e-6)
+    usual = pb.glm("y ~ x", pb.gaussian("log"), data | {"y": 1e6 * data["y"]})
+    np.testing.assert_allclose(pb.confint(fit, "x"), pb.confint(usual, "x"), rtol=1e-3)
 
 
 def test_an_exact_fit_is_no_departure():
@@ -69,7 +71,7 @@ def test_an_outlier_beyond_the_margin_of_the_probit():
 
 def test_starts_of_our_own_also_for_the_null_deviance():
     data = {"y": [1, 0, 1, 1, 0, 1, 0, 1], "x": [0, 0, 0, 0, 1, 1, 1, 1], "o": [0, 0.1] * 4}
-    fit = departing("y ~ x + offset(o)", pb.binomial("log"), data, start=[1, 1], match="R fails")
+    fit = pb.glm("y ~ x + offset(o)", pb.binomial("log"), data, start=[1, 1])
     y, o = np.array(data["y"]), np.array(data["o"])
     null = optimize.minimize_scalar(
         lambda a: -2 * np.log(np.where(y, np.exp(a + o), 1 - np.exp(a + o))).sum(),
@@ -87,6 +89,38 @@ def test_a_maximum_on_the_boundary():
     # The heaviest car has mean 0, and the means of a Poisson fit through a point sum to the total.
     room = MOTORS["wt"].max() - MOTORS["wt"]
     assert fit.coefficients[1] == pytest.approx(-MOTORS["vs"].sum() / room.sum(), rel=1e-7)
+
+
+@pytest.mark.filterwarnings("ignore::pyboot.PybootWarning")
+@pytest.mark.parametrize("start", [None, "mean"])
+@pytest.mark.parametrize(
+    ("family", "far"),
+    [
+        (pb.poisson("identity"), -50),
+        (pb.poisson("sqrt"), -50),
+        (pb.binomial("log"), 50),
+        (pb.Gamma(), 50),
+        (pb.inverse_gaussian(), 50),
+    ],
+    ids=repr,
+)
+def test_a_row_of_weight_zero_does_not_bound_the_fit(family, far, start):
+    y = np.array([2, 3, 3, 6, 5, 9, 8, 12, 4]) / (40 if family.family == "binomial" else 1)
+    data = {"x": np.append(np.arange(8), far), "y": y, "w": np.append(np.full(8, 40), 0)}
+    start = start and [family.linkfun(y.mean()), 0]
+
+    def figures(**options):
+        fit = pb.glm("y ~ x", family, data, "w", start=start, **options)
+        squares = [np.sum(pb.residuals(fit, kind) ** 2) for kind in ("deviance", "pearson")]
+        return [*fit.coefficients, fit.aic, *squares, *pb.vcov(fit)["x"], *pb.confint(fit).loc["x"]]
+
+    np.testing.assert_allclose(figures(), figures(subset=np.arange(8)), rtol=1e-3, equal_nan=False)
+
+
+@pytest.mark.parametrize("name", ["etastart", "mustart"])
+def test_a_start_in_another_order_is_refused(name):
+    with pytest.raises(pb.PybootError, match=f"{name} must be in the order"):
+        pb.glm("am ~ wt", "binomial", MOTORS, **{name: MOTORS["wt"].sort_index() / 6})
 
 
 def test_a_log_mean_of_negative_responses_has_no_maximum():

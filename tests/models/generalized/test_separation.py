@@ -126,6 +126,14 @@ def test_a_function_of_infinite_coefficients_has_its_limit(sparse):
     np.testing.assert_allclose(result.t[:, 1], log_odds, atol=1e-6)
 
 
+def test_a_second_call_of_f_does_not_move_the_stream(sparse):
+    def draws(f):
+        pb.set_seed(1)
+        return pb.Boot(sparse, lambda fit: [pb.runif(1)[0], f(fit)], R=30).t[:, 0]
+
+    np.testing.assert_array_equal(draws(lambda fit: pb.coef(fit).sum()), draws(pb.deviance))
+
+
 @pytest.mark.parametrize("kind", ["xy", "jackknife"])
 def test_an_infinite_coefficient_has_an_infinite_variance(sparse, kind):
     pb.set_seed(1)
