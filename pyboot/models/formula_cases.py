@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
+from pyboot.core.errors import PybootValueError, PybootWarning, RDifferenceWarning, warn
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.frame import ModelFrame
 from pyboot.formula.scope import Table
@@ -18,12 +18,14 @@ from pyboot.models.generics import hatvalues, predict, residuals, update
 from pyboot.models.least_squares import least_squares
 from pyboot.models.refittable import Refittable, Stack, refittable
 
-LOST = "A resample cannot estimate some coefficients, which are missing in it."
+_LOST = "A resample cannot estimate some coefficients, which are missing in it."
 
 
 @refittable.register(ModelFit)
 class FormulaCases(Refittable):
     """Refits take rows of the frame, as R's ``update(fit, subset=rows)`` does."""
+
+    r_on_loss = ""  # what R's vcovBS always gets wrong when a resample loses a coefficient
 
     def __init__(self, fit: Any) -> None:
         self.frame: ModelFrame = fit.frame
@@ -90,21 +92,14 @@ class FormulaCases(Refittable):
     def without_altered(self, found: FloatArray, x: FloatArray) -> FloatArray:
         """NaN for the coefficients that took over a lost one's part, as when a baseline is gone."""
         kept = ~np.isnan(found)
-        lost = ~kept & ~np.isnan(np.asarray(self.fit.coefficients))
-        if not lost.any():
+        if kept.all() or not (lost := ~kept & ~np.isnan(np.asarray(self.fit.coefficients))).any():
             return found
         lengths, altered = np.linalg.norm(x, axis=0), np.zeros(len(kept), dtype=bool)
         shares = least_squares(x[:, kept], x[:, lost], tol=0).coefficients * lengths[kept, None]
         altered[kept] = (np.abs(shares) > 1e-6 * lengths[lost]).any(axis=1)
-        self.warn_of_loss(bool(altered.any()))
+        note = self.r_on_loss or "R keeps those whose meaning has changed." * bool(altered.any())
+        warn(f"{_LOST} {note}".rstrip(), RDifferenceWarning if note else PybootWarning)
         return np.where(altered, np.nan, found)
-
-    def warn_of_loss(self, alters_others: bool) -> None:
-        """Say that a resample lost a coefficient, and what R does then."""
-        if alters_others:
-            warn(f"{LOST} R keeps those whose meaning has changed.", RDifferenceWarning)
-        else:
-            warn(LOST)
 
     def warn_of_r(self, function: str) -> None:
         if function == "Boot" and "subset" in self.frame.source.arguments:

@@ -54,7 +54,7 @@ def clusterings(model: Refittable, cluster: Any) -> Iterator[tuple[int, IntArray
     if cluster is None:
         yield 1, np.arange(model.n)
         return
-    factors = list(map(as_factor, _variables(model, cluster)))
+    factors = [as_factor(way) for way in _ways(model, cluster)]
     if not 1 <= len(factors) <= _MOST_WAYS:
         raise bad_value("cluster", f"give from 1 to {_MOST_WAYS} ways to group the rows", cluster)
     if any(len(factor.levels) < 2 for factor in factors):
@@ -64,25 +64,19 @@ def clusterings(model: Refittable, cluster: Any) -> Iterator[tuple[int, IntArray
             yield (1 if size % 2 else -1), _intersection(chosen)
 
 
-def _variables(model: Refittable, cluster: Any) -> list[Variable]:
+def _ways(model: Refittable, cluster: Any) -> list[Variable]:
     """Each way to group, on the rows of the fit."""
     if isinstance(cluster, str) and cluster.lstrip().startswith("~"):
         found = model_frame(cluster, model.data(), subset=model.used, na_action="na.fail")
         return list(found.variables.values())
-    return [one_per_case(model, "cluster", column) for column in _columns(model, cluster)]
-
-
-def _columns(model: Refittable, cluster: Any) -> list[Any]:
-    if isinstance(cluster, Mapping):
-        return list(cluster.values())
-    if hasattr(cluster, "columns"):
-        return [cluster[name] for name in cluster.columns]
-    if isinstance(cluster, np.ndarray) and cluster.ndim == 2:
-        return list(cluster.T)
-    if isinstance(cluster, list | tuple) and len(cluster) not in (model.n, model.n_data):
-        is_list_of_ways = all(isinstance(way, str) or np.iterable(way) for way in cluster)
-        return list(cluster) if is_list_of_ways else [cluster]
-    return [cluster]
+    columns = [cluster]
+    if isinstance(cluster, Mapping) or hasattr(cluster, "columns"):
+        columns = [cluster[name] for name in getattr(cluster, "columns", cluster)]
+    elif isinstance(cluster, np.ndarray) and cluster.ndim == 2:
+        columns = list(cluster.T)
+    elif isinstance(cluster, list | tuple) and len(cluster) not in (model.n, model.n_data):
+        columns = list(cluster) if all(map(np.iterable, cluster)) else columns
+    return [one_per_case(model, "cluster", column) for column in columns]
 
 
 def _intersection(factors: tuple[Factor, ...]) -> IntArray:

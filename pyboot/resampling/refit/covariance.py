@@ -6,7 +6,6 @@ improvements for inference with clustered errors, *Review of Economics and Stati
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
@@ -29,9 +28,9 @@ from pyboot.descriptive import cov
 from pyboot.models.least_squares import least_squares
 from pyboot.models.refittable import Refittable, Stack, as_refittable
 from pyboot.models.tables import labelled
-from pyboot.resampling.groups import find_clusters
+from pyboot.resampling.groups import Clusters
 from pyboot.resampling.refit.clusterings import clusterings
-from pyboot.resampling.refit.shortcut import LinearShortcut, shortcut_for
+from pyboot.resampling.refit.shortcut import shortcut_for
 from pyboot.resampling.schemes.base import count_rows
 from pyboot.rng import rexp, rnorm, sample
 from pyboot.rng.state import STREAM
@@ -140,7 +139,8 @@ def vcovBS(
             is_infinite |= np.isinf(replicates).any(axis=0)
             replicates[np.isinf(replicates)] = 0  # their rows and columns are replaced below
             if kind == "jackknife":
-                term = _jackknife_covariance(replicates, original if about_estimate else None)
+                deviations = replicates - (original if about_estimate else replicates.mean(axis=0))
+                term = (1 - 1 / len(replicates)) * (deviations.T @ deviations)
             else:
                 term = _covariance(replicates, original, use)
             total += sign * term
@@ -171,12 +171,6 @@ def _covariance(replicates: FloatArray, original: FloatArray, use: str) -> Float
     return covariance
 
 
-def _jackknife_covariance(replicates: FloatArray, centre: FloatArray | None) -> FloatArray:
-    deviations = replicates - (replicates.mean(axis=0) if centre is None else centre)
-    covariance: FloatArray = (1 - 1 / len(replicates)) * (deviations.T @ deviations)
-    return covariance
-
-
 def _without_negative_eigenvalues(covariance: FloatArray) -> FloatArray:
     known = np.ix_(*[np.isfinite(covariance.diagonal())] * 2)
     if not np.isfinite(covariance[known]).all():
@@ -191,12 +185,17 @@ def _without_negative_eigenvalues(covariance: FloatArray) -> FloatArray:
 class ClusterReplicates:
     """The replicates of one clustering, with a method for each `kind` of bootstrap."""
 
-    def __init__(self, model: Refittable, sorted_codes: IntArray, kind: Any) -> None:
+    def __init__(self, model: Refittable, codes: IntArray, kind: Any) -> None:
         self.model, self.kind, self.original = model, kind, np.array(coef(model.fit))
-        self.clusters = find_clusters(sorted_codes, sorted_codes)
-        self.codes, self.count = self.clusters.codes, len(self.clusters.sizes)
-        # R hands out weights in order of appearance, as we number clusters, but draws them sorted.
-        self.sorted = np.argsort(sorted_codes[self.clusters.first_rows()])
+        sizes, rows = np.bincount(codes), np.argsort(codes, kind="stable")
+        self.clusters = Clusters(codes, codes, None, sizes, rows)
+        self.codes, self.count = codes, len(sizes)
+        # R draws clusters by their sorted codes, but hands out weights in order of appearance.
+        self.by_appearance = np.argsort(self.clusters.first_rows())
+        if kind in _REFITTING_TYPES:
+            self._shortcut = shortcut_for(model, self.codes, by_weights=kind == "fractional")
+        else:
+            self._regression: Any = model.regression()
 
     def table(self, R: int) -> FloatArray:
         """A row of coefficients for each replicate, drawn in blocks to bound the memory."""
@@ -207,18 +206,17 @@ class ClusterReplicates:
         return np.concatenate([draw(min(height, R - done)) for done in range(0, R, height)])
 
     def xy(self, size: int) -> FloatArray:
-        drawn, shortcut = self._draw(size), self._shortcut
-        known = shortcut.for_counts(count_rows(drawn, self.count)) if shortcut else None
-        return self._completed(known, size, lambda k: self._on_clusters(drawn[k]))
+        drawn = self._draw(size)
+        known = self._shortcut.for_counts(count_rows(drawn, self.count)) if self._shortcut else None
+        return self._completed(known, size, lambda k: self._on(drawn[k]))
 
     def jackknife(self) -> FloatArray:
         known = self._shortcut.without_each() if self._shortcut else None
-        return self._completed(
-            known, self.count, lambda k: self._on_clusters(self.sorted[self.sorted != k])
-        )
+        everyone = np.arange(self.count)
+        return self._completed(known, self.count, lambda k: self._on(np.delete(everyone, k)))
 
     def fractional(self, size: int) -> FloatArray:
-        weights = np.reshape(rexp(size * self.count), (size, self.count))
+        weights = self._by_cluster(rexp(size * self.count))
         weights /= weights.mean(axis=1, keepdims=True)
 
         def refitted(k: int) -> FloatArray:
@@ -233,32 +231,25 @@ class ClusterReplicates:
                 'type="residual" swaps residuals between clusters, so they must be of one size. '
                 'Use type="wild" or "xy".'
             )
-        places = self.clusters.rows_of(np.arange(self.count))
+        places = self.clusters.rows_of(self.by_appearance)
         if (np.diff(places) != 1).any():
             warn(
                 "The rows are not sorted by cluster. We give each cluster the residuals of one "
                 "other; R spreads them over several.",
                 RDifferenceWarning,
             )
-        by_cluster = self._regression.residuals[places].reshape(self.count, -1)
+        rows = self.clusters.rows_by_cluster.reshape(self.count, -1)
         errors = np.empty((size, len(places)))
-        errors[:, places] = by_cluster[self._draw(size)].reshape(size, -1)
+        errors[:, places] = self._regression.residuals[rows[self._draw(size)].reshape(size, -1)]
         return self._with_errors(errors)
 
     def wild(self, size: int) -> FloatArray:
         if self.kind in WILD_MULTIPLIERS.values():
-            drawn = self.kind(size * self.count).reshape(size, self.count)
+            drawn = self.kind(size * self.count)
         else:
-            drawn = np.array([self._own_multipliers() for _ in range(size)])
-        return self._with_errors(self._regression.residuals * drawn[:, self.codes])
-
-    @functools.cached_property
-    def _shortcut(self) -> LinearShortcut | None:
-        return shortcut_for(self.model, self.codes, by_weights=self.kind == "fractional")
-
-    @functools.cached_property
-    def _regression(self) -> Any:
-        return self.model.regression()
+            drawn = np.concatenate([self._own_multipliers() for _ in range(size)])
+        by_row = self._by_cluster(drawn)[:, self.codes]
+        return self._with_errors(self._regression.residuals * by_row)
 
     def _own_multipliers(self) -> FloatArray:
         drawn = as_vector("The value of type", self.kind(self.count))
@@ -267,7 +258,10 @@ class ClusterReplicates:
         return drawn.copy()
 
     def _draw(self, size: int) -> IntArray:
-        return self.sorted.take(STREAM.indices(self.count, size * self.count)).reshape(size, -1)
+        return np.reshape(STREAM.indices(self.count, size * self.count), (size, self.count))
+
+    def _by_cluster(self, draws: FloatArray) -> FloatArray:
+        return draws.reshape(-1, self.count)[:, np.argsort(self.by_appearance)]
 
     def _with_errors(self, errors: FloatArray) -> FloatArray:
         estimable, table = ~np.isnan(self.original), np.tile(self.original, (len(errors), 1))
@@ -275,7 +269,7 @@ class ClusterReplicates:
         table[:, estimable] += least_squares(x, weighted.T, tol=0).coefficients.T
         return table
 
-    def _on_clusters(self, drawn: IntArray) -> FloatArray:
+    def _on(self, drawn: IntArray) -> FloatArray:
         rows, copies = self.clusters.rows_of(drawn), self.clusters.labels_of_copies(drawn) - 1
         return self.model.coefficients_on(Stack(rows, copies, self.codes))
 

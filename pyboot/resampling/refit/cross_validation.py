@@ -16,7 +16,7 @@ from pyboot.core.printing import format_list
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.formula.scope import Table
-from pyboot.models.refittable import Refittable, refittable
+from pyboot.models.refittable import refittable
 from pyboot.resampling.statistic.copies import take_rows
 from pyboot.rng.sampling import sample_positions
 from pyboot.rng.state import STREAM
@@ -72,7 +72,14 @@ def cv_glm(
     if model is None or "cross-validation" not in model.supports:
         raise bad_type("glmfit", "be a result of glm, lm or rlm with one response", glmfit)
     loss = _squared_error if cost is None else as_function("cost", cost)
-    _check_data(data, model)
+    if data is None or Table("data", data).count_rows() != model.n_data:
+        raise bad_value("data", f"be the {model.n_data} rows that the model was fitted to", data)
+    if model.n < model.n_data:
+        warn(
+            f"Only the {model.n} rows that the model used are cross-validated. R splits all "
+            f"{model.n_data}, and pairs predictions with the wrong responses.",
+            RDifferenceWarning,
+        )
     rows, y = model.used, np.array(model.response)
     folds, seed = _fold_count(K, len(rows)), STREAM.state()
     fold_of_row = sample_positions(folds * math.ceil(len(rows) / folds), len(rows)) % folds
@@ -97,17 +104,6 @@ def cv_glm(
 
 def _squared_error(y: FloatArray, yhat: FloatArray) -> float:
     return float(np.mean(np.square(y - yhat)))
-
-
-def _check_data(data: Any, model: Refittable) -> None:
-    if data is None or Table("data", data).count_rows() != model.n_data:
-        raise bad_value("data", f"be the {model.n_data} rows that the model was fitted to", data)
-    if model.n < model.n_data:
-        warn(
-            f"Only the {model.n} rows that the model used are cross-validated. R splits all "
-            f"{model.n_data}, and pairs predictions with the wrong responses.",
-            RDifferenceWarning,
-        )
 
 
 def _fold_count(K: Any, n: int) -> int:

@@ -55,7 +55,7 @@ class LinearShortcut:
 
     def without_each(self) -> FloatArray:
         """A row of coefficients for each unit left out."""
-        total = self._products(self.columns)
+        total = self.columns[:, :-1].T @ self.columns
         return self._in_parts(self.units, lambda part: total - self._unit_sums(part))
 
     def for_residuals(self, residuals: FloatArray) -> FloatArray:
@@ -93,9 +93,5 @@ class LinearShortcut:
         if self.units == len(self.codes):
             rows = self.columns[np.argsort(self.codes)[part]]
             return np.asarray(rows[:, :-1, None] * rows[:, None, :])
-        return np.array([self._products(self.columns[rows]) for rows in members(self.codes)[part]])
-
-    @staticmethod
-    def _products(columns: FloatArray) -> FloatArray:
-        products: FloatArray = columns[:, :-1].T @ columns
-        return products
+        blocks = (self.columns[rows] for rows in members(self.codes)[part])
+        return np.array([block[:, :-1].T @ block for block in blocks])
