@@ -27,7 +27,7 @@ def shortcut_for(
     model: Refittable, codes: IntArray, by_weights: bool = False
 ) -> LinearShortcut | None:
     """The shortcut when these units are resampled or reweighted, if the model offers one."""
-    problem, estimates = model.regression(), coef(model.fit)
+    problem, estimates = model.regression(), np.asarray(coef(model.fit))
     has_full_rank = len(estimates) > 0 and not np.isnan(estimates).any()
     if not (problem and has_full_rank and model.keeps_regression(codes, by_weights)):
         return None
