@@ -8,7 +8,8 @@ import ast as _ast
 import importlib as _importlib
 import os as _os
 
-from pyboot import _loading  # noqa: F401  (decides how kernels load, before any does)
+# Before any other module loads, these decide how kernels do, and let old pickles find moved ones.
+from pyboot import _loading, stored  # noqa: F401
 
 __version__ = "0.1.0"
 

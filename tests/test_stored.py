@@ -90,20 +90,7 @@ def test_a_new_pickle_names_no_internal_path():
         for result in cases.results().values()
         for path in re.findall(rb"pyboot\.[a-z_.]+", pickle.dumps(result))
     }
-    assert named - PENDING == {"pyboot.stored"}
-
-
-PENDING = {
-    "pyboot.descriptive.overview",
-    "pyboot.distributions.continuous",
-    "pyboot.distributions.gamma_beta",
-    "pyboot.formula.polynomials",
-    "pyboot.models.fitting.families",
-    "pyboot.models.fitting.model",
-    "pyboot.formula.scope",
-    "pyboot.models.generalized.families",
-    "pyboot.models.panel.effects",
-}
+    assert named == {"pyboot.stored"}
 
 
 def test_a_later_format_is_refused_with_the_cure(monkeypatch):

@@ -17,6 +17,7 @@ from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import named_columns, without_missing
 from pyboot.descriptive.moments import mean
 from pyboot.descriptive.quantiles import quantile
+from pyboot.stored import made_by
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +43,7 @@ class VectorSummary(NamedArray):
         return self
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        return VectorSummary, (np.array(self), self._names, self._kind, self._heading)
+        return made_by(VectorSummary, np.array(self), self._names, self._kind, self._heading)
 
     def cells(self, digits: int | None = None) -> list[tuple[str, str]]:
         """Each label with its text, as R prints them."""

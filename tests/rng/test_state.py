@@ -2,6 +2,7 @@
 
 import _thread
 import os
+import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -117,7 +118,11 @@ def test_a_draw_in_the_middle_of_another_leaves_its_parameters_alone(monkeypatch
         lambda: pb.rmultinom(200, 1e9, np.ones(10**5)),
     ],
 )
-def test_a_long_draw_can_be_interrupted(draw):
+def test_a_long_draw_can_be_interrupted(draw, request):
+    # A shell's background job starts with Ctrl-C ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     def finish():
         threading.Timer(0.05, _thread.interrupt_main).start()
         finished.append(draw())
