@@ -58,7 +58,7 @@ def _confint(
             limits[row] = theirs if is_sound else profile.limits(qnorm(tails[1]))
             if not object.is_as_in_r:  # then R has no limits of this fit to keep, or to report
                 continue
-            limits[row] = theirs if is_sound else _corrected(theirs, limits[row])
+            limits[row] = theirs if is_sound else _corrected(theirs, limits[row], profile.estimate)
             if not np.array_equal(limits[row], theirs, equal_nan=True):
                 faults.append(f"({theirs[0]:.7g}, {theirs[1]:.7g}) for {names[column]}")
     if faults:
@@ -132,10 +132,12 @@ def _require_convergence(fit: GeneralizedFit) -> None:
         )
 
 
-def _corrected(theirs: FloatArray, exact: FloatArray) -> FloatArray:
+def _corrected(theirs: FloatArray, exact: FloatArray, estimate: float) -> FloatArray:
     """R's limits where they are near enough. An infinite interval has no width to judge by."""
     width = exact[1] - exact[0]
-    is_near = math.isfinite(width) & (np.abs(theirs - exact) <= INTERVAL_SHIFT * width)
+    # One very far limit must not excuse a gross error in the other.
+    allowed = np.minimum(INTERVAL_SHIFT * width, np.abs(exact - estimate) / 2)
+    is_near = math.isfinite(width) & (np.abs(theirs - exact) <= allowed)
     return np.where(is_near, theirs, exact)
 
 

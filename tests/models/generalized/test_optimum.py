@@ -8,6 +8,7 @@ import pytest
 from scipy import optimize, special
 
 import pyboot as pb
+from pyboot.models.generalized.profile import _corrected
 from tests.models.generalized.sweep import FAMILIES, badly_scaled, well_scaled
 
 MOTORS = pb.data("mtcars")
@@ -121,6 +122,12 @@ def test_a_row_of_weight_zero_does_not_bound_the_fit(family, far, start):
 def test_a_start_in_another_order_is_refused(name):
     with pytest.raises(pb.PybootError, match=f"{name} must be in the order"):
         pb.glm("am ~ wt", "binomial", MOTORS, **{name: MOTORS["wt"].sort_index() / 6})
+
+
+def test_a_far_limit_does_not_excuse_one_on_the_wrong_side_of_the_estimate():
+    exact = np.array([0.5, 1e9])
+    np.testing.assert_array_equal(_corrected(np.array([3, 3.5]), exact, 1), exact)
+    np.testing.assert_array_equal(_corrected(np.array([0.51, 3.5]), exact, 1), [0.51, 1e9])
 
 
 def test_a_log_mean_of_negative_responses_has_no_maximum():
