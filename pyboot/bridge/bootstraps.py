@@ -15,13 +15,13 @@ from pyboot.bridge.tree import Tree, integers, named_list, text
 from pyboot.core.call import Call
 from pyboot.core.errors import PybootValueError, unwarned
 from pyboot.core.named_array import named_if_any
+from pyboot.resampling.data import columns_of, count_rows_of
 from pyboot.resampling.influence import empinf
 from pyboot.resampling.rebuild import rebuild_result
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.result.selection import column_of
-from pyboot.resampling.schemes.record import DrawnAhead, Resamples
-from pyboot.resampling.statistic.columns import columns_of
-from pyboot.resampling.statistic.copies import count_rows_of
+from pyboot.resampling.schemes import SCHEMES
+from pyboot.resampling.schemes.base import DrawnAhead, Resamples
 
 _SHARED_FIELDS = (
     "t0", "t", "R", "data", "seed", "statistic", "sim", "stype", "strata", "weights", "L", "pred_i",
@@ -31,8 +31,10 @@ _SHARED_FIELDS = (
 
 def why_r_cannot_rebuild(result: BootResult) -> str | None:
     """R's BCa interval draws the resamples again from the seed. Say when it would get others."""
-    if result.resamples is None or result.kind == "tsboot":
+    if result.resamples is None or not result.scheme.gives_indices:
         return None
+    if type(result.scheme) is not type(SCHEMES.get(result.sim)):
+        return "it has no such scheme"
     (record, finished), *later_runs = result.resamples.runs
     if result.cluster is not None:
         return "whole clusters were drawn"
@@ -40,8 +42,8 @@ def why_r_cannot_rebuild(result: BootResult) -> str | None:
         return "they do not come from one whole run"
     if not isinstance(record, DrawnAhead):
         return "they were drawn one at a time (simple=True)"
-    if result.sim == "antithetic" and result.stratified:
-        return "each stratum was mirrored within itself"
+    if result.scheme.strata_unlike_r and result.stratified:
+        return "each stratum was drawn within itself"
     return None
 
 
@@ -63,7 +65,7 @@ def export(result: BootResult, index: Any, encode: Callable[[Any], Tree]) -> Tre
     if result.evaluator is not None:
         fields["strata"] = result.evaluator.strata + 1
         fields["statistic"] = _statistic_for_r(result, columns)
-        if index is not None and result.sim != "permutation":
+        if index is not None and result.scheme.counts_vary:
             with unwarned():  # that R's own values would differ is why we send ours
                 given = result.L is not None and columns == [0]
                 fields["L"] = result.L if given else empinf(result, index=columns[0])
@@ -117,7 +119,7 @@ def is_boot_object(tree: Tree) -> bool:
 def adopt(tree: Tree, fields: Mapping[Any, Any]) -> BootResult:
     """The result for R's object, given its converted `fields`."""
     call = decode(transport.run("describe_boot_call", tree.entries()["call"]))
-    given = {name: fields.get(name.replace("_", ".")) for name in _SHARED_FIELDS}
+    given: dict[str, Any] = {name: fields.get(name.replace("_", ".")) for name in _SHARED_FIELDS}
     if given["pred_i"] is not None:
         given["pred_i"] = given["pred_i"] - 1
     if call.has_extra_arguments:

@@ -16,7 +16,6 @@ import numpy as np
 
 from pyboot.core.coerce import is_pandas
 from pyboot.core.errors import PybootValueError, describe, warn
-from pyboot.core.renumbering import _replaced
 from pyboot.core.types import IntArray
 
 
@@ -33,12 +32,6 @@ def require_same_order(name: str, value: Any, index: Any, table: str = "data") -
     labels = value.index
     if len(labels) != len(index) or labels.equals(index):
         return
-    if (original := _replaced.get()) is not None and _are_positions(index, len(original)):
-        # A running bootstrap has numbered the rows, but a Series in a closure has their old labels.
-        if labels.equals(original[index]):
-            return
-        if labels.equals(original):
-            index = original[index]
     own, rows = _codes(labels, index)
     has_every_row = len(np.unique(own)) == len(own) and np.isin(rows, own).all()
     is_refused = _is_mispaired(own, rows) if _is_reordering(own, rows) else has_every_row
@@ -101,7 +94,3 @@ def _other_order(name: str, labels: Any, table: str, index: Any, differs: Any) -
         f"has {describe(labels[at])} where {table} has {describe(index[at])}. To pair them by "
         f"label, use .reindex({table}.index); to pair them by position, use .to_numpy()."
     )
-
-
-def _are_positions(index: Any, n: int) -> bool:
-    return bool(index.dtype.kind == "i" and index.min() >= 0 and index.max() < n)

@@ -55,6 +55,15 @@ def as_count(name: str, value: Any, minimum: int = 0, maximum: int = 2**53) -> i
     return int(number)
 
 
+def as_counts(name: str, value: Any) -> list[int]:
+    """One count or several, such as `R` or `m`."""
+    is_sequence = isinstance(value, list | tuple) or bool(getattr(value, "shape", ()))
+    counts = [as_count(name, count) for count in (value if is_sequence else [value])]
+    if not counts:
+        raise bad_value(name, "hold at least one count", value)
+    return counts
+
+
 def as_level(name: str, value: Any) -> float:
     """A confidence level, strictly between 0 and 1."""
     level = as_number(name, value)

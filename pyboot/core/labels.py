@@ -1,13 +1,48 @@
-"""The row and column labels of result tables."""
+"""The row and column labels of tables."""
 
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+import numbers
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from pyboot.core.checks import suggestion
+from pyboot.core.errors import bad_type, bad_value
 
 if TYPE_CHECKING:
     import pandas as pd
+
+# pandas carries `attrs` through slicing, stacking, copying and pickling.
+PANEL_INDEX_KEY = "panel_index"
+
+
+def remember_index(table: Any, labels: Any) -> None:
+    """Two named levels are a panel's index: never mistake the table's first columns for it."""
+    if labels.nlevels == 2 and None not in labels.names:
+        table.attrs.setdefault(PANEL_INDEX_KEY, tuple(labels.names))
+
+
+def position_among(
+    name: str, choice: Any, names: Sequence[str], aliases: Mapping[str, int] | None = None
+) -> int:
+    """The position that the argument `name` picks: by one of `names` or `aliases`, or from 0."""
+    count = len(names)
+    if isinstance(choice, str):
+        if choice and choice in names:
+            return list(names).index(choice)
+        if aliases and choice in aliases:
+            return aliases[choice]
+        known = [each for each in names if each] or list(aliases or ())[:count]
+        shown = ", ".join(map(repr, known[:12])) + (", ..." if len(known) > 12 else "")
+        raise bad_value(name, f"be among {shown}", choice, suggestion(choice, known))
+    if isinstance(choice, bool) or not isinstance(choice, numbers.Real):
+        raise bad_type(name, "be one position or the name of one", choice)
+    if choice in range(count):
+        return int(float(choice))
+    rule = f"be a position from 0 to {count - 1}" if count > 1 else "be 0, the only position"
+    fix = f"Positions count from 0: R's {name}={count} is {name}={count - 1}."
+    raise bad_value(name, rule, choice, fix if choice == count else "")
 
 
 def text_index(names: Iterable[str]) -> pd.Index:

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from pyboot.core.checks import suggestion
 from pyboot.core.errors import PybootValueError, bad_value, warn
-from pyboot.core.renumbering import is_renumbered
 from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.contrasts import as_contrasts
 from pyboot.formula.evaluate import ExpressionEvaluator, Functions, Memory
@@ -236,7 +235,7 @@ class ModelFrame:
         import pandas as pd
 
         index = self.source.index
-        return pd.Index(rows) if index is None or is_renumbered(index) else index[rows]
+        return pd.Index(rows) if index is None else index[rows]
 
 
 @np.errstate(all="ignore")

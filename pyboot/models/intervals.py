@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyboot.core.checks import as_count, as_flag, as_level, suggestion
-from pyboot.core.errors import bad_value
+from pyboot.core.checks import as_flag, as_level
+from pyboot.core.labels import position_among
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qt
 from pyboot.models.tables import labelled
@@ -22,15 +22,7 @@ def chosen_positions(names: Sequence[str], parm: Any, argument: str = "parm") ->
     if parm is None:
         return list(range(len(names)))
     is_several = isinstance(parm, list | tuple | range) or np.ndim(parm) == 1
-    positions = []
-    for choice in parm if is_several else [parm]:
-        if isinstance(choice, str) and choice not in names:
-            raise bad_value(argument, f"be among {list(names)}", choice, suggestion(choice, names))
-        is_name = isinstance(choice, str)
-        positions.append(
-            list(names).index(choice) if is_name else as_count(argument, choice, 0, len(names) - 1)
-        )
-    return positions
+    return [position_among(argument, choice, names) for choice in (parm if is_several else [parm])]
 
 
 def percent_labels(level: float) -> list[str]:

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
-import numbers
-from collections.abc import Callable
-from types import FunctionType
 from typing import Any
 
 import numpy as np
 
+from pyboot.core.arguments import copier, names_first
 from pyboot.core.checks import as_function
-from pyboot.core.coerce import as_floats, is_pandas, is_polars
+from pyboot.core.coerce import as_floats
 from pyboot.core.errors import PybootTypeError, PybootValueError, describe
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.control import ENTRIES
@@ -22,9 +19,9 @@ class UserFunction:
 
     def __init__(self, name: str, function: Any, extras: dict[str, Any], argument: str) -> None:
         self.name, self.argument = name, argument
-        self.function = _point_first(as_function(name, function), extras)
+        self.function = names_first(as_function(name, function), extras, 1)
         self.extras = extras
-        self.copiers = [(key, copy) for key, value in extras.items() if (copy := _copier(value))]
+        self.copiers = [(key, copy) for key, value in extras.items() if (copy := copier(value))]
 
     def __call__(self, at: Any, *more: Any) -> Any:
         extras = self.extras.copy()
@@ -117,48 +114,3 @@ def show_point(at: Any, most: int = 20) -> str:
     if names := getattr(at, "names", None):
         cells = [f"{name}={cell}" for name, cell in zip(names, cells, strict=False)]
     return f"[{', '.join(cells)}{', ...' if len(at) > most else ''}]"
-
-
-def _point_first(function: Callable[..., Any], extras: dict[str, Any]) -> Callable[..., Any]:
-    """As in R, the point goes to the first argument that no extra names, as in fn(data, par)."""
-    names = _positional_names(function) if extras else ()
-    if not names or names[0] not in extras:
-        return function
-    free = [name for name in names if name not in extras]
-    if not free:
-        return function
-    return lambda *at, **given: function(**dict(zip(free, at, strict=False)), **given)
-
-
-def _positional_names(function: Callable[..., Any]) -> tuple[str, ...]:
-    if type(function) is FunctionType and (code := function.__code__).co_argcount:
-        return code.co_varnames[: code.co_argcount]  # a signature takes as long as three calls
-    try:
-        arguments = inspect.signature(function).parameters.values()
-    except (TypeError, ValueError):
-        return ()
-    return tuple(one.name for one in arguments if one.kind <= one.POSITIONAL_OR_KEYWORD)
-
-
-def _copier(value: Any) -> Callable[[], Any] | None:
-    """How to get a private copy of data. None for the rest, an empty list to log into included."""
-    if isinstance(value, np.ndarray):
-        return value.copy if value.flags.c_contiguous else lambda: value.copy(order="K")
-    if isinstance(value, numbers.Number | str):
-        return None
-    if is_pandas(value):
-        return lambda: value.copy()  # deep: copy-on-write misses .array, and is off in pandas 2
-    if is_polars(value):
-        return lambda: value.clone()
-    if type(value) not in (list, tuple, dict) or not value:
-        return None
-    items = value.items() if type(value) is dict else enumerate(value)
-    nested = [(key, copy) for key, item in items if (copy := _copier(item))]
-
-    def copy_container() -> Any:
-        container = list(value) if type(value) is tuple else value.copy()
-        for key, copy in nested:
-            container[key] = copy()
-        return tuple(container) if type(value) is tuple else container
-
-    return copy_container

@@ -1,17 +1,15 @@
-"""The bootstrap.
+"""The bootstrap. `bootstrap.py` shows a whole run; imports point only downwards in this list.
 
-A run passes from top to bottom through:
-
-- `bootstrap`, `time_series`: the arguments of `boot` and `tsboot`; `groups` reads strata, clusters.
-- `nonparametric`, `simulation`: the steps in R's order, for resampled rows and for simulated data.
-- `schemes`: which rows each replicate uses.
-- `execution`: where the replicates are computed.
+- `generics`, `refit`, `importance`, `intervals`: what is built on results.
+- `time_series`, `bootstrap`: `tsboot`, and `boot` with the driver that both use.
+- `influence`; `arrays`, `concat`, `rebuild`: a result's resamples, joined runs, and R's results.
+- `result`, `execution`: what comes back, and where the replicates are computed.
 - `statistic`: how the user's function is called, and its value read.
-- `result`: what comes back. `arrays` shows its resamples, `concat` joins runs, `rebuild` reads R's.
-
-On results are built `influence`, `intervals`, `importance` and, for fitted models, `refit`.
+- `schemes`: what each replicate is computed on.
+- `groups`, `data`: strata and clusters; our own copy of the data.
 """
 
+from pyboot.resampling import generics as generics  # registers tidy, confint and the rest
 from pyboot.resampling.arrays import boot_array, freq_array
 from pyboot.resampling.bootstrap import boot, resample_clusters
 from pyboot.resampling.concat import boot_concat

@@ -44,7 +44,9 @@ def boot_array(boot_out: BootResult, indices: bool | None = None) -> IntArray:
     """
     if not isinstance(boot_out, BootResult):
         raise bad_type("boot_out", "be a result of boot or tsboot", boot_out)
-    by_position = boot_out.kind == "tsboot" if indices is None else as_flag("indices", indices)
+    by_position = (
+        not boot_out.scheme.gives_indices if indices is None else as_flag("indices", indices)
+    )
     blocks = boot_out.index_blocks() if by_position else boot_out.count_blocks()
     assert boot_out.resamples is not None
     count = len(boot_out.t)

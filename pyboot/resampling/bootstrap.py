@@ -1,38 +1,144 @@
-"""The bootstrap."""
+"""The bootstrap: `boot` reads the arguments, and `run_bootstrap` draws, evaluates and collects."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import contextlib
+import dataclasses
+import functools
+from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from pyboot.core.alignment import require_same_order
+from pyboot.core.arguments import snapshot
 from pyboot.core.call import capture_call
-from pyboot.core.checks import as_choice, as_flag
-from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value, warn
-from pyboot.resampling.execution.run import make_plan
-from pyboot.resampling.groups import find_clusters
-from pyboot.resampling.nonparametric import nonparametric_run
+from pyboot.core.checks import as_choice, as_counts, as_flag
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, WarningsOnce, bad_value, warn
+from pyboot.core.named_array import named_if_any
+from pyboot.core.types import FloatArray
+from pyboot.resampling.data import count_rows_of, index_of, own, own_rows
+from pyboot.resampling.execution.replicates import Plan, Progress, ReplicateTable, make_plan
+from pyboot.resampling.groups import as_labels, column_or_vector, find_clusters, members
 from pyboot.resampling.result import BootResult
-from pyboot.resampling.schemes.design import as_counts
-from pyboot.resampling.simulation import parametric_run
-from pyboot.resampling.statistic.copies import index_of, own_rows
-from pyboot.resampling.statistic.evaluator import STYPES, make_evaluator
+from pyboot.resampling.result.selection import as_influence
+from pyboot.resampling.schemes import SCHEMES, Scheme, as_scheme
+from pyboot.resampling.schemes.base import Draws, Sampling
+from pyboot.resampling.schemes.weighted import as_weights
+from pyboot.resampling.statistic import mistakes
+from pyboot.resampling.statistic.evaluator import STYPES, Evaluator, make_evaluator
+from pyboot.resampling.statistic.layout import Layout
+from pyboot.resampling.statistic.simulated import DataSetTask, simulator
+from pyboot.resampling.statistic.summaries import summary_name
+from pyboot.resampling.statistic.trials import Estimate
 from pyboot.rng.state import STREAM
 
-_ARGUMENTS_USED = {
-    "ordinary": {"stype", "strata", "weights", "m", "simple", "cluster"},
-    "parametric": {"ran_gen", "mle"},
-    "balanced": {"stype", "strata", "weights"},
-    "permutation": {"stype", "strata"},
-    "antithetic": {"stype", "strata", "L"},
-}
+_ROW_CELLS = 2**16  # indices made ready at once for a statistic that takes one replicate
+
+
+def run_bootstrap(
+    blank: BootResult,
+    sampling: Sampling,
+    task: Evaluator | DataSetTask,
+    plan: Plan,
+    orig_t: bool = True,
+) -> BootResult:
+    """Complete a result that so far holds only its arguments. The steps are in R's order."""
+    scheme, table = blank.scheme, ReplicateTable(sampling.count)
+    # Indices are drawn before the statistic first runs, and simulated data sets after that.
+    if scheme.gives_indices:
+        draws = scheme.begin(sampling)
+    if orig_t:
+        blank = _with_estimate(blank, task, table)
+    if not scheme.gives_indices:
+        draws = scheme.begin(sampling)
+    stream = STREAM.fingerprint()
+    try:
+        _evaluate(task, draws, table, plan)
+    except BaseException as error:
+        table.explain(error)
+        vars(error)["partial"] = _collect(blank, draws, table)
+        raise
+    result = _collect(blank, draws, table)
+    if scheme.advice_if_not_random and STREAM.fingerprint() == stream:
+        mistakes.require_variation(result.t, result.t0, scheme.advice_if_not_random)
+    mistakes.warn_of_odd_replicates(result.t, result.data, scheme.advice_if_constant)
+    return result
+
+
+def _with_estimate(
+    blank: BootResult, task: Evaluator | DataSetTask, table: ReplicateTable
+) -> BootResult:
+    """Compute ``t0``, whose length and names every replicate must then have."""
+    seed = STREAM.state()
+    with _on_original_data(task):
+        t0, names = task.on_original()
+        layout = table.adopt(Layout.of(t0, names))
+    evaluator = blank.evaluator
+    if evaluator is not None:
+        has_drawn = not np.array_equal(STREAM.state(), seed)
+        estimate = Estimate(t0.copy(), seed if has_drawn else None, table.t[:0])
+        evaluator = dataclasses.replace(evaluator, layout=layout, estimate=estimate)
+    return dataclasses.replace(blank, t0=named_if_any(t0, names), evaluator=evaluator)
+
+
+def _evaluate(
+    task: Evaluator | DataSetTask, draws: Draws, table: ReplicateTable, plan: Plan
+) -> None:
+    """Compute the statistic on each replicate, a block of them at a time."""
+    with contextlib.closing(Progress(table.total, plan.progress)) as progress:
+        if plan.workers or plan.client:
+            from pyboot.resampling.execution.parallel import run_on_workers
+
+            return run_on_workers(task, draws, table, progress, plan)
+        height = 1 if draws.draws_as_it_goes else max(1, _ROW_CELLS // draws.width)
+        height = draws.block_height if task.takes_blocks else height
+        for first in range(0, table.total, height):
+            count = min(height, table.total - first)
+            try:
+                table.evaluate(task, draws.take(count), progress.report)
+            except BaseException:
+                table.blame(table.count, count if task.takes_blocks else 1)
+                raise
+
+
+def _collect(blank: BootResult, draws: Draws, table: ReplicateTable) -> BootResult:
+    """The result of the replicates that are finished."""
+    t, finished, evaluator = table.finished_rows(), table.finished, blank.evaluator
+    if evaluator is not None and evaluator.estimate is not None:
+        estimate = dataclasses.replace(evaluator.estimate, replicates=t[:32].copy())
+        evaluator = dataclasses.replace(evaluator, estimate=estimate)
+    R: Any = len(t)
+    if isinstance(blank.R, np.ndarray):  # one count for each row of weights
+        R = np.array([part.sum() for part in np.split(finished, np.cumsum(blank.R)[:-1])])
+    return dataclasses.replace(
+        blank,
+        t=t,
+        R=R,
+        evaluator=evaluator,
+        labels=table.layout.names if table.layout and blank.t0 is None else None,
+        resamples=draws.resamples and draws.resamples.limited_to(finished),
+        pred_i=None if draws.predicted is None else draws.predicted[finished],
+    )
+
+
+@contextlib.contextmanager
+def _on_original_data(task: Evaluator | DataSetTask) -> Iterator[None]:
+    """Annotate an error that comes before the first replicate."""
+    try:
+        yield
+    except BaseException as error:
+        error.add_note("This came from the statistic on the original data, before any replicate.")
+        mistakes.add_indexing_hint(error, task.data, task.vectorized)
+        vars(error)["partial"] = None
+        raise
 
 
 def boot(
     data: Any,
     statistic: Callable[..., Any],
     R: Any,
-    sim: str = "ordinary",
+    sim: str | Scheme = "ordinary",
     stype: str = "i",
     strata: Any = None,
     L: Any = None,
@@ -70,6 +176,7 @@ def boot(
     R : int or sequence of int
         The number of replicates; one number for each row of `weights`.
     sim : {"ordinary", "parametric", "balanced", "permutation", "antithetic"}
+        Or a scheme of your own: an instance of a subclass of ``pyboot.resampling.schemes.Scheme``.
     stype : {"i", "f", "w"}
         Whether the statistic's second argument holds indices, frequencies, or weights that sum to
         1 in each stratum.
@@ -99,8 +206,8 @@ def boot(
         Run on this cluster, with all its workers.
     cluster : vector or column name, optional
         Resample whole clusters. The statistic gets them stacked and ``i = 0..m-1``; extra
-        arguments with as many rows as the data are stacked alike. Columns that label the clusters
-        are relabelled 1..G, so that copies stay distinct.
+        arguments that it selects by `i` are stacked alike. Columns that label the clusters are
+        relabelled 1..G, so that copies stay distinct.
     vectorized : bool, default False
         The statistic gets a block of b replicates at once, b by n (if parametric, the simulated
         data sets stacked), and returns b or b by k values.
@@ -133,63 +240,134 @@ def boot(
     >>> b.t.shape, b.t0.round(4), b.se.round(4)
     ((999, 1), array([1.5203]), array([0.2158]))
     """
-    design = {"sim": sim, "stype": stype, "strata": strata, "weights": weights, "cluster": cluster}
-    call = capture_call("boot", data=data, statistic=statistic, R=R, **design)
-    sim = as_choice("sim", sim, list(_ARGUMENTS_USED))
-    counts, predictions = as_counts("R", R), as_counts("m", m)
-    given = {
-        "stype": None if as_choice("stype", stype, STYPES) == "i" else stype,
-        "strata": strata,
-        "L": L,
-        "m": predictions if any(predictions) else None,
-        "weights": weights,
-        "ran_gen": ran_gen,
-        "mle": mle,
-        "simple": as_flag("simple", simple) or None,
-        "cluster": cluster,
-    }
-    options = _applicable(sim, {name: value for name, value in given.items() if value is not None})
-    _check_counts(counts, R, options)
-    for name in ("weights", "L"):
-        require_same_order(name, options.get(name), index_of(data))
-    plan = make_plan(parallel, ncpus, cl, progress)
-    fields = {"statistic": statistic, "sim": sim, "call": call, "seed": STREAM.state()}
-    with WarningsOnce():
-        if sim == "parametric":
-            return parametric_run(data, counts[0], ran_gen, mle, kwargs, vectorized, plan, fields)
-        evaluator = make_evaluator(
-            data, statistic, stype, strata, cluster, kwargs, vectorized, sum(options.get("m", ()))
-        )
-        return nonparametric_run(evaluator, counts, options, plan, fields)
-
-
-def _applicable(sim: str, options: dict[str, Any]) -> dict[str, Any]:
-    """The options that this kind of simulation uses. R ignores the others; we say so."""
-    if "cluster" in options:
-        clashes = [f"sim={sim!r}"] if sim != "ordinary" else sorted({"m", "weights"} & set(options))
-        if clashes:
-            raise PybootValueError(
-                f"cluster cannot be combined with {clashes[0]}: whole clusters are drawn with "
-                'equal probability, under sim="ordinary".'
-            )
-    for name in sorted(options.keys() - _ARGUMENTS_USED[sim]):
-        users = " or ".join(f'sim="{s}"' for s, used in _ARGUMENTS_USED.items() if name in used)
-        warn(f'{name} has no effect with sim="{sim}". It is for {users}.')
-        del options[name]
-    if "simple" in options and options.keys() & {"stype", "m"}:
-        warn('simple=True has no effect unless stype="i" and m=0.')
-        del options["simple"]
-    if "m" in options and "weights" in options:
-        raise bad_value("m", "be 0 when weights are given", options["m"])
-    return options
-
-
-def _check_counts(counts: list[int], R: Any, options: dict[str, Any]) -> None:
+    shown = {"sim": sim, "stype": stype, "strata": strata, "weights": weights, "cluster": cluster}
+    call = capture_call("boot", data=data, statistic=statistic, R=R, **shown)
+    scheme, counts, predictions = as_scheme(sim), as_counts("R", R), as_counts("m", m)
+    used = _arguments_used(
+        scheme,
+        stype=as_choice("stype", stype, STYPES) != "i",
+        strata=strata is not None,
+        L=L is not None,
+        m=any(predictions),
+        weights=weights is not None,
+        ran_gen=ran_gen is not None,
+        mle=mle is not None,
+        simple=as_flag("simple", simple),
+        cluster=cluster is not None,
+    )
+    if "m" in used and "weights" in used:
+        raise bad_value("m", "be 0 when weights are given", predictions)
     if sum(counts) < 1:
         raise bad_value("R", "be at least 1", R)
-    if len(counts) > 1 and ("weights" not in options or "simple" in options):
+    if len(counts) > 1 and ("weights" not in used or "simple" in used):
         fix = "Several numbers go with the rows of a matrix of weights, and simple=False."
         raise bad_value("R", "be one number", R, fix)
+    weights, L = weights if "weights" in used else None, L if "L" in used else None
+    require_same_order("weights", weights, index_of(data))
+    require_same_order("L", L, index_of(data))
+    plan, seed = make_plan(parallel, ncpus, cl, progress), STREAM.state()
+    R = counts[0] if len(counts) == 1 else np.array(counts)
+    blank = functools.partial(
+        BootResult, R=R, seed=seed, statistic=statistic, scheme=scheme, call=call
+    )
+
+    with WarningsOnce():
+        if not scheme.gives_indices:
+            takes_blocks = as_flag("vectorized", vectorized) and not summary_name(statistic)
+            task = DataSetTask.of(statistic, own("data", data), kwargs, data, takes_blocks)
+            simulate = None if ran_gen is None else simulator(ran_gen, data, "data", {"mle": mle})
+            result = blank(data=own("data", data), ran_gen=ran_gen, mle=snapshot(mle))
+            return run_bootstrap(
+                result, Sampling(task.data, counts, seed, simulate=simulate), task, plan
+            )
+
+        predictions = predictions if "m" in used else [0]
+        evaluator = make_evaluator(
+            data, statistic, stype, strata, cluster, kwargs, vectorized, sum(predictions)
+        )
+        groups = members(evaluator.strata)
+        sampling = Sampling(
+            evaluator.data,
+            counts,
+            seed,
+            groups,
+            weights=None if weights is None else as_weights(weights, len(counts), groups),
+            influence=_influence(evaluator, L) if "L" in scheme.takes else None,
+            predictions=predictions,
+            simple="simple" in used,
+            clustered="cluster" in used,
+        )
+        _warn_where_r_errs(scheme, evaluator.stype, groups)
+        return run_bootstrap(
+            _described(blank, scheme, sampling, evaluator, strata), sampling, evaluator, plan
+        )
+
+
+def _arguments_used(scheme: Scheme, **is_given: bool) -> set[str]:
+    """The given arguments that the scheme uses. R ignores the others; we say so."""
+    given = {name for name in is_given if is_given[name]}
+    if "cluster" in given:
+        is_refused = "cluster" not in scheme.takes
+        for clash in [f"sim={scheme.name!r}"] if is_refused else sorted({"m", "weights"} & given):
+            raise PybootValueError(
+                f"cluster cannot be combined with {clash}: whole clusters are drawn with equal "
+                'probability, under sim="ordinary".'
+            )
+    for name in sorted(given - scheme.takes):
+        users = " or ".join(f'sim="{sim}"' for sim, each in SCHEMES.items() if name in each.takes)
+        warn(f'{name} has no effect with sim="{scheme.name}". It is for {users}.')
+    used = given & scheme.takes
+    if "simple" in used and used & {"stype", "m"}:
+        warn('simple=True has no effect unless stype="i" and m=0.')
+        used.remove("simple")
+    return used
+
+
+def _influence(evaluator: Evaluator, L: Any) -> FloatArray:
+    if L is None:
+        from pyboot.resampling.influence.values import default_influence
+
+        with _on_original_data(evaluator):
+            L = default_influence(evaluator)
+    return as_influence(L, evaluator.units).copy()
+
+
+def _warn_where_r_errs(scheme: Scheme, stype: str, groups: list[Any]) -> None:
+    if stype == "w" and len(set(map(len, groups))) > 1:
+        warn(
+            'With stype="w", the weights sum to 1 in each stratum. With strata of unequal sizes '
+            "R divides by the wrong ones, so its replicates differ.",
+            RDifferenceWarning,
+        )
+    if scheme.strata_unlike_r and len(groups) > 1:
+        warn(scheme.strata_unlike_r, RDifferenceWarning)
+
+
+def _described(
+    blank: Callable[..., BootResult],
+    scheme: Scheme,
+    sampling: Sampling,
+    evaluator: Evaluator,
+    strata: Any,
+) -> BootResult:
+    """A blank result with the arguments of a run that resamples, as R reports them."""
+    data, clusters, weights = evaluator.data, evaluator.clusters, sampling.weights
+    n = count_rows_of(data)
+    if weights is None and "weights" in scheme.takes:
+        codes = evaluator.strata if clusters is None else evaluator.strata[clusters.codes]
+        weights = 1 / np.bincount(codes)[codes]
+    labels = column_or_vector("strata", strata, data)
+    return blank(
+        data=data if isinstance(data, np.ndarray) else snapshot(data),
+        stype=evaluator.stype,
+        strata=np.ones(n) if strata is None else as_labels("strata", labels, n),
+        stratified=strata is not None,
+        cluster=None if clusters is None else clusters.labels,
+        weights=weights,
+        weighted=sampling.weights is not None,
+        L=sampling.influence,
+        evaluator=evaluator,
+    )
 
 
 def resample_clusters(data: Any, cluster: Any) -> Any:

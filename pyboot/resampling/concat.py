@@ -11,7 +11,7 @@ import numpy as np
 from pyboot.core.coerce import is_categorical, is_pandas, is_polars
 from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, warn
 from pyboot.resampling.result import BootResult
-from pyboot.resampling.schemes.record import Resamples
+from pyboot.resampling.schemes.base import Resamples
 
 _MUST_AGREE = (
     "kind",

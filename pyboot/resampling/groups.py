@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import numbers
 from dataclasses import dataclass
 from typing import Any
@@ -9,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import suggestion
-from pyboot.core.coerce import is_categorical, is_instance
-from pyboot.core.errors import PybootValueError, bad_type, bad_value
+from pyboot.core.coerce import is_categorical, is_instance, is_pandas, is_polars
+from pyboot.core.errors import PybootError, PybootValueError, bad_type, bad_value
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.statistic.columns import columns_of, relabelled
-from pyboot.resampling.statistic.copies import count_rows_of, take_rows
+from pyboot.resampling.data import Path, columns_of, count_rows_of, part_at, take_rows, with_part
 
 
 def column_or_vector(name: str, value: Any, data: Any) -> Any:
@@ -129,6 +129,20 @@ class Clusters:
     def first_rows(self) -> IntArray:
         return self.rows_by_cluster.take(np.cumsum(self.sizes) - self.sizes)
 
+    def are_told_apart_by(self, column: Any) -> bool:
+        """Whether a column has one label throughout each cluster, and another in each."""
+        cells = np.asarray(column)
+        try:
+            firsts = cells[self.first_rows()]
+            is_distinct = len(set(as_labels("cluster", firsts, len(firsts)).tolist())) == len(
+                firsts
+            )
+            if not (is_distinct and (firsts[self.codes] == cells).all()):
+                return False
+        except (PybootError, TypeError):  # missing values, or cells that are no labels
+            return False
+        return cells.dtype.kind != "f" or self.are_labelled_by(cells) or not (cells % 1).any()
+
     def are_labelled_by(self, column: Any) -> bool:
         """Whether a column holds the very labels that were given."""
         return bool(np.asarray(column).tolist() == self.labels.tolist())
@@ -154,6 +168,42 @@ class Clusters:
                 "lies in several. If labels start again in each stratum, make them distinct."
             )
         return strata
+
+
+def relabelled(value: Any, path: Path, labels: IntArray) -> Any:
+    """`value` with these labels in the column at `path`."""
+    holder = part_at(value, path[:-1])
+    column = part_at(holder, path[-1:])
+    new = _labels_like(column, labels)
+    if is_pandas(column) and not is_pandas(holder):
+        new = type(column)(new, column.index, name=column.name)
+    return with_part(value, path, new)
+
+
+def _labels_like(column: Any, labels: IntArray) -> Any:
+    """Text and factors must stay factors, or a formula would read the new labels as a slope."""
+    if is_polars(column):
+        return type(column)(
+            column.name, labels if column.dtype.is_numeric() else labels.astype(str)
+        )
+    if isinstance(column, list | tuple):
+        return type(column)(_labels_like(np.array(column), labels).tolist())
+    if getattr(column.dtype, "kind", "O") not in "OUST":  # that of a factor is "O" too
+        return labels
+    if isinstance(column, np.ndarray):
+        return labels.astype(str)
+    import pandas as pd
+
+    if labels[0] != 1 or np.diff(labels).min() < 0 or np.diff(labels).max() > 1:
+        return pd.Categorical(labels)
+    return pd.Categorical.from_codes(labels - 1, dtype=_levels_up_to(labels[-1]), validate=False)
+
+
+@functools.lru_cache(maxsize=4)  # finding the levels takes longer than stacking the clusters
+def _levels_up_to(count: int) -> Any:
+    import pandas as pd
+
+    return pd.CategoricalDtype(np.arange(1, count + 1))
 
 
 def find_clusters(cluster: Any, data: Any) -> Clusters:

@@ -7,21 +7,20 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core.checks import as_counts
 from pyboot.core.coerce import flatten
 from pyboot.core.named_array import named_if_any
+from pyboot.resampling.data import own
 from pyboot.resampling.groups import members
 from pyboot.resampling.result import BootResult
-from pyboot.resampling.schemes.base import Scheme
-from pyboot.resampling.schemes.blocks import block_scheme
-from pyboot.resampling.schemes.design import Design, as_counts
-from pyboot.resampling.schemes.record import DrawnAhead, Resamples
-from pyboot.resampling.statistic.copies import count_rows_of, own
+from pyboot.resampling.schemes import scheme_of
+from pyboot.resampling.schemes.base import Sampling
 from pyboot.resampling.statistic.evaluator import make_evaluator
 from pyboot.resampling.statistic.layout import Layout
-from pyboot.rng.stream_kernel import Stream
+from pyboot.rng.state import STREAM
 
 
-def rebuild_result(**fields: Any) -> BootResult:
+def rebuild_result(sim: str, **fields: Any) -> BootResult:
     """Complete these fields of `BootResult` with an evaluator, and resamples redrawn from `seed`.
 
     Set `weighted` and `stratified` if R's call had those arguments. As in R, the resamples are the
@@ -33,36 +32,28 @@ def rebuild_result(**fields: Any) -> BootResult:
         "t": np.array(fields["t"], dtype=np.float64).reshape(sum(counts), -1),
         "t0": None if fields.get("t0") is None else named_if_any(*flatten("t0", fields["t0"])),
         "data": own("data", fields["data"]),
+        "scheme": scheme_of(sim, fields),
         "seed": np.array(fields["seed"], dtype=np.int32),
     }
     result = BootResult(**(fields | given))
-    if result.sim in ("parametric", "model", "scramble"):
-        return result
-    n = count_rows_of(result.data)
-    if result.kind == "tsboot":
-        width = int(fields["n_sim"])
-        scheme = block_scheme(result.sim, n, width, counts[0], fields["l"], bool(result.endcorr))
-        return dataclasses.replace(result, resamples=_redrawn(result, scheme, width))
-    predictions = 0 if result.pred_i is None else np.shape(result.pred_i)[1]
-    evaluator = make_evaluator(
-        result.data,
-        result.statistic,
-        result.stype or "i",
-        fields.get("strata"),
-        predictions=predictions,
-    )
-    weights = np.reshape(fields["weights"], (len(counts), n)) if result.weighted else None
-    design = Design(result.sim, members(evaluator.strata), counts, weights, result.L, [0], False)
-    layout = Layout(result.t.shape[1], None if result.names is None else tuple(result.names))
-    return dataclasses.replace(
-        result,
-        evaluator=dataclasses.replace(evaluator, layout=layout),
-        resamples=_redrawn(result, design.scheme(), n),
-    )
-
-
-def _redrawn(result: BootResult, scheme: Scheme, width: int) -> Resamples:
-    start = Stream()
-    start.load(np.array(result.seed))
-    finished = np.ones(len(result.t), dtype=bool)
-    return Resamples(count_rows_of(result.data), width, ((DrawnAhead(scheme, start), finished),))
+    sampling, evaluator = Sampling(result.data, counts, result.seed), None
+    if result.scheme.gives_indices:
+        m = 0 if result.pred_i is None else np.shape(result.pred_i)[1]
+        stype = result.stype or "i"
+        evaluator = make_evaluator(
+            result.data, result.statistic, stype, result.strata, predictions=m
+        )
+        layout = Layout(result.t.shape[1], None if result.names is None else tuple(result.names))
+        evaluator = dataclasses.replace(evaluator, layout=layout)
+        weights = np.reshape(fields["weights"], (len(counts), -1)) if result.weighted else None
+        sampling = Sampling(
+            result.data, counts, result.seed, members(evaluator.strata), weights, result.L
+        )
+    with STREAM.lock:
+        stream = STREAM.copy()
+        try:
+            STREAM.load(np.array(result.seed))
+            resamples = result.scheme.begin(sampling).resamples
+        finally:
+            STREAM.restore(stream)
+    return dataclasses.replace(result, evaluator=evaluator, resamples=resamples)

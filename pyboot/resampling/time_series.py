@@ -5,33 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
+from pyboot.core.arguments import snapshot
 from pyboot.core.call import capture_call
-from pyboot.core.checks import as_choice, as_count, as_flag, as_function, as_number, require_memory
-from pyboot.core.errors import WarningsOnce, bad_value, warn_unused
-from pyboot.resampling.execution.run import make_plan
+from pyboot.core.checks import as_choice, as_count, as_flag, as_number, require_memory
+from pyboot.core.errors import WarningsOnce, warn_unused
+from pyboot.resampling.bootstrap import run_bootstrap
+from pyboot.resampling.data import count_rows_of, own_rows
+from pyboot.resampling.execution.replicates import make_plan
 from pyboot.resampling.result import BootResult
-from pyboot.resampling.schemes.base import Source
-from pyboot.resampling.schemes.blocks import block_scheme
-from pyboot.resampling.schemes.record import DrawnAhead, Resamples
-from pyboot.resampling.schemes.scramble import Scrambler
-from pyboot.resampling.simulation import Simulation, cells, simulator
-from pyboot.resampling.statistic.copies import copier, count_rows_of, own_rows, snapshot, take_rows
+from pyboot.resampling.schemes import SERIES_SCHEMES
+from pyboot.resampling.schemes.base import Sampling
 from pyboot.resampling.statistic.mistakes import nothing_random
-from pyboot.resampling.statistic.simulated import DataSetTask
+from pyboot.resampling.statistic.simulated import DataSetTask, simulator
 from pyboot.rng.state import STREAM
-
-_SETTINGS_USED = {
-    "model": {"n_sim", "ran_gen", "ran_args"},
-    "fixed": {"l", "endcorr", "n_sim", "ran_gen", "ran_args"},
-    "geom": {"l", "n_sim", "ran_gen", "ran_args"},
-    "scramble": {"norm"},
-}
-_NEEDS_A_MODEL = (
-    'The default sim="model" needs a ran_gen(tseries, n_sim, ran_args) that draws a new series. '
-    'For a block bootstrap use sim="fixed" or sim="geom", with the block length l.'
-)
 
 
 def tsboot(
@@ -100,111 +86,48 @@ def tsboot(
     array([0.1325])
     """
     call = capture_call("tsboot", tseries=tseries, statistic=statistic, R=R, l=l, sim=sim)
-    series = own_rows("tseries", tseries)
-    task = DataSetTask.of(as_function("statistic", statistic), tseries, kwargs)
-    count = as_count("R", R, 1)
-    sim = as_choice("sim", sim, list(_SETTINGS_USED))
-    fields = _settings(sim, series, l, endcorr, n_sim, ran_gen, ran_args, norm)
-    simulate: Callable[[Any], Any] = _unchanged
-    if fields["ran_gen"] is not None:
-        settings = {name: fields[name] for name in ("n_sim", "ran_args")}
-        simulate = simulator(ran_gen, tseries, settings, "tseries")
-    fields["ran_args"] = snapshot(fields["ran_args"], task.row_labels)
-    fields.update(kind="tsboot", statistic=statistic, sim=sim, call=call, seed=STREAM.state())
-    simulation = Simulation(task, series, count, make_plan(parallel, ncpus, cl, progress))
-    width = cells(series) // count_rows_of(series) * fields["n_sim"] or 1
-    require_memory(f"A series of n_sim={fields['n_sim']:,}", 32.0 * width)
-    scrambler = Scrambler(series, fields["norm"]) if sim == "scramble" else None
-    with WarningsOnce():
-        if as_flag("orig_t", orig_t):
-            simulation.estimate()
-        if sim in ("fixed", "geom"):
-            return _run_blocks(simulation, simulate, series, count, width, fields)
-        copy = copier(series, ran_gen or statistic)
-        draw: Callable[[], Any] = scrambler or (lambda: simulate(copy(series)))
-        source = Source(lambda size: [draw() for _ in range(size)], width, True)
-        return simulation.run(source, fields, _NEEDS_A_MODEL)
+    series, count, seed = own_rows("tseries", tseries), as_count("R", R, 1), STREAM.state()
+    kind, n = SERIES_SCHEMES[as_choice("sim", sim, list(SERIES_SCHEMES))], count_rows_of(series)
+    is_driven_by_ran_gen = "ran_gen" in kind.takes and kind.advice_if_not_random
+    if is_driven_by_ran_gen and ran_gen is None and l is not None:
+        raise nothing_random(str(kind.advice_if_not_random))
 
+    def used(name: str, value: Any, default: Any = None) -> Any:
+        if name not in kind.takes and (value is not None if default is None else value != default):
+            warn_unused(f'with sim="{kind.name}"', **{name: True})
+        return value if name in kind.takes else default
 
-def _settings(
-    sim: str,
-    series: Any,
-    length: Any,
-    endcorr: Any,
-    n_sim: Any,
-    ran_gen: Any,
-    ran_args: Any,
-    norm: Any,
-) -> dict[str, Any]:
-    """Check the arguments that shape the simulation, and keep those that this kind uses."""
-    if sim == "model" and ran_gen is None and length is not None:
-        raise nothing_random(_NEEDS_A_MODEL)
-    n = count_rows_of(series)
-    defaults = {
-        "l": None,
-        "endcorr": True,
-        "n_sim": n,
-        "ran_gen": None,
-        "ran_args": None,
-        "norm": True,
-    }
-    given = {
-        "l": _block_length(sim, length, n) if "l" in _SETTINGS_USED[sim] else length,
-        "endcorr": as_flag("endcorr", endcorr),
-        "n_sim": n if n_sim is None else as_count("n_sim", n_sim, 1),
-        "ran_gen": ran_gen,
-        "ran_args": ran_args,
-        "norm": as_flag("norm", norm),
-    }
-    for name in sorted(given.keys() - _SETTINGS_USED[sim]):
-        default = defaults[name]
-        if given[name] is not default and (default is None or given[name] != default):
-            warn_unused(f'with sim="{sim}"', **{name: True})
-        given[name] = default
-    if given["ran_gen"] is None:
-        warn_unused("without ran_gen", ran_args=given["ran_args"] is not None)
-    return given
-
-
-def _block_length(sim: str, length: Any, n: int) -> float:
-    if length is None:
-        raise bad_value("l", f'give the block length for sim="{sim}"', length)
-    number = as_number("l", length)
-    if not 1 <= number <= n:
-        raise bad_value("l", f"lie between 1 and {n}", length)
-    if sim == "geom":
-        return number
-    if not number.is_integer():
-        fix = f"R would repeat a value within each block. Use l={round(number)}."
-        raise bad_value("l", 'be a whole number for sim="fixed"', length, fix)
-    return int(number)
-
-
-def _unchanged(series: Any) -> Any:
-    return series
-
-
-def _run_blocks(
-    simulation: Simulation,
-    simulate: Callable[[Any], Any],
-    series: Any,
-    count: int,
-    width: int,
-    fields: dict[str, Any],
-) -> BootResult:
-    n, n_sim = count_rows_of(series), fields["n_sim"]
-    scheme = block_scheme(fields["sim"], n, n_sim, count, fields["l"], fields["endcorr"])
-    has_drawn = not np.array_equal(STREAM.state(), fields["seed"])
-    unlike_r = "When the statistic of tsboot draws" if has_drawn else None
-    with STREAM.lock:  # another thread's draws would put the record out of step
-        record = DrawnAhead(scheme, STREAM.copy())
-        take = scheme(STREAM)
-
-    def next_series(size: int) -> list[Any]:
-        return [simulate(take_rows(series, rows)) for rows in take(size)]
-
-    return simulation.run(
-        Source(next_series, width, draws_as_it_goes=fields["ran_gen"] is not None),
-        fields,
-        resamples=lambda finished: Resamples(n, n_sim, ((record, finished),), unlike_r),
+    length = None if used("l", l) is None else as_number("l", l)
+    scheme = kind(
+        n_sim=used("n_sim", n if n_sim is None else as_count("n_sim", n_sim, 1), n),
+        l=int(length) if length is not None and length.is_integer() else length,
+        endcorr=used("endcorr", as_flag("endcorr", endcorr), True),
+        norm=used("norm", as_flag("norm", norm), True),
     )
+    scheme.check(series)
+    require_memory(f"A series of n_sim={scheme.n_sim:,}", 32.0 * scheme.size(series))
+    ran_gen, ran_args, simulate = used("ran_gen", ran_gen), used("ran_args", ran_args), None
+    if ran_gen is None:
+        warn_unused("without ran_gen", ran_args=ran_args is not None)
+    else:
+        settings = {"n_sim": scheme.n_sim, "ran_args": ran_args}
+        simulate = simulator(ran_gen, tseries, "tseries", settings)
+    task, plan = (
+        DataSetTask.of(statistic, series, kwargs, tseries),
+        make_plan(parallel, ncpus, cl, progress),
+    )
+    blank = BootResult(
+        R=count,
+        data=snapshot(series),
+        seed=seed,
+        statistic=statistic,
+        scheme=scheme,
+        call=call,
+        kind="tsboot",
+        ran_gen=ran_gen,
+        ran_args=snapshot(ran_args),
+        **vars(scheme),
+    )
+    with WarningsOnce():
+        sampling = Sampling(series, [count], seed, simulate=simulate)
+        return run_bootstrap(blank, sampling, task, plan, as_flag("orig_t", orig_t))

@@ -69,23 +69,6 @@ def test_assignments_into_lists_and_dicts_last_for_one_call():
     assert (shifts, options["scale"]) == ([0], 1)
 
 
-def test_an_assignment_to_an_outer_array_that_carries_over_is_refused():
-    y, frame = X.copy(), FRAME.copy()
-
-    def statistic(d, i):
-        y[:] = y[i]
-        return y.mean()
-
-    def ran_gen(d, mle):
-        frame["a"] = frame["a"] + pb.rnorm(12)
-        return frame
-
-    with pytest.raises(pb.PybootError, match=r"statistic assigns into y.*y\.copy\(\)"):
-        seeded(pb.boot, X, statistic, 20)
-    with pytest.raises(pb.PybootError, match="ran_gen assigns into frame"):
-        pb.boot(FRAME, lambda d: d["a"].mean(), 20, "parametric", ran_gen=ran_gen)
-
-
 def test_an_outer_array_may_be_a_buffer_or_a_log():
     frame, log, calls = FRAME.copy(), np.zeros(21), iter(range(21))
 

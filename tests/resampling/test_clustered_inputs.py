@@ -193,3 +193,37 @@ def test_a_statistic_may_loop_over_the_labels_but_not_look_them_up():
     sizes = np.arange(11.0) ** 2
     with pytest.raises(pb.PybootError, match="values of the cluster labels"):
         pb.boot(G, lambda d, i: sizes[d["firm"]] @ d["inv"], R, cluster="firm")
+
+
+FITTED = pb.fitted(FIT)
+
+
+@pytest.mark.parametrize("as_argument", [False, True])
+def test_fitted_values_stay_in_place_in_a_residual_bootstrap(as_argument):
+    def statistic(errors, i, fitted=FITTED, x=VALUE):
+        return slope(x, fitted + errors[i])
+
+    extra = {"fitted": FITTED, "x": VALUE} if as_argument else {}
+    b = seeded(pb.boot, INV - FITTED, statistic, R, cluster=FIRM, **extra)
+    expected = by_hand(lambda firms: slope(VALUE, FITTED + (INV - FITTED)[pd.concat(firms).index]))
+    assert_allclose(b.t[:, 0], expected)
+
+
+def test_rows_of_another_librarys_fit_are_refused():
+    from statsmodels.regression.linear_model import OLS
+
+    fit = OLS(INV, VALUE).fit()
+    with pytest.raises(pb.PybootError, match="rows from resid"):
+        pb.boot(VALUE, lambda d, i: d[i] @ fit.resid[i] ** 2, R, cluster=FIRM)
+
+
+@pytest.mark.parametrize(
+    "statistic",
+    [
+        lambda d, i: d["inv"] @ pb.rnorm(len(d)) / len(G),
+        lambda d, i: d["inv"].autocorr() - pb.coef(FIT)[1] * VALUE.mean(),
+        lambda d, i: d["inv"].iloc[i].sum() * np.random.default_rng().random() / len(G),
+    ],
+)
+def test_a_statistic_may_draw_or_depend_on_the_order_beside_outer_data(statistic):
+    assert pb.boot(G, statistic, R, cluster="firm").se > 0

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyboot as pb
-from pyboot.resampling.execution import progress
+from pyboot.resampling.execution import replicates
 from tests.helpers import output_of, seeded
 from tests.resampling.helpers import X, failing_at, mean_at
 
@@ -69,7 +69,7 @@ def test_progress_bar(monkeypatch, is_terminal, delay, choice, shown):
             return is_terminal
 
     monkeypatch.setattr(sys, "stderr", Stream())
-    monkeypatch.setattr(progress, "DELAY_SECONDS", delay)
+    monkeypatch.setattr(replicates, "DELAY_SECONDS", delay)
     pb.boot(X, mean_at, 30, progress=choice)
     written = sys.stderr.getvalue()
     assert "/30" in written if shown else not written

@@ -1,6 +1,7 @@
 """What a replaced index must not change."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import pyboot as pb
@@ -71,12 +72,14 @@ def weighted(d, i, w):
 @pytest.mark.parametrize("d", ROWS.values(), ids=ROWS)
 def test_a_series_from_outside_is_never_paired_with_other_rows(d):
     w, plain = d["hp"], d.reset_index(drop=True)
-    for statistic in (lambda d, i: weighted(d, i, w), lambda d, i: (d["mpg"][i] * w).sum()):
-        with pytest.raises(pb.PybootError, match=r"uses w, with the old labels.*to_numpy"):
-            pb.boot(d, statistic, 5)
+    with pytest.raises(pb.PybootError, match=r"uses w, with the old labels.*to_numpy"):
+        pb.boot(d, lambda d, i: (d["mpg"][i] * w).sum(), 5)
     expected = seeded(pb.boot, plain, weighted, 5, w=plain["hp"])
     assert expected.t0 == weighted(d, np.arange(len(d)), w)
     np.testing.assert_array_equal(seeded(pb.boot, d, weighted, 5, w=w).t, expected.t)
+    in_closure = seeded(pb.boot, d, lambda d, i: weighted(d, i, w), 5)
+    np.testing.assert_array_equal(in_closure.t, expected.t)
+    np.testing.assert_array_equal(pb.empinf(in_closure), pb.empinf(expected))
     nested = seeded(pb.boot, d, lambda d, i, by: weighted(d, i, by["w"]), 5, by={"w": w})
     np.testing.assert_array_equal(nested.t, expected.t)
 
@@ -88,26 +91,67 @@ def test_a_series_from_outside_may_be_used_by_position(d):
     np.testing.assert_allclose(b.t0, np.average(d["mpg"], weights=w))
 
 
-def test_the_labels_of_the_unfiltered_data_in_every_kind_of_run():
-    d, w = ROWS["filtered"], MTCARS["hp"]
-
+def runs_with(d, w):
     def total(d):
         return (d["mpg"] * w).sum()
+
+    def first(d):
+        return d["mpg"][0]
 
     def ran_gen(d, *_):
         return d.assign(mpg=w + pb.runif())
 
-    runs = [
-        lambda: pb.boot(d, lambda d, i, v: (d["mpg"] * v).iloc[i].sum(), 5, v=w),
-        lambda: pb.empinf(data=d, statistic=lambda d, p: total(d) * p[0]),
-        lambda: pb.tsboot(d, total, 5, 2, "fixed"),
-        lambda: pb.boot(d, total, 5, "parametric", ran_gen=lambda d, _: d + pb.runif()),
-        lambda: pb.boot(d, len, 5, "parametric", ran_gen=ran_gen),
-        lambda: pb.tsboot(d, len, 5, ran_gen=ran_gen),
+    pb.set_seed(1)
+    return [
+        pb.boot(d, lambda d, i, v: (d["mpg"] * v).dropna().iloc[i].sum(), 5, v=w).t,
+        pb.empinf(data=d, statistic=lambda d, p: total(d) * p[0]),
+        pb.empinf(pb.boot(d, lambda d, i: i[0], 5), statistic=lambda d, i: total(d) * i[0]),
+        pb.tsboot(d, total, 5, 2, "fixed").t,
+        pb.boot(d, total, 5, "parametric", ran_gen=lambda d, _: d + pb.runif()).t,
+        pb.boot(d, first, 5, "parametric", ran_gen=ran_gen).t,
+        pb.tsboot(d, first, 5, ran_gen=ran_gen).t,
     ]
-    for run in runs:
-        with pytest.raises(pb.PybootError, match="old labels"):
-            run()
+
+
+def test_the_labels_of_the_unfiltered_data_in_every_kind_of_run():
+    d = ROWS["filtered"]
+    plain = d.reset_index(drop=True)
+    for pair in zip(runs_with(d, MTCARS["hp"]), runs_with(plain, plain["hp"]), strict=True):
+        np.testing.assert_allclose(*pair)
+
+
+@pytest.mark.parametrize("name", ["filtered", "sorted"])
+def test_a_residual_bootstrap_of_another_librarys_fit(name):
+    from statsmodels.regression.linear_model import OLS
+
+    def replicates(data):
+        fit, log = OLS(data["mpg"], data[["wt"]]).fit(), []
+
+        def statistic(d, i):
+            d["y"] = fit.fittedvalues + fit.resid.to_numpy()[i]
+            log.append(d["y"].cov(d["wt"]))
+            return log[-1]
+
+        b = seeded(pb.boot, data, statistic, 5)
+        assert log == [*b.t0, *b.t[:, 0]]
+        return b.t
+
+    np.testing.assert_allclose(replicates(ROWS[name]), replicates(ROWS[name].reset_index()))
+
+
+def test_no_false_alarm_on_sorted_data():
+    d = ROWS["sorted"]
+    hp = d["hp"].to_numpy()
+
+    def labelled(rows, i):
+        return pd.Series([rows["mpg"][i] @ hp[i]], index=["product"]) / len(d)
+
+    assert pb.boot(d, labelled, 5).t0 == pytest.approx(d["mpg"] @ hp / 32)
+    cars = ROWS["text"]
+    assert (
+        pb.boot(cars, lambda d, i: d["mpg"][i].max() - cars["mpg"]["Valiant"], 5).t0 == 33.9 - 18.1
+    )
+    assert pb.boot(d, lambda _, i: np.random.default_rng().random() * len(d), 5).se > 0
 
 
 def test_a_statistic_that_reads_the_index():

@@ -178,5 +178,5 @@ def test_a_simulation_may_draw_from_numpy_or_in_the_statistic():
 
 def test_a_result_rebuilt_from_rs_fields_has_its_resamples():
     b = pb.boot(X, rows_used, [2, 3], strata=GROUPS, weights=[X, X[::-1]])
-    rebuilt = rebuild_result(**(vars(b) | {"resamples": None, "evaluator": None}))
+    rebuilt = rebuild_result(b.sim, **(vars(b) | {"resamples": None, "evaluator": None}))
     assert_array_equal(pb.boot_array(rebuilt, indices=True), b.t)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from pyboot.core.checks import as_count, as_flag, suggestion
 from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
-from pyboot.core.renumbering import PANEL_INDEX_KEY, remember_index
+from pyboot.core.labels import PANEL_INDEX_KEY, remember_index
 from pyboot.formula.factors import as_factor, drop_unused, keep_or_make_factor
 from pyboot.formula.scope import Table
 from pyboot.formula.text_columns import lookalikes, warn_of_lookalikes

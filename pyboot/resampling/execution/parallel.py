@@ -15,10 +15,15 @@ import cloudpickle
 
 from pyboot.core.errors import PybootTypeError, PybootValueError, RDifferenceWarning, warn
 from pyboot.resampling.execution.pools import Pool, dask_pool, joblib_pool, own_thread_pool
-from pyboot.resampling.execution.progress import Progress
-from pyboot.resampling.execution.replicates import Replicates, Task
-from pyboot.resampling.execution.worker import OUR_STREAM, Chunk, Outcome, abandon, is_inside_chunk
-from pyboot.resampling.schemes.base import Source
+from pyboot.resampling.execution.replicates import Plan, Progress, ReplicateTable, ReplicateTask
+from pyboot.resampling.execution.worker import (
+    OUR_STREAM,
+    Chunk,
+    ChunkReport,
+    abandon,
+    is_inside_chunk,
+)
+from pyboot.resampling.schemes.base import Draws
 from pyboot.resampling.statistic.generators import PYTHON_GLOBAL, Generators
 from pyboot.resampling.statistic.reach import Reach
 from pyboot.rng.state import STREAM
@@ -32,22 +37,18 @@ _RESCUES_BEFORE_STAYING_ALONE = 3
 
 
 def run_on_workers(
-    task: Task,
-    source: Source,
-    replicates: Replicates,
-    progress: Progress,
-    workers: int | None,
-    client: Any,
+    task: ReplicateTask, draws: Draws, replicates: ReplicateTable, progress: Progress, plan: Plan
 ) -> None:
-    """Fill `replicates` on so many of joblib's workers, or else through a Dask `client`."""
-    generators = Generators(task.statistic, task.kwargs)
+    """Fill `replicates` on joblib's workers, or through a Dask client."""
+    workers, client = plan.workers, plan.client
+    generators = Generators(task.user_call.function, task.user_call.kwargs)
     seeds = generators.seeds()
     with _open_pool(task, workers, client) as pool:
         workers = workers or max(2, len(client.nthreads()))
-        height = _chunk_height(task, source, replicates.total, workers)
-        wave = height * max(2 * workers, _WAVE_CELLS // (height * source.width))
+        height = _chunk_height(task, draws, replicates.total, workers)
+        wave = height * max(2 * workers, _WAVE_CELLS // (height * draws.width))
         attempts = _JOBLIB_ATTEMPTS if client is None else _DASK_ATTEMPTS
-        dispatcher = _Dispatcher(task, source, replicates, progress, pool, attempts, seeds)
+        dispatcher = _Dispatcher(task, draws, replicates, progress, pool, attempts, seeds)
         if replicates.layout is None:  # the first replicate settles it
             dispatcher.run_next(1, 1)
         while replicates.count < replicates.total:
@@ -63,21 +64,23 @@ def run_on_workers(
         )
 
 
-def _open_pool(task: Task, workers: int | None, client: Any) -> AbstractContextManager[Pool]:
+def _open_pool(
+    task: ReplicateTask, workers: int | None, client: Any
+) -> AbstractContextManager[Pool]:
     if is_inside_chunk.get():
         return own_thread_pool(task)
     return joblib_pool(_pickled(task), workers) if workers else dask_pool(_pickled(task), client)
 
 
-def _chunk_height(task: Task, source: Source, total: int, workers: int) -> int:
+def _chunk_height(task: ReplicateTask, draws: Draws, total: int, workers: int) -> int:
     if task.takes_blocks and not task.vectorized:
-        return source.block_height  # as in a serial run: matrix products round by their shape
+        return draws.block_height  # as in a serial run: matrix products round by their shape
     # A block shares one stream, so its height must not depend on the number of workers.
     chunks = _CHUNKS_PER_WORKER * (2 if task.takes_blocks else workers)
-    return max(1, min(total // chunks, source.block_height))
+    return max(1, min(total // chunks, draws.block_height))
 
 
-def _pickled(task: Task) -> bytes:
+def _pickled(task: ReplicateTask) -> bytes:
     try:
         return bytes(cloudpickle.dumps(_WithFormulaGlobals(task)))
     except Exception as error:
@@ -91,17 +94,17 @@ def _pickled(task: Task) -> bytes:
 class _WithFormulaGlobals:
     """Unpickles as the task. cloudpickle sends only the globals that a function's code names."""
 
-    task: Task
+    task: ReplicateTask
 
     def __reduce__(self) -> tuple[Any, ...]:
-        reach = Reach(self.task.statistic, self.task.kwargs, into_libraries=True)
+        reach = Reach(self.task.user_call.function, self.task.user_call.kwargs, into_libraries=True)
         # Without the rest of its globals, a function cannot tell that these are R's constants.
         constants = {k: v for k, v in (("T", True), ("F", False)) if k in reach.formula_names}
         needs = [(each, constants | reach.formula_globals(each)) for each in reach.functions]
         return _add_globals, (self.task, [need for need in needs if need[1]])
 
 
-def _add_globals(task: Task, needs: list[tuple[Any, dict[str, Any]]]) -> Task:
+def _add_globals(task: ReplicateTask, needs: list[tuple[Any, dict[str, Any]]]) -> ReplicateTask:
     for function, values in needs:
         module = sys.modules.get(function.__globals__.get("__name__"))
         if function.__globals__ is not getattr(module, "__dict__", None):  # it was not imported
@@ -114,16 +117,16 @@ class _Dispatcher:
 
     def __init__(
         self,
-        task: Task,
-        source: Source,
-        replicates: Replicates,
+        task: ReplicateTask,
+        draws: Draws,
+        replicates: ReplicateTable,
         progress: Progress,
         pool: Pool,
         attempts: int,
         seeds: dict[str, bytes],
     ) -> None:
         self._takes_blocks = task.takes_blocks
-        self._source, self._replicates = source, replicates
+        self._source, self._replicates = draws, replicates
         self._progress, self._pool, self._attempts = progress, pool, attempts
         self._states = independent_states(STREAM.state(), replicates.total)
         self._run, self._seeds = uuid4(), seeds
@@ -182,16 +185,16 @@ class _Dispatcher:
                 "remaining replicates run on one at a time. The results are the same."
             )
 
-    def _receive(self, outcome: Outcome) -> None:
-        chunk = self._out.pop(outcome.first)
-        if outcome.layout is not None:
-            self._replicates.adopt(outcome.layout)
-            self._replicates.store(outcome.first, outcome.rows)
-        self.drew |= outcome.drew
-        for held in outcome.warnings:
+    def _receive(self, report: ChunkReport) -> None:
+        chunk = self._out.pop(report.first)
+        if report.layout is not None:
+            self._replicates.adopt(report.layout)
+            self._replicates.store(report.first, report.rows)
+        self.drew |= report.drew
+        for held in report.warnings:
             warn(held.message, held.category, held.count)
-        if outcome.error is not None:
+        if report.error is not None:
             count = len(chunk.block) if self._takes_blocks else 1
-            self._replicates.blame(outcome.first + len(outcome.rows), count)
-            raise pickle.loads(outcome.error)
+            self._replicates.blame(report.first + len(report.rows), count)
+            raise pickle.loads(report.error)
         self._progress.report(self._replicates.count)

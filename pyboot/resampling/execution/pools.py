@@ -12,26 +12,26 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from pyboot.core.errors import PybootValueError
-from pyboot.resampling.execution.replicates import Task
+from pyboot.resampling.execution.replicates import ReplicateTask
 from pyboot.resampling.execution.worker import (
     Chunk,
-    Outcome,
+    ChunkReport,
     run_chunk,
     run_chunk_from_bytes,
     run_chunk_from_file,
 )
 
-# Runs chunks and passes on each outcome as it comes. Chunks that a worker's death cost give none.
-Pool: TypeAlias = Callable[[list[Chunk], Callable[[Outcome], None]], None]
+# Runs chunks and passes on each report as it comes. Chunks that a worker's death cost give none.
+Pool: TypeAlias = Callable[[list[Chunk], Callable[[ChunkReport], None]], None]
 
 PATIENCE_SECONDS = 30.0  # with a cluster that has no workers
 
 
 @contextlib.contextmanager
-def own_thread_pool(task: Task) -> Iterator[Pool]:
+def own_thread_pool(task: ReplicateTask) -> Iterator[Pool]:
     """For a bootstrap inside a worker's statistic: other threads would wait for its stream."""
 
-    def run(chunks: list[Chunk], receive: Callable[[Outcome], None]) -> None:
+    def run(chunks: list[Chunk], receive: Callable[[ChunkReport], None]) -> None:
         for chunk in chunks:
             receive(run_chunk(task, chunk))
 
@@ -46,17 +46,17 @@ def joblib_pool(pickled_task: bytes, workers: int) -> Iterator[Pool]:
         path = Path(folder, "task.pickle")
         path.write_bytes(pickled_task)
 
-        def run(chunks: list[Chunk], receive: Callable[[Outcome], None]) -> None:
+        def run(chunks: list[Chunk], receive: Callable[[ChunkReport], None]) -> None:
             parallel = Parallel(
                 workers, "loky", return_as="generator_unordered", batch_size=1, max_nbytes=None
             )
             with contextlib.suppress(BrokenExecutor):
-                outcomes = parallel(delayed(run_chunk_from_file)(str(path), c) for c in chunks)
+                reports = parallel(delayed(run_chunk_from_file)(str(path), c) for c in chunks)
                 try:
-                    for outcome in outcomes:
-                        receive(outcome)
+                    for report in reports:
+                        receive(report)
                 except BaseException as error:
-                    outcomes.throw(error)  # stops the workers, and raises it again
+                    reports.throw(error)  # stops the workers, and raises it again
 
         yield run
 
@@ -71,7 +71,7 @@ def dask_pool(pickled_task: bytes, client: Any) -> Iterator[Pool]:
         warnings.filterwarnings("ignore", "Sending large graph")
         task = client.submit(bytes, pickled_task, pure=False)
 
-    def run(chunks: list[Chunk], receive: Callable[[Outcome], None]) -> None:
+    def run(chunks: list[Chunk], receive: Callable[[ChunkReport], None]) -> None:
         pending = {client.submit(run_chunk_from_bytes, task, chunk, pure=False) for chunk in chunks}
         try:
             while pending:

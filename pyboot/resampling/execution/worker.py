@@ -18,7 +18,7 @@ import cloudpickle
 
 from pyboot.core.errors import HeldWarning, WarningsOnce
 from pyboot.core.types import FloatArray
-from pyboot.resampling.execution.replicates import Replicates, Task
+from pyboot.resampling.execution.replicates import ReplicateTable, ReplicateTask
 from pyboot.resampling.statistic.generators import Generators
 from pyboot.resampling.statistic.layout import Layout
 from pyboot.rng.state import STREAM
@@ -52,7 +52,7 @@ class Chunk:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ChunkReport:
     """The finished rows of a chunk; all of them, unless there is a pickled `error`."""
 
     first: int
@@ -63,15 +63,15 @@ class Outcome:
     error: bytes | None
 
 
-def run_chunk(task: Task, chunk: Chunk) -> Outcome:
-    replicates = Replicates(len(chunk.block), chunk.layout)
+def run_chunk(task: ReplicateTask, chunk: Chunk) -> ChunkReport:
+    replicates = ReplicateTable(len(chunk.block), chunk.layout)
     drew: set[str] = set()
     error = None
     with _stream_in_use, WarningsOnce() as held:
         if chunk.run in _abandoned_runs:
-            return Outcome(chunk.first, replicates.t[:0], None, drew, [], None)
+            return ChunkReport(chunk.first, replicates.t[:0], None, drew, [], None)
         own_stream, entered = STREAM.copy(), is_inside_chunk.set(True)
-        generators = Generators(task.statistic, task.kwargs)
+        generators = Generators(task.user_call.function, task.user_call.kwargs)
         own_states = generators.states()
         try:
             for part in [chunk] if task.takes_blocks else chunk.singles():
@@ -89,7 +89,7 @@ def run_chunk(task: Task, chunk: Chunk) -> Outcome:
             generators.restore(own_states)
             is_inside_chunk.reset(entered)
         rows = replicates.t[: replicates.count]
-        return Outcome(chunk.first, rows, replicates.layout, drew, held.take(), error)
+        return ChunkReport(chunk.first, rows, replicates.layout, drew, held.take(), error)
 
 
 def abandon(run: UUID) -> None:
@@ -99,26 +99,26 @@ def abandon(run: UUID) -> None:
         pass
 
 
-def run_chunk_from_file(path: str, chunk: Chunk) -> Outcome:
+def run_chunk_from_file(path: str, chunk: Chunk) -> ChunkReport:
     """Run a chunk of the task stored at `path`, which each worker reads only once."""
     return run_chunk(_load(path), chunk)
 
 
 @functools.lru_cache(maxsize=1)
-def _load(path: str) -> Task:
-    task: Task = pickle.loads(Path(path).read_bytes())
+def _load(path: str) -> ReplicateTask:
+    task: ReplicateTask = pickle.loads(Path(path).read_bytes())
     return task
 
 
-def run_chunk_from_bytes(pickled_task: bytes, chunk: Chunk) -> Outcome:
+def run_chunk_from_bytes(pickled_task: bytes, chunk: Chunk) -> ChunkReport:
     """Run a chunk of a pickled task, which each worker opens only once in a run."""
     with _stream_in_use:
         return run_chunk(_open(chunk.run, pickled_task), chunk)
 
 
 @functools.lru_cache(maxsize=1)
-def _open(run: UUID, pickled_task: bytes) -> Task:
-    task: Task = pickle.loads(pickled_task)
+def _open(run: UUID, pickled_task: bytes) -> ReplicateTask:
+    task: ReplicateTask = pickle.loads(pickled_task)
     return task
 
 

@@ -19,6 +19,7 @@ from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import mean, running_totals
 from pyboot.resampling.importance.weights import imp_weights
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.result.reweighting import are_equal, moments_under
 from pyboot.resampling.result.selection import (
     as_alphas,
     as_result,
@@ -92,13 +93,8 @@ def imp_moments(
 def weighted_moments(t: FloatArray, w: FloatArray) -> Moments:
     """`imp_moments` for replicates of which none is missing."""
     with np.errstate(all="ignore"):
-        if _are_equal(w):
-            plain = np.array([t.mean(), t.var(ddof=1) if len(t) > 1 else np.nan])
-            return Moments(raw=plain, rat=plain, reg=plain)
-        forms = {"raw": w, "rat": w / w.mean(), "reg": _regression_weights(w)}
-        means = {form: np.mean(weights * t) for form, weights in forms.items()}
-        variances = {form: np.mean(forms[form] * (t - means[form]) ** 2) for form in forms}
-    return Moments(**{form: np.array([means[form], variances[form]]) for form in forms})
+        regression = moments_under(t, _regression_weights(w))
+    return Moments(raw=moments_under(t, w), rat=moments_under(t, w, True), reg=regression)
 
 
 def imp_prob(
@@ -169,7 +165,7 @@ def imp_quantile(
     """
     levels = as_alphas(alpha, _DEFAULT_LEVELS)
     t, w = _weighted_replicates(boot_out, index, t, w, def_, q)
-    if levels.max() > 0.5 and not _are_equal(w) and (t[1:] < t[:-1]).any():
+    if levels.max() > 0.5 and not are_equal(w) and (t[1:] < t[:-1]).any():
         warn(
             "For alpha above 0.5, R's raw estimate pairs the replicates with the wrong weights. "
             "The ratio and regression estimates are not affected.",
@@ -218,13 +214,9 @@ def _in_order(t: FloatArray, w: FloatArray) -> tuple[FloatArray, FloatArray]:
     return t[order], w[order]
 
 
-def _are_equal(w: FloatArray) -> bool:
-    return bool(np.abs(w - w.mean()).max() <= 1e-8 * w.mean())
-
-
 def _regression_weights(w: FloatArray) -> FloatArray:
     """Weights with a mean of 1, under which a weighted mean is the regression estimate."""
-    if _are_equal(w):
+    if are_equal(w):
         return w
     adjusted: FloatArray = w * (1 + (1 - w.mean()) / w.var() * (w - w.mean()))
     return adjusted

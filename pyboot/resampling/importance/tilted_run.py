@@ -10,11 +10,10 @@ import numpy as np
 
 from pyboot.core.alignment import require_same_order
 from pyboot.core.call import capture_call
-from pyboot.core.checks import as_choice, as_flag, as_positive
+from pyboot.core.checks import as_choice, as_counts, as_flag, as_positive
 from pyboot.core.errors import (
     PybootTypeError,
     PybootValueError,
-    RDifferenceWarning,
     bad_value,
     warn,
     warn_unused,
@@ -24,6 +23,7 @@ from pyboot.core.types import FloatArray
 from pyboot.descriptive import mean, quantile, sd
 from pyboot.resampling.bootstrap import boot
 from pyboot.resampling.concat import boot_concat
+from pyboot.resampling.data import index_of
 from pyboot.resampling.importance.smoothing import smooth_f
 from pyboot.resampling.importance.tilting import as_finite_vector, exp_tilt
 from pyboot.resampling.influence.jackknife import single_statistic
@@ -36,8 +36,7 @@ from pyboot.resampling.result.selection import (
     original_value,
     present_replicates,
 )
-from pyboot.resampling.schemes.design import as_counts
-from pyboot.resampling.statistic.copies import index_of
+from pyboot.resampling.schemes.designed import Balanced
 from pyboot.resampling.statistic.evaluator import make_evaluator
 
 _DEFAULT_WIDTH = 0.5
@@ -49,6 +48,10 @@ class TiltedResult(BootResult):
 
     theta: FloatArray
     tilt: bool
+    note: str = ""  # below the print-out
+
+    def __str__(self) -> str:
+        return super().__str__() + self.note
 
     def heading(self) -> str:
         first, *later = np.atleast_1d(self.R).tolist()
@@ -58,22 +61,13 @@ class TiltedResult(BootResult):
             for count, theta in zip(later, self.theta, strict=True)
         ]
         return (
-            f"{'BALANCED ' if self.sim == 'balanced' else ''}TILTED BOOTSTRAP\n\n"
+            f"{'BALANCED ' * isinstance(self.scheme, Balanced)}TILTED BOOTSTRAP\n\n"
             f"{'Exponential tilting' if self.tilt else 'Frequency Smoothing'} used\n"
             "First " + ",\nNext ".join(stages) + "."
         )
 
     def table(self) -> dict[str, FloatArray]:
-        columns = dict(list(super().table().items())[:3])
-        bias = format_numbers(mean(self.t, na_rm=True, axis=0) - np.asarray(self.t0))
-        spread = format_numbers(sd(self.t, na_rm=True, axis=0))
-        warn(
-            "This bias and standard error undo the tilting. R prints those of the tilted draws: "
-            f"bias {', '.join(map(str.strip, bias))}; "
-            f"std. error {', '.join(map(str.strip, spread))}.",
-            RDifferenceWarning,
-        )
-        return columns
+        return dict(list(super().table().items())[:3])
 
 
 def tilt_boot(
@@ -172,7 +166,16 @@ def tilt_boot(
         changes = {"resamples": dataclasses.replace(joined.resamples, unlike_r="After tilt.boot")}
     fields = {field.name: getattr(joined, field.name) for field in dataclasses.fields(joined)}
     fields.update(changes, call=call)
-    return TiltedResult(**fields, theta=np.ravel(targets), tilt=tilt)
+    return TiltedResult(**fields, theta=np.ravel(targets), tilt=tilt, note=_note_on_r(joined))
+
+
+def _note_on_r(result: BootResult) -> str:
+    bias = format_numbers(mean(result.t, na_rm=True, axis=0) - np.asarray(result.t0))
+    spread = format_numbers(sd(result.t, na_rm=True, axis=0))
+    return (
+        "\nThese figures undo the tilting. R prints those of the tilted draws:\n"
+        f"bias {', '.join(map(str.strip, bias))}; std. error {', '.join(map(str.strip, spread))}."
+    )
 
 
 def _extra(kwargs: dict[str, Any]) -> dict[str, Any]:

@@ -173,12 +173,12 @@ def _evaluator_from_data(
 
 def _regression_is_default(result: BootResult, evaluator: Evaluator) -> bool:
     enough = len(result.t) >= evaluator.units
-    return enough and evaluator.stype != "w" and result.sim != "permutation"
+    return enough and evaluator.stype != "w" and result.scheme.counts_vary
 
 
 def _by_regression(result: BootResult, t: FloatArray, is_own: bool) -> FloatArray:
     evaluator = evaluator_of(result)
-    if result.sim == "permutation":
+    if not result.scheme.counts_vary:
         raise UndefinedError(
             "Every permutation holds each row once, so there are no counts to regress on. "
             'Use type="jack".'

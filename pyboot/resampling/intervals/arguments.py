@@ -26,11 +26,8 @@ def as_interval_source(boot_out: Any) -> BootResult:
             "These replicates were drawn with weights=, so their spread is not that of the "
             "statistic and gives no interval. imp_quantile(b, [0.025, 0.975]) undoes the weights."
         )
-    if result.sim == "permutation":
-        raise PybootValueError(
-            'Replicates from sim="permutation" follow the null hypothesis and give no interval. '
-            "They give a p-value, such as (1 + sum(b.t[:, 0] >= b.t0[0])) / (1 + b.R)."
-        )
+    if result.scheme.why_no_intervals:
+        raise PybootValueError(result.scheme.why_no_intervals)
     return result
 
 

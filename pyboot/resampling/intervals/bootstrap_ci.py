@@ -174,7 +174,7 @@ def _kinds_to_try(
     possible = {"normal", "basic", "percent"}
     if chosen.var_t is not None:
         possible.add("student")
-    if result.kind != "tsboot" and (has_influence or result.resamples is not None):
+    if not result.scheme.why_no_bca and (has_influence or result.resamples is not None):
         possible.add("bca")
     wanted = named | possible if "all" in named else named
     return [kind for kind in KINDS if kind in wanted]

@@ -72,8 +72,8 @@ class IntervalBuilder:
         return methods.pivot_limits(t0, math.sqrt(variance), self._usable(pivots), self.conf)
 
     def bca(self) -> Limits:
-        if self.result.kind == "tsboot":
-            raise UndefinedError("It is not defined for a time-series bootstrap.")
+        if self.result.scheme.why_no_bca:
+            raise UndefinedError(self.result.scheme.why_no_bca)
         if math.isnan(self.chosen.t0):
             self._finite_t0()
         t0, evaluator = self.chosen.t0, self.result.evaluator

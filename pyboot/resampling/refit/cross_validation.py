@@ -17,7 +17,7 @@ from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.formula.scope import Table
 from pyboot.models.refittable import refittable
-from pyboot.resampling.statistic.copies import take_rows
+from pyboot.resampling.data import take_rows
 from pyboot.rng.sampling import sample_positions
 from pyboot.rng.state import STREAM
 

@@ -30,6 +30,7 @@ from pyboot.resampling.refit import statistics
 from pyboot.resampling.refit.clusterings import one_per_case
 from pyboot.resampling.refit.statistics import Figures, NotConverged
 from pyboot.resampling.result import BootResult
+from pyboot.resampling.schemes import as_scheme
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -155,7 +156,8 @@ def _boot_options(kwargs: dict[str, Any], ncores: Any) -> dict[str, Any]:
     for name in kwargs.keys() - _PASSED_ON:
         hint = suggestion(name, (*_PASSED_ON, "labels", "method", "ncores", "cluster", "R"))
         raise PybootTypeError(f"Boot has no argument {name!r}. {hint}".rstrip())
-    if kwargs.get("sim") not in (None, "ordinary", "balanced", "antithetic"):
+    scheme = as_scheme(kwargs.get("sim") or "ordinary")
+    if scheme.why_no_intervals or not scheme.gives_indices:
         raise bad_value("sim", 'be "ordinary", "balanced" or "antithetic"', kwargs["sim"])
     workers = as_count("ncores", ncores, 1)
     if workers == 1:

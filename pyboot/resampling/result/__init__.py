@@ -1,4 +1,3 @@
-"""What `boot` and `tsboot` return: its fields, print-out, generics, pickling and selection."""
+"""What `boot` and `tsboot` return, and how a summary selects from it."""
 
-from pyboot.resampling.result import generics as generics  # registers tidy, confint and the rest
 from pyboot.resampling.result.fields import BootResult as BootResult

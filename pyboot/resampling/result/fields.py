@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from dataclasses import field
+from typing import Any
 
 import numpy as np
 
@@ -12,14 +13,13 @@ from pyboot.core.call import Call
 from pyboot.core.coerce import names_of
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.named_array import named_if_any
+from pyboot.core.printing import format_matrix
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.moments import mean, var
-from pyboot.resampling.schemes.base import count_rows
-
-if TYPE_CHECKING:
-    from pyboot.resampling.schemes.record import Resamples
-    from pyboot.resampling.statistic.evaluator import Evaluator
+from pyboot.resampling.result.reweighting import likelihood_ratios, moments_under
+from pyboot.resampling.schemes.base import Resamples, Scheme, count_rows
+from pyboot.resampling.statistic.evaluator import Evaluator
 
 
 class BootResult(Result):
@@ -43,13 +43,13 @@ class BootResult(Result):
         As given to `tsboot`.
     """
 
-    t0: FloatArray | None
-    t: FloatArray
+    t0: FloatArray | None = None
+    t: FloatArray = field(default_factory=lambda: np.empty((0, 0)))
     R: int | IntArray
     data: Any
     seed: Any
     statistic: Callable[..., Any]
-    sim: str
+    scheme: Scheme
     call: Call
     kind: str = "boot"
     stype: str | None = None
@@ -72,6 +72,10 @@ class BootResult(Result):
     evaluator: Evaluator | None = None
 
     @property
+    def sim(self) -> str:
+        return self.scheme.name
+
+    @property
     def names(self) -> list[str] | None:
         """The labels of the statistic's values, if it gave any."""
         return names_of(self.t0) if self.labels is None else list(self.labels)
@@ -91,15 +95,24 @@ class BootResult(Result):
         """The replicates' means and variances, reweighted if they were importance-sampled."""
         if not self.weighted:
             return np.array([self._plain_means(), var(self.t, na_rm=True, axis=0)])
-        from pyboot.resampling.importance.estimates import weighted_moments
-        from pyboot.resampling.importance.weights import likelihood_ratios
-
         moments = np.full((2, self.t.shape[1]), np.nan)
         usable = np.isfinite(self.t)
-        ratios = likelihood_ratios(self) if usable.any() else np.empty(0)
+        ratios = self.likelihood_ratios() if usable.any() else np.empty(0)
         for k in np.flatnonzero(usable.any(axis=0)):
-            moments[:, k] = weighted_moments(self.t[usable[:, k], k], ratios[usable[:, k]]).rat
+            t, w = self.t[usable[:, k], k], ratios[usable[:, k]]
+            moments[:, k] = moments_under(t, w, normalised=True)
         return moments
+
+    def likelihood_ratios(self, defensive: bool = True, target: Any = None) -> FloatArray:
+        """Each resample's probability under `target`, or equal weights, over that of its draw."""
+        assert self.resamples is not None
+        assert self.evaluator is not None
+        strata, sizes = self.evaluator.strata, np.atleast_1d(self.R)
+        weights = np.asarray(self.weights) if self.weighted else np.ones(len(strata))
+        sampling = np.reshape(weights, (-1, len(strata)))
+        # A tilted run without a first stage lists its size, 0, but no weights for it.
+        sizes = sizes[-len(sampling) :]
+        return likelihood_ratios(self.resamples, strata, sizes, sampling, target, defensive)
 
     def _plain_means(self) -> FloatArray:
         means: FloatArray = mean(self.t, na_rm=True, axis=0)
@@ -128,9 +141,7 @@ class BootResult(Result):
 
     def heading(self) -> str:
         """The text above the call in the print-out."""
-        from pyboot.resampling.result.display import heading
-
-        return heading(self)
+        return self.scheme.heading(self)
 
     def table(self) -> dict[str, FloatArray]:
         """The printed columns, under R's titles."""
@@ -140,11 +151,20 @@ class BootResult(Result):
         return columns | {" mean(t*)": self._plain_means()} if self.weighted else columns
 
     def __str__(self) -> str:
-        from pyboot.resampling.result.display import print_out
-
-        return print_out(self)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from pyboot.resampling.result.pickling import reduce_with_functions
-
-        return reduce_with_functions(self)
+        """R's print-out, and below it the count of any missing replicates."""
+        lines = ["", self.heading(), "", "Call:", str(self.call), "", "", "Bootstrap Statistics :"]
+        missing = np.isnan(self.t).sum(axis=0)
+        shown = np.flatnonzero(missing < len(self.t))
+        if len(shown):
+            table = self.table()
+            values = np.column_stack([np.asarray(column) for column in table.values()])[shown]
+            undefined = "NaN" if np.isinf(self.t).any() else "NA"
+            lines.append(
+                format_matrix(values, [f"t{k + 1}*" for k in shown], list(table), na=undefined)
+            )
+        for number, count in enumerate(missing, 1):
+            if count == len(self.t):
+                lines.append(f"WARNING: All values of t{number}* are NA")
+            elif count:
+                lines.append(f"WARNING: {count} of {len(self.t)} values of t{number}* are NA")
+        return "\n".join(lines)

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import numbers
-import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import suggestion
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn, warn_unused
+from pyboot.core.labels import position_among
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.resampling.result.fields import BootResult
 
@@ -29,10 +27,8 @@ def as_result(boot_out: Any) -> BootResult:
 
 def require_resamples(result: BootResult, what: str) -> None:
     """Refuse a result whose replicates do not come from resampling the observations singly."""
-    if result.kind == "tsboot":
-        raise UndefinedError(f"{what} cannot be found from a time-series bootstrap.")
-    if result.resamples is None:
-        raise UndefinedError(f"{what} cannot be found from a parametric bootstrap.")
+    if not result.scheme.gives_indices:
+        raise UndefinedError(f"{what} cannot be found from {result.scheme.title}.")
 
 
 def position_of(index: Any, count: int, names: list[str] | None, name: str = "index") -> int:
@@ -41,26 +37,9 @@ def position_of(index: Any, count: int, names: list[str] | None, name: str = "in
         index = index.item()
     elif isinstance(index, list | tuple | range) and len(index) == 1:
         index = index[0]
-    if isinstance(index, str):
-        return _position_of_label(index, count, names or [], name)
-    if isinstance(index, bool) or not isinstance(index, numbers.Real):
-        raise bad_type(name, "be the position or the name of one statistic", index)
-    if index in range(count):
-        return int(float(index))
-    rule = f"be a position from 0 to {count - 1}" if count > 1 else "be 0, the only statistic"
-    fix = f"Positions count from 0: R's {name}={count} is {name}={count - 1}."
-    raise bad_value(name, rule, index, fix if index == count else "")
-
-
-def _position_of_label(label: str, count: int, names: list[str], name: str) -> int:
-    if label and label in names:
-        return names.index(label)
-    printed = re.fullmatch(r"t([1-9]\d{0,8})\*?", label)
-    if printed and int(printed[1]) <= count:
-        return int(printed[1]) - 1
-    known = [each for each in names if each] or [f"t{k + 1}" for k in range(count)]
-    shown = ", ".join(map(repr, known[:12])) + (", ..." if len(known) > 12 else "")
-    raise bad_value(name, f"name one of the statistics {shown}", label, suggestion(label, known))
+    stars = ("", "*") if isinstance(index, str) else ()
+    printed = {f"t{k + 1}{star}": k for star in stars for k in range(count)}
+    return position_among(name, index, names or [""] * count, printed)
 
 
 def column_of(result: BootResult, index: Any, name: str = "index") -> int:

@@ -1,1 +1,28 @@
-"""Which rows each replicate uses. A scheme only supplies indices, in the order R draws them."""
+"""What each replicate is computed on, drawn in R's order. `base.Scheme` says what a scheme is."""
+
+from typing import Any
+
+from pyboot.core.checks import as_choice
+from pyboot.resampling.schemes.base import Scheme as Scheme
+from pyboot.resampling.schemes.designed import Antithetic, Balanced, Permutation
+from pyboot.resampling.schemes.ordinary import Ordinary
+from pyboot.resampling.schemes.scramble import Scrambled
+from pyboot.resampling.schemes.series import FixedBlocks, GeometricBlocks, ModelBased
+from pyboot.resampling.schemes.simulation import Parametric
+
+SCHEMES = {kind.name: kind() for kind in (Ordinary, Parametric, Balanced, Permutation, Antithetic)}
+SERIES_SCHEMES = {kind.name: kind for kind in (ModelBased, FixedBlocks, GeometricBlocks, Scrambled)}
+
+
+def as_scheme(sim: Any) -> Scheme:
+    """The `sim` argument of `boot`: R's name for a scheme, or a scheme of the user's."""
+    return sim if isinstance(sim, Scheme) else SCHEMES[as_choice("sim", sim, list(SCHEMES))]
+
+
+def scheme_of(sim: str, fields: dict[str, Any]) -> Scheme:
+    """The scheme of a result that knows only its name: one of R's, or one stored by 0.1.0."""
+    if sim in SCHEMES:
+        return SCHEMES[sim]
+    settings = {name: fields.get(name) for name in ("l", "endcorr", "norm")}
+    given = {name: value for name, value in settings.items() if value is not None}
+    return SERIES_SCHEMES[sim](int(fields.get("n_sim") or len(fields["data"])), **given)

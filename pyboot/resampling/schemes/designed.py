@@ -7,28 +7,42 @@ Hall (1989), Antithetic resampling for the bootstrap, Biometrika 76, 713-724.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import require_memory
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.groups import members
-from pyboot.resampling.schemes.base import Indices, Take, by_column, empty_indices, in_turn
-from pyboot.rng.sampling import sample_positions
+from pyboot.resampling.schemes.base import (
+    Draws,
+    Sampling,
+    Scheme,
+    Take,
+    by_column,
+    empty_indices,
+    in_turn,
+)
+from pyboot.resampling.schemes.weighted import matrix_for, shuffled, weighted
 from pyboot.rng.stream_kernel import Stream
 
 
-def shuffled(values: Indices, stream: Stream) -> Indices:
-    """R's ``sample(values)``."""
-    return values[sample_positions(len(values), len(values), stream=stream)]
+class Permutation(Scheme):
+    name = "permutation"
+    counts_vary = False
+    why_no_intervals = (
+        'Replicates from sim="permutation" follow the null hypothesis and give no interval. '
+        "They give a p-value, such as (1 + sum(b.t[:, 0] >= b.t0[0])) / (1 + b.R)."
+    )
+    advice_if_constant = (
+        "Permute one variable against the others, as in x[i] beside y, not whole rows d[i]."
+    )
 
+    def begin(self, sampling: Sampling) -> Draws:
+        return sampling.drawn_ahead(partial(permutation, sampling.strata, sampling.count))
 
-def matrix_for(groups: Sequence[IntArray], count: int) -> Indices:
-    """Room for all resamples, for a scheme that works on a whole group's draws at once."""
-    units = sum(map(len, groups))
-    what = f"Drawing {count:,} resamples of {units:,} rows by this scheme"
-    require_memory(what, 28.0 * count * max(map(len, groups)), "Use a smaller R.")
-    return empty_indices(count, units, units)
+    def heading(self, result: Any) -> str:
+        return f"{'STRATIFIED ' * result.stratified}DATA PERMUTATION\n"
 
 
 def permutation(groups: Sequence[IntArray], count: int, stream: Stream) -> Take:
@@ -41,6 +55,22 @@ def permutation(groups: Sequence[IntArray], count: int, stream: Stream) -> Take:
     return in_turn(matrix)
 
 
+class Balanced(Scheme):
+    name = "balanced"
+    takes = frozenset({"stype", "strata", "weights"})
+
+    def begin(self, sampling: Sampling) -> Draws:
+        strata, weights = sampling.strata, sampling.weights
+        if weights is None:
+            return sampling.drawn_ahead(partial(balanced, strata, sampling.count))
+        return sampling.drawn_ahead(partial(weighted, strata, sampling.counts, weights, True))
+
+    def heading(self, result: Any) -> str:
+        if result.stratified:
+            return super().heading(result)
+        return f"BALANCED {'WEIGHTED ' * result.weighted}BOOTSTRAP\n"
+
+
 def balanced(groups: Sequence[IntArray], count: int, stream: Stream) -> Take:
     """Deal out `count` shuffled copies of each group, so that all rows are used equally often."""
     matrix = matrix_for(groups, count)
@@ -49,6 +79,20 @@ def balanced(groups: Sequence[IntArray], count: int, stream: Stream) -> Take:
         dealt = shuffled(copies, stream) if len(group) > 1 else copies
         matrix[:, group] = dealt.reshape(count, len(group))
     return in_turn(matrix)
+
+
+class Antithetic(Scheme):
+    name = "antithetic"
+    takes = frozenset({"stype", "strata", "L"})
+    strata_unlike_r = (
+        "Each stratum is mirrored within itself. R's mirrored replicates are missing or mix the "
+        "strata."
+    )
+
+    def begin(self, sampling: Sampling) -> Draws:
+        assert sampling.influence is not None
+        sampler = partial(antithetic, sampling.strata, sampling.count, sampling.influence)
+        return sampling.drawn_ahead(sampler)
 
 
 def antithetic(

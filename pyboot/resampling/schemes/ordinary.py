@@ -7,13 +7,29 @@ and draw a band of rows at a time from those.
 
 from __future__ import annotations
 
+import dataclasses
+import functools
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import require_memory
+from pyboot.core.errors import bad_value
 from pyboot.core.types import IntArray
-from pyboot.resampling.schemes.base import Indices, Take, by_column, empty_indices, in_turn
+from pyboot.resampling.schemes.base import (
+    DrawnOneByOne,
+    Draws,
+    Indices,
+    Sampling,
+    Scheme,
+    Take,
+    by_column,
+    empty_indices,
+    in_turn,
+)
+from pyboot.resampling.schemes.weighted import one_weighted_resample, weighted
+from pyboot.rng.state import STREAM
 from pyboot.rng.stream_kernel import Stream, fill_columns
 
 LARGEST_MATRIX = 2**26  # cells
@@ -22,6 +38,25 @@ _STATE_BYTES = 2504
 _FEWEST_BAND_ROWS = 256  # enough draws to be worth loading a column's state
 _TILE_CELLS = 2**17  # drawn by column, then transposed while still in the processor's cache
 _FEWEST_TILE_COLUMNS = 64
+
+
+class Ordinary(Scheme):
+    name = "ordinary"
+    takes = frozenset({"stype", "strata", "weights", "m", "simple", "cluster"})
+
+    def begin(self, sampling: Sampling) -> Draws:
+        strata, counts, weights = sampling.strata, sampling.counts, sampling.weights
+        if sampling.simple or sampling.clustered:
+            return _one_by_one(sampling)
+        if weights is not None:
+            return sampling.drawn_ahead(functools.partial(weighted, strata, counts, weights, False))
+        draws = sampling.drawn_ahead(functools.partial(ordinary, strata, sampling.count))
+        return _with_predictions(draws, sampling) if any(sampling.predictions) else draws
+
+    def heading(self, result: Any) -> str:
+        kind = "STRATIFIED " * result.stratified + "WEIGHTED " * result.weighted
+        kind += "CLUSTER " * (result.cluster is not None)
+        return f"{kind or 'ORDINARY NONPARAMETRIC '}BOOTSTRAP\n"
 
 
 def ordinary(groups: Sequence[IntArray], count: int, stream: Stream) -> Take:
@@ -48,17 +83,32 @@ def one_resample(groups: Sequence[IntArray], stream: Stream) -> IntArray:
     return resample
 
 
-def prediction_indices(
-    groups: Sequence[IntArray], sizes: Sequence[int], count: int, stream: Stream
-) -> Indices:
-    """Further draws for each replicate: so many from each group, or from all if one size."""
+def _one_by_one(sampling: Sampling) -> Draws:
+    draw = functools.partial(one_resample, sampling.strata)
+    if sampling.weights is not None:
+        draw = functools.partial(one_weighted_resample, sampling.strata, sampling.weights)
+    record = DrawnOneByOne(draw, sampling.units)
+    unlike_r = None if sampling.clustered else "After simple=TRUE"
+    draws = sampling.draws(functools.partial(record.take, STREAM), record, unlike_r)
+    return dataclasses.replace(draws, draws_as_it_goes=True)
+
+
+def _with_predictions(draws: Draws, sampling: Sampling) -> Draws:
+    """Further draws for each replicate: so many from each stratum, or from all if one size."""
+    count, sizes, strata = sampling.count, sampling.predictions, sampling.strata
+    if len(sizes) not in (1, len(strata)):
+        raise bad_value("m", f"be one count, or one for each of {len(strata)} strata", sizes)
     require_memory(f"{count:,} times {sum(sizes):,} prediction indices", 24.0 * count * sum(sizes))
-    pools = groups if len(sizes) > 1 else [np.arange(sum(map(len, groups)))]
-    return np.hstack(
-        [
-            by_column(pool[stream.indices(len(pool), count * size)], count, size)
-            for pool, size in zip(pools, sizes, strict=True)
-        ]
+    pools = zip(strata if len(sizes) > 1 else [np.arange(sampling.units)], sizes, strict=True)
+    predicted = np.hstack(
+        [by_column(pool[STREAM.indices(len(pool), count * m)], count, m) for pool, m in pools]
+    )
+    further = in_turn(predicted)
+    return dataclasses.replace(
+        draws,
+        take=lambda count: np.hstack([draws.take(count), further(count)]),
+        width=sampling.units + sum(sizes),
+        predicted=predicted,
     )
 
 

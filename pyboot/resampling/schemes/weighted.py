@@ -8,15 +8,52 @@ Booth, Hall and Wood (1993), Balanced importance resampling for the bootstrap, A
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from pyboot.core.checks import require_memory
+from pyboot.core.coerce import as_floats
+from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
-from pyboot.resampling.schemes.base import Take, by_column, in_turn
-from pyboot.resampling.schemes.designed import matrix_for, shuffled
+from pyboot.resampling.schemes.base import Indices, Take, by_column, empty_indices, in_turn
 from pyboot.rng.sampling import sample_positions
 from pyboot.rng.stream_kernel import Stream
+
+
+def as_weights(weights: Any, sets: int, groups: list[IntArray]) -> FloatArray:
+    """One row of probabilities for each of the `sets` of replicates, summing to 1 in each group."""
+    units = sum(map(len, groups))
+    given = as_floats("weights", weights)
+    if given.shape != (sets, units) and not (sets == 1 and given.shape in ((units,), (units, 1))):
+        rule = f"have one value for each of the {units} rows"
+        if sets > 1:
+            rule = f"be a {sets} by {units} matrix, with one row for each element of R"
+        raise bad_value("weights", rule, weights)
+    if not (np.isfinite(given) & (given >= 0)).all():
+        raise bad_value("weights", "be finite and not negative", weights)
+    shares = given.reshape(sets, units).copy()
+    for row in shares:
+        for group in groups:
+            mass = total(row[group])
+            if not 0 < mass < np.inf:
+                raise bad_value("weights", "have a positive, finite sum in each stratum", weights)
+            row[group] /= mass
+    return shares
+
+
+def shuffled(values: Indices, stream: Stream) -> Indices:
+    """R's ``sample(values)``."""
+    return values[sample_positions(len(values), len(values), stream=stream)]
+
+
+def matrix_for(groups: Sequence[IntArray], count: int) -> Indices:
+    """Room for all resamples, for a scheme that works on a whole group's draws at once."""
+    units = sum(map(len, groups))
+    what = f"Drawing {count:,} resamples of {units:,} rows by this scheme"
+    require_memory(what, 28.0 * count * max(map(len, groups)), "Use a smaller R.")
+    return empty_indices(count, units, units)
 
 
 def weighted(

@@ -11,36 +11,30 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.alignment import require_same_order
-from pyboot.core.checks import as_choice, as_flag, as_function
+from pyboot.core.arguments import with_arguments
+from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.coerce import as_floats
-from pyboot.core.renumbering import with_renumbering
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.resampling.data import count_rows_of, index_of, own_rows
 from pyboot.resampling.groups import (
     Clusters,
     column_or_vector,
     find_clusters,
+    members,
     normalised,
     stratum_codes,
 )
 from pyboot.resampling.schemes.base import count_rows
-from pyboot.resampling.statistic.arguments import logs_among, own_arguments, with_arguments
-from pyboot.resampling.statistic.changes import Estimate, watched
-from pyboot.resampling.statistic.clustered import ClusteredStatistic, Stacking
-from pyboot.resampling.statistic.copies import (
-    copier,
-    count_rows_of,
-    index_of,
-    own_rows,
-    row_labels_of,
-)
+from pyboot.resampling.statistic.binding import UserCall, copier_for
+from pyboot.resampling.statistic.clustered import Stacking, StackingTrials
 from pyboot.resampling.statistic.layout import Layout, read_block, read_value
 from pyboot.resampling.statistic.mistakes import check_signature
-from pyboot.resampling.statistic.row_labels import check_fresh_index
 from pyboot.resampling.statistic.summaries import (
     SummaryStatistic,
     summarise_resamples,
     summary_name,
 )
+from pyboot.resampling.statistic.trials import Estimate
 
 STYPES = ("i", "f", "w")
 
@@ -55,32 +49,27 @@ class Evaluator:
     """
 
     data: Any
-    statistic: Callable[..., Any]
+    user_call: UserCall
     stype: str
     strata: IntArray  # one code for each unit
     clusters: Clusters | None
-    kwargs: dict[str, Any]
     vectorized: bool
     predictions: int = 0  # how many further indices the statistic gets as its third argument
-    row_labels: Any = None  # the index that pandas data came with
     layout: Layout | None = None  # known once the statistic has seen the original data
-    logs: frozenset[str] = frozenset()  # the extra arguments that all calls share
     stacking: Stacking = dataclasses.field(default=Stacking())  # what else follows the clusters
     estimate: Estimate | None = None  # that of the run, which the statistic must still give
-
-    def checked(self) -> Evaluator:
-        """Refuse a statistic that cannot take its arguments."""
-        passed: tuple[str, ...] = (
-            ("data",) if summary_name(self.statistic) else ("data", self.stype)
-        )
-        if self.predictions:
-            passed = ("data", self.stype, "predicted")
-        check_signature(self.statistic, passed, self.kwargs)
-        return self
 
     def __getstate__(self) -> dict[str, Any]:
         """The fields alone: what is cached is made again, and need not be stored."""
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    @property
+    def statistic(self) -> Callable[..., Any]:
+        return self.user_call.function
+
+    @property
+    def kwargs(self) -> dict[str, Any]:
+        return self.user_call.kwargs
 
     @property
     def units(self) -> int:
@@ -99,43 +88,44 @@ class Evaluator:
         return as_floats("data", self.data)
 
     def replace(
-        self,
-        statistic: Any = None,
-        stype: str | None = None,
-        strata: Any = None,
-        kwargs: Mapping[str, Any] | None = None,
+        self, statistic: Any = None, stype: Any = None, strata: Any = None, kwargs: Any = None
     ) -> Evaluator:
         """The same data under other settings. Extra arguments add to ours, unless outdated."""
-        changes: dict[str, Any] = {"kwargs": self.kwargs, "logs": self.logs}
-        if statistic is not None and statistic is not self.statistic:
-            changes = {"kwargs": {}, "logs": frozenset(), "layout": None, "vectorized": False}
-            changes["statistic"] = as_function("statistic", statistic)
-        if stype is not None:
-            changes["stype"] = as_choice("stype", stype, STYPES)
-        if strata is not None:
-            changes["strata"] = _unit_strata(strata, self.data, self.clusters)
-        if kwargs:
-            index = index_of(self.data) if self.row_labels is None else self.row_labels
-            changes["kwargs"] = changes["kwargs"] | own_arguments(kwargs, index)
-            changes["logs"] = changes["logs"].difference(kwargs) | logs_among(kwargs)
-            changes["layout"] = None
-        if (
-            "statistic" in changes
-            or kwargs
-            or strata is not None
-            or stype not in (None, self.stype)
-        ):
-            changes["estimate"] = None
-        return dataclasses.replace(self, **changes).checked().with_stacking()
-
-    def with_stacking(self) -> Evaluator:
-        """Ready to stack all that goes with the rows of the clusters, if there are any."""
-        if self.clusters is None:
+        old, stype = self.user_call, self.stype if stype is None else stype
+        is_same = statistic is None or statistic is self.statistic
+        if is_same and stype == self.stype and strata is None and not kwargs:
             return self
-        inputs = ClusteredStatistic(
-            self._by_row._on_rows, self.statistic, self.data, self.kwargs, self.clusters
+        index = index_of(self.data) if old.labels is None else old.labels
+        call = UserCall.of("statistic", old.function if is_same else statistic, kwargs or {}, index)
+        if is_same:
+            logs = old.logs.difference(call.kwargs) | call.logs
+            call = dataclasses.replace(call, kwargs=old.kwargs | call.kwargs, logs=logs)
+        codes = self.strata if strata is None else _unit_strata(strata, self.data, self.clusters)
+        stype, vectorized = as_choice("stype", stype, STYPES), self.vectorized and is_same
+        other = Evaluator(
+            self.data, call, stype, codes, self.clusters, vectorized, self.predictions
         )
-        return dataclasses.replace(self, stacking=inputs.stacking())
+        return other.prepared()
+
+    def prepared(self) -> Evaluator:
+        """Check the statistic's signature, and settle which index and which rows it will get."""
+        passed = ("data", self.stype, "predicted")[: 3 if self.predictions else 2]
+        takes_data_alone = summary_name(self.statistic) and not self.predictions
+        check_signature(self.statistic, passed[:1] if takes_data_alone else passed, self.kwargs)
+        call, by_row = self.user_call, self._by_row
+        if call.labels is not None:
+            everyone, shifted = np.arange(by_row.units), np.arange(by_row.units)
+            for stratum in members(by_row.strata):  # a resample with repeats, in another order
+                shifted[stratum] = stratum[-1 - np.arange(len(stratum)) // 2]
+            examples = [by_row._after_data(by_row._in_stype(i)) for i in (everyone, shifted)]
+            call = call.aligned(self.data, examples)
+        if self.clusters is None:
+            return self if call is self.user_call else dataclasses.replace(self, user_call=call)
+        by_row = dataclasses.replace(by_row, user_call=call)
+        trials = StackingTrials(
+            by_row._on_rows, call.function, self.data, call.arguments, self.clusters
+        )
+        return dataclasses.replace(self, user_call=call, stacking=trials.stacking())
 
     @property
     def _by_row(self) -> Evaluator:
@@ -148,19 +138,21 @@ class Evaluator:
         self, statistic: Any, data: Any, kwargs: dict[str, Any], order: IntArray, rows: IntArray
     ) -> FloatArray:
         """A statistic of these `rows` of data that hold our rows in another `order`."""
-        other = dataclasses.replace(
-            self, statistic=statistic, data=data, kwargs=kwargs, strata=self.strata[order]
-        )
-        counts = np.bincount(rows, minlength=self.units)
+        call = dataclasses.replace(self.user_call, function=statistic, kwargs=kwargs)
+        other = dataclasses.replace(self, user_call=call, data=data, strata=self.strata[order])
+        return other._read(other._in_stype(rows))[0]
+
+    def _in_stype(self, indices: Any) -> Any:
+        """One resample, or a matrix of them, as fresh indices, frequencies or weights."""
+        indices = np.array(indices, dtype=np.int64, order="C")
         if self.stype == "i":
-            return other._read(rows)[0]
-        return other._read(counts if self.stype == "f" else counts / other._stratum_sizes)[0]
+            return indices
+        counts = count_rows(np.atleast_2d(indices), self.units).reshape(*indices.shape[:-1], -1)
+        return counts if self.stype == "f" else counts / self._stratum_sizes
 
     def original(self) -> Any:
         """The resample that is the data themselves."""
-        if self.stype == "i":
-            return np.arange(self.units)
-        return np.ones(self.units, np.int64) if self.stype == "f" else 1 / self._stratum_sizes
+        return self._in_stype(np.arange(self.units))
 
     def on_original(self) -> tuple[FloatArray, list[str] | None]:
         """The estimate and its names. Clusters keep their own order and labels here."""
@@ -197,17 +189,17 @@ class Evaluator:
     def _inputs_for(self, resample: Any) -> tuple[Any, Any, dict[str, Any]]:
         """Disposable data, the resample in terms of their rows, and any stacked extra arguments."""
         if self.clusters is None:
-            return self._copy(self.data), resample, {}
+            return self._copy(), resample, {}
         drawn = resample
         if self.stype == "w":
             codes = self.clusters.codes
-            return self._copy(self.data), normalised(resample[codes], self.strata[codes]), {}
+            return self._copy(), normalised(resample[codes], self.strata[codes]), {}
         if self.stype == "f":
             drawn = np.repeat(np.arange(self.units), resample.astype(np.int64))
         return self._stacked(self.clusters, drawn)
 
     def _stacked(self, clusters: Clusters, drawn: IntArray) -> tuple[Any, Any, dict[str, Any]]:
-        data, kwargs = self.stacking.stack(clusters, self.data, self.kwargs, drawn)
+        data, kwargs = self.stacking.stack(clusters, self.data, self.user_call.arguments, drawn)
         if self.stype == "i":
             return data, np.arange(count_rows_of(data)), kwargs
         ones: Any = np.ones(count_rows_of(data), np.int64)
@@ -215,7 +207,7 @@ class Evaluator:
             return data, ones, kwargs
         return data, normalised(ones, np.repeat(self.strata[drawn], clusters.sizes[drawn])), kwargs
 
-    # What follows makes this a `Task`, whose blocks are matrices of indices.
+    # What follows makes this a `ReplicateTask`, whose blocks are matrices of indices.
 
     @functools.cached_property
     def takes_blocks(self) -> bool:
@@ -237,22 +229,19 @@ class Evaluator:
             rows, names = read_block(self._function(data, resample[None], **stacked), 1)
             return rows[0] if names is None else dict(zip(names, rows[0], strict=True))
         if self.predictions:
-            return self._function(self._copy(self.data), *item)
-        return self._function(self._copy(self.data), item)
+            return self._function(self._copy(), *item)
+        return self._function(self._copy(), item)
 
     def call_block(self, block: Any) -> Any:
         if self.summary is not None:
             return summarise_resamples(self.summary, self.data, block)
         if hasattr(self.statistic, "on_block"):
             return self.statistic.on_block(np.array(block, dtype=np.int64, order="C"))
-        return self._function(self._copy(self.data), *self._arguments(block))
+        return self._function(self._copy(), *self._arguments(block))
 
     def _arguments(self, block: Any) -> list[Any]:
         """What follows the data in the statistic's calls, one row for each replicate."""
-        resamples: Any = np.array(block[:, : self.units], dtype=np.int64, order="C")
-        if self.stype != "i":
-            counts = count_rows(resamples, self.units)
-            resamples = counts if self.stype == "f" else counts / self._stratum_sizes
+        resamples = self._in_stype(block[:, : self.units])
         if not self.predictions:
             return [resamples]
         return [resamples, np.array(block[:, self.units :], dtype=np.int64, order="C")]
@@ -262,16 +251,14 @@ class Evaluator:
         return np.bincount(self.strata)[self.strata]
 
     @functools.cached_property
-    def _copy(self) -> Callable[[Any], Any]:
-        return copier(self.data, self.statistic)
+    def _copy(self) -> Callable[[], Any]:
+        return copier_for(self.data, self.statistic)
 
     @functools.cached_property
     def _function(self) -> Callable[..., Any]:
         if summary_name(self.statistic):
             return with_arguments(SummaryStatistic(self.statistic, self.stype), self.kwargs)
-        statistic = watched("statistic", self.statistic)
-        bound = with_arguments(self.statistic, self.kwargs, self.logs, statistic)
-        function = with_renumbering(bound, self.row_labels)
+        function = self.user_call.bound
         inner = getattr(self.statistic, "func", self.statistic)  # of a functools.partial
         if getattr(inner, "index_origin", 0) == 1:  # a function written in R
             return functools.partial(_counting_from_one, function, self.stype == "i")
@@ -279,16 +266,9 @@ class Evaluator:
 
 
 def _counting_from_one(
-    function: Callable[..., Any],
-    has_indices: bool,
-    data: Any,
-    resample: Any,
-    /,
-    *predicted: Any,
-    **kwargs: Any,
+    function: Any, has_indices: bool, data: Any, i: Any, /, *predicted: Any, **kwargs: Any
 ) -> Any:
-    from_one = resample + 1 if has_indices else resample
-    return function(data, from_one, *(p + 1 for p in predicted), **kwargs)
+    return function(data, i + 1 if has_indices else i, *(p + 1 for p in predicted), **kwargs)
 
 
 def make_evaluator(
@@ -306,23 +286,15 @@ def make_evaluator(
     require_same_order("strata", strata, index)
     require_same_order("cluster", cluster, index)
     clusters = None if cluster is None else find_clusters(cluster, rows)
-    evaluator = Evaluator(
+    return Evaluator(
         data=rows,
-        statistic=as_function("statistic", statistic),
+        user_call=UserCall.of("statistic", statistic, kwargs, index),
         stype=as_choice("stype", stype, STYPES),
         strata=_unit_strata(strata, rows, clusters),
         clusters=clusters,
-        kwargs=own_arguments(kwargs, index),
         vectorized=as_flag("vectorized", vectorized) and not summary_name(statistic),
         predictions=predictions,
-        row_labels=row_labels_of(data),
-        logs=logs_among(kwargs),
-    ).checked()
-    if evaluator.row_labels is not None:
-        by_row = evaluator._by_row
-        others = by_row._after_data(by_row.original())
-        check_fresh_index("statistic", statistic, data, others, kwargs)
-    return evaluator.with_stacking()
+    ).prepared()
 
 
 def _unit_strata(strata: Any, data: Any, clusters: Clusters | None) -> IntArray:

@@ -20,16 +20,12 @@ class Generators:
 
     def __init__(self, function: Any, arguments: Mapping[str, Any]) -> None:
         self._generators: dict[str, Any] = {_NUMPY_GLOBAL: np.random, PYTHON_GLOBAL: random}
+        kinds = np.random.BitGenerator | np.random.RandomState | random.Random
         for name, value in Reach(function, arguments, into_libraries=True).values.items():
             if isinstance(value, np.random.Generator):
                 self._generators[name] = value.bit_generator
-            elif isinstance(value, np.random.BitGenerator | np.random.RandomState | random.Random):
+            elif isinstance(value, kinds) and not isinstance(value, random.SystemRandom):
                 self._generators[name] = value
-        self._generators = {
-            name: generator
-            for name, generator in self._generators.items()
-            if not isinstance(generator, random.SystemRandom)  # it has no state
-        }
 
     def states(self) -> dict[str, Any]:
         return {name: _state(each) for name, each in self._generators.items()}
@@ -37,10 +33,6 @@ class Generators:
     def restore(self, states: Mapping[str, Any]) -> None:
         for name, generator in self._generators.items():
             _set_state(generator, states[name])
-
-    def drawn_since(self, states: Mapping[str, Any]) -> bool:
-        """Whether any has left these states."""
-        return pickle.dumps(self.states()) != pickle.dumps(states)
 
     def seeds(self) -> dict[str, bytes]:
         """A digest of each one's state, so that the user's seed decides the workers' draws."""

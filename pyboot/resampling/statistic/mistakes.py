@@ -4,23 +4,17 @@ from __future__ import annotations
 
 import functools
 import inspect
+import traceback
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_function, suggestion
+from pyboot.core.arguments import open_parameters, signature_of
+from pyboot.core.checks import suggestion
 from pyboot.core.coerce import as_floats, is_pandas, is_polars
-from pyboot.core.errors import (
-    PybootTypeError,
-    PybootValueError,
-    bad_type,
-    bad_value,
-    describe,
-    warn,
-)
+from pyboot.core.errors import PybootTypeError, PybootValueError, bad_value, describe, warn
 from pyboot.core.types import FloatArray
-from pyboot.resampling.statistic.arguments import open_parameters, signature_of
 
 _LIBRARIES = ("builtins.", "math.", "numpy.", "pyboot.", "scipy.", "statistics.")
 _RESAMPLE_PARAMETERS = {"b", "f", "i", "indices", "w", "weights"}
@@ -47,7 +41,7 @@ def check_signature(
     signature = signature_of(statistic)
     if signature is None:
         return
-    by_name = open_parameters(statistic, kwargs)[: len(passed)]
+    by_name = open_parameters(statistic, kwargs, len(passed))[: len(passed)]
     try:
         if len(by_name) == len(passed):
             signature.bind(**dict.fromkeys(by_name), **kwargs)
@@ -67,17 +61,6 @@ def check_signature(
             f"statistic must accept the call statistic({call}), but {describe(statistic)}"
             f"({', '.join(signature.parameters)}) does not: {mismatch}. {fix}".rstrip()
         ) from None
-
-
-def check_generator(ran_gen: Any, passed: tuple[str, ...]) -> None:
-    """Refuse a `ran_gen` that cannot take the arguments `passed`."""
-    signature = signature_of(as_function("ran_gen", ran_gen))
-    if signature is None:
-        return
-    try:
-        signature.bind(*passed)
-    except TypeError:
-        raise bad_type("ran_gen", f"take the arguments ({', '.join(passed)})", ran_gen) from None
 
 
 def _check_second_parameter(statistic: Callable[..., Any], stype: str) -> None:
@@ -108,33 +91,22 @@ def _takes_no_indices(statistic: Callable[..., Any]) -> PybootTypeError:
     )
 
 
-def add_division_hint(error: BaseException) -> None:
-    """Add the fix to a division by zero, as by the standard deviation of a constant resample."""
-    if isinstance(error, ZeroDivisionError):
-        error.add_note("Where Python's a / b fails, np.divide(a, b) gives Inf or NaN as R does.")
-
-
-def add_indexing_hint(error: BaseException, data: Any) -> None:
+def add_indexing_hint(error: BaseException, data: Any, vectorized: bool) -> None:
     """Add the fix to an error that came from selecting rows of pandas or polars data as in R."""
-    step = error.__traceback__ if is_pandas(data) or is_polars(data) else None
-    while step is not None and step.tb_frame.f_code.co_name != "__getitem__":
-        step = step.tb_next
-    if step is None:
+    frames = traceback.walk_tb(error.__traceback__)
+    if not any(frame.f_code.co_name == "__getitem__" for frame, _ in frames):
         return
-    indexed, key = (step.tb_frame.f_locals.get(name) for name in ("self", "key"))
-    rows = key[0] if isinstance(key, tuple) and key else key
-    if not (isinstance(rows, np.ndarray) and rows.dtype.kind == "i"):
-        return
-    if rows.ndim == 2:
-        error.add_note(_ROWS_OF_A_BLOCK)
-    elif is_pandas(indexed):
-        error.add_note(_PANDAS_ROWS)
-    elif is_polars(indexed) and isinstance(key, tuple) and len(key) == 1:
-        error.add_note(_POLARS_ROWS)
+    if is_polars(data) and isinstance(error, TypeError):
+        error.add_note(_ROWS_OF_A_BLOCK if vectorized else _POLARS_ROWS)
+    elif is_pandas(data) and not isinstance(error.__cause__, KeyError):  # of one misspelt label
+        error.add_note(_ROWS_OF_A_BLOCK if vectorized else _PANDAS_ROWS)
 
 
-def all_equal(t: FloatArray) -> bool:
-    return bool((t == t[0]).all())
+def require_variation(t: FloatArray, t0: FloatArray | None, fix: str) -> None:
+    """Refuse a simulation that left our stream alone, unless it drew from NumPy's instead."""
+    can_tell = len(t) > 1 or np.array_equal(t[0], np.asarray(t0))
+    if can_tell and (t == t[0]).all():
+        raise nothing_random(fix)
 
 
 def nothing_random(fix: str) -> PybootValueError:
@@ -160,7 +132,7 @@ def _is_noise(values: FloatArray, data: Any) -> bool:
     return bool(np.abs(values).max() < noise) and len(np.unique(values)) < len(values)
 
 
-def warn_of_odd_replicates(t: FloatArray, sim: str, data: Any) -> None:
+def warn_of_odd_replicates(t: FloatArray, data: Any, advice_if_constant: str) -> None:
     """Point out missing replicates, and replicates that do not vary at all."""
     missing = int(np.isnan(t).any(axis=1).sum())
     if missing:
@@ -169,19 +141,5 @@ def warn_of_odd_replicates(t: FloatArray, sim: str, data: Any) -> None:
             "errors and intervals leave out."
         )
     elif len(t) >= _FEWEST_TO_CALL_CONSTANT and _equal_but_for_rounding(t, data):
-        how = "" if all_equal(t) else " but for rounding"
-        warn(f"All {len(t)} replicates are equal{how}. {_why_all_equal(sim)}")
-
-
-def _why_all_equal(sim: str) -> str:
-    if sim == "permutation":
-        return "Permute one variable against the others, as in x[i] beside y, not whole rows d[i]."
-    if sim in ("ordinary", "balanced", "antithetic"):
-        return (
-            "Unless the data are constant, the statistic ignores its resample: compute it from "
-            "d[i], or d.iloc[i] for a DataFrame, not from d."
-        )
-    return (
-        "Check that the statistic uses its argument, not the original data, and that set_seed is "
-        "called before the run, not inside it."
-    )
+        how = "" if (t == t[0]).all() else " but for rounding"
+        warn(f"All {len(t)} replicates are equal{how}. {advice_if_constant}")

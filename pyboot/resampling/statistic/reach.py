@@ -6,29 +6,19 @@ Nothing here decides a figure. It tells which trial calls are worth making, and 
 from __future__ import annotations
 
 import contextlib
-import copy
 import dis
 import functools
 import itertools
 import re
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
-from types import (
-    BuiltinMethodType,
-    CellType,
-    CodeType,
-    FunctionType,
-    MethodType,
-    ModuleType,
-    SimpleNamespace,
-)
+from collections.abc import Iterator, Mapping
+from types import BuiltinMethodType, CodeType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from pyboot.core.coerce import is_pandas, is_polars
-from pyboot.core.result import Result
 
 _LIBRARIES = sys.stdlib_module_names | {
     *("linearmodels", "matplotlib", "numpy", "pandas", "polars", "pyboot"),
@@ -38,8 +28,15 @@ _SCALARS = (float, int, np.generic, type(None))
 _MOST_ITEMS = 200  # of one container; a longer one holds data, and its first items stand for it
 _MOST_VALUES = 20_000
 _CHANGES_IN_PLACE = {
-    *("at", "copyto", "fill", "fill_diagonal", "inplace", "out", "partition", "place", "pop"),
-    *("put", "putmask", "sort", "update"),
+    "copyto",
+    "fill",
+    "out",
+    "partition",
+    "place",
+    "put",
+    "putmask",
+    "shuffle",
+    "sort",
 }
 _FORMULA_NAME = re.compile(r"[^\W\d]\w*")
 
@@ -47,15 +44,19 @@ _FORMULA_NAME = re.compile(r"[^\W\d]\w*")
 class Reach:
     """Follows references from a function and its extra arguments, nearest first.
 
-    `values` has each object under the name by which it was reached. `words` has the names and
-    texts in the user's code. Objects of libraries are opened only if `into_libraries`.
+    `values` has each object under the name by which it was reached; those of libraries are opened
+    only if `into_libraries`. Of the user's code, `names` has the globals and attributes, `words`
+    these and the texts, and `attributes` that of ``d.array`` but not that of ``np.array``.
     """
 
     def __init__(
         self, function: Any, arguments: Mapping[str, Any], into_libraries: bool = False
     ) -> None:
         self.values: dict[str, Any] = {}
+        self.names: set[str] = set()
         self.words: set[str] = set()
+        self.attributes: set[str] = set()
+        self.assigns = False  # whether the user's code may change an array in place
         self.functions: list[FunctionType] = []  # those that the user wrote
         self._texts: set[str] = set()
         self._seen: set[int] = set()
@@ -76,14 +77,10 @@ class Reach:
         text = " ".join(self._texts)
         return set(_FORMULA_NAME.findall(text)) if "~" in text else set()
 
-    def attributes(self) -> set[str]:
-        """The attributes that the user's code reads: that of ``d.array``, not of ``np.array``."""
-        return {name for each in self.functions for name in _uses_of(each.__code__)[0]}
-
-    def may_assign(self) -> bool:
-        """Whether the user's code could change any array or table in place."""
-        has_operator = any(_uses_of(each.__code__)[1] for each in self.functions)
-        return has_operator or not self.words.isdisjoint(_CHANGES_IN_PLACE)
+    def globals_of(self, function: FunctionType) -> dict[str, Any]:
+        """The globals that a function's code or formulas name."""
+        space, names = function.__globals__, _read_code(function.__code__)[0]
+        return {k: space[k] for k in names if k in space} | self.formula_globals(function)
 
     def _follow(self, waiting: deque[tuple[str, Any]]) -> None:
         while waiting and len(self.values) < _MOST_VALUES:
@@ -100,7 +97,7 @@ class Reach:
                 waiting.extend(self._parts(name.strip(), value))
 
     def _used_of_module(self, name: str, module: ModuleType) -> list[tuple[str, Any]]:
-        if _is_library(module.__name__):
+        if is_library(module.__name__):
             return []
         used = {word: vars(module)[word] for word in sorted(self.words & vars(module).keys())}
         return [(f"{name}.{k}", v) for k, v in used.items() if not isinstance(v, ModuleType)]
@@ -119,7 +116,7 @@ class Reach:
             for key, item in itertools.islice(items, _MOST_ITEMS):
                 yield f"{name}[{key!r}]", item
         elif isinstance(value, type):
-            if not _is_library(value.__module__):
+            if not is_library(value.__module__):
                 yield from ((name, base) for base in value.__bases__)
                 yield from ((f"{name}.{k}", getattr(value, k, None)) for k in list(vars(value)))
         else:
@@ -127,7 +124,7 @@ class Reach:
 
     def _fields(self, name: str, value: Any) -> Iterator[tuple[str, Any]]:
         attributes = getattr(value, "__dict__", {})
-        is_users = not _is_library(type(value).__module__)
+        is_users = not is_library(type(value).__module__)
         if is_users:
             yield name, type(value)
             slots = getattr(value, "__slots__", ())
@@ -142,10 +139,13 @@ class Reach:
         for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
             with contextlib.suppress(ValueError):  # not assigned yet
                 yield name, cell.cell_contents
-        if _is_library(function.__globals__.get("__name__")):
+        if is_library(function.__globals__.get("__name__")):
             return
         self.functions.append(function)
-        names, texts = _words_of(code)
+        names, texts, attributes, assigns = _read_code(code)
+        self.names.update(names)
+        self.attributes.update(attributes)
+        self.assigns |= assigns or not _CHANGES_IN_PLACE.isdisjoint(names + texts)
         self.words.update(names, texts)
         self._texts.update(texts)
         parameters = code.co_varnames[: code.co_argcount]
@@ -155,7 +155,7 @@ class Reach:
         yield from ((name, space[name]) for name in names if name in space)
 
 
-def _is_library(module: Any) -> bool:
+def is_library(module: Any) -> bool:
     return str(module).partition(".")[0] in _LIBRARIES
 
 
@@ -165,73 +165,21 @@ def _is_data(value: Any) -> bool:
 
 
 @functools.lru_cache(maxsize=256)
-def _words_of(code: CodeType) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The names and the texts in some code, and in the functions that it defines."""
-    names = list(code.co_names)
+def _read_code(code: CodeType) -> tuple[list[str], list[str], list[str], bool]:
+    """The names, texts and attributes in some code, and whether ``x[i] =`` or ``+=`` occurs."""
+    names, attributes, assigns = list(code.co_names), [], False
     texts: list[str] = []
+    for before, step in itertools.pairwise(dis.get_instructions(code)):
+        if step.opname in ("LOAD_ATTR", "LOAD_METHOD") and before.argval not in ("np", "pd"):
+            attributes.append(step.argval)
+        assigns |= step.opname in ("STORE_SUBSCR", "STORE_SLICE")
+        assigns |= step.opname == "BINARY_OP" and step.argrepr.endswith("=")
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            inner_names, inner_texts = _words_of(constant)
-            names += inner_names
-            texts += inner_texts
+            inner = _read_code(constant)
+            names, texts, attributes = names + inner[0], texts + inner[1], attributes + inner[2]
+            assigns |= inner[3]
         else:
             items = constant if isinstance(constant, tuple) else (constant,)
             texts += [item for item in items if isinstance(item, str)]
-    return tuple(dict.fromkeys(names)), tuple(texts)
-
-
-@functools.lru_cache(maxsize=256)
-def _uses_of(code: CodeType) -> tuple[frozenset[str], bool]:
-    """The attributes read from other than globals, and whether ``x[i] =`` or ``+=`` occurs."""
-    attributes, assigns = set(), False
-    for before, step in itertools.pairwise(dis.get_instructions(code)):
-        if step.opname in ("LOAD_ATTR", "LOAD_METHOD") and before.opname != "LOAD_GLOBAL":
-            attributes.add(step.argval)
-        assigns |= step.opname in ("STORE_SUBSCR", "STORE_SLICE", "STORE_ATTR")
-        assigns |= step.opname == "BINARY_OP" and step.argrepr.endswith("=")
-    inner = [_uses_of(each) for each in code.co_consts if isinstance(each, CodeType)]
-    attributes.update(*(names for names, _ in inner))
-    return frozenset(attributes), assigns or any(does for _, does in inner)
-
-
-def detached(
-    function: Any, arguments: Mapping[str, Any], relabel: Callable[[Any], Any] | None = None
-) -> tuple[Any, dict[str, Any]]:
-    """Copies of a function and its arguments that share no counter, log or buffer with them.
-
-    Each pandas object in reach goes through `relabel`.
-    """
-    reach = Reach(function, arguments)
-    copies: dict[int, Any] = {}  # what deepcopy is to put in the place of each object
-    for value in reach.values.values():
-        if isinstance(value, Result):
-            copies[id(value)] = value
-        elif relabel is not None and is_pandas(value):
-            copies[id(value)] = relabel(value.copy())
-    # deepcopy leaves functions as they are, so we make empty ones first and then fill them.
-    spaces = {id(each.__globals__): dict(each.__globals__) for each in reach.functions}
-    for each in reach.functions:
-        cells = tuple(CellType() for _ in each.__closure__ or ())
-        copies[id(each)] = FunctionType(each.__code__, spaces[id(each.__globals__)], closure=cells)
-
-    def copied(value: Any) -> Any:
-        try:
-            return copy.deepcopy(value, copies)
-        except Exception:  # such as a module, a lock or an open file
-            return value
-
-    for each in reach.functions:
-        twin, space = copies[id(each)], each.__globals__
-        twin.__defaults__ = copied(each.__defaults__)
-        twin.__kwdefaults__ = copied(each.__kwdefaults__)
-        vars(twin).update(vars(each))
-        used = {*_words_of(each.__code__)[0], *reach.formula_globals(each)} & space.keys()
-        twin.__globals__.update({name: copied(space[name]) for name in used})
-        for cell, twin_cell in zip(each.__closure__ or (), twin.__closure__ or (), strict=True):
-            with contextlib.suppress(ValueError):
-                twin_cell.cell_contents = copied(cell.cell_contents)
-    is_ours = _is_library(type(function).__module__) and not reach.functions
-    return (
-        function if is_ours else copied(function),
-        {name: copied(value) for name, value in arguments.items()},
-    )
+    return names, texts, attributes, assigns

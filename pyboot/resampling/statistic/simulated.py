@@ -1,4 +1,4 @@
-"""A statistic that takes a simulated data set, and no indices."""
+"""The user's functions that take a data set and no indices: such a statistic, and `ran_gen`."""
 
 from __future__ import annotations
 
@@ -9,62 +9,53 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.errors import PybootValueError
-from pyboot.core.renumbering import with_renumbering
+from pyboot.core.arguments import signature_of, snapshot
+from pyboot.core.checks import as_function
+from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type
 from pyboot.core.types import FloatArray
-from pyboot.resampling.statistic.arguments import logs_among, own_arguments, with_arguments
-from pyboot.resampling.statistic.changes import watched
-from pyboot.resampling.statistic.copies import index_of, own, row_labels_of
+from pyboot.resampling.data import index_of, own
+from pyboot.resampling.statistic.binding import UserCall, copier_for
 from pyboot.resampling.statistic.layout import read_block, read_value
 from pyboot.resampling.statistic.mistakes import check_signature
-from pyboot.resampling.statistic.row_labels import check_fresh_index
 
 
 @dataclass(frozen=True, eq=False)
 class DataSetTask:
-    """The `Task` of a statistic that takes a data set alone. Its blocks are lists of data sets."""
+    """The `ReplicateTask` of a statistic of a data set alone. Its blocks are lists of data sets."""
 
-    statistic: Callable[..., Any]
-    kwargs: dict[str, Any]
-    row_labels: Any  # the index that pandas data came with
-    vectorized: bool = False
-    logs: frozenset[str] = frozenset()  # the extra arguments that all calls share
+    data: Any
+    user_call: UserCall
+    vectorized: bool
 
     @classmethod
     def of(
-        cls, statistic: Any, data: Any, kwargs: dict[str, Any], vectorized: bool = False
+        cls, statistic: Any, data: Any, kwargs: dict[str, Any], given: Any, vectorized: bool = False
     ) -> DataSetTask:
-        """Check a user's statistic, and bind it to private copies of its extra arguments."""
-        owned = own_arguments(kwargs, index_of(data))
-        task = cls(statistic, owned, row_labels_of(data), vectorized, logs_among(kwargs))
-        if not vectorized:  # which gets arrays
-            check_fresh_index("statistic", statistic, data, (), kwargs)
-        return task
-
-    def __post_init__(self) -> None:
-        check_signature(self.statistic, ("data",), self.kwargs)
+        """Check and bind a user's statistic. `data` are our copy of those that were `given`."""
+        call = UserCall.of("statistic", statistic, kwargs, index_of(given))
+        check_signature(statistic, ("data",), kwargs)
+        return cls(data, call if vectorized else call.aligned(data, [()]), vectorized)
 
     @property
     def takes_blocks(self) -> bool:
         return self.vectorized
 
-    def on_original(self, data: Any) -> tuple[FloatArray, list[str] | None]:
+    def on_original(self) -> tuple[FloatArray, list[str] | None]:
         """The estimate and its names."""
         if not self.vectorized:
-            return read_value(self.call(own("data", data)))
-        rows, names = read_block(self.call_block([data]), 1)
+            return read_value(self.call(snapshot(self.data)))
+        rows, names = read_block(self.call_block([self.data]), 1)
         return rows[0], names
 
     def items(self, block: list[Any]) -> Iterable[Any]:
         return block
 
     def call(self, item: Any) -> Any:
-        return self._function(item)
+        return self.user_call.bound(item)
 
     def call_block(self, block: list[Any]) -> Any:
         if isinstance(block[0], dict):
-            keys = block[0]
-            return self._function({k: np.stack([data[k] for data in block]) for k in keys})
+            return self.call({key: np.stack([data[key] for data in block]) for key in block[0]})
         arrays = [np.asarray(data) for data in block]
         shapes = sorted({array.shape for array in arrays})
         if len(shapes) > 1:
@@ -72,10 +63,34 @@ class DataSetTask:
                 "With vectorized=True, ran_gen must return data of one shape, so that they can be "
                 f"stacked, got {shapes[0]} and {shapes[-1]}."
             )
-        return self._function(np.stack(arrays))
+        return self.call(np.stack(arrays))
 
-    @functools.cached_property
-    def _function(self) -> Callable[..., Any]:
-        statistic = watched("statistic", self.statistic)
-        bound = with_arguments(self.statistic, self.kwargs, self.logs, statistic)
-        return with_renumbering(bound, self.row_labels)
+
+def simulator(ran_gen: Any, data: Any, first: str, settings: dict[str, Any]) -> Callable[..., Any]:
+    """Bind `ran_gen` to the `settings` that follow the user's `data`, which it calls `first`.
+
+    The result simulates a data set from the one that it is given, or else from a copy of `data`.
+    """
+    signature = signature_of(as_function("ran_gen", ran_gen))
+    try:
+        if signature is not None:
+            signature.bind(first, *settings)
+    except TypeError:
+        rule = f"take the arguments ({', '.join([first, *settings])})"
+        raise bad_type("ran_gen", rule, ran_gen) from None
+    in_order = functools.partial(_by_position, ran_gen)
+    call = UserCall.of("function ran_gen", in_order, settings, index_of(data))
+    fresh = copier_for(own("data", data), ran_gen)
+    generate = call.aligned(data, [()]).bound
+
+    def simulate(given: Any = None) -> Any:
+        simulated = generate(fresh() if given is None else given)
+        if simulated is None:
+            raise PybootTypeError("ran_gen returned None. It must return the simulated data.")
+        return own("The value of ran_gen", simulated)
+
+    return simulate
+
+
+def _by_position(ran_gen: Callable[..., Any], data: Any, **settings: Any) -> Any:
+    return ran_gen(data, *settings.values())

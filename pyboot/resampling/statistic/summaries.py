@@ -13,7 +13,7 @@ from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import moments, rowwise
 from pyboot.descriptive.axes import is_logical
-from pyboot.resampling.statistic.copies import take_rows
+from pyboot.resampling.data import take_rows
 
 _OF_ROWS = {
     "mean": rowwise.row_means,

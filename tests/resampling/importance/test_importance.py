@@ -23,8 +23,9 @@ def test_a_tilted_run_estimates_the_untilted_distribution(tilt):
         mean, variance = pb.imp_moments(b).rat
     assert b.t.std() > 1.3 * EXACT_SE
     assert (mean, np.sqrt(variance)) == pytest.approx((X.mean(), EXACT_SE), rel=0.03)
-    with pytest.warns(pb.RDifferenceWarning, match=f"R prints.*error {pb.sd(b.t[:, 0]):.5f}"):
-        assert f"{np.sqrt(variance):.5f}" in str(pickle.loads(pickle.dumps(b)))
+    ours, in_r = str(pickle.loads(pickle.dumps(b))).split("R prints")
+    assert f"{np.sqrt(variance):.5f}" in ours
+    assert f"error {pb.sd(b.t[:, 0]):.5f}" in in_r
 
 
 def test_the_raw_upper_quantile_mirrors_the_lower_one():

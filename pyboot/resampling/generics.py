@@ -10,7 +10,7 @@ from pyboot.core.checks import as_choice, as_flag, as_level
 from pyboot.core.errors import WarningsOnce, warn
 from pyboot.core.generics import confint, summary, tidy, vcov
 from pyboot.core.types import FloatArray
-from pyboot.resampling.result.fields import BootResult
+from pyboot.resampling.result import BootResult
 
 if TYPE_CHECKING:
     import pandas as pd

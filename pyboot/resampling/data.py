@@ -1,25 +1,32 @@
-"""The user's data: our own copy of it, and a disposable copy for each call of their functions.
+"""Our own copy of the user's data, and its rows and columns.
 
-R passes arguments by value, so a statistic may assign into its data and the next call never knows.
+A path is the keys that lead to a part, such as ``("X", 0)`` for the first column of ``d["X"]``.
 """
 
 from __future__ import annotations
 
-import copy
 import numbers
-import operator
 import sys
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from pyboot.core.alignment import require_same_order
-from pyboot.core.coerce import as_floats, is_categorical, is_instance, is_pandas, is_polars
+from pyboot.core.arguments import snapshot
+from pyboot.core.coerce import (
+    as_floats,
+    is_categorical,
+    is_frame,
+    is_instance,
+    is_pandas,
+    is_polars,
+)
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
-from pyboot.core.renumbering import remember_index
+from pyboot.core.labels import remember_index
 from pyboot.core.types import IntArray
-from pyboot.resampling.statistic.reach import Reach
+
+Path: TypeAlias = tuple[Any, ...]
 
 _SEVERAL_SAMPLES = (
     "To resample several samples, join them and give each row's sample in strata=, as in "
@@ -27,7 +34,6 @@ _SEVERAL_SAMPLES = (
     "To draw the items whole, join them and use cluster= likewise. If they are the rows of one "
     "table, pass np.array(data) or a DataFrame."
 )
-_FEW_CELLS = 2**13  # copying so many costs little beside making a DataFrame at all
 
 
 def count_rows_of(data: Any) -> int:
@@ -39,15 +45,6 @@ def index_of(data: Any) -> Any:
     """The index of pandas data, or of the first pandas column in a dict; else None."""
     parts = data.values() if isinstance(data, Mapping) else [data]
     return next((part.index for part in parts if is_pandas(part)), None)
-
-
-def row_labels_of(data: Any) -> Any:
-    """The index that pandas data have before we give them a fresh one, if it is another."""
-    if not is_pandas(data):
-        return None
-    import pandas as pd
-
-    return None if data.index.equals(pd.RangeIndex(len(data))) else data.index
 
 
 def own_rows(name: str, data: Any) -> Any:
@@ -113,19 +110,16 @@ def own(name: str, data: Any) -> Any:
     if isinstance(data, np.ndarray):
         return data.copy()
     if is_pandas(data):
-        return _with_fresh_index(data)
+        fresh = data.copy()
+        fresh.index = sys.modules["pandas"].RangeIndex(len(data))
+        if data.ndim == 2:
+            remember_index(fresh, data.index)
+        return fresh
     if isinstance(data, range):
         return as_floats(name, data).astype(np.int64)
     if isinstance(data, list | tuple):
         return _as_array(name, data)
     return snapshot(data)
-
-
-def _with_fresh_index(data: Any) -> Any:
-    fresh = data.reset_index(drop=True).copy()
-    if data.ndim == 2:
-        remember_index(fresh, data.index)
-    return fresh
 
 
 def _as_array(name: str, items: list[Any] | tuple[Any, ...]) -> Any:
@@ -149,70 +143,56 @@ def _is_number_or_missing(cell: Any) -> bool:
     return cell is None or isinstance(cell, numbers.Real) or type(cell).__name__ == "NAType"
 
 
-def snapshot(value: Any, row_labels: Any = None) -> Any:
-    """A copy of arrays and tables, and of the plain containers that hold them.
-
-    Whatever has the data's `row_labels` gets a fresh index as they do, or the two would not align.
-    """
-    if row_labels is not None and is_pandas(value) and value.index.equals(row_labels):
-        return value.reset_index(drop=True).copy()
-    if isinstance(value, np.ndarray) or is_pandas(value):
-        return value.copy()
-    if is_polars(value):
-        return value.clone()
-    if type(value) in (list, tuple):
-        return type(value)(snapshot(item, row_labels) for item in value)
-    if type(value) is dict:
-        return {key: snapshot(item, row_labels) for key, item in value.items()}
-    if hasattr(value, "shape") and hasattr(value, "copy"):
-        return copy.deepcopy(value)
-    return value
-
-
-def copier(owned: Any, function: Any = None) -> Callable[[Any], Any]:
-    """The cheapest way to copy data like ours so that no assignment of `function` reaches them."""
-    if type(owned) is np.ndarray:
-        return np.ndarray.copy
-    if is_pandas(owned):
-        return operator.methodcaller("copy", not _can_share_cells(owned, function))
-    if type(owned) is dict and all(type(column) is np.ndarray for column in owned.values()):
-        return _copy_of_columns
-    if type(owned) in (list, dict):
-        items = owned.values() if type(owned) is dict else owned
-        if all(map(np.isscalar, items)):
-            return copy.copy
-    return snapshot
-
-
-def _copy_of_columns(columns: dict[Any, Any]) -> dict[Any, Any]:
-    return {key: column.copy() for key, column in columns.items()}
-
-
-def _can_share_cells(table: Any, function: Any) -> bool:
-    """Whether pandas' copy-on-write is enough. It saves much on a large table of many columns.
-
-    It is off by default before pandas 3. It never covers ``.array``, nor the arrays of categorical
-    and nullable columns.
-    """
-    pd = sys.modules["pandas"]
-    if function is None or table.size <= _FEW_CELLS:
-        return False
-    if int(pd.__version__.partition(".")[0]) < 3 and pd.options.mode.copy_on_write is not True:
-        return False
-    dtypes = table.dtypes if table.ndim == 2 else [table.dtype]
-    reach = Reach(function, {})
-    is_plain = all(isinstance(dtype, np.dtype) for dtype in dtypes)
-    may_reach_cells = not is_plain and not reach.words.isdisjoint({"values", "asarray", "to_numpy"})
-    return bool(reach.functions) and not may_reach_cells and "array" not in reach.attributes()
-
-
 def take_rows(data: Any, rows: IntArray) -> Any:
     """The given rows, in the type of `data`."""
     if is_pandas(data):
-        return data.take(rows).reset_index(drop=True)
+        table = data.take(rows)
+        table.index = sys.modules["pandas"].RangeIndex(len(rows))  # reset_index would copy again
+        return table
     if type(data) is dict:
         return {key: take_rows(column, rows) for key, column in data.items()}
     if isinstance(data, list | tuple | range):
         taken = [snapshot(data[row]) for row in rows]
         return tuple(taken) if isinstance(data, tuple) else taken
     return data[rows]
+
+
+def columns_of(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    """Each column of a table, a dict or a matrix. A vector is its own only column."""
+    keys: Any = ()
+    if isinstance(value, dict):
+        keys = value
+    elif is_frame(value):
+        names = list(value.columns)
+        keys = names if len(set(names)) == len(names) else [k for k in names if names.count(k) == 1]
+    elif isinstance(value, np.ndarray) and (value.dtype.names or value.ndim == 2):
+        keys = value.dtype.names or range(value.shape[1])
+    elif isinstance(value, list | tuple) or len(value.shape) == 1:
+        yield path, value
+    for key in keys:
+        yield from columns_of(part_at(value, (key,)), (*path, key))
+
+
+def part_at(value: Any, path: Path) -> Any:
+    for key in path:
+        is_matrix = isinstance(value, np.ndarray) and not value.dtype.names
+        value = value[:, key] if is_matrix else value[key]
+    return value
+
+
+def with_part(value: Any, path: Path, part: Any) -> Any:
+    """`value` with another part at `path`. Containers are copied; tables and arrays are not."""
+    if not path:
+        return part
+    key = path[0]
+    if len(path) > 1:
+        part = with_part(part_at(value, (key,)), path[1:], part)
+    if isinstance(value, dict):
+        return value | {key: part}
+    if isinstance(value, list | tuple):
+        return type(value)(part if k == key else item for k, item in enumerate(value))
+    if is_polars(value):
+        return value.with_columns(**{key: part})
+    is_matrix = isinstance(value, np.ndarray) and not value.dtype.names
+    value[(slice(None), key) if is_matrix else key] = part
+    return value
