@@ -15,7 +15,7 @@ cdef double _solve(Family family, double p, bint lower, bint logged, double x) e
 
 
 cdef class Gamma(Family):
-    cdef double shape, scale, count, error
+    cdef double shape, scale, log_scale, count, error
     cdef bint accept(self, double shape, double scale, double _) noexcept
     cdef double density(self, double x, bint logged) except *
     cdef double tail(self, double x, bint lower, bint logged) except *

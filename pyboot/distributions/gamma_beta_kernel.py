@@ -43,7 +43,7 @@ class Gamma(Family):
         if not (shape >= 0 and scale > 0):
             return False
         self.count = shape if shape < 1 else shape - 1  # the density is a Poisson term there
-        self.error = stirling_error(self.count)
+        self.error, self.log_scale = stirling_error(self.count), log(scale)
         return True
 
     def density(self, x: float, logged: cython.bint) -> float:
@@ -51,7 +51,7 @@ class Gamma(Family):
             return self.point_mass(x, logged)
         term: float = poisson_mass(self.count, x / self.scale, self.error, logged)
         if self.shape >= 1:
-            return term - log(self.scale) if logged else term / self.scale
+            return term - self.log_scale if logged else term / self.scale
         if not logged:
             return term * self.shape / x
         ratio: float = self.shape / x

@@ -180,8 +180,9 @@ def _split_deviance(x: float, mean: float) -> tuple[cython.double, cython.double
     if x == mean:
         return 0.0, 0.0
     exponent: cython.int = cython.cast(cython.int, logb(mean / x)) + 1
-    row: cython.int = cython.cast(cython.int, (ldexp(mean / x, -exponent) - 0.5) * 256 + 0.5)
-    factor: float = ldexp(_numerator(row), -exponent - 10)
+    shift: float = ldexp(1.0, -exponent)
+    row: cython.int = cython.cast(cython.int, (mean / x * shift - 0.5) * 256 + 0.5)
+    factor: float = _numerator(row) * shift / 1024
     total: tuple[cython.double, cython.double] = (0.0, 0.0)
     total = _add_split(total, -x * _log1p_minus_x((mean * factor - x) / x))
     if factor == 1:
@@ -204,7 +205,7 @@ def _add_split(
 
 def _numerator(row: cython.int) -> float:
     """Over 1024, this is nearly the reciprocal of the mantissas that belong to `row`."""
-    return floor(1024 / (0.5 + row / 256.0) + 0.5)
+    return cython.cast(cython.int, 1024 / (0.5 + row / 256.0) + 0.5)
 
 
 def _tabulate_logarithms() -> None:

@@ -6,14 +6,31 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
+from pyboot.core.checks import as_number
 from pyboot.core.coerce import as_vector, flatten
 from pyboot.core.errors import bad_value
-from pyboot.core.types import FloatArray
 from pyboot.optimizers.search import Bounds, Point
 
 NO_LOWER, NO_UPPER = -math.inf, math.inf
+
+
+def _is_plain(value: Any) -> bool:
+    """Python's own numbers are the usual arguments, and can be read in a tenth of the time."""
+    return type(value) is float or (type(value) is int and abs(value) < 2**53)
+
+
+def read_number(name: str, value: Any, finite: bool = True) -> float:
+    """One number, as `as_number` reads it."""
+    if _is_plain(value) and (not finite or math.isfinite(value)):
+        return float(value)
+    return as_number(name, value, finite=finite)
+
+
+def read_numbers(name: str, values: Any) -> Point:
+    """A vector, as `as_vector` reads it."""
+    if type(values) in (list, tuple) and all(map(_is_plain, values)):
+        return list(map(float, values))
+    return [*as_vector(name, values).tolist()]
 
 
 def read_start(
@@ -21,10 +38,8 @@ def read_start(
 ) -> tuple[Point, tuple[str, ...] | None]:
     """The starting values and their names."""
     start: Point
-    if type(par) is list and all(
-        type(x) is float or (type(x) is int and abs(x) < 2**53) for x in par
-    ):
-        start, names = list(map(float, par)), None  # the usual start, in a tenth of the time
+    if type(par) is list and all(map(_is_plain, par)):
+        start, names = list(map(float, par)), None
     elif sum(length > 1 for length in getattr(par, "shape", ())) > 1:
         raise bad_value(name, "be a vector", par, "Flatten it, and reshape it inside fn.")
     else:
@@ -51,13 +66,13 @@ def read_bounds(lower: Any, upper: Any, n: int, names: tuple[str, ...] | None) -
 
 def read_by_parameter(
     name: str, given: Any, default: float, names: tuple[str, ...] | None
-) -> FloatArray:
+) -> Point:
     """Numbers in the order of the parameters. A dict goes by name, and may leave some out."""
     if isinstance(given, Mapping):
         if not set(given) <= set(names or ()):
             raise bad_value(name, f"name only parameters, which are {list(names or ())}", given)
         given = [given.get(key, default) for key in names or ()]
-    return as_vector(name, given)
+    return read_numbers(name, given)
 
 
 def _read_bound(
@@ -66,6 +81,6 @@ def _read_bound(
     values = read_by_parameter(name, bound, default, names)
     if not 0 < len(values) <= n or n % len(values):
         raise bad_value(name, f"be one number, or one for each of the {n} parameters", bound)
-    if np.isnan(values).any():
+    if any(map(math.isnan, values)):
         raise bad_value(name, "not be missing", bound, f"For no bound use {default}.")
-    return [*values.tolist()] * (n // len(values))
+    return values * (n // len(values))

@@ -8,9 +8,9 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from pyboot.core.checks import as_count, as_flag, as_number, suggestion
+from pyboot.core.checks import as_count, as_flag, suggestion
 from pyboot.core.errors import bad_type, bad_value, warn
-from pyboot.optimizers.arguments import read_by_parameter
+from pyboot.optimizers.arguments import read_by_parameter, read_number
 
 
 class Control:
@@ -45,8 +45,7 @@ class Control:
 
 def _number(rule: str, holds: Callable[[float], bool]) -> Callable[[str, Any], float]:
     def check(name: str, value: Any) -> float:
-        is_plain = type(value) is float or (type(value) is int and abs(value) < 2**53)
-        number = float(value) if is_plain else as_number(name, value, finite=False)
+        number = read_number(name, value, finite=False)
         if not holds(number):
             raise bad_value(name, rule, value)
         return number
@@ -110,7 +109,7 @@ def read_control(
             continue
         name, check = f"control['{entry}']", _CHECKS[entry]
         if entry in ("parscale", "ndeps"):
-            numbers = read_by_parameter(name, value, getattr(control, entry)[0], names).tolist()
+            numbers = read_by_parameter(name, value, getattr(control, entry)[0], names)
             if len(numbers) != n:
                 raise bad_value(name, f"have one entry for each of the {n} parameters", value)
             setattr(control, entry, [check(name, number) for number in numbers])

@@ -11,6 +11,7 @@ import numpy as np
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.optimizers.descent_kernel import Gradients
 from pyboot.optimizers.method import Task, require_square_matrix
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.search import Asking
@@ -31,8 +32,8 @@ def hessian_as_in_r(task: Task, value: float = math.nan) -> Asking[Hessian]:
     """Central differences of the gradient at the start of `task`, where fn has `value`."""
     n = len(task.start)
     require_square_matrix(n)
-    control, gradients = task.control, task._replace(bounds=None).gradients()
-    point, parscale, rows, sums = task.start.copy(), np.array(control.parscale), [], []
+    control, gradients = task.control, Gradients(None if task.has_gr else task.control.ndeps, None)
+    point, parscale, rows, spans, sums = task.start.copy(), control.parscale, [], [], []
     for axis, scale in enumerate(control.parscale):
         # Stepping there and back leaves R's rounding in the point for the later axes.
         step = control.ndeps[axis] / scale
@@ -43,8 +44,9 @@ def hessian_as_in_r(task: Task, value: float = math.nan) -> Asking[Hessian]:
         behind = yield from gradients.at(point.copy())
         sums.append(gradients.sums)
         point[axis] += step
-        rows.append(control.fnscale * np.subtract(ahead, behind) / (2 * step * scale * parscale))
-    matrix = np.array(rows)
+        rows.append([control.fnscale * (a - b) for a, b in zip(ahead, behind, strict=True)])
+        spans.append([2 * step * scale * other for other in parscale])
+    matrix = np.divide(rows, spans)
     matrix = 0.5 * (matrix + matrix.T)
     return Hessian(matrix, _is_suspect(task, matrix, value, None if task.has_gr else sums))
 
@@ -78,7 +80,9 @@ def _is_suspect(
                 )
             ]
             centre = centres.pop(i)
-            size, misfit = abs(centre), min((abs(c - centre) for c in centres), default=math.inf)
+            size = abs(centre)
+            if inner[i] == outer[i]:  # on unequal steps, the centres can agree however far off
+                misfit = min((abs(c - centre) for c in centres), default=math.inf)
         error = min(
             _likely_error(bend, size, reach, task.start[i] * control.parscale[i]),
             20 * misfit / bend,
@@ -163,8 +167,8 @@ def choose(in_r: FloatArray | None, measured: FloatArray, is_confirmed: bool) ->
 
 def _on_axes(model: Quadratic, free: IntArray) -> FloatArray:
     """The Hessian of a model with respect to the `free` parameters."""
-    inverse = _inverse(model.steps[:, free])
-    matrix = inverse @ model.hessian @ inverse.T
+    to_steps = inverse(model.steps[:, free])
+    matrix = to_steps @ model.hessian @ to_steps.T
     return (matrix + matrix.T) / 2
 
 
@@ -174,10 +178,11 @@ def _agree(matrix: FloatArray, right: FloatArray, share: float) -> bool:
 
 
 def _variances(hessian: FloatArray) -> FloatArray:
-    return _inverse(hessian).diagonal()
+    return inverse(hessian).diagonal()
 
 
-def _inverse(matrix: FloatArray) -> FloatArray:
+def inverse(matrix: FloatArray) -> FloatArray:
+    """The inverse, or NaN throughout if there is none."""
     try:
         return np.asarray(np.linalg.inv(matrix), float)
     except np.linalg.LinAlgError:

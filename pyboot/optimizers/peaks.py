@@ -92,7 +92,8 @@ def _zoom(f: Vectorised, left: float, centre: float, right: float) -> tuple[floa
 
 def _piece(f: Vectorised, start: float, end: float) -> Integral:
     if math.isfinite(end - start):
-        return quadpack(f, start, end, _ACCURACY, 0.0, 50)
+        return quadpack(f, start, end, _ACCURACY, 0.0, 50)[0]
     # QUADPACK looks at a tail on the scale of 1, so stretch it to that of its finite end.
     scale = abs(start if math.isfinite(start) else end) or 1.0
-    return quadpack(lambda t: scale * f(scale * t), start / scale, end / scale, _ACCURACY, 0.0, 50)
+    ends = start / scale, end / scale
+    return quadpack(lambda t: np.nan_to_num(scale * f(scale * t)), *ends, _ACCURACY, 0.0, 50)[0]

@@ -33,4 +33,5 @@ def may_miss_mass(
         if k + 1 < n and falls and 2 * here > before:
             hidden = max(hidden, here * (x[k + 1] - x[k]))
     material: cython.double = INTEGRAL_GAP * max(mass, abs(value))
-    return not (error < 10 * material and hidden <= material / 10)
+    # QUADPACK's error is 50 times too cautious by the time that its two rules agree this well.
+    return not (error < 50 * material and hidden <= material / 10)

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.call import Call, capture_call
-from pyboot.core.checks import as_count, as_flag, as_number
+from pyboot.core.checks import as_count, as_flag
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, WarningsOnce, bad_value, warn
 from pyboot.core.generics import tidy
 from pyboot.core.materiality import INTEGRAL_GAP
 from pyboot.core.printing import format_number
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
+from pyboot.optimizers.arguments import read_number
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.peaks import integrate_around_peaks
 from pyboot.optimizers.peaks_kernel import may_miss_mass
@@ -99,8 +100,8 @@ def integrate(
     function = UserFunction("f", f, kwargs, "x")
     start, end = _read_limit("lower", lower), _read_limit("upper", upper)
     limit = as_count("subdivisions", subdivisions, 1, 10**6)
-    relative = as_number("rel_tol", rel_tol)
-    absolute = relative if abs_tol is None else as_number("abs_tol", abs_tol)
+    relative = read_number("rel_tol", rel_tol)
+    absolute = relative if abs_tol is None else read_number("abs_tol", abs_tol)
     if absolute <= 0 and relative < 50 * _EPSILON:
         raise bad_value("rel_tol", "be at least 1.2e-14 unless abs_tol is positive", rel_tol)
     stop_on_error = as_flag("stop_on_error", stop_on_error)
@@ -110,12 +111,14 @@ def integrate(
     if start == end:
         return IntegrateResult(value=0.0, abs_error=0.0, subdivisions=1, message="OK", call=call)
 
-    integrand = _Integrand(function)
     with WarningsOnce(), np.errstate(all="ignore"):
-        found = quadpack(integrand, start, end, relative, absolute, limit)
-        if found.message == "OK" and may_miss_mass(*integrand.seen(), found.value, found.error):
+        found, sampler = quadpack(
+            lambda x: function.vector(x, "x", _VECTORIZE), start, end, relative, absolute, limit
+        )
+        seen = sampler.seen()
+        if found.message == "OK" and may_miss_mass(*seen, found.value, found.error):
             allowed = absolute if abs_tol is not None and absolute > _TOLERANCE else 0.0
-            found = _reconsider(found, integrand, start, end, relative, allowed)
+            found = _reconsider(found, function, seen, start, end, relative, allowed)
     if found.message != "OK" and stop_on_error:
         raise PybootValueError(
             f"integrate failed: {found.message}. If the integral exists, split the interval at "
@@ -128,12 +131,18 @@ def integrate(
 
 
 def _reconsider(
-    in_r: Integral, integrand: _Integrand, start: float, end: float, relative: float, allowed: float
+    in_r: Integral,
+    function: UserFunction,
+    seen: tuple[FloatArray, FloatArray],
+    start: float,
+    end: float,
+    relative: float,
+    allowed: float,
 ) -> Integral:
     """R's integral, unless it is off by a material share and by more than the user `allowed`."""
     with off_the_record():
         better, mass = integrate_around_peaks(
-            integrand.or_zero, min(start, end), max(start, end), *integrand.seen()
+            lambda x: _or_zero(function, x), min(start, end), max(start, end), *seen
         )
     if end < start:
         better = better._replace(value=-better.value)
@@ -149,44 +158,19 @@ def _reconsider(
 
 
 def _read_limit(name: str, value: Any) -> float:
-    limit = as_number(name, value, finite=False)
+    limit = read_number(name, value, finite=False)
     if math.isnan(limit):
         raise bad_value(name, "not be missing", value)
     return limit
 
 
-class _Integrand:
-    """The user's function, and the evaluations that R's quadrature made of it."""
-
-    def __init__(self, function: UserFunction) -> None:
-        self.function = function
-        self.points: list[FloatArray] = []
-        self.values: list[FloatArray] = []
-
-    def __call__(self, x: FloatArray) -> FloatArray:
-        values = self.function.vector(x, "x", _VECTORIZE)
-        if not np.isfinite(values).all():
-            first = np.isfinite(values).argmin()
-            raise PybootValueError(
-                f"non-finite function value: f({x[first]:g}) = {values[first]:g}. "
-                "Set the limits so that f is finite between them."
-            )
-        self.points.append(x)
-        self.values.append(values.copy())
-        return values
-
-    def seen(self) -> tuple[FloatArray, FloatArray]:
-        """The points so far in order, and the size of f at each."""
-        points = np.concatenate(self.points)
-        order = points.argsort()
-        return points[order], abs(np.concatenate(self.values)[order])
-
-    def or_zero(self, x: FloatArray, splits: int = 6) -> FloatArray:
-        """Far out, where R never looks, f may overflow or raise. It has no mass there."""
-        try:
-            values = self.function.vector(x)
-        except Exception:
-            if splits == 0 or len(x) == 1:
-                return np.zeros(len(x))
-            return np.concatenate([self.or_zero(half, splits - 1) for half in np.array_split(x, 2)])
-        return np.where(np.isfinite(values), values, 0.0)
+def _or_zero(function: UserFunction, x: FloatArray, splits: int = 6) -> FloatArray:
+    """Far out, where R never looks, f may overflow or raise. It has no mass there."""
+    try:
+        values = function.vector(x)
+    except Exception:
+        if splits == 0 or len(x) == 1:
+            return np.zeros(len(x))
+        halves = np.array_split(x, 2)
+        return np.concatenate([_or_zero(function, half, splits - 1) for half in halves])
+    return np.where(np.isfinite(values), values, 0.0)

@@ -13,7 +13,7 @@ from pyboot.core.errors import bad_type, warn
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import read_bounds, read_start
 from pyboot.optimizers.driver_kernel import answer
-from pyboot.optimizers.hessian import choose, hessian_as_in_r, measured_hessian
+from pyboot.optimizers.hessian import Hessian, choose, hessian_as_in_r, measured_hessian
 from pyboot.optimizers.methods import FOR_BOUNDS, METHODS
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.problem import Problem, SearchFailedError
@@ -94,26 +94,32 @@ class Run:
 
     def hessian(self, par: Point) -> FloatArray:
         """R's Hessian at `par`."""
+        return self.judged_hessian(par).matrix
+
+    def judged_hessian(self, par: Point, value: float = math.nan) -> Hessian:
+        """R's Hessian at `par`, where the search found `value`, and whether it is in doubt."""
         run = self._with_parscale()
-        return run._answer(hessian_as_in_r(run.problem.task(par))).matrix
+        return run._answer(hessian_as_in_r(run.problem.task(par), value))
 
     def checked_hessian(self, par: Point, value: float = math.nan) -> FloatArray:
         """R's Hessian unless it is materially off, or its steps leave the domain of fn."""
         run = self._with_parscale()
-        task = run.problem.task(par, self.bounds)
         try:
-            in_r = run._answer(hessian_as_in_r(task, value))
+            in_r = run.judged_hessian(par, value)
         except Exception as error:
             # Beyond the bounds, fn is entitled to raise an error.
             if not (isinstance(error, SearchFailedError) or self._is_near_bound(par)):
                 raise
-            measured, is_confirmed = run._probe(measured_hessian(task))
+            measured, is_confirmed = run._measured_hessian(par)
             if math.isnan(value) and np.isnan(measured).all():
                 raise  # there is no fit to save
             return choose(None, measured, is_confirmed)
         if not in_r.is_suspect:
             return in_r.matrix
-        return choose(in_r.matrix, *run._probe(measured_hessian(task)))
+        return choose(in_r.matrix, *run._measured_hessian(par))
+
+    def _measured_hessian(self, par: Point) -> tuple[FloatArray, bool]:
+        return self._probe(measured_hessian(self.problem.task(par, self.bounds)))
 
     def _is_near_bound(self, par: Point) -> bool:
         if self.bounds is None:

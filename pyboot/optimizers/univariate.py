@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_count, as_flag, as_number, as_positive
-from pyboot.core.coerce import as_vector
 from pyboot.core.errors import (
     PybootTypeError,
     PybootValueError,
@@ -20,8 +19,10 @@ from pyboot.core.errors import (
 )
 from pyboot.core.generics import tidy
 from pyboot.core.result import Listing
-from pyboot.descriptive.minima import drive, finite_stand_in
+from pyboot.descriptive.minima import drive
+from pyboot.descriptive.minima_kernel import finite_stand_in
 from pyboot.descriptive.roots import find_root
+from pyboot.optimizers.arguments import read_number, read_numbers
 from pyboot.optimizers.bracket import Bracket
 from pyboot.optimizers.brent import TOLERANCE, Brent
 from pyboot.optimizers.control import Control
@@ -103,15 +104,15 @@ def optimize(
     >>> round(pb.optimize(lambda x, a: (x - a) ** 2, (0, 1), a=1 / 3).minimum, 6)
     0.333333
     """
-    value_at = _of_one_number(f, kwargs)
+    number = UserFunction("f", f, kwargs, "x").number
     low, high = _read_interval(interval, lower, upper)
     sign = -1 if as_flag("maximum", maximum) else 1
     control = Control()
-    control.reltol = as_positive("tol", tol)
+    control.reltol = tol if tol is TOLERANCE else as_positive("tol", tol)
     method, task = Brent(), Task([high], control, ([low], [high]))
 
     def height(point: list[float]) -> float:
-        return sign * value_at(point[0])
+        return sign * number(np.float64(point[0]))
 
     with WarningsOnce(), np.errstate(all="ignore"):
         best = stop = drive(method.search(task), height)
@@ -180,7 +181,7 @@ def uniroot(
     """
     value_at = _of_one_number(f, kwargs)
     low, high = _read_interval(interval, lower, upper)
-    if interval is not None and len(as_vector("interval", interval)) > 2:
+    if interval is not None and len(read_numbers("interval", interval)) > 2:
         raise bad_value("interval", "be two finite numbers", interval)
     extension = as_choice("extendInt", extendInt, ("no", "yes", "downX", "upX"))
     check_conv, tol = as_flag("check_conv", check_conv), as_positive("tol", tol)
@@ -217,16 +218,16 @@ def _of_one_number(f: Any, extras: dict[str, Any]) -> Callable[[float], float]:
 
 def _read_interval(interval: Any, lower: Any, upper: Any) -> tuple[float, float]:
     if interval is not None:
-        ends = as_vector("interval", interval)
-        if len(ends) < 2 or not np.isfinite(ends).all():
+        ends = read_numbers("interval", interval)
+        if len(ends) < 2 or not all(map(math.isfinite, ends)):
             raise bad_value("interval", "be two finite numbers", interval)
         if lower is not None and upper is not None:
             warn("interval has no effect when lower and upper are both given.")
-        lower = ends.min() if lower is None else lower
-        upper = ends.max() if upper is None else upper
+        lower = min(ends) if lower is None else lower
+        upper = max(ends) if upper is None else upper
     elif lower is None or upper is None:
         raise PybootTypeError("Give interval, or both lower and upper.")
-    low, high = as_number("lower", lower), as_number("upper", upper)
+    low, high = read_number("lower", lower), read_number("upper", upper)
     if not low < high:
         raise bad_value("lower", f"be below upper, {high:g}", low)
     if not math.isfinite(abs(low) + abs(high)):

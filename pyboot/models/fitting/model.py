@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import keyword
 import math
@@ -72,7 +73,10 @@ class Model:
     def minus_loglik(self, x: FloatArray) -> Callable[[FloatArray], float]:
         """The function to minimise."""
         if not self.is_users:
-            return lambda par: -total(self.function(x, **self._arguments(par), log=True))
+            density, keywords = functools.partial(self.function, x, **self.fixed), self._keywords
+            return lambda par: (
+                -total(density(**dict(zip(keywords, par.tolist(), strict=True)), log=True))
+            )
         if self._takes_log:
             return lambda par: -total(self._call(x, par, log=True))
         return lambda par: -total(np.log(self._call(x, par)))

@@ -16,6 +16,7 @@ from pyboot.models.fitting.curvature import Surface
 from pyboot.models.fitting.maximum import NEGLIGIBLE, Summit, climb, confirmed
 from pyboot.models.fitting.model import Model
 from pyboot.models.fitting.polish import polished
+from pyboot.optimizers.hessian import inverse
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.problem import SearchFailedError
 from pyboot.optimizers.run import Run
@@ -41,20 +42,27 @@ class Estimate(NamedTuple):
         return np.sqrt(np.where(variances >= 0, abs(variances), np.nan))
 
 
-def follow_r(run: Run) -> Estimate | str:
-    """What MASS gets from this run of ``optim`` or, as the end of a sentence, why it fails."""
+def follow_r(run: Run) -> tuple[Estimate | str, bool]:
+    """What MASS gets from this run of ``optim`` or, as the end of a sentence, why it fails.
+
+    The flag says whether R's own evaluations leave no doubt of its figures, given a smooth density.
+    """
     with unwarned():
         try:
             par, outcome = run.minimise()
             if outcome.code != 0:
-                return f"fails here, as optim ends with code {outcome.code}"
-            hessian = run.hessian(par.tolist())
+                return f"fails here, as optim ends with code {outcome.code}", False
+            hessian, is_doubtful = run.judged_hessian(par.tolist(), outcome.value)
         except SearchFailedError:
-            return "fails here, as optim meets a log-likelihood that is not finite"
-    if not np.isfinite(hessian).all() or not np.linalg.cond(hessian, 1) < 2**52:
-        return "fails here, as its Hessian is singular"
-    loglik = -outcome.value * run.problem.control.fnscale
-    return Estimate(np.array(par), np.asarray(np.linalg.inv(hessian), float), loglik)
+            return "fails here, as optim meets a log-likelihood that is not finite", False
+    covariance = inverse(hessian)
+    condition = abs(hessian).sum(axis=0).max() * abs(covariance).sum(axis=0).max()
+    if not condition < 2**52:
+        return "fails here, as its Hessian is singular", False
+    fnscale = run.problem.control.fnscale
+    left_to_gain = max((gap for gap, _ in outcome.forecasts), default=math.inf) * fnscale
+    is_sound = not is_doubtful and 0 <= left_to_gain < LOG_LIKELIHOOD_SHORTFALL / 10
+    return Estimate(np.array(par), covariance, -outcome.value * fnscale), is_sound
 
 
 class Check:

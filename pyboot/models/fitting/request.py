@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -108,7 +109,18 @@ class Request:
         par = dict(zip(names, starts[0].tolist(), strict=True))
         objective = self.model.minus_loglik(x)
         run = prepare(par, objective, None, method, self.lower, self.upper, control, True, {})
-        return Check(self.model, x, run.bounds).settle(follow_r(run), starts)
+        in_r, is_sound = follow_r(run)
+        if is_sound and run.bounds is None and not isinstance(in_r, str) and self._is_peak(in_r):
+            return in_r
+        return Check(self.model, x, run.bounds).settle(in_r, starts)
+
+    def _is_peak(self, found: Estimate) -> bool:
+        """Whether a level point needs no search for kinks, or for parameters that are infinite."""
+        model = self.model
+        if model.family is None or model.limits or len(model.names) > 2:
+            return False
+        figures = zip(found.par.tolist(), found.errors.tolist(), model.positive, strict=True)
+        return all(0 < error < (x / 2 if positive else math.inf) for x, error, positive in figures)
 
     def _bounds(self) -> Bounds | None:
         return read_bounds(self.lower, self.upper, len(self.model.names), self.model.names)
