@@ -39,7 +39,7 @@ def seconds_in_r(code):
 
 def measure(workload, repeats):
     """Check the result against R's, which warms both up too; then take turns."""
-    bridge.assert_matches_r(workload.python, workload.r, rtol=workload.rtol, seed=1)
+    workload.check()
     rounds = []
     for _ in range(repeats):
         pb.set_seed(1)

@@ -1,5 +1,6 @@
 """What is timed: each piece of work in R and in Python, with the same result."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,28 @@ import scipy.optimize
 import scipy.stats
 
 import pyboot as pb
+from pyboot import bridge
+
+
+@dataclass(frozen=True)
+class Fits:
+    """The likelihood fits behind a workload: `samples` draws their data, and `fit` fits one."""
+
+    samples: Callable[[], Any]
+    fit: Callable[[Any], Any]
+    loglik: Callable[[Any, Any], float]
+
+    def check(self, ours, in_r, rtol):
+        """Each row is R's, unless its fit warns that R stops short and has the higher likelihood."""
+        assert ours.shape == in_r.shape
+        for sample, par, rs in zip(self.samples(), ours, in_r, strict=True):
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                np.testing.assert_allclose(par, self.fit(sample).par, rtol=rtol)
+            if any(issubclass(one.category, pb.RDifferenceWarning) for one in caught):
+                assert self.loglik(par, sample) > self.loglik(rs, sample)
+            else:
+                np.testing.assert_allclose(par, rs, rtol=rtol)
 
 
 @dataclass(frozen=True)
@@ -22,6 +45,18 @@ class Workload:
     scipy: Callable[[], Any] | None = None
     against_scipy: bool = False
     rtol: float = 1e-10
+    fits: Fits | None = None  # R's simplex stops materially short in about one fit of 4,000
+
+    def check(self):
+        """Raise unless the result is R's, from the same seed."""
+        if self.fits is None:
+            bridge.assert_matches_r(self.python, self.r, rtol=self.rtol, seed=1)
+            return
+        in_r = np.asarray(bridge.eval(f"set.seed(1); suppressWarnings({self.r})"))
+        pb.set_seed(1)
+        ours = np.asarray(self.python())
+        pb.set_seed(1)
+        self.fits.check(ours, in_r, self.rtol)
 
 
 R_SETUP = """
@@ -67,16 +102,20 @@ def normal_logliks(thetas, rows):
     return -(np.log(thetas[:, 1]) + 0.5 * pb.mean(standardised**2, axis=1))
 
 
-def normal_fits():
-    def refit():
-        return pb.optim([0, 0.5], normal_loglik, x=pb.rnorm(150, 1.1, 1.8), control=MAXIMISE).par
+def fit_normal(x):
+    return pb.optim([0, 0.5], normal_loglik, x=x, control=MAXIMISE)
 
-    return pb.replicate(5000, refit).T
+
+def normal_samples():
+    return pb.rnorm(5000 * 150, 1.1, 1.8).reshape(5000, 150)
+
+
+def normal_fits():
+    return pb.replicate(5000, lambda: fit_normal(pb.rnorm(150, 1.1, 1.8)).par).T
 
 
 def normal_fits_together():
-    samples = pb.rnorm(5000 * 150, 1.1, 1.8).reshape(5000, 150)
-    return pb.optim_many([0, 0.5], normal_logliks, samples, control=MAXIMISE).par
+    return pb.optim_many([0, 0.5], normal_logliks, normal_samples(), control=MAXIMISE).par
 
 
 def normal_fits_in_scipy():
@@ -105,12 +144,16 @@ def mixture_loglik(theta, x):
     return pb.sum(np.log(p[0] * pb.dbinom(x, 10, 0.2) + (1 - p[0]) * pb.dbinom(x, 10, p[1])))
 
 
-def mixture_fits():
-    def refit():
-        scores = draw_scores(200, np.array([-0.03, -0.75]))
-        return pb.optim([0, 0], mixture_loglik, x=scores, control={"fnscale": -1}).par
+def fit_mixture(x):
+    return pb.optim([0, 0], mixture_loglik, x=x, control={"fnscale": -1})
 
-    return pb.replicate(500, refit).T
+
+def mixture_sample():
+    return draw_scores(200, np.array([-0.03, -0.75]))
+
+
+def mixture_fits():
+    return pb.replicate(500, lambda: fit_mixture(mixture_sample()).par).T
 
 
 def demand(d):
@@ -148,15 +191,25 @@ A4 = "t(replicate(5000, fit_normal(rnorm(150, 1.1, 1.8))$par))"
 F2 = "boot(journals, function(d, i) coef(lm(log(subs) ~ log(citeprice), d[i, ])), 999)$t"
 H2 = "t(replicate(99, coef(within_fit(redraw(Grunfeld, 'firm')))))"
 MEAN = "{{ x <- rexp(1000); boot.ci(boot(x, function(d, i) mean(d[i]), 9999), type = '{}')${} }}"
+NORMAL_FITS = Fits(normal_samples, fit_normal, normal_loglik)
+MIXTURE_FITS = Fits(lambda: [mixture_sample() for _ in range(500)], fit_mixture, mixture_loglik)
 
 ANALYSES = [
-    Workload("Course A4, 5,000 fits, line by line", A4, normal_fits, 1.5, normal_fits_in_scipy),
-    Workload("Course A4 through `optim_many`", A4, normal_fits_together, 8),
+    Workload(
+        "Course A4, 5,000 fits, line by line",
+        A4,
+        normal_fits,
+        1.5,
+        normal_fits_in_scipy,
+        fits=NORMAL_FITS,
+    ),
+    Workload("Course A4 through `optim_many`", A4, normal_fits_together, 8, fits=NORMAL_FITS),
     Workload(
         "Course E2, 500 mixture fits, line by line",
         "t(replicate(500, fit_mixture(draw_scores(200, c(-0.03, -0.75)))$par))",
         mixture_fits,
         1.5,
+        fits=MIXTURE_FITS,
     ),
     Workload(
         "Course F2, `lm` in `boot`, line by line",

@@ -12,7 +12,8 @@ T = TypeVar("T")
 
 def minimise_on_interval(f: Callable[[float], float], low: float, high: float, tol: float) -> float:
     """A local minimiser of `f` between `low` and `high`, to within about `tol`."""
-    return drive(brent_steps(low, high, tol, {}), lambda point: f(point[0]))
+    best: float = drive(brent_steps(low, high, tol, {}), lambda point: f(point[0]))
+    return best
 
 
 def drive(steps: Generator[list[float], Any, T], f: Callable[[list[float]], float]) -> T:

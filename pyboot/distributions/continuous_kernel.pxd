@@ -21,7 +21,7 @@ cdef double _far_quantile(double log_tail) noexcept
 
 
 cdef class Normal(Family):
-    cdef double mean, sd
+    cdef double mean, sd, log_sd
     cdef bint accept(self, double mean, double sd, double _) noexcept
     cdef double density(self, double x, bint logged) except *
     cdef double tail(self, double x, bint lower, bint logged) except *
@@ -43,7 +43,7 @@ cdef class Uniform(Family):
 
 
 cdef class Exponential(Family):
-    cdef double scale
+    cdef double scale, log_scale
     cdef bint accept(self, double rate, double _, double __) noexcept
     cdef double density(self, double x, bint logged) except *
     cdef double tail(self, double x, bint lower, bint logged) except *

@@ -45,6 +45,7 @@ class Normal(Family):
 
     def accept(self, mean: float, sd: float, _: float) -> cython.bint:
         self.mean, self.sd = mean, sd
+        self.log_sd = log(sd) if self.logged else 0.0
         return sd >= 0 and not isnan(mean)
 
     def density(self, x: float, logged: cython.bint) -> float:
@@ -52,7 +53,10 @@ class Normal(Family):
             return certainty(False, logged)
         if self.sd == 0:
             return INFINITY if x == self.mean else certainty(False, logged)
-        return normal_density((x - self.mean) / self.sd, self.sd, logged)
+        z: float = (x - self.mean) / self.sd
+        if logged:
+            return -(LOG_SQRT_2PI + 0.5 * z * z + self.log_sd)
+        return normal_density(z, self.sd, False)
 
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         if self.sd == 0 or isinf(self.mean):
@@ -120,12 +124,13 @@ class Exponential(Family):
 
     def accept(self, rate: float, _: float, __: float) -> cython.bint:
         self.lowest, self.scale = 0, 1 / rate
+        self.log_scale = log(self.scale) if self.logged else 0.0
         return rate >= 0
 
     def density(self, x: float, logged: cython.bint) -> float:
         if x < 0:
             return certainty(False, logged)
-        return -x / self.scale - log(self.scale) if logged else exp(-x / self.scale) / self.scale
+        return -x / self.scale - self.log_scale if logged else exp(-x / self.scale) / self.scale
 
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         return _from_hazard(x / self.scale if x > 0 else 0.0, lower, logged)

@@ -1,3 +1,4 @@
+from pyboot.core.buffers cimport doubles_of
 from pyboot.distributions.libm cimport INFINITY, NAN, exp, expm1, isnan, log, log1p
 
 cdef double LOG_HALF
@@ -30,4 +31,6 @@ cdef class Family:
     cdef double _refuse(self, double x, double first, double second, double third) except? -1
 
 
+cdef object _common_shape(list operands)
+cdef object _stacked(list operands, object shape)
 cdef bint _flag(str name, object value) except *

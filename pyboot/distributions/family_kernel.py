@@ -13,11 +13,13 @@ from pyboot.core.named_array import NamedArray, named_if_any
 from pyboot.distributions.broadcasting import broadcast
 
 if not cython.compiled:
+    from pyboot.core.buffers import doubles_of
     from pyboot.distributions.libm import INFINITY, NAN, exp, expm1, isnan, log, log1p
 
 LOG_HALF = -0.693147180559945309417232121458
 DENSITY, TAIL, QUANTILE = 0, 1, 2
-_ARRAY = np.ndarray
+_ARRAY, _empty = np.ndarray, np.empty
+_DOUBLE = np.dtype(np.float64)
 _SMALL = 10_000  # values; too few to need a check of memory
 
 
@@ -119,9 +121,12 @@ class Family:
             value = arguments[k]
             is_number = isinstance(value, float) or (type(value) is int and abs(value) < 2**53)
             if not (is_number and cython.compiled):
-                value = as_floats(self.parameters[k - 1] if k else "xqp"[task], value)
-                value = value if value.ndim else value[()]
-                varying = varying or (k > 0 and value.ndim > 0)
+                if type(value) is not _ARRAY or value.dtype is not _DOUBLE:
+                    value = as_floats(self.parameters[k - 1] if k else "xqp"[task], value)
+                if value.ndim == 0:
+                    value = value[()]
+                elif k > 0:
+                    varying = True
             operands[k] = value
         if cython.compiled:
             result = self._loop_over_all(operands) if varying else self._loop(operands)
@@ -154,12 +159,13 @@ class Family:
             x = operands[0]
             return float(self._at(x) if valid else self._refuse(x, first, second, third))
         result = operands[0].copy()
-        values: cython.double[::1] = result.ravel()
+        values: cython.p_double = doubles_of(result)
         # Counts repeat, so each small one is worked out only once.
         memorable: cython.bint = self.discrete and self.task != QUANTILE
         memory: cython.double[128] = [NAN] * 128
         i: cython.Py_ssize_t
-        for i in range(len(values)):
+        n: cython.Py_ssize_t = result.size
+        for i in range(n):
             x = values[i]
             if not valid:
                 values[i] = self._refuse(x, first, second, third)
@@ -173,17 +179,23 @@ class Family:
         return result
 
     def _loop_over_all(self, operands: list[Any]) -> Any:
-        table = _stack_alike(operands)
-        if table is None:
+        shape = _common_shape(operands)
+        if shape is None:
             table = broadcast(operands, "xqp"[self.task], self.parameters)
-        rows: cython.double[:, ::1] = table if table.ndim == 2 else table.reshape(4, -1)
+            shape = table.shape[1:]
+        else:
+            table = _stacked(operands, shape)
+        result = _empty(shape)
+        out: cython.p_double = doubles_of(result)
+        cells: cython.p_double = doubles_of(table)
+        n: cython.Py_ssize_t = result.size
         i: cython.Py_ssize_t
-        for i in range(rows.shape[1]):
-            if self.accept(rows[1, i], rows[2, i], rows[3, i]):
-                rows[0, i] = self._at(rows[0, i])
+        for i in range(n):
+            if self.accept(cells[n + i], cells[2 * n + i], cells[3 * n + i]):
+                out[i] = self._at(cells[i])
             else:
-                rows[0, i] = self._refuse(rows[0, i], rows[1, i], rows[2, i], rows[3, i])
-        return table[0].copy()
+                out[i] = self._refuse(cells[i], cells[n + i], cells[2 * n + i], cells[3 * n + i])
+        return result
 
     def _at(self, x: float) -> float:
         lower: cython.bint = self.lower
@@ -222,16 +234,34 @@ class Family:
         return NAN
 
 
-def _stack_alike(operands: list[Any]) -> Any:
-    """What `broadcast` gives, in a third of the time, for small arrays of one shape; else None."""
+def _common_shape(operands: list[Any]) -> Any:
+    """The shape of the arrays, if they are small and need no broadcasting; otherwise None."""
     shape: Any = None
     for operand in operands:
-        if isinstance(operand, _ARRAY):
+        if type(operand) is _ARRAY:
             if operand.size > _SMALL or (shape is not None and operand.shape != shape):
                 return None
             shape = operand.shape
-    table = np.empty((4, *shape))
-    table[0], table[1], table[2], table[3] = operands
+    return shape
+
+
+def _stacked(operands: list[Any], shape: Any) -> Any:
+    """What `broadcast` gives for numbers and arrays of one shape, in a fifth of the time."""
+    table = _empty((4, *shape))
+    cells: cython.p_double = doubles_of(table)
+    n: cython.Py_ssize_t = table.size // 4
+    i: cython.Py_ssize_t
+    k: cython.Py_ssize_t
+    for k in range(4):
+        if type(operands[k]) is _ARRAY:
+            flat = operands[k].ravel()
+            values: cython.p_double = doubles_of(flat)
+            for i in range(n):
+                cells[k * n + i] = values[i]
+        else:
+            number: float = operands[k]
+            for i in range(n):
+                cells[k * n + i] = number
     return table
 
 

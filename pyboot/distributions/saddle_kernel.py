@@ -199,13 +199,16 @@ def _split_deviance(x: float, mean: float) -> tuple[cython.double, cython.double
 def _add_split(
     total: tuple[cython.double, cython.double], term: float
 ) -> tuple[cython.double, cython.double]:
+    if fabs(term) < 0.25:  # most terms, and rounding is the dearest step
+        return total[0], total[1] + term
     whole: float = floor(term + 0.5)
     return total[0] + whole, total[1] + (term - whole)
 
 
 def _numerator(row: cython.int) -> float:
     """Over 1024, this is nearly the reciprocal of the mantissas that belong to `row`."""
-    return cython.cast(cython.int, 1024 / (0.5 + row / 256.0) + 0.5)
+    nearest: cython.int = cython.cast(cython.int, 1024 / (0.5 + row / 256.0) + 0.5)
+    return nearest
 
 
 def _tabulate_logarithms() -> None:

@@ -41,6 +41,8 @@ class UserFunction:
     def vector(self, at: FloatArray, per: str = "parameter", fix: str = "") -> FloatArray:
         """Call the function for as many numbers as `at` holds."""
         values = self.as_numbers(self(at), at)
+        if values.shape == at.shape:
+            return values
         if values.size != len(at):
             raise PybootValueError(
                 f"{self.name} must return {len(at)} numbers, one for each {per}, "

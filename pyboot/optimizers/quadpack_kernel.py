@@ -46,11 +46,12 @@ class Sampler:
     cells: cython.double[:, ::1]
     first: cython.Py_ssize_t  # the latest interval's first column
     count: cython.Py_ssize_t
+    unasked: cython.Py_ssize_t  # how many of that interval's points QUADPACK has yet to ask for
 
     def __init__(self, f: Any, lower: float, upper: float) -> None:
         self.f, self.lower, self.upper = f, lower, upper
         self.has_lower, self.has_upper = math.isfinite(lower), math.isfinite(upper)
-        self.by_centre, self.first, self.count = {}, 0, 0
+        self.by_centre, self.first, self.count, self.unasked = {}, 0, 0, 0
         self.cells = self.table = np.empty((2, 256))
         if self.has_lower and self.has_upper:
             self.expect(lower, upper)
@@ -60,9 +61,10 @@ class Sampler:
     def value_at(self, x: cython.double, /) -> Any:
         """The value of f at a point that QUADPACK asks for."""
         k: cython.Py_ssize_t
-        interval = self.by_centre.pop(x, None)
-        if interval is not None:
-            self.evaluate_interval(interval[0], interval[1])
+        if self.unasked <= 0 and x in self.by_centre:
+            left, right = self.by_centre.pop(x)
+            self.evaluate_interval(left, right)
+        self.unasked -= 1
         for k in range(self.first, self.count):
             if self.cells[0, k] == x:
                 return self.cells[1, k]
@@ -103,6 +105,7 @@ class Sampler:
             for k in range(n):
                 self.cells[0, self.count + k] = -self.cells[0, self.first + k]
             self.evaluate(n)
+        self.unasked = self.count - self.first
         self.expect(left, centre)
         self.expect(centre, right)
 

@@ -116,7 +116,7 @@ def integrate(
             lambda x: function.vector(x, "x", _VECTORIZE), start, end, relative, absolute, limit
         )
         seen = sampler.seen()
-        if found.message == "OK" and may_miss_mass(*seen, found.value, found.error):
+        if found.message == "OK" and may_miss_mass(seen[0], seen[1], found.value, found.error):
             allowed = absolute if abs_tol is not None and absolute > _TOLERANCE else 0.0
             found = _reconsider(found, function, seen, start, end, relative, allowed)
     if found.message != "OK" and stop_on_error:

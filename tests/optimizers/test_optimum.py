@@ -249,6 +249,17 @@ def test_hessian_with_the_optimum_on_a_bound(sqrt):
     np.testing.assert_allclose(fit.hessian, [[2, 1], [1, 4]], rtol=1e-5)
 
 
+def test_parscale_does_not_hide_a_hessian_step_that_is_too_long():
+    """R's step between gradients is ``ndeps`` in the user's units, whatever ``parscale`` is."""
+    pb.set_seed(2)
+    x = pb.rnorm(200, 0.002, 0.0015)
+    control = {"parscale": [1e-3, 1e-3]}
+    with pytest.warns(pb.RDifferenceWarning, match="R's Hessian"):
+        hessian = pb.optimHess([x.mean(), x.std()], normal_loss, x=x, control=control)
+    errors = np.sqrt(np.linalg.inv(hessian).diagonal())
+    np.testing.assert_allclose(errors, x.std() / np.sqrt([200, 400]), rtol=1e-3)
+
+
 def test_hessian_of_a_likelihood_that_is_zero_on_its_bound():
     def loss(p):
         return -pb.dbinom(0, 20, p[0], log=True)
