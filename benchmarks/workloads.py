@@ -22,7 +22,7 @@ class Fits:
     loglik: Callable[[Any, Any], float]
 
     def check(self, ours, in_r, rtol):
-        """Each row is R's, unless its fit warns that R stops short and has the higher likelihood."""
+        """Each row is R's, unless its fit warns that R stops short, and then it beats R's."""
         assert ours.shape == in_r.shape
         for sample, par, rs in zip(self.samples(), ours, in_r, strict=True):
             with warnings.catch_warnings(record=True) as caught:

@@ -208,7 +208,7 @@ def _add_split(
 def _numerator(row: cython.int) -> float:
     """Over 1024, this is nearly the reciprocal of the mantissas that belong to `row`."""
     nearest: cython.int = cython.cast(cython.int, 1024 / (0.5 + row / 256.0) + 0.5)
-    return nearest
+    return float(nearest)
 
 
 def _tabulate_logarithms() -> None:
