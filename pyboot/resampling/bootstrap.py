@@ -14,7 +14,7 @@ from pyboot.core.alignment import require_same_order
 from pyboot.core.arguments import snapshot
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_counts, as_flag
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, WarningsOnce, bad_value, warn
+from pyboot.core.errors import RDifferenceWarning, WarningsOnce, bad_value, warn
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.resampling.data import count_rows_of, index_of, own, own_rows
@@ -22,7 +22,7 @@ from pyboot.resampling.execution.replicates import Plan, Progress, ReplicateTabl
 from pyboot.resampling.groups import as_labels, column_or_vector, find_clusters, members
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.result.selection import as_influence
-from pyboot.resampling.schemes import SCHEMES, Scheme, as_scheme
+from pyboot.resampling.schemes import Scheme, arguments_used, as_scheme
 from pyboot.resampling.schemes.base import Draws, Sampling
 from pyboot.resampling.schemes.weighted import as_weights
 from pyboot.resampling.statistic import mistakes
@@ -48,8 +48,7 @@ def run_bootstrap(
     # Indices are drawn before the statistic first runs, and simulated data sets after that.
     if scheme.gives_indices:
         draws = scheme.begin(sampling)
-    if orig_t:
-        blank = _with_estimate(blank, task, table)
+    estimate = _estimate(task, table) if orig_t else None
     if not scheme.gives_indices:
         draws = scheme.begin(sampling)
     stream = STREAM.fingerprint()
@@ -57,29 +56,22 @@ def run_bootstrap(
         _evaluate(task, draws, table, plan)
     except BaseException as error:
         table.explain(error)
-        vars(error)["partial"] = _collect(blank, draws, table)
+        vars(error)["partial"] = _collect(blank, estimate, draws, table)
         raise
-    result = _collect(blank, draws, table)
+    result = _collect(blank, estimate, draws, table)
     if scheme.advice_if_not_random and STREAM.fingerprint() == stream:
         mistakes.require_variation(result.t, result.t0, scheme.advice_if_not_random)
     mistakes.warn_of_odd_replicates(result.t, result.data, scheme.advice_if_constant)
     return result
 
 
-def _with_estimate(
-    blank: BootResult, task: Evaluator | DataSetTask, table: ReplicateTable
-) -> BootResult:
+def _estimate(task: Evaluator | DataSetTask, table: ReplicateTable) -> Estimate:
     """Compute ``t0``, whose length and names every replicate must then have."""
-    seed = STREAM.state()
+    stream = STREAM.copy()
     with _on_original_data(task):
         t0, names = task.on_original()
-        layout = table.adopt(Layout.of(t0, names))
-    evaluator = blank.evaluator
-    if evaluator is not None:
-        has_drawn = not np.array_equal(STREAM.state(), seed)
-        estimate = Estimate(t0.copy(), seed if has_drawn else None, table.t[:0])
-        evaluator = dataclasses.replace(evaluator, layout=layout, estimate=estimate)
-    return dataclasses.replace(blank, t0=named_if_any(t0, names), evaluator=evaluator)
+        table.adopt(Layout.of(t0, names))
+    return Estimate(t0, None if STREAM.fingerprint() == stream.fingerprint() else stream.state())
 
 
 def _evaluate(
@@ -102,21 +94,25 @@ def _evaluate(
                 raise
 
 
-def _collect(blank: BootResult, draws: Draws, table: ReplicateTable) -> BootResult:
+def _collect(
+    blank: BootResult, estimate: Estimate | None, draws: Draws, table: ReplicateTable
+) -> BootResult:
     """The result of the replicates that are finished."""
     t, finished, evaluator = table.finished_rows(), table.finished, blank.evaluator
-    if evaluator is not None and evaluator.estimate is not None:
-        estimate = dataclasses.replace(evaluator.estimate, replicates=t[:32].copy())
-        evaluator = dataclasses.replace(evaluator, estimate=estimate)
+    names = table.layout.names if table.layout else None
+    if evaluator is not None and estimate is not None:
+        estimate = Estimate(estimate.values, estimate.seed, t[:32].copy())
+        evaluator = dataclasses.replace(evaluator, layout=table.layout, estimate=estimate)
     R: Any = len(t)
     if isinstance(blank.R, np.ndarray):  # one count for each row of weights
         R = np.array([part.sum() for part in np.split(finished, np.cumsum(blank.R)[:-1])])
     return dataclasses.replace(
         blank,
+        t0=None if estimate is None else named_if_any(estimate.values.copy(), names),
         t=t,
         R=R,
         evaluator=evaluator,
-        labels=table.layout.names if table.layout and blank.t0 is None else None,
+        labels=names if estimate is None else None,
         resamples=draws.resamples and draws.resamples.limited_to(finished),
         pred_i=None if draws.predicted is None else draws.predicted[finished],
     )
@@ -243,7 +239,7 @@ def boot(
     shown = {"sim": sim, "stype": stype, "strata": strata, "weights": weights, "cluster": cluster}
     call = capture_call("boot", data=data, statistic=statistic, R=R, **shown)
     scheme, counts, predictions = as_scheme(sim), as_counts("R", R), as_counts("m", m)
-    used = _arguments_used(
+    used = arguments_used(
         scheme,
         stype=as_choice("stype", stype, STYPES) != "i",
         strata=strata is not None,
@@ -301,26 +297,6 @@ def boot(
         return run_bootstrap(
             _described(blank, scheme, sampling, evaluator, strata), sampling, evaluator, plan
         )
-
-
-def _arguments_used(scheme: Scheme, **is_given: bool) -> set[str]:
-    """The given arguments that the scheme uses. R ignores the others; we say so."""
-    given = {name for name in is_given if is_given[name]}
-    if "cluster" in given:
-        is_refused = "cluster" not in scheme.takes
-        for clash in [f"sim={scheme.name!r}"] if is_refused else sorted({"m", "weights"} & given):
-            raise PybootValueError(
-                f"cluster cannot be combined with {clash}: whole clusters are drawn with equal "
-                'probability, under sim="ordinary".'
-            )
-    for name in sorted(given - scheme.takes):
-        users = " or ".join(f'sim="{sim}"' for sim, each in SCHEMES.items() if name in each.takes)
-        warn(f'{name} has no effect with sim="{scheme.name}". It is for {users}.')
-    used = given & scheme.takes
-    if "simple" in used and used & {"stype", "m"}:
-        warn('simple=True has no effect unless stype="i" and m=0.')
-        used.remove("simple")
-    return used
 
 
 def _influence(evaluator: Evaluator, L: Any) -> FloatArray:

@@ -103,6 +103,8 @@ def normalised(weights: FloatArray, strata: IntArray) -> FloatArray:
 
 def members(codes: IntArray) -> list[IntArray]:
     """The positions in each group, group by group."""
+    if not codes.any():
+        return [np.arange(len(codes))]
     return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
 
 
@@ -174,29 +176,29 @@ def relabelled(value: Any, path: Path, labels: IntArray) -> Any:
     """`value` with these labels in the column at `path`."""
     holder = part_at(value, path[:-1])
     column = part_at(holder, path[-1:])
-    new = _labels_like(column, labels)
+    new = labels_like(column, labels)
     if is_pandas(column) and not is_pandas(holder):
         new = type(column)(new, column.index, name=column.name)
     return with_part(value, path, new)
 
 
-def _labels_like(column: Any, labels: IntArray) -> Any:
+def labels_like(column: Any, labels: IntArray) -> Any:
     """Text and factors must stay factors, or a formula would read the new labels as a slope."""
     if is_polars(column):
         return type(column)(
             column.name, labels if column.dtype.is_numeric() else labels.astype(str)
         )
     if isinstance(column, list | tuple):
-        return type(column)(_labels_like(np.array(column), labels).tolist())
+        return type(column)(labels_like(np.array(column), labels).tolist())
     if getattr(column.dtype, "kind", "O") not in "OUST":  # that of a factor is "O" too
         return labels
     if isinstance(column, np.ndarray):
         return labels.astype(str)
     import pandas as pd
 
-    if labels[0] != 1 or np.diff(labels).min() < 0 or np.diff(labels).max() > 1:
+    if labels.min() != 1 or not np.bincount(labels)[1:].all():  # they are not 1..G
         return pd.Categorical(labels)
-    return pd.Categorical.from_codes(labels - 1, dtype=_levels_up_to(labels[-1]), validate=False)
+    return pd.Categorical.from_codes(labels - 1, dtype=_levels_up_to(labels.max()), validate=False)
 
 
 @functools.lru_cache(maxsize=4)  # finding the levels takes longer than stacking the clusters

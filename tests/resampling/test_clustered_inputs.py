@@ -221,6 +221,7 @@ def test_rows_of_another_librarys_fit_are_refused():
     "statistic",
     [
         lambda d, i: d["inv"] @ pb.rnorm(len(d)) / len(G),
+        lambda d, i: np.abs(np.diff(pb.residuals(pb.lm("inv ~ value", d)))).sum(),
         lambda d, i: d["inv"].autocorr() - pb.coef(FIT)[1] * VALUE.mean(),
         lambda d, i: d["inv"].iloc[i].sum() * np.random.default_rng().random() / len(G),
     ],

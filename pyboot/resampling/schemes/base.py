@@ -247,7 +247,7 @@ class Resamples:
 
     def limited_to(self, finished: BoolArray) -> Resamples:
         """Those of a single run's replicates that were finished."""
-        return dataclasses.replace(self, runs=((self.runs[0][0], finished),))
+        return Resamples(self.units, self.width, ((self.runs[0][0], finished),), self.unlike_r)
 
     def followed_by(self, other: Resamples) -> Resamples:
         return dataclasses.replace(self, runs=self.runs + other.runs)

@@ -14,10 +14,12 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pyboot.core.arguments import snapshot
+from pyboot.core.coerce import is_pandas
 from pyboot.core.errors import PybootValueError, warn
+from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.data import Path, columns_of, part_at, take_rows, with_part
-from pyboot.resampling.groups import Clusters, relabelled, stratum_codes
+from pyboot.resampling.groups import Clusters, labels_like, relabelled, stratum_codes
 from pyboot.resampling.statistic.reach import Reach
 from pyboot.resampling.statistic.trials import ROUNDING, SEARCH, agree, trial
 
@@ -46,15 +48,31 @@ class Stacking:
             inputs[name] = with_part(whole, tuple(keys), part)
         return inputs
 
-    def stack(
-        self, clusters: Clusters, data: Any, kwargs: dict[str, Any], drawn: IntArray
-    ) -> tuple[Any, dict[str, Any]]:
-        """The data and the extra arguments that have rows, for the drawn clusters."""
-        inputs = self.take(data, kwargs, clusters.rows_of(drawn))
-        named = () if clusters.column is None else ((_DATA, clusters.column),)
-        for path in named + self.with_labels:
-            inputs = relabelled(inputs, path, clusters.labels_of_copies(drawn))
-        return inputs.pop(_DATA), inputs
+    def stacker(
+        self, clusters: Clusters, data: Any, kwargs: dict[str, Any]
+    ) -> Callable[[IntArray], tuple[Any, dict[str, Any]]]:
+        """What gives the data and the extra arguments that have rows, for the drawn clusters."""
+        paths = [
+            *([] if clusters.column is None else [(_DATA, clusters.column)]),
+            *self.with_labels,
+        ]
+        # In a DataFrame, inserting a column takes half as long as drawing and then replacing it.
+        names = [path[1] for path in paths if path[0] == _DATA] if is_pandas(data) else []
+        inserts = sorted((data.columns.get_loc(name), name, data[name]) for name in names)
+        others = [path for path in paths if path[0] != _DATA or not names]
+        unlabelled = data.drop(columns=names) if names else data
+
+        def stack(drawn: IntArray) -> tuple[Any, dict[str, Any]]:
+            inputs = self.take(unlabelled, kwargs, clusters.rows_of(drawn))
+            for place, name, column in inserts:
+                inputs[_DATA].insert(
+                    place, name, labels_like(column, clusters.labels_of_copies(drawn))
+                )
+            for path in others:
+                inputs = relabelled(inputs, path, clusters.labels_of_copies(drawn))
+            return inputs.pop(_DATA), inputs
+
+        return stack
 
 
 class StackingTrials:
@@ -130,7 +148,10 @@ class StackingTrials:
             others = with_part(others, path, None)
         reach = Reach(self._statistic, others)
         outer = {name: each for name, each in reach.values.items() if _has_rows(each, self._n)}
-        of_fits = sorted(word for word in reach.names if word.startswith(_ROWS_OF_A_FIT))
+        has_fit = any(map(_is_fit, reach.values.values()))
+        of_fits = sorted(
+            name for name in reach.names if has_fit and name.startswith(_ROWS_OF_A_FIT)
+        )
         if not (outer or of_fits) or self._on_all is None:
             return
         # A statistic that ignores i sees its rows in another order, and may round otherwise.
@@ -168,12 +189,21 @@ class StackingTrials:
                     continue
                 is_given = clusters.are_labelled_by(column)
                 is_named = clusters.column is not None and path == (_DATA, clusters.column)
+                if not is_named and self._is_unread(path):
+                    continue
                 if self._on_all is None or self._is_only_label(path, column, is_given):
                     yield from () if is_named else (path,)
                 elif is_named:
                     raise PybootValueError(_uses_values(path, "which become 1..G in a resample"))
                 elif is_given and clusters.column is None:
                     warn(_uses_values(path, "so two copies of a cluster keep one label there"))
+
+    def _is_unread(self, path: Path) -> bool:
+        """Whether the statistic does without a column of a DataFrame, which is slow to relabel."""
+        if path[0] != _DATA or not is_pandas(self._data):
+            return False
+        alter = functools.partial(with_part, path=path[:1], part=self._data.drop(columns=[path[1]]))
+        return agree(self._on_all, self._trial(self._everyone, self._everyone, alter), 0.0)
 
     def _is_only_label(self, path: Path, column: Any, is_given: bool) -> bool:
         """Whether the statistic is the same under other labels in this column."""
@@ -190,6 +220,11 @@ class StackingTrials:
             if values is not None and agree(np.sort(self._on_all), np.sort(values)):
                 return True
         return is_given and not self._is_repeatable
+
+
+def _is_fit(value: Any) -> bool:
+    """Whether this is a result of ours, or a model of a library such as statsmodels."""
+    return isinstance(value, Result) or hasattr(type(value), "predict") or hasattr(value, "resid")
 
 
 def _has_rows(value: Any, n: int) -> bool:

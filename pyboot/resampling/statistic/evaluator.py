@@ -199,7 +199,7 @@ class Evaluator:
         return self._stacked(self.clusters, drawn)
 
     def _stacked(self, clusters: Clusters, drawn: IntArray) -> tuple[Any, Any, dict[str, Any]]:
-        data, kwargs = self.stacking.stack(clusters, self.data, self.user_call.arguments, drawn)
+        data, kwargs = self._stack(drawn)
         if self.stype == "i":
             return data, np.arange(count_rows_of(data)), kwargs
         ones: Any = np.ones(count_rows_of(data), np.int64)
@@ -249,6 +249,11 @@ class Evaluator:
     @functools.cached_property
     def _stratum_sizes(self) -> IntArray:
         return np.bincount(self.strata)[self.strata]
+
+    @functools.cached_property
+    def _stack(self) -> Callable[[IntArray], tuple[Any, dict[str, Any]]]:
+        assert self.clusters is not None
+        return self.stacking.stacker(self.clusters, self.data, self.user_call.arguments)
 
     @functools.cached_property
     def _copy(self) -> Callable[[], Any]:

@@ -36,9 +36,9 @@ def check_signature(
     statistic: Callable[..., Any], passed: tuple[str, ...], kwargs: Mapping[str, Any]
 ) -> None:
     """Refuse a statistic that cannot take the arguments `passed`, or would misread the indices."""
-    if len(passed) > 1:
-        _check_second_parameter(statistic, stype=passed[1])
     signature = signature_of(statistic)
+    if len(passed) > 1:
+        _check_second_parameter(statistic, signature, stype=passed[1])
     if signature is None:
         return
     by_name = open_parameters(statistic, kwargs, len(passed))[: len(passed)]
@@ -63,13 +63,13 @@ def check_signature(
         ) from None
 
 
-def _check_second_parameter(statistic: Callable[..., Any], stype: str) -> None:
+def _check_second_parameter(statistic: Callable[..., Any], signature: Any, stype: str) -> None:
     """Refuse a ready-made function that would take the indices for an axis, weights or the like."""
     function = statistic.func if isinstance(statistic, functools.partial) else statistic
     module = f"{getattr(getattr(function, '__objclass__', function), '__module__', '')}."
     is_function = inspect.isroutine(function) or isinstance(function, np.ufunc)
     is_ready_made = is_function and module.startswith(_LIBRARIES) and not inspect.ismethod(function)
-    signature = signature_of(inspect.unwrap(statistic) if is_ready_made else statistic)
+    signature = signature_of(inspect.unwrap(statistic)) if is_ready_made else signature
     second = set(list(signature.parameters)[1:2] if signature else ())
     if "axis" in second or (is_ready_made and not second & _RESAMPLE_PARAMETERS):
         raise _takes_no_indices(statistic)
@@ -118,6 +118,9 @@ def nothing_random(fix: str) -> PybootValueError:
 
 def _equal_but_for_rounding(t: FloatArray, data: Any) -> bool:
     """Whether each statistic varies only as sums do when their terms come in another order."""
+    first, second = t[:2, 0].tolist()
+    if abs(first - second) > 1e-6 * max(abs(first), _size_of(data)):  # the usual case, and quick
+        return False
     low, high = t.min(axis=0), t.max(axis=0)
     with np.errstate(invalid="ignore"):
         is_constant = (low == high) | (high - low < _ROUNDING * np.minimum(abs(low), abs(high)))
@@ -126,10 +129,14 @@ def _equal_but_for_rounding(t: FloatArray, data: Any) -> bool:
 
 def _is_noise(values: FloatArray, data: Any) -> bool:
     """Whether these are what is left when a vector's sum cancels: values next to 0, with ties."""
-    if len(getattr(data, "shape", ())) != 1 or getattr(data.dtype, "kind", None) != "f":
-        return False
-    noise = 8 * np.finfo(float).eps * np.abs(as_floats("data", data)).sum()
+    noise = 8 * np.finfo(float).eps * _size_of(data)
     return bool(np.abs(values).max() < noise) and len(np.unique(values)) < len(values)
+
+
+def _size_of(data: Any) -> float:
+    """The sum of the absolute values of a vector of doubles; 0 for other data."""
+    is_vector = len(getattr(data, "shape", ())) == 1 and getattr(data.dtype, "kind", None) == "f"
+    return float(np.abs(as_floats("data", data)).sum()) if is_vector else 0.0
 
 
 def warn_of_odd_replicates(t: FloatArray, data: Any, advice_if_constant: str) -> None:

@@ -116,7 +116,7 @@ class Estimate:
 
     values: FloatArray
     seed: Any  # the state of the stream before, if the statistic drew from it
-    replicates: FloatArray  # a few; a change that is nothing beside their spread is allowed
+    replicates: Any = None  # a few; a change that is nothing beside their spread is allowed
 
     def confirm(
         self, values: FloatArray, call: TrialCall, function: Any, arguments: Mapping[str, Any]
