@@ -56,18 +56,18 @@ class Stacking:
             *([] if clusters.column is None else [(_DATA, clusters.column)]),
             *self.with_labels,
         ]
-        # In a DataFrame, inserting a column takes half as long as drawing and then replacing it.
+        # A DataFrame is stacked twice as fast if its label columns start as blocks of their own.
         names = [path[1] for path in paths if path[0] == _DATA] if is_pandas(data) else []
-        inserts = sorted((data.columns.get_loc(name), name, data[name]) for name in names)
+        columns = {list(data.columns).index(name): data[name] for name in names}
         others = [path for path in paths if path[0] != _DATA or not names]
-        unlabelled = data.drop(columns=names) if names else data
+        template = data.copy() if names else data
+        for place in columns:
+            template.isetitem(place, np.zeros(len(data), np.int8))
 
         def stack(drawn: IntArray) -> tuple[Any, dict[str, Any]]:
-            inputs = self.take(unlabelled, kwargs, clusters.rows_of(drawn))
-            for place, name, column in inserts:
-                inputs[_DATA].insert(
-                    place, name, labels_like(column, clusters.labels_of_copies(drawn))
-                )
+            inputs = self.take(template, kwargs, clusters.rows_of(drawn))
+            for place, column in columns.items():
+                inputs[_DATA].isetitem(place, labels_like(column, clusters.labels_of_copies(drawn)))
             for path in others:
                 inputs = relabelled(inputs, path, clusters.labels_of_copies(drawn))
             return inputs.pop(_DATA), inputs
