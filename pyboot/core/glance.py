@@ -20,6 +20,12 @@ def glance(x: Any, /) -> pd.DataFrame:
     x : a fitted model, a test, or a result of `fitdistr` or `optim`
         A model that broom does not know gives whichever it has of `logLik`, `AIC`, `BIC`,
         `deviance`, `df_residual` and `nobs`.
+
+    Examples
+    --------
+    >>> pb.glance(pb.fitdistr(pb.data("cars")["dist"], "normal")).round(2)
+       logLik    AIC     BIC  nobs
+    0  -232.9  469.8  473.63    50
     """
     raise no_method("glance", x)
 

@@ -1,0 +1,82 @@
+"""``glm_diag``, after Davison and Snell (1991), Residuals and diagnostics."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from pyboot.core.errors import bad_type
+from pyboot.core.generics import tidy
+from pyboot.core.result import Listing
+from pyboot.core.types import FloatArray
+from pyboot.models.generalized.fit import GeneralizedFit
+from pyboot.models.generics import residuals
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class GeneralizedDiagnostics(Listing):
+    """What `glm_diag` returns; its fields are described there."""
+
+    res: FloatArray
+    rd: FloatArray
+    rp: FloatArray
+    cook: FloatArray
+    h: FloatArray
+    sd: float
+
+
+@tidy.register(GeneralizedDiagnostics)
+def _tidy(x: GeneralizedDiagnostics, /) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame({"res": x.res, "rd": x.rd, "rp": x.rp, "cook": x.cook, "h": x.h})
+
+
+@np.errstate(all="ignore")
+def glm_diag(glmfit: GeneralizedFit) -> GeneralizedDiagnostics:
+    """Standardised residuals, leverages and Cook's statistics. R: ``boot::glm.diag``.
+
+    Parameters
+    ----------
+    glmfit : a fit from `glm`
+
+    Returns
+    -------
+    GeneralizedDiagnostics
+        For each row, the jackknife deviance residual ``.res``, the standardised deviance and
+        Pearson residuals ``.rd`` and ``.rp``, ``.cook`` and the leverage ``.h``. The residuals are
+        divided by ``.sd``, which is estimated for the gaussian and Gamma families. As in R it is 1
+        for all others, the quasi families too; `rstandard` uses their dispersion.
+
+    Examples
+    --------
+    >>> fit = pb.glm("carb ~ wt", "poisson", pb.data("mtcars"))
+    >>> pb.glm_diag(fit).rp[:3].round(3)
+    array([ 1.08 ,  0.948, -0.837])
+    """
+    if not isinstance(glmfit, GeneralizedFit):
+        raise bad_type(
+            "glmfit", "be a fit from glm", glmfit, "For lm, use rstandard and hatvalues."
+        )
+    leverages = np.zeros(glmfit.frame.n)
+    leverages[glmfit.prior_weights > 0] = glmfit.qr.leverages()
+    h = glmfit.frame.pad(leverages, 0)
+    pearson, sd = residuals(glmfit, "pearson"), 1.0
+    if glmfit.family.family == "gaussian":
+        sd = math.sqrt(glmfit.dispersion)
+    elif glmfit.family.family == "Gamma":  # at the fitted means, not those of the step before
+        sd = float(np.sqrt(np.nansum(pearson**2) / glmfit.df_residual))
+    room = np.where(h < 1, 1 - h, np.nan)
+    rd, rp = residuals(glmfit, "deviance") / (sd * np.sqrt(room)), pearson / (sd * np.sqrt(room))
+    return GeneralizedDiagnostics(
+        res=np.sign(rd) * np.sqrt(room * rd**2 + h * rp**2),
+        rd=rd,
+        rp=rp,
+        cook=h * rp**2 / (room * glmfit.rank),
+        h=h,
+        sd=sd,
+    )
