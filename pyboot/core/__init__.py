@@ -2,6 +2,7 @@
 
 from pyboot.core.errors import PybootError, PybootWarning, RDifferenceWarning
 from pyboot.core.generics import coef, confint, nobs, tidy, vcov
+from pyboot.core.glance import glance
 from pyboot.core.likelihood import AIC, BIC, logLik
 from pyboot.core.named_array import NamedArray
 from pyboot.core.session import session_info
@@ -16,6 +17,7 @@ __all__ = [
     "RDifferenceWarning",
     "coef",
     "confint",
+    "glance",
     "logLik",
     "nobs",
     "options",

@@ -21,6 +21,7 @@ _T = TypeVar("_T")
 # Modules that register methods, imported only when a generic meets a class that it does not know.
 ADAPTERS: dict[str, str] = {}  # for the classes of another library, by the name of its package
 _FOR_ANY_MODEL = dict.fromkeys(["confint", "tidy"], "pyboot.models.inference.defaults")
+_FOR_ANY_MODEL["glance"] = "pyboot.models.glances"
 
 
 def generic(default: Callable[..., _T]) -> functools._SingleDispatchCallable[_T]:

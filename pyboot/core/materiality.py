@@ -16,3 +16,4 @@ LARGE_SHARE = 2e-4  # this share always,
 SMALL_SHARE = 2e-5  # and this one if it comes with
 PARAMETER_SHIFT = 0.01  # this change in a parameter, as a share of its size
 INTEGRAL_GAP = 1e-3  # as a share of the integral of |f|
+DERIVATIVE_GAP = 1e-3  # as a share of the derivative

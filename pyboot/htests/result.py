@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.generics import tidy
+from pyboot.core.glance import glance
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_number, format_numbers, format_pvalues, format_vector
 from pyboot.core.result import Result
@@ -96,6 +97,7 @@ def _named(figures: float | NamedArray, name: str) -> NamedArray:
     return figures if isinstance(figures, NamedArray) else NamedArray([figures], [name])
 
 
+@glance.register(HTest)
 @tidy.register(HTest)
 def _tidy(x: HTest, /) -> pd.DataFrame:
     import pandas as pd

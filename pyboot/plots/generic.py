@@ -28,6 +28,7 @@ def plot(x: Any, /, *args: Any, **kwargs: Any) -> Any:
         - `lm`, `glm`: residual diagnostics. ``which=(1, 2, 3, 5)`` picks among R's six, by R's
           numbers; ``id_n=3`` extreme rows are labelled, by ``labels_id`` or else the data's index;
           also ``qqline=True``, ``cook_levels=(0.5, 1)``, ``add_smooth=True``, ``iter_smooth``.
+        - `boxcox`: the log-likelihood, with its maximum and 95% limits.
         - `density`: the curve; ``zero_line=True``.
         - `ecdf`: the steps; ``verticals=False``, ``do_points``.
         - `acf`, `pacf`: the correlogram, with limits at level ``ci=0.95`` for white noise or, with

@@ -38,6 +38,7 @@ _AREAS = (
     "resampling",
     "refit",
     "tidyverse",
+    "assessment",
 )
 
 Fields = dict[str, Any]

@@ -171,8 +171,21 @@ def results():
     x, cars = pb.rgamma(30, 2), pb.data("mtcars")
     with warnings.catch_warnings(action="ignore"):
         run, fit = runs(x, cars), fits(x, cars)
-        rest = model_runs(fit) | others(x, cars, run, fit)
+        rest = model_runs(fit) | others(x, cars, run, fit) | assessments(x)
         return run | fit | rest | {"split": pb.bootstraps(cars, 1)["splits"][0]}
+
+
+def assessments(x):
+    cars = pb.data("cars")
+    line = pb.lm("dist ~ speed", cars)
+    return {
+        "deltaMethod": pb.deltaMethod(line, "1 / speed"),
+        "boxcox": pb.boxcox(line, plotit=False),
+        "gofstat": pb.gofstat(pb.fitdistr(cars["dist"], "normal"), R=9),
+        "glm_diag": pb.glm_diag(pb.glm("dist ~ speed", "poisson", cars)),
+        "jackknife": pb.jackknife(x, pb.mean),
+        "bootstrap": pb.bootstrap(x, 9, pb.mean),
+    }
 
 
 def _predictions(result):

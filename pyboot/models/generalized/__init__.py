@@ -9,6 +9,7 @@ from pyboot.models.generalized import (  # noqa: F401
     simulation,
     summaries,
 )
+from pyboot.models.generalized.diagnostics import glm_diag
 from pyboot.models.generalized.families import (
     Gamma,
     binomial,
@@ -25,6 +26,7 @@ __all__ = [
     "binomial",
     "gaussian",
     "glm",
+    "glm_diag",
     "inverse_gaussian",
     "poisson",
     "quasibinomial",
