@@ -16,13 +16,18 @@ _ROUNDING = 1e-12
 _VANISHED = 1e-22  # a value below this share of the first is an exact fit
 
 
+@cython.final
+@cython.cclass
 class Gradients:
     """Gets a search its gradients: by differences over `steps` or, without them, from the user."""
 
-    def __init__(self, steps: list[float] | None, bounds: Any) -> None:
-        self.steps, self.bounds = steps, bounds
-        self.sums: list[float] = []  # of the two values on each axis, in the latest differences
-        self.sites: list[Any] = []  # the latest points, each with its value and gradient
+    steps: Any
+    bounds: Any
+    sites: list[Any]  # the latest points, each with its value and gradient
+    sums = cython.declare(list, visibility="readonly")  # of the latest two values on each axis
+
+    def __init__(self, steps: Any, bounds: Any) -> None:
+        self.steps, self.bounds, self.sites, self.sums = steps, bounds, [], []
 
     def at(self, point: list[float], value: float = math.nan) -> Any:
         """A generator that returns the gradient at `point`, where the objective has `value`."""
@@ -53,23 +58,26 @@ class Gradients:
         found = (gap, optimum), (gap * len(self.sites), point)
         return found if self.steps is None else (*found, self._bias(point, value))
 
+    @cython.cfunc
     def _bias(self, point: list[float], value: float) -> Any:
         """Differences over too long a step vanish at the wrong place.
 
         A smooth objective bends by about its own size over the range in which it is quadratic. The
         bend over a step then bounds the third derivative, which biases central differences.
         """
-        assert self.steps is not None
-        gap, optimum = 0.0, point.copy()
+        total: float
+        gap: float = 0.0
+        optimum = point.copy()
         for axis, total in enumerate(self.sums):
-            bend = abs(total - 2 * value)
+            bend: float = abs(total - 2 * value)
             if bend > 0:
-                share = bend / max(abs(value), bend)
+                share: float = bend / max(abs(value), bend)
                 gap += bend * share / 2
                 optimum[axis] += self.steps[axis] * math.sqrt(share) / 2
         return gap, optimum
 
 
+@cython.cfunc
 def _is_held(x: float, slope: float, bounds: Any, axis: int) -> bool:
     """Whether a parameter lies on a bound, with the way downhill leading outside."""
     return bool((x <= bounds[0][axis] and slope >= 0) or (x >= bounds[1][axis] and slope <= 0))

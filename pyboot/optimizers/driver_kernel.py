@@ -12,12 +12,16 @@ from pyboot.core.named_array import with_names
 from pyboot.optimizers.search import GradientRequest, overflow
 
 _CELLS_IN_SHEET = 256
+_SCALAR = np.float64  # overflows and divides by zero as R's numbers do, where Python's raise
 
 
 def answer(
     search: Any, fn: Any, gradient: Any, names: Any, parscale: list[float], fnscale: cython.double
 ) -> Any:
-    """Run one search to its end on the `UserFunction` `fn`, and return what it returns."""
+    """Run one search to its end on the `UserFunction` `fn`, and return what it returns.
+
+    If `parscale` is empty, the search has one coordinate, which `fn` takes as a number.
+    """
     objective: _Objective = _Objective(fn, names, parscale)
     send = search.send
     reply = None
@@ -51,7 +55,8 @@ class _Objective:
         self.keys = None if _follow_first_argument(keys, fn.function) else keys
         self.arguments = [None, *fn.extras.values()]
         self.copiers = [(keys.index(key) + 1, copy) for key, copy in fn.copiers]
-        self.new_sheet()
+        if parscale:
+            self.new_sheet()
 
     @cython.cfunc
     def at(self, point: list[float]) -> cython.double:
@@ -78,6 +83,8 @@ class _Objective:
         axis: cython.Py_ssize_t
         coordinate: cython.double
         scale: cython.double
+        if not self.parscale:
+            return _SCALAR(point[0])
         if self.used == self.cells.shape[0]:
             self.new_sheet()
         for axis in range(len(point)):

@@ -79,23 +79,17 @@ def from_gradients(sites: list[Any], free: list[int]) -> Any:
     y y' / s'y. The sum of these stands in for the Hessian on the `free` axes.
     """
     a: cython.Py_ssize_t
-    b: cython.Py_ssize_t
     n: cython.Py_ssize_t = len(free)
-    end, _, gradient = sites[len(sites) - 1]
-    secants = _local_secants(sites, free)
+    end: list[float] = sites[len(sites) - 1][0]
+    gradient: list[float] = sites[len(sites) - 1][2]
     is_coupled: cython.bint = n <= _MOST_COUPLED
     width: cython.Py_ssize_t = n + 1 if is_coupled else 0
-    newton: cython.double[::1] = _zeros(n * width + n + 1)
+    newton: cython.double[::1] = _zeros(n * width + 2 * n + 1)
     diagonal: cython.double[::1] = newton[n * width :]
-    for secant in secants:
-        for a in range(n):
-            change: cython.double = secant[a]
-            diagonal[a] += change * change
-            for b in range(n if is_coupled else 0):
-                newton[a * width + b] += change * cython.cast(cython.double, secant[b])
+    secants: cython.Py_ssize_t = _add_local_secants(sites, free, newton, width)
     # A short search cannot have tried every direction. Those left are taken to be no flatter than
     # this share of the axes; a direction that a long search missed is suspect.
-    ridge: cython.double = 1e-11 if n <= 3 or len(secants) >= 6 * n else 1e-2
+    ridge: cython.double = 1e-11 if n <= 3 or secants >= 6 * n else 1e-2
     gap: cython.double = 0.0
     optimum = end.copy()
     for a in range(n):
@@ -115,25 +109,38 @@ def from_gradients(sites: list[Any], free: list[int]) -> Any:
 
 
 @cython.cfunc
-def _local_secants(sites: list[Any], free: list[int]) -> list[Any]:
-    """The secants among the sites from which the way to the last looks quadratic."""
+def _add_local_secants(
+    sites: list[Any], free: list[int], sums: cython.double[::1], width: cython.Py_ssize_t
+) -> cython.Py_ssize_t:
+    """Add and count the secants among sites from which the way to the last looks quadratic."""
     k: cython.Py_ssize_t
     last: cython.Py_ssize_t = len(sites) - 1
-    secants = []
-    recent: list[Any] = []
+    count: cython.Py_ssize_t = 0
+    older = newer = None
     for k in range(last):
-        secant = _secant(sites[k], sites[last], free)
-        if secant is not None:
-            secants.append(secant)
-            for other in recent:
-                secants.append(_secant(other, sites[k], free))
-            recent = [*recent[len(recent) - 1 :], sites[k]] if recent else [sites[k]]
-    return [secant for secant in secants if secant is not None]
+        if _add_secant(sites[k], sites[last], free, sums, width):
+            count += 1
+            for other in (older, newer):
+                if other is not None:
+                    count += _add_secant(other, sites[k], free, sums, width)
+            older, newer = newer, sites[k]
+    return count
 
 
 @cython.cfunc
-def _secant(origin: Any, target: Any, free: list[int]) -> Any:
-    """The vector y / sqrt(s'y) between two sites; None unless their values fit a quadratic."""
+def _add_secant(
+    origin: tuple[Any, ...],
+    target: tuple[Any, ...],
+    free: list[int],
+    sums: cython.double[::1],
+    width: cython.Py_ssize_t,
+) -> cython.bint:
+    """Add y y' / s'y between two sites, if their values fit a quadratic.
+
+    `sums` holds that matrix in rows of `width` (none if 0), then its diagonal, then room for y.
+    """
+    b: cython.Py_ssize_t
+    n: cython.Py_ssize_t = len(free)
     a: cython.Py_ssize_t
     start: list[float] = origin[0]
     end: list[float] = target[0]
@@ -146,9 +153,16 @@ def _secant(origin: Any, target: Any, free: list[int]) -> Any:
         bend += move * (after[a] - before[a])
         misfit -= move * (after[a] + before[a]) / 2
     if not (bend > 0 and abs(misfit) <= 0.05 * bend):
-        return None
-    root: cython.double = bend**0.5
-    return [(after[a] - before[a]) / root for a in free]
+        return False
+    y: cython.Py_ssize_t = n * width + n
+    for a in range(n):
+        b = free[a]
+        sums[y + a] = (after[b] - before[b]) / bend**0.5
+    for a in range(n):
+        sums[n * width + a] += sums[y + a] * sums[y + a]
+        for b in range(n if width else 0):
+            sums[a * width + b] += sums[y + a] * sums[y + b]
+    return True
 
 
 @cython.cfunc

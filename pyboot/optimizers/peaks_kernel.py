@@ -33,5 +33,5 @@ def may_miss_mass(
         if k + 1 < n and falls and 2 * here > before:
             hidden = max(hidden, here * (x[k + 1] - x[k]))
     material: cython.double = INTEGRAL_GAP * max(mass, abs(value))
-    # QUADPACK's error is 50 times too cautious by the time that its two rules agree this well.
+    # QUADPACK reports an error of 5% when its two rules differ by under 0.1%.
     return not (error < 50 * material and hidden <= material / 10)

@@ -19,13 +19,13 @@ from pyboot.core.errors import (
 )
 from pyboot.core.generics import tidy
 from pyboot.core.result import Listing
-from pyboot.descriptive.minima import drive
 from pyboot.descriptive.minima_kernel import finite_stand_in
 from pyboot.descriptive.roots import find_root
 from pyboot.optimizers.arguments import read_number, read_numbers
 from pyboot.optimizers.bracket import Bracket
 from pyboot.optimizers.brent import TOLERANCE, Brent
 from pyboot.optimizers.control import Control
+from pyboot.optimizers.driver_kernel import answer
 from pyboot.optimizers.method import Task
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.review import is_suspect, probe, second_opinion
@@ -104,20 +104,19 @@ def optimize(
     >>> round(pb.optimize(lambda x, a: (x - a) ** 2, (0, 1), a=1 / 3).minimum, 6)
     0.333333
     """
-    number = UserFunction("f", f, kwargs, "x").number
+    function = UserFunction("f", f, kwargs, "x")
     low, high = _read_interval(interval, lower, upper)
     sign = -1 if as_flag("maximum", maximum) else 1
     control = Control()
     control.reltol = tol if tol is TOLERANCE else as_positive("tol", tol)
     method, task = Brent(), Task([high], control, ([low], [high]))
-
-    def height(point: list[float]) -> float:
-        return sign * number(np.float64(point[0]))
-
     with WarningsOnce(), np.errstate(all="ignore"):
-        best = stop = drive(method.search(task), height)
+        best = stop = answer(method.search(task), function, None, None, [], sign)
         if is_suspect(task, stop):
-            best = probe(second_opinion(method, task, stop), height)
+            best = probe(
+                second_opinion(method, task, stop),
+                lambda point: sign * function.number(np.float64(point[0])),
+            )
         if best is not stop:
             warn(
                 f"R stops at x = {stop.point[0]:.7g}, where f is {sign * stop.value:.7g}. "

@@ -141,3 +141,13 @@ def test_densities_the_normal_and_a_small_t_do_not_load_scipy():
     code = "import sys, pyboot as pb; pb.dgamma(1, 2.5); pb.qnorm(pb.pnorm(1)); pb.qt(0.9, 7)"
     code += "; print('scipy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    "lay_out",
+    [lambda a: a.T, lambda a: a[::-1, 1], lambda a: a[:0], lambda a: np.broadcast_to(a[0, 0], 5)],
+)
+def test_parameters_of_one_shape_in_any_memory_layout(lay_out):
+    x, sd = (lay_out(np.arange(start, start + 12.0).reshape(3, 4)) for start in (0, 1))
+    one_by_one = [pb.dnorm(a, 2, b) for a, b in zip(x.flat, sd.flat, strict=True)]
+    np.testing.assert_array_equal(pb.dnorm(x, 2, sd), np.reshape(one_by_one, x.shape), strict=True)

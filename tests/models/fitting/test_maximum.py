@@ -180,3 +180,15 @@ def test_start_is_supplied_where_r_needs_one(name, draw):
 def test_no_proper_maximum_is_an_error(x, density, start):
     with pytest.raises(pb.PybootError, match=r"no single smooth maximum|not finite"):
         pb.fitdistr(x, density, start)
+
+
+@pytest.mark.parametrize("name", ["gamma", "weibull", "logistic"])
+def test_a_fit_beyond_doubt_is_what_the_full_check_gives(name, monkeypatch):
+    pb.set_seed(4)
+    x = pb.rgamma(60, 3, 2)
+    with monkeypatch.context() as patch:
+        patch.delattr("pyboot.models.fitting.request.Check")
+        quick = pb.fitdistr(x, name)
+    monkeypatch.setattr("pyboot.models.fitting.request.Request._is_peak", lambda *_: False)
+    checked = pb.fitdistr(x, name)
+    np.testing.assert_equal((quick.estimate, quick.sd), (checked.estimate, checked.sd))
