@@ -5,7 +5,6 @@ import pytest
 
 import pyboot as pb
 from pyboot.plots.histogram import round_breaks
-from pyboot.plots.lowess import smooth
 from tests.plots.helpers import bars, drawn, straight
 
 # Run one of R's plot functions with its drawing calls replaced by ones that note their data.
@@ -145,4 +144,4 @@ def test_model_diagnostics(r, model):
 )
 def test_lowess(r, name, x, y, rounds):
     x, y = pb.data(name)[[x, y]].to_numpy(dtype=float).T
-    r.assert_matches(smooth(x, y, rounds)[1], "lowess(x, y, iter = k)$y", x=x, y=y, k=rounds)
+    r.assert_matches(pb.lowess(x, y, iter=rounds).y, "lowess(x, y, iter = k)$y", x=x, y=y, k=rounds)

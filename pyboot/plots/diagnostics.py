@@ -17,10 +17,10 @@ from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qnorm
 from pyboot.models.fit import ModelFit
+from pyboot.models.smoothers import lowess
 from pyboot.plots import quantile_plots
 from pyboot.plots.canvas import finished, panels, spikes
 from pyboot.plots.generic import plot
-from pyboot.plots.lowess import smooth
 from pyboot.plots.residuals import Residuals, residuals_of
 from pyboot.plots.style import CURVE, GUIDE, PLAIN, POINTS, Style, as_style
 
@@ -160,8 +160,10 @@ class _Painter:
 
     def _scatter(self, ax: Axes, x: FloatArray, y: FloatArray, extremeness: FloatArray) -> None:
         self.style.draw(ax, x, y, POINTS)
-        if self.smoothing_rounds is not None:
-            ax.plot(*smooth(x, y, self.smoothing_rounds), color="C3", linewidth=1)
+        usable = np.abs(x) + np.abs(y) < 1e150
+        if self.smoothing_rounds is not None and usable.any():
+            curve = lowess(x[usable], y[usable], iter=self.smoothing_rounds)
+            ax.plot(curve.x, curve.y, color="C3", linewidth=1)
         self._name_extremes(ax, x, y, extremeness)
 
     def _name_extremes(self, ax: Axes, x: FloatArray, y: FloatArray, extremeness: Any) -> None:

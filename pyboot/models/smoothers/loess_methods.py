@@ -1,0 +1,153 @@
+"""The methods of a `loess` fit."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.checks import as_flag
+from pyboot.core.coerce import as_floats, is_frame
+from pyboot.core.errors import bad_value
+from pyboot.core.generics import nobs, summary, tidy
+from pyboot.core.printing import format_number, round_decimals
+from pyboot.core.result import Listing, Result
+from pyboot.core.types import FloatArray
+from pyboot.models.fit import FIT_FUNCTIONS
+from pyboot.models.generics import fitted, predict, residuals
+from pyboot.models.smoothers.loess_direct import smoother_row
+from pyboot.models.smoothers.loess_fit import LoessFit, predictor_matrix
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class LoessPrediction(Listing):
+    """What ``predict(fit, se=True)`` returns."""
+
+    fit: FloatArray
+    se_fit: FloatArray
+    residual_scale: float
+    df: float
+
+
+class LoessSummary(Result):
+    """A `loess` fit with its settings."""
+
+    fit: LoessFit
+
+    def __str__(self) -> str:
+        pars, trace = self.fit.pars, format_number(round_decimals(self.fit.trace_hat, 2))
+        steps = f"\t    iterations = {pars.iterations}" if pars.family == "symmetric" else ""
+        cell = f"\t  cell = {format_number(pars.cell)}" if pars.surface == "interpolate" else ""
+        return (
+            f"{self.fit}\nTrace of smoother matrix: {trace}  ({pars.trace_hat})\n\n"
+            f"Control settings:\n  span     :  {format_number(pars.span)}\n"
+            f"  degree   :  {pars.degree}\n  family   :  {pars.family}{steps}\n"
+            f"  surface  :  {pars.surface}{cell}\n  normalize:  {_flags(pars.normalize)}\n"
+            f" parametric:  {_flags(*pars.parametric)}\ndrop.square:  {_flags(*pars.drop_square)}"
+        )
+
+
+def _flags(*flags: bool) -> str:
+    return " ".join(str(flag).upper() for flag in flags)
+
+
+@predict.register(LoessFit)
+def _predict(object: LoessFit, /, newdata: Any = None, se: bool = False) -> Any:
+    wants_errors = as_flag("se", se)
+    if newdata is None and not wants_errors:
+        return object.frame.pad(object.fitted)
+    x = object.x if newdata is None else _new_points(object, newdata)
+    is_direct = object.pars.surface == "direct"
+    known = np.abs(x) < 1e150 if is_direct else (x >= object.x.min(0)) & (x <= object.x.max(0))
+    inside, values, errors = known.all(axis=1), *np.full((2, len(x)), np.nan)
+    if inside.any():
+        evaluate = _directly if is_direct else _by_interpolation
+        values[inside], errors[inside] = evaluate(object, x[inside] / object.divisor, wants_errors)
+    if not wants_errors:
+        return values
+    if newdata is None:
+        values, errors = object.frame.pad(values), object.frame.pad(errors)
+    df = object.one_delta**2 / object.two_delta if object.two_delta else np.nan
+    return LoessPrediction(fit=values, se_fit=errors, residual_scale=object.s, df=df)
+
+
+def _directly(fit: LoessFit, points: FloatArray, wants_errors: bool) -> tuple[Any, Any]:
+    x, variances = fit.x / fit.divisor, _variances(fit)
+    rows = (smoother_row(x, fit.robust, point, fit.pars) for point in points)
+    values, squares = np.array([(row @ fit.y, row**2 @ variances) for row in rows]).T
+    return values, fit.s * np.sqrt(squares)
+
+
+def _by_interpolation(fit: LoessFit, points: FloatArray, wants_errors: bool) -> tuple[Any, Any]:
+    values = fit.surface.heights(points)
+    if not wants_errors:
+        return values, np.nan
+    if fit.frame.weights is None and fit.pars.degree:
+        # The errors do not depend on the response, but scikit-misc needs one with residuals.
+        rough = np.sin(np.arange(fit.n) ** 2.0)
+        return values, fit.s * fit.surface_of(rough, fit.weights).unit_errors(points)
+    # scikit-misc's errors are wrong with weights and absent at degree 0: fit each row's part.
+    squares = np.zeros(len(points))
+    for row, variance in enumerate(_variances(fit)):
+        surface = fit.surface_of(np.eye(1, fit.n, row)[0], fit.weights)
+        squares += variance * surface.heights(points) ** 2
+    return values, fit.s * np.sqrt(squares)
+
+
+def _variances(fit: LoessFit) -> FloatArray:
+    """Of each response, for a residual scale of 1. A row of weight 0 takes no part."""
+    return 1 / np.where(fit.weights > 0, fit.weights, np.inf)
+
+
+def _new_points(fit: LoessFit, newdata: Any) -> FloatArray:
+    """From a table of the variables, or from the predictors' own values."""
+    if is_frame(newdata) or isinstance(newdata, Mapping):
+        return predictor_matrix(fit.frame.for_new_data(newdata, FIT_FUNCTIONS))
+    x = as_floats("newdata", newdata)
+    x = x.reshape(-1, 1) if x.ndim < 2 else x
+    if x.shape[1:] != fit.x.shape[1:]:
+        raise bad_value("newdata", f"be a table, or have {fit.x.shape[1]} column(s)", newdata)
+    return x
+
+
+@fitted.register(LoessFit)
+def _fitted(object: LoessFit, /) -> FloatArray:
+    return object.frame.pad(object.fitted)
+
+
+@residuals.register(LoessFit)
+def _residuals(object: LoessFit, /) -> FloatArray:
+    return object.frame.pad(object.residuals)
+
+
+@nobs.register(LoessFit)
+def _nobs(object: LoessFit, /) -> int:
+    return object.n
+
+
+@summary.register(LoessFit)
+def _summary(object: LoessFit, /) -> LoessSummary:
+    return LoessSummary(fit=object)
+
+
+@tidy.register(LoessFit)
+def _tidy(x: LoessFit, /) -> pd.DataFrame:
+    import pandas as pd
+
+    figures = {"span": x.pars.span, "enp": x.enp, "sigma": x.s, "trace.hat": x.trace_hat}
+    return pd.DataFrame([figures | {"nobs": x.n}])
+
+
+@tidy.register(LoessSummary)
+def _tidy_summary(x: LoessSummary, /) -> pd.DataFrame:
+    return tidy(x.fit)
+
+
+@tidy.register(LoessPrediction)
+def _tidy_prediction(x: LoessPrediction, /) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame({"fit": x.fit, "se.fit": x.se_fit})
