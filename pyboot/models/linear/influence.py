@@ -1,0 +1,139 @@
+"""How much each row matters to a fit (Cook and Weisberg, 1982, chapters 2 and 3)."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import as_flag
+from pyboot.core.generics import generic, no_method
+from pyboot.core.named_array import with_names
+from pyboot.core.types import FloatArray
+from pyboot.models.least_squares import decompose
+from pyboot.models.linear.diagnostics import padded
+from pyboot.models.linear.fit import LinearFit, MultivariateFit
+from pyboot.models.linear.matrix_fit import finite_matrix
+
+
+def hat(x: Any, intercept: bool = True) -> FloatArray:
+    """The leverage of each row of a model matrix. R: ``stats::hat``.
+
+    Parameters
+    ----------
+    x : vector or matrix
+    intercept : bool, default True
+        Add a column of ones.
+
+    Examples
+    --------
+    >>> pb.hat([1, 2, 3, 10]).round(2)
+    array([0.43, 0.33, 0.27, 0.97])
+    """
+    matrix = finite_matrix("x", x)
+    if as_flag("intercept", intercept):  # centred, a column far from zero is not taken as aliased
+        matrix = np.column_stack([np.ones(len(matrix)), matrix - matrix[0]])
+    return decompose(matrix).leverages()
+
+
+@generic
+def sigma(object: Any, /) -> Any:
+    """The residual standard deviation. R: ``stats::sigma``.
+
+    Parameters
+    ----------
+    object : a fit from `lm`, `aov` or `glm`
+        For `glm`, it is the root of the dispersion.
+
+    Examples
+    --------
+    >>> round(pb.sigma(pb.lm("dist ~ speed", data=pb.data("cars"))), 3)
+    15.38
+    """
+    raise no_method("sigma", object)
+
+
+@generic
+def rstudent(model: Any, /) -> FloatArray:
+    """Residuals, each scaled by a fit that leaves its row out. R: ``stats::rstudent``.
+
+    Parameters
+    ----------
+    model : a fit from `lm`, `aov` or `glm`
+
+    Examples
+    --------
+    >>> pb.rstudent(pb.lm("dist ~ speed", data=pb.data("cars")))[:3].round(4)
+    array([ 0.2635,  0.8161, -0.3978])
+    """
+    raise no_method("rstudent", model)
+
+
+@generic
+def cooks_distance(model: Any, /) -> FloatArray:
+    """How far the coefficients move when each row is left out. R: ``stats::cooks.distance``.
+
+    Parameters
+    ----------
+    model : a fit from `lm`, `aov` or `glm`
+
+    Examples
+    --------
+    >>> pb.cooks_distance(pb.lm("dist ~ speed", data=pb.data("cars")))[:3].round(4)
+    array([0.0046, 0.0435, 0.0062])
+    """
+    raise no_method("cooks_distance", model)
+
+
+@sigma.register(LinearFit)
+def _sigma(object: LinearFit, /) -> float:
+    return object.sigma
+
+
+@sigma.register(MultivariateFit)
+@np.errstate(all="ignore")
+def _sigmas(object: MultivariateFit, /) -> Any:
+    squares = np.square(object.solution.residuals).sum(axis=0)
+    return with_names(np.sqrt(squares / object.df_residual), tuple(object.response_labels))
+
+
+@rstudent.register(LinearFit)
+@np.errstate(all="ignore")
+def _rstudent(model: LinearFit, /) -> FloatArray:
+    errors, room = model.solution.residuals, 1 - model.qr.leverages()
+    sigmas = deleted_sigmas(errors, room, model.df_residual)
+    for row in np.flatnonzero(errors * errors > (1 - 1e-6) * model.rss * room):
+        if room[row] and model.df_residual > 1:
+            sigmas[row] = _sigma_without(model, int(row), room[row])
+    values = errors / (sigmas * np.sqrt(room))
+    return padded(model.frame, finite_or_nan(values), np.nan)
+
+
+def _sigma_without(fit: LinearFit, row: int, room: float) -> Any:
+    """For a gross outlier, whose share of the sum of squares leaves no digits when subtracted."""
+    basis, errors = fit.qr.q(), fit.solution.residuals
+    others = np.delete(errors + basis @ basis[row] * (errors[row] / room), row)
+    return np.sqrt(others @ others / (fit.df_residual - 1))
+
+
+@cooks_distance.register(LinearFit)
+@np.errstate(all="ignore")
+def _cooks_distance(model: LinearFit, /) -> FloatArray:
+    scaled = model.solution.residuals / model.sigma
+    return padded(model.frame, cooks(scaled, model.qr.leverages(), model.rank), np.nan)
+
+
+def deleted_sigmas(errors: FloatArray, room: FloatArray, df: int) -> FloatArray:
+    """The residual standard deviation without each row; `room` is 1 less the leverage."""
+    squares = errors @ errors - errors * errors / room
+    return np.sqrt(squares / (df - 1)) if df > 1 else np.full(len(errors), np.nan)
+
+
+def cooks(scaled: FloatArray, leverages: FloatArray, rank: int) -> FloatArray:
+    """Cook's distances, from Pearson residuals in units of the residual standard deviation."""
+    return finite_or_nan((scaled / (1 - leverages)) ** 2 * leverages / rank)
+
+
+def finite_or_nan(values: FloatArray) -> FloatArray:
+    """A row of leverage 1 has no diagnostic."""
+    return np.where(np.isinf(values), np.nan, values)
