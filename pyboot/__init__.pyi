@@ -231,3 +231,24 @@ from .tidyverse import sample_n as sample_n
 from .tidyverse import slice_sample as slice_sample
 
 __version__: str
+from .core import coefficients as coefficients
+from .descriptive import cov2cor as cov2cor
+from .descriptive import fivenum as fivenum
+from .descriptive import round as round
+from .formula import bs as bs
+from .formula import ns as ns
+from .htests import binom_test as binom_test
+from .htests import fisher_test as fisher_test
+from .htests import p_adjust as p_adjust
+from .htests import prop_test as prop_test
+from .models.experiments import TukeyHSD as TukeyHSD
+from .models.experiments import aov as aov
+from .models.linear import cooks_distance as cooks_distance
+from .models.linear import hat as hat
+from .models.linear import lm_fit as lm_fit
+from .models.linear import rstudent as rstudent
+from .models.linear import sigma as sigma
+from .models.smoothers import loess as loess
+from .models.smoothers import loess_control as loess_control
+from .models.smoothers import lowess as lowess
+from .models.smoothers import smooth_spline as smooth_spline

@@ -1,7 +1,7 @@
 """What every layer shares: errors, argument checks, named vectors, R's formatting, generics."""
 
 from pyboot.core.errors import PybootError, PybootWarning, RDifferenceWarning
-from pyboot.core.generics import coef, confint, nobs, tidy, vcov
+from pyboot.core.generics import coef, coefficients, confint, nobs, tidy, vcov
 from pyboot.core.glance import glance
 from pyboot.core.likelihood import AIC, BIC, logLik
 from pyboot.core.named_array import NamedArray
@@ -16,6 +16,7 @@ __all__ = [
     "PybootWarning",
     "RDifferenceWarning",
     "coef",
+    "coefficients",
     "confint",
     "glance",
     "logLik",

@@ -111,7 +111,7 @@ def summary(object: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 @generic
 def coef(object: Any, /, *args: Any, **kwargs: Any) -> NamedArray:
-    """The estimated coefficients of a fit. R: ``coef``.
+    """The estimated coefficients of a fit; also called `coefficients`. R: ``coef``.
 
     Parameters
     ----------
@@ -126,6 +126,9 @@ def coef(object: Any, /, *args: Any, **kwargs: Any) -> NamedArray:
      -17.579095    3.932409
     """
     raise no_method("coef", object)
+
+
+coefficients = coef
 
 
 @generic

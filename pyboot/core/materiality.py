@@ -7,6 +7,7 @@ give the right ones, with an `RDifferenceWarning` that has R's. ``docs/differenc
 LOG_LIKELIHOOD_SHORTFALL = 0.01  # below the maximum; about a seventh of a standard error
 STANDARD_ERROR_GAP = 0.05  # as a share of the right standard error
 INTERVAL_SHIFT = 0.05  # of one limit, as a share of the interval's width
+ODDS_RATIO_GAP = 0.05  # as a share of the estimate or limit of `fisher_test`
 
 # An objective of `optim` or `optimize` may be a log-likelihood, a mean, or a sum of squares in any
 # units. `optimizers/shortfall.py` combines these with LOG_LIKELIHOOD_SHORTFALL.

@@ -8,6 +8,7 @@ from pyboot.descriptive.empirical import ecdf
 from pyboot.descriptive.margins import colMeans, colSums, rowMeans, rowSums
 from pyboot.descriptive.moments import mean, median, sd, sum, var, weighted_mean
 from pyboot.descriptive.quantiles import IQR, mad, quantile
+from pyboot.descriptive.shortcuts import cov2cor, fivenum, round
 from pyboot.descriptive.smoothing import density
 
 __all__ = [
@@ -21,12 +22,15 @@ __all__ = [
     "colSums",
     "cor",
     "cov",
+    "cov2cor",
     "density",
     "ecdf",
+    "fivenum",
     "mad",
     "mean",
     "median",
     "quantile",
+    "round",
     "rowMeans",
     "rowSums",
     "sd",

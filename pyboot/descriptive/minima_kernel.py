@@ -31,11 +31,17 @@ def finite_stand_in(value: float) -> float:
 
 
 def brent_steps(
-    low: float, high: float, tol: float, seen: dict[float, float], first: Any = None
+    low: float,
+    high: float,
+    tol: float,
+    seen: dict[float, float],
+    first: Any = None,
+    resolution: float = _RESOLUTION,
 ) -> Any:
     """The search as a generator, which yields ``[x]`` and is sent the value there.
 
-    It notes each value in `seen`, and begins at `first` if that is given.
+    It notes each value in `seen`, and begins at `first` if that is given. Points closer than
+    `resolution` times their size are not told apart.
     """
     best: float
     second: float
@@ -53,7 +59,7 @@ def brent_steps(
     step = earlier_step = 0.0
     while True:
         middle: float = (low + high) * 0.5
-        least: float = _RESOLUTION * abs(best) + max(tol / 3, _TINY)
+        least: float = resolution * abs(best) + max(tol / 3, _TINY)
         if not abs(best - middle) > 2 * least - (high - low) * 0.5:
             return best
 

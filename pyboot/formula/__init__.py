@@ -8,5 +8,6 @@ work for ``predict``.
 """
 
 from pyboot.formula.polynomials import poly
+from pyboot.formula.splines import bs, ns
 
-__all__ = ["poly"]
+__all__ = ["bs", "ns", "poly"]

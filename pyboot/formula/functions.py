@@ -24,6 +24,7 @@ from pyboot.formula.collation import collation_key
 from pyboot.formula.maths import MATHS
 from pyboot.formula.operators import as_operand, recycled, truth_values, vector
 from pyboot.formula.polynomials import poly
+from pyboot.formula.splines import SplineBasis, bs, ns
 from pyboot.formula.variables import (
     Factor,
     Matrix,
@@ -166,6 +167,17 @@ def _poly(
     return Learned(Matrix(np.asarray(basis), basis.names), {"coefs": basis.coefs})
 
 
+def _spline(make: Callable[..., SplineBasis]) -> Callable[..., Learned]:
+    @functools.wraps(make)
+    def term(x: Any, *args: Any, **kwargs: Any) -> Learned:
+        basis = make(vector(*as_operand(x)), *args, **kwargs)
+        names = tuple(str(k + 1) for k in range(basis.shape[1]))
+        kept = {"df": None, "knots": basis.knots, "Boundary_knots": basis.Boundary_knots}
+        return Learned(Matrix(np.asarray(basis), names), kept)
+
+    return term
+
+
 def _scale(x: Any, center: Any = True, scale: Any = True) -> Learned:
     variable = as_variable("x", x)
     values = as_numbers("x", variable)
@@ -226,6 +238,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "c": _combine,
     "cbind": cbind,
     "poly": _poly,
+    "bs": _spline(bs),
+    "ns": _spline(ns),
     "scale": _scale,
     "cut": _cut,
     "factor": _with_fixed_levels(factors.factor),

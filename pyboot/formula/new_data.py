@@ -112,12 +112,14 @@ def _like(label: str, new: Variable, old: Variable) -> Variable:
 def _relearned_by_r(node: Node, memory: Memory, is_outermost: bool = True) -> bool:
     """Whether R would compute part of this expression afresh from new data.
 
-    It keeps what poly and scale learned, but only where they are the outermost call.
+    It keeps what poly, scale, bs and ns learned, but only where they are the outermost call.
     """
-    is_kept = is_outermost and getattr(node, "function", "") in ("poly", "scale")
-    if node.text in memory.learned and not is_kept:
+    outermost = getattr(node, "function", "") if is_outermost else ""
+    if node.text in memory.learned and outermost not in ("poly", "scale", "bs", "ns"):
         return True
-    return any(_relearned_by_r(child, memory, False) for child in node.children)
+    # The knots replace a spline's other arguments.
+    children = node.children[:1] if outermost in ("bs", "ns") else node.children
+    return any(_relearned_by_r(child, memory, False) for child in children)
 
 
 def _warn_if_r_differs(node: Node, ours: Variable, afresh: ExpressionEvaluator) -> None:

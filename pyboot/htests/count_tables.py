@@ -37,14 +37,16 @@ class CountTable:
         return pd.DataFrame(values, self.rows, self.columns)
 
 
-def read_counts(x: Any, y: Any, data: Any, options: Mapping[str, Any]) -> CountTable:
-    """The table that the first arguments of `chisq_test` describe."""
-    frame = read_frame("chisq_test", x, y, data, options)
+def read_counts(
+    x: Any, y: Any, data: Any, options: Mapping[str, Any], function: str = "chisq_test"
+) -> CountTable:
+    """The table that the first arguments of a test describe."""
+    frame = read_frame(function, x, y, data, options)
     if frame is not None:
         if frame.terms.response is not None or len(frame.variables) != 2:
             raise bad_value("formula", 'have the form "~ u + v"', frame.terms.formula)
         return _cross(frame.variables, " and ".join(frame.variables))
-    name = data_name("chisq_test", x=x, y=y)
+    name = data_name(function, x=x, y=y)
     if y is not None:
         warn_of_other_order("y", y, "x", x)
         return _cross({"x": as_variable("x", x), "y": as_variable("y", y)}, name)

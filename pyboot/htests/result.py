@@ -34,6 +34,7 @@ class HTest(Result):
     statistic_name: str
     p_value: float
     parameter: float | NamedArray | None = None
+    parameter_name: str = "df"
     alternative: str | None = None
     null_value: float | None = None
     null_name: str = ""
@@ -63,10 +64,12 @@ class HTest(Result):
 
     def _figures(self) -> list[str]:
         digits = _fewer_digits(2)
-        (statistic,) = format_numbers([self.statistic], digits, na=self._undefined())
-        figures = [f"{self.statistic_name} = {statistic}"]
+        figures = []
+        if self.statistic_name:
+            (statistic,) = format_numbers([self.statistic], digits, na=self._undefined())
+            figures.append(f"{self.statistic_name} = {statistic}")
         if self.parameter is not None:
-            parameters = _named(self.parameter, "df")
+            parameters = _named(self.parameter, self.parameter_name)
             texts = format_numbers(np.asarray(parameters), digits)
             figures += map("{} = {}".format, parameters.names or (), texts)
         (p,) = format_pvalues([self.p_value], _fewer_digits(3))

@@ -1,4 +1,4 @@
-"""Matrices as results: ``model_matrix`` of a fit or a formula, and `poly` at new points."""
+"""Matrices as results: ``model_matrix`` of a fit or a formula, and a basis at new points."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from pyboot.formula.design import DesignMatrix, design_matrix
 from pyboot.formula.factors import as_labels, drop_unused
 from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.polynomials import Polynomials, poly
+from pyboot.formula.splines import SplineBasis
 from pyboot.formula.variables import Factor
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.generics import model_matrix, predict
@@ -61,6 +62,13 @@ def _at_new_points(object: Polynomials, /, newdata: Any = None) -> Any:
         return np.array(object)
     degree = max(sum(map(int, name.split("."))) for name in object.names)
     return poly(newdata, degree=degree, coefs=object.coefs, raw=object.coefs is None, simple=True)
+
+
+@predict.register(SplineBasis)
+def _splines_at_new_points(object: SplineBasis, /, newx: Any = None) -> Any:
+    if object.knots is None:
+        raise bad_type("object", "be a whole result of bs or ns, not a part or a copy", object)
+    return object if newx is None else object.at(newx)
 
 
 def _as_table(design: DesignMatrix, frame: ModelFrame) -> pd.DataFrame:

@@ -39,6 +39,7 @@ _AREAS = (
     "refit",
     "tidyverse",
     "assessment",
+    "statistics",
 )
 
 Fields = dict[str, Any]

@@ -165,13 +165,34 @@ def others(x, cars, run, fit):
     }
 
 
+def statistics(x, cars):
+    surface, spline = pb.loess("mpg ~ wt + hp", cars), pb.smooth_spline(x)
+    experiment = pb.aov("mpg ~ factor(cyl)", cars)
+    return {
+        "loess": surface,
+        "loess summary": pb.summary(surface),
+        "loess prediction": pb.predict(surface, se=True),
+        "lowess": pb.lowess(x),
+        "smooth_spline": spline,
+        "spline data": spline.data,
+        "spline coefficients": spline.fit,
+        "ns": pb.ns(x, 3),
+        "lm with splines": pb.lm("mpg ~ ns(wt, 2) + bs(hp, 4)", cars),
+        "aov": experiment,
+        "aov summary": pb.summary(experiment),
+        "TukeyHSD": pb.TukeyHSD(experiment),
+        "lm_fit": pb.lm_fit(cars[["wt", "hp"]], cars["mpg"]),
+        "prop_test": pb.prop_test([15, 25], [50, 50]),
+    }
+
+
 def results():
     """Every result by name."""
     pb.set_seed(1)
     x, cars = pb.rgamma(30, 2), pb.data("mtcars")
     with warnings.catch_warnings(action="ignore"):
         run, fit = runs(x, cars), fits(x, cars)
-        rest = model_runs(fit) | others(x, cars, run, fit) | assessments(x)
+        rest = model_runs(fit) | others(x, cars, run, fit) | assessments(x) | statistics(x, cars)
         return run | fit | rest | {"split": pb.bootstraps(cars, 1)["splits"][0]}
 
 

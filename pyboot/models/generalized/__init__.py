@@ -3,6 +3,7 @@
 from pyboot.models.generalized import (  # noqa: F401
     cases,
     deviance_analysis,
+    influence,
     methods,
     prediction,
     profile,

@@ -26,20 +26,27 @@ from pyboot.models.linear import (  # noqa: F401
     variance_analysis,
 )
 from pyboot.models.linear.fit import lm
+from pyboot.models.linear.influence import cooks_distance, hat, rstudent, sigma
+from pyboot.models.linear.matrix_fit import lm_fit
 
 __all__ = [
     "anova",
+    "cooks_distance",
     "deviance",
     "df_residual",
     "drop1",
     "fitted",
+    "hat",
     "hatvalues",
     "lm",
+    "lm_fit",
     "model_matrix",
     "predict",
     "resid",
     "residuals",
     "rstandard",
+    "rstudent",
+    "sigma",
     "simulate",
     "update",
 ]
