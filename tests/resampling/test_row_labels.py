@@ -73,7 +73,7 @@ def weighted(d, i, w):
 def test_a_series_from_outside_is_never_paired_with_other_rows(d):
     w, plain = d["hp"], d.reset_index(drop=True)
     with pytest.raises(pb.PybootError, match=r"uses w, with the old labels.*to_numpy"):
-        pb.boot(d, lambda d, i: (d["mpg"][i] * w).sum(), 5)
+        pb.boot(d, lambda d, i: (d["mpg"].loc[i] * w).sum(), 5)
     expected = seeded(pb.boot, plain, weighted, 5, w=plain["hp"])
     assert expected.t0 == weighted(d, np.arange(len(d)), w)
     np.testing.assert_array_equal(seeded(pb.boot, d, weighted, 5, w=w).t, expected.t)

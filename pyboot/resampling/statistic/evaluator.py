@@ -91,7 +91,8 @@ class Evaluator:
         self, statistic: Any = None, stype: Any = None, strata: Any = None, kwargs: Any = None
     ) -> Evaluator:
         """The same data under other settings. Extra arguments add to ours, unless outdated."""
-        old, stype = self.user_call, self.stype if stype is None else stype
+        old = self.user_call
+        stype = self.stype if stype is None else as_choice("stype", stype, STYPES)
         is_same = statistic is None or statistic is self.statistic
         if is_same and stype == self.stype and strata is None and not kwargs:
             return self
@@ -101,7 +102,7 @@ class Evaluator:
             logs = old.logs.difference(call.kwargs) | call.logs
             call = dataclasses.replace(call, kwargs=old.kwargs | call.kwargs, logs=logs)
         codes = self.strata if strata is None else _unit_strata(strata, self.data, self.clusters)
-        stype, vectorized = as_choice("stype", stype, STYPES), self.vectorized and is_same
+        vectorized = self.vectorized and is_same
         other = Evaluator(
             self.data, call, stype, codes, self.clusters, vectorized, self.predictions
         )

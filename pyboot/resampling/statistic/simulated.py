@@ -36,6 +36,10 @@ class DataSetTask:
         check_signature(statistic, ("data",), kwargs)
         return cls(data, call if vectorized else call.aligned(data, [()]), vectorized)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Workers get the simulated data sets, and need not be sent the original."""
+        return vars(self) | {"data": None}
+
     @property
     def takes_blocks(self) -> bool:
         return self.vectorized
