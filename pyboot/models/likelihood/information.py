@@ -1,0 +1,163 @@
+"""The observed information at a minimum, and the covariance that it gives."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from pyboot.core.errors import RDifferenceWarning, warn
+from pyboot.core.materiality import STANDARD_ERROR_GAP
+from pyboot.core.types import BoolArray, FloatArray
+from pyboot.models.likelihood.search import Minimum, Search
+from pyboot.optimizers.hessian import measured_hessian
+from pyboot.optimizers.review import probe
+
+# numDeriv's steps: a share of each parameter, or a fixed length near zero, halved three times.
+_SHARE, _STEP_AT_ZERO, _NEAR_ZERO, _LEVELS = 0.1, 1e-4, (sys.float_info.epsilon / 7e-7) ** 0.5, 4
+_WEAK = 1e-4  # an eigenvalue of the scaled Hessian below this may be only the error of differences
+_LEAST_RISE = 1e-3  # a standard error away, where a quadratic has risen by a half
+_LARGE = 5.0  # a logit or a logarithm of this size is near the end of its range
+_INVOLVED = 1e-2  # of a parameter in a flat direction
+
+
+def by_optim(search: Search, found: Minimum) -> FloatArray:
+    """The Hessian of `optim`."""
+    run = search.run(found.par)
+    return run.checked_hessian(found.par.tolist(), found.value / run.problem.control.fnscale)
+
+
+def by_extrapolation(search: Search, found: Minimum) -> FloatArray:
+    """The Hessian of numDeriv, unless it has no value or its standard errors are materially off."""
+    try:
+        hessian, error = _richardson(search, found)
+    except (ArithmeticError, ValueError):  # its steps take no heed of bounds
+        hessian = error = np.full((len(found.par),) * 2, np.nan)
+    errors = standard_errors(hessian)
+    if errors @ error @ errors < STANDARD_ERROR_GAP / 50:
+        return hessian
+    task = replace(search, control={}, method="L-BFGS-B").run(found.par).task
+    measured, is_confirmed = probe(measured_hessian(task), lambda x: search.objective(np.array(x)))
+    is_near = (abs(errors / standard_errors(measured) - 1) <= STANDARD_ERROR_GAP).all()
+    if is_near or (not is_confirmed and np.isfinite(hessian).all()):
+        return hessian
+    if is_confirmed:
+        listed = ", ".join(f"{x:.7g}" for x in errors)
+        warn(
+            f"R's standard errors are {listed}, as the steps of its Hessian do not suit these "
+            "parameters. Ours are from steps that do.",
+            RDifferenceWarning,
+        )
+    return measured
+
+
+def _richardson(search: Search, found: Minimum) -> tuple[FloatArray, FloatArray]:
+    """Second differences on halving steps, extrapolated to no step; and their likely error."""
+    x, size = found.par, len(found.par)
+    steps = _SHARE * abs(x) + _STEP_AT_ZERO * (abs(x) < _NEAR_ZERO)
+    centre, shares = search.objective(x.copy()), 0.5 ** np.arange(_LEVELS)
+    rounding = sys.float_info.epsilon * abs(centre) * 4**_LEVELS
+
+    def bend(step: FloatArray) -> tuple[float, float]:
+        ends = [search.objective(x + s * step) + search.objective(x - s * step) for s in shares]
+        estimates = [(end - 2 * centre) / (s * s) for end, s in zip(ends, shares, strict=True)]
+        for order in range(1, _LEVELS):
+            previous, gain = estimates[-1], 4**order
+            estimates = [(gain * b - a) / (gain - 1) for a, b in itertools.pairwise(estimates)]
+        return estimates[0], 30 * abs(estimates[0] - previous) + rounding
+
+    axes, bends, errors = np.diag(steps), np.empty((size, size)), np.empty((size, size))
+    for i in range(size):
+        bends[i, i], errors[i, i] = bend(axes[i])
+    for i, j in itertools.combinations(range(size), 2):
+        both, errors[i, j] = bend(axes[i] + axes[j])
+        bends[i, j] = bends[j, i] = (both - bends[i, i] - bends[j, j]) / 2
+        errors[j, i] = errors[i, j]
+    areas = np.outer(steps, steps)
+    return bends / areas, errors / areas
+
+
+def standard_errors(hessian: FloatArray) -> FloatArray:
+    """NaN where there are none."""
+    sizes = np.sqrt(hessian.diagonal())
+    try:
+        return np.asarray(
+            np.sqrt(np.linalg.inv(hessian / np.outer(sizes, sizes)).diagonal()) / sizes
+        )
+    except np.linalg.LinAlgError:
+        return np.full(len(hessian), np.nan)
+
+
+class Curvature(NamedTuple):
+    """The eigenvalues and axes of a Hessian's `usable` part, scaled to a unit diagonal."""
+
+    usable: BoolArray
+    sizes: FloatArray
+    bends: FloatArray
+    axes: FloatArray
+
+    @classmethod
+    def of(cls, hessian: FloatArray, wanted: BoolArray | bool = True) -> Curvature:
+        usable = wanted & (hessian.diagonal() > 0) & np.isfinite(hessian.diagonal())
+        usable &= np.isfinite(hessian[:, usable]).all(axis=1)
+        sizes = np.sqrt(hessian.diagonal()[usable])
+        scaled = hessian[usable][:, usable] / np.outer(sizes, sizes)
+        return cls(usable, sizes, *np.linalg.eigh(scaled))
+
+    @property
+    def is_healthy(self) -> bool:
+        return bool(self.usable.all() and (self.bends > _WEAK).all())
+
+
+def covariance_at(search: Search, found: Minimum, hessian: FloatArray) -> FloatArray:
+    """The inverse information, with NaN for the parameters that the likelihood does not fix."""
+    shape = Curvature.of(hessian)
+    if (shape.bends <= 0).any():  # at a bound, the curvature across it need not be upward
+        shape = Curvature.of(hessian, (search.lower < found.par) & (found.par < search.upper))
+    is_flat = np.array([_is_flat(search, found, shape, k) for k in range(len(shape.bends))], bool)
+    kept = shape.axes[:, ~is_flat] / shape.sizes[:, None]
+    covariance = np.full(hessian.shape, np.nan)
+    covariance[np.ix_(shape.usable, shape.usable)] = (kept / shape.bends[~is_flat]) @ kept.T
+    lost = ~shape.usable
+    lost[shape.usable] = (abs(shape.axes[:, is_flat]) > _INVOLVED).any(axis=1)
+    for k in np.flatnonzero(~lost).tolist():
+        lost[k] = _runs_off(search, found, k, np.sqrt(covariance[k, k]))
+    if lost.any():
+        covariance[lost] = covariance[:, lost] = np.nan
+        names = ", ".join(np.array(search.names)[lost])
+        warn(
+            f"There is no standard error for {names}: the likelihood is flat there, or has its "
+            "maximum at a bound or at infinity. R fails, or prints one all the same. confint "
+            "shows what the data say.",
+            RDifferenceWarning,
+        )
+    return covariance
+
+
+def _runs_off(search: Search, found: Minimum, k: int, error: float) -> bool:
+    """Whether a large, vague estimate is only where the search tired on its way to infinity."""
+    if not _LARGE < abs(found.par[k]) < error:
+        return False
+    further = found.par.copy()
+    further[k] += np.copysign(error, further[k])
+    return search.tried(further) - found.value < _LEAST_RISE
+
+
+def _is_flat(search: Search, found: Minimum, shape: Curvature, axis: int) -> bool:
+    """Whether a weak direction is a ridge: the profile of its main parameter does not rise."""
+    bend = shape.bends[axis]
+    if bend > _WEAK or bend <= 1e-15:
+        return bool(bend <= 1e-15)
+    step = np.zeros(len(found.par))
+    step[shape.usable] = shape.axes[:, axis] / shape.sizes / np.sqrt(bend)
+    others = np.arange(len(step)) != np.flatnonzero(shape.usable)[abs(shape.axes[:, axis]).argmax()]
+    for point in (found.par + step, found.par - step):
+        if ((search.lower <= point) & (point <= search.upper)).all():
+            part = search.holding(point, others)
+            starts = (point[others], found.par[others])
+            if any(part.thorough(start).value - found.value < _LEAST_RISE for start in starts):
+                return True
+    return False

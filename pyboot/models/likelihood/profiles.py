@@ -1,0 +1,120 @@
+"""The profile likelihood of `mle`, `mle2` and `fitdistr`, and ``confint``."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.checks import as_choice, as_count, as_level, as_positive
+from pyboot.core.coerce import as_vector
+from pyboot.core.errors import WarningsOnce, bad_value, unwarned
+from pyboot.core.generics import confint
+from pyboot.core.types import FloatArray
+from pyboot.models.fitting.result import FitdistrResult
+from pyboot.models.intervals import chosen_positions, wald_intervals
+from pyboot.models.likelihood.dialects import Stats4
+from pyboot.models.likelihood.result import LikelihoodFit
+from pyboot.models.likelihood.search import Search
+from pyboot.models.profiling.grids import EvenGrid
+from pyboot.models.profiling.result import Profile, profile, solved_intervals, surface_of, traced
+from pyboot.models.profiling.surface import Refit, Surface
+from pyboot.optimizers.arguments import read_bounds
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class LikelihoodSurface(Surface):
+    """Twice a minus log-likelihood, which is `minimum` at the estimate."""
+
+    def __init__(
+        self,
+        search: Search,
+        estimate: FloatArray,
+        errors: FloatArray,
+        minimum: float,
+        dialect: Stats4,
+    ) -> None:
+        super().__init__(search.names, estimate, errors, (search.lower, search.upper))
+        self.search, self.minimum, self.dialect = search, minimum, dialect
+
+    def refit(self, k: int, guess: FloatArray, thorough: bool) -> Refit:
+        free, par = np.arange(len(guess)) != k, guess.copy()
+        part = self.search.holding(guess, free)
+        minimise = part.minimise if self.has_r_counterpart and not thorough else part.thorough
+        try:
+            with unwarned():
+                found = minimise(guess[free])
+        except (ArithmeticError, ValueError):  # the model has no value here
+            return Refit(par, math.nan)
+        par[free] = found.par
+        return Refit(par, 2 * (found.value - self.minimum), 2 * found.shortfall)
+
+
+@surface_of.register(LikelihoodFit)
+def _of_fit(fit: LikelihoodFit, /) -> LikelihoodSurface:
+    return LikelihoodSurface(fit.search(), fit.coef, fit.errors, fit.min, fit.settings.dialect)
+
+
+@surface_of.register(FitdistrResult)
+def _of_distribution(fit: FitdistrResult, /) -> LikelihoodSurface:
+    request, names = fit.request, fit.request.model.names
+    size = len(names)
+    given = read_bounds(request.lower, request.upper, size, names)
+    lower, upper = np.array(given or ([-np.inf] * size, [np.inf] * size))
+    search = Search(request.model.minus_loglik(fit.data), None, names, lower, upper, "BFGS", {})
+    for name in np.array(names)[~np.isfinite(fit.estimate)]:
+        fix = f"Fit the {request.model.limits.get(name, 'limiting')} distribution, or fix {name}."
+        raise bad_value(f"The estimate of {name}", "be finite to be profiled", math.inf, fix)
+    with np.errstate(all="ignore"):  # R's estimate may be a little short, and limits are exact
+        best = search.thorough(np.array(fit.estimate))
+    surface = LikelihoodSurface(search, best.par, np.array(fit.sd), best.value, Stats4())
+    surface.has_r_counterpart = False
+    return surface
+
+
+@profile.register(FitdistrResult)
+@profile.register(LikelihoodFit)
+def _profile(
+    fitted: Any,
+    /,
+    which: Any = None,
+    maxsteps: int = 100,
+    alpha: float = 0.01,
+    zmax: float | None = None,
+    del_: float | None = None,
+    *,
+    std_err: Any = None,
+) -> Profile:
+    surface: Any = surface_of(fitted)
+    size, dialect = len(surface.names), surface.dialect
+    if std_err is not None:
+        errors = [as_positive("std_err", x) for x in as_vector("std_err", std_err)]
+        if len(errors) not in (1, size):
+            raise bad_value(
+                "std_err", f"be one number, or one for each of {surface.names}", std_err
+            )
+        surface.scales = np.resize(errors, size)
+    usual = dialect.profile_target(as_level("alpha", alpha), max(size, 1))
+    target = usual if zmax is None else as_positive("zmax", zmax)
+    step = target / 5 if del_ is None else as_positive("del_", del_)
+    grid = EvenGrid(target, step, as_count("maxsteps", maxsteps, 2), dialect.visits_bounds)
+    with WarningsOnce():
+        return traced(fitted, surface, grid, which)
+
+
+@confint.register(LikelihoodFit)
+def _confint(
+    object: LikelihoodFit, /, parm: Any = None, level: float = 0.95, method: str = "spline"
+) -> pd.DataFrame:
+    method, names = as_choice("method", method, ("spline", "uniroot", "quad")), object.free_names
+    if method == "quad":
+        return wald_intervals(names, object.coef, object.errors, math.inf, parm, level)
+    if method == "uniroot":
+        return solved_intervals(surface_of(object), parm, level)
+    level, chosen = as_level("level", level), chosen_positions(names, parm)
+    with unwarned():  # a wrong point of R's profile is news only if it moves a limit
+        traces = _profile(object, chosen)
+    return confint(traces, level=level)

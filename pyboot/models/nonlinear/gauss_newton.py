@@ -1,0 +1,114 @@
+"""Gauss-Newton steps with halving: Bates and Watts (1988), section 2.2."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from pyboot.core.printing import format_number
+from pyboot.core.types import FloatArray
+from pyboot.models.nonlinear.control import Control
+from pyboot.models.nonlinear.problem import Problem, Tangent
+
+CONVERGED, LEFT_BOUNDS = "converged", "a step left the bounds"
+_NOT_FINITE = "missing value or an infinity produced when evaluating the model"
+
+
+class Stop(NamedTuple):
+    """Where a search ended, with the model's `values` there, and R's words for the reason."""
+
+    par: FloatArray
+    values: FloatArray
+    tangent: Tangent
+    iterations: int
+    offset: float
+    message: str
+
+    @property
+    def has_converged(self) -> bool:
+        return self.message == CONVERGED
+
+
+class GaussNewton:
+    """The steps of R's default algorithm. A step beyond a bound ends them."""
+
+    def __init__(self, problem: Problem, control: Control, trace: bool = False) -> None:
+        self.problem, self.control, self.trace = problem, control, trace
+        self._is_bounded = bool(
+            np.isfinite(problem.lower).any() or np.isfinite(problem.upper).any()
+        )
+
+    def values(self, par: FloatArray) -> FloatArray:
+        return self.problem.values(par)
+
+    def linearise(self, par: FloatArray, values: FloatArray) -> Tangent:
+        jacobian = self.problem.jacobian(par, values, self.control.nDcentral)
+        return Tangent(jacobian, self.problem.y - values)
+
+    def step(self, tangent: Tangent) -> FloatArray:
+        return tangent.step()
+
+    def offset(self, tangent: Tangent) -> float:
+        """The figure that must fall below ``tol``."""
+        rows, size = tangent.jacobian.shape
+        return tangent.offset(self.control.scaleOffset * math.sqrt(max(rows - size, 0)))
+
+    def shown(self, par: FloatArray) -> FloatArray:
+        """The parameters as the trace lists them."""
+        return par
+
+    def run(self, par: FloatArray) -> Stop:
+        control, y = self.control, self.problem.y
+        values, factor, iteration = self.values(par), 1.0, 0
+        rss = _sum_of_squares(y - values)
+        while True:
+            tangent = self.linearise(par, values)
+            offset = self.offset(tangent)
+            if self.trace:
+                listed = " ".join(format_number(x) for x in self.shown(par))
+                print(f"{rss:<#11.7g} ({offset:.2e}): par = ({listed})")
+            message = self._verdict(tangent, offset, iteration)
+            if message is not None:
+                return Stop(par, values, tangent, iteration, offset, message)
+            step = self.step(tangent)
+            while message is None:
+                trial = par + factor * step
+                if self._is_bounded and self._is_outside(trial):
+                    message = LEFT_BOUNDS
+                    break
+                trial_values = self.values(trial)
+                trial_rss = _sum_of_squares(y - trial_values)
+                if control.printEval:
+                    print(f"  It. {iteration + 1:3d}, fac= {factor:11.6g}: new dev = {trial_rss:g}")
+                if trial_rss <= rss:
+                    break
+                factor /= 2
+                if not math.isfinite(trial_rss):
+                    message = _NOT_FINITE
+                elif factor < control.minFactor:
+                    message = (
+                        f"step factor {factor:g} reduced below 'minFactor' of {control.minFactor:g}"
+                    )
+            if message is not None:
+                return Stop(par, values, tangent, iteration, offset, message)
+            par, values, rss = trial, trial_values, trial_rss
+            factor, iteration = min(2 * factor, 1.0), iteration + 1
+
+    def _is_outside(self, par: FloatArray) -> bool:
+        return bool((par < self.problem.lower).any() or (par > self.problem.upper).any())
+
+    def _verdict(self, tangent: Tangent, offset: float, iteration: int) -> str | None:
+        """Why the steps end here; None if they go on."""
+        if not tangent.is_finite:
+            return _NOT_FINITE
+        if tangent.aliased is not None:
+            return "singular gradient"
+        if iteration >= self.control.maxiter:
+            return f"number of iterations exceeded maximum of {self.control.maxiter}"
+        return CONVERGED if offset <= self.control.tol else None
+
+
+def _sum_of_squares(residuals: FloatArray) -> float:
+    return float(residuals.dot(residuals))

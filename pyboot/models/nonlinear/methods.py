@@ -1,0 +1,122 @@
+"""The generics of a nonlinear regression."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.checks import as_choice, as_flag
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, warn
+from pyboot.core.generics import coef, nobs, summary, tidy, vcov
+from pyboot.core.likelihood import LogLik, logLik
+from pyboot.core.types import FloatArray
+from pyboot.distributions import pf
+from pyboot.models.generics import anova, deviance, df_residual, fitted, predict, residuals, update
+from pyboot.models.nonlinear.interface import nls
+from pyboot.models.nonlinear.result import NonlinearFit, NonlinearSummary
+from pyboot.models.parametric.variables import changed, updated_formula
+from pyboot.models.profiling.result import tidy_with_limits
+from pyboot.models.tables import labelled
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+coef.register(NonlinearFit, lambda object: object.coefficients.copy())
+coef.register(NonlinearSummary, lambda object: object.coefficients)
+nobs.register(NonlinearFit, lambda object: object.n)
+deviance.register(NonlinearFit, lambda object: object.rss)
+df_residual.register(NonlinearFit, lambda object: object.df_residual)
+fitted.register(NonlinearFit, lambda object: object.frame.pad(object.fitted_values))
+vcov.register(NonlinearSummary, lambda object: vcov(object.fit))
+tidy.register(NonlinearSummary, lambda x: tidy(x.fit))
+
+
+@vcov.register(NonlinearFit)
+def _vcov(object: NonlinearFit, /) -> pd.DataFrame:
+    names = object.curve.layout.names
+    return labelled(object.sigma**2 * object.unscaled_covariance, names, names)
+
+
+@summary.register(NonlinearFit)
+def _summary(object: NonlinearFit, /, correlation: bool = False) -> NonlinearSummary:
+    return NonlinearSummary(fit=object, shows_correlation=as_flag("correlation", correlation))
+
+
+@tidy.register(NonlinearFit)
+def _tidy(x: NonlinearFit, /, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
+    return tidy_with_limits(x, _summary(x).coefficients, conf_int, conf_level)
+
+
+@residuals.register(NonlinearFit)
+def _residuals(object: NonlinearFit, /, type: str = "response") -> FloatArray:
+    if as_choice("type", type, ("response", "pearson")) == "pearson":
+        return object.frame.pad(_summary(object).residuals / object.sigma)
+    return object.frame.pad(object.curve.y - object.fitted_values)
+
+
+@logLik.register(NonlinearFit)
+@np.errstate(divide="ignore")
+def _log_likelihood(object: NonlinearFit, /) -> LogLik:
+    root, n = object.curve.root_weights, object.n
+    value = np.log(root[root > 0]).sum() - n / 2 * (np.log(2 * math.pi * object.rss / n) + 1)
+    return LogLik(value, len(object.coefficients) + 1, n)
+
+
+@predict.register(NonlinearFit)
+@np.errstate(all="ignore")
+def _predict(object: NonlinearFit, /, newdata: Any = None) -> FloatArray:
+    if newdata is None:
+        return fitted(object)
+    curve, par = object.curve, np.asarray(object.coefficients)
+    values = curve.on_new_data(par, newdata)
+    summaries = ", ".join(curve.compiler.memory.learned)
+    if summaries and not np.allclose(
+        values, curve.on_new_data(par, newdata, as_in_r=True), 1e-10, 0, equal_nan=True
+    ):
+        warn(f"R computes {summaries} anew from newdata. We use the fit's.", RDifferenceWarning)
+    return values
+
+
+@update.register(NonlinearFit)
+def _update(object: NonlinearFit, /, formula: str | None = None, **changes: Any) -> NonlinearFit:
+    curve = object.curve
+    arguments = changed(object.arguments | {"env": curve.variables.env_for_update()}, changes)
+    fit = nls(updated_formula(curve.formula, formula), **arguments)
+    return fit if "data" in changes else replace(fit, data_name=object.data_name)
+
+
+@anova.register(NonlinearFit)
+@np.errstate(all="ignore")
+def _anova(object: NonlinearFit, /, *others: Any) -> pd.DataFrame:
+    """Each fit is tested against the one before it, on the variance of the larger of the two."""
+    from pyboot.core.printing.table import AnovaTable
+
+    if not others:
+        raise PybootValueError("anova compares two or more nls fits: give it the others too.")
+    for other in others:
+        if not isinstance(other, NonlinearFit):
+            raise bad_type("Each model in anova()", "be an nls fit, as the first is", other)
+        for part in ("y", "root_weights"):
+            ours, theirs = (np.sort(getattr(x.curve, part)) for x in (object, other))
+            if ours.shape != theirs.shape or not np.allclose(ours, theirs, 1e-10, 0):
+                raise PybootValueError(
+                    f"The fits must have the same response, rows and weights, but those of "
+                    f"{object.formula} and {other.formula} differ."
+                )
+    fits = [object, *others]
+    df, rss = np.array([(fit.df_residual, fit.rss) for fit in fits]).T
+    spent, gain = 0.0 - np.diff(df, prepend=np.nan), 0.0 - np.diff(rss, prepend=np.nan)
+    larger = np.arange(len(fits)) - (spent < 0)
+    f = np.where(spent == 0, np.nan, gain / spent / (rss / df)[larger])
+    p = pf(f, np.where(spent == 0, np.nan, abs(spent)), df[larger], lower_tail=False)
+    models = [f"Model {k}: {fit.formula}" for k, fit in enumerate(fits, 1)]
+    return AnovaTable(
+        np.column_stack([df, rss, spent, gain, f, p]),
+        range(1, len(fits) + 1),
+        ["Res.Df", "Res.Sum Sq", "Df", "Sum Sq", "F value", "Pr(>F)"],
+        "\n".join(["Analysis of Variance Table\n", *models]),
+        [fit.formula for fit in fits],
+    )

@@ -1,0 +1,206 @@
+"""The result of `nls`, and its summary."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.named_array import NamedArray
+from pyboot.core.printing import (
+    format_coefficients,
+    format_number,
+    format_numbers,
+    format_vector,
+    model_digits,
+    round_decimals,
+)
+from pyboot.core.result import Result
+from pyboot.core.types import FloatArray
+from pyboot.distributions import pt
+from pyboot.formula.frame import ModelFrame
+from pyboot.formula.parser import parse_formula
+from pyboot.models.nonlinear.curve import Curve
+from pyboot.models.nonlinear.fitting import Settings
+from pyboot.models.nonlinear.gauss_newton import Stop
+from pyboot.models.summaries import correlation_lines, correlations, missing_lines
+from pyboot.models.tables import labelled
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
+
+
+class NonlinearFit(Result):
+    """A nonlinear regression. `arguments` are those of the call, for ``update``."""
+
+    coefficients: NamedArray
+    unscaled_covariance: FloatArray
+    rss: float
+    converged: bool
+    iterations: int
+    tolerance: float
+    message: str
+    curve: Curve
+    settings: Settings
+    data_name: str
+    arguments: dict[str, Any]
+
+    @property
+    def formula(self) -> str:
+        """The formula, as R prints it."""
+        return parse_formula(self.curve.formula).text
+
+    @property
+    def frame(self) -> ModelFrame:
+        return self.curve.variables.frame
+
+    @property
+    def weights(self) -> FloatArray | None:
+        """The weights of the rows used, if there are any."""
+        return None if self.curve.weights is None else self.curve.weights.copy()
+
+    @property
+    def n(self) -> int:
+        """The number of rows with a positive weight."""
+        return int(np.count_nonzero(self.curve.root_weights))
+
+    @property
+    def df_residual(self) -> int:
+        """The residual degrees of freedom."""
+        return self.n - len(self.coefficients)
+
+    @property
+    def sigma(self) -> float:
+        """The residual standard error."""
+        return math.sqrt(self.rss / self.df_residual) if self.df_residual else math.nan
+
+    @property
+    def errors(self) -> FloatArray:
+        """The standard errors."""
+        return self.sigma * np.sqrt(self.unscaled_covariance.diagonal())
+
+    @property
+    @np.errstate(all="ignore")
+    def fitted_values(self) -> FloatArray:
+        """The curve at each row used."""
+        return np.array(self.curve.values(np.asarray(self.coefficients)))
+
+    @property
+    def convInfo(self) -> dict[str, Any]:
+        """How the search ended, under R's names."""
+        return {
+            "isConv": self.converged,
+            "finIter": self.iterations,
+            "finTol": self.tolerance,
+            "stopMessage": self.message,
+        }
+
+    def convergence_lines(self) -> list[str]:
+        if self.settings.algorithm == "port":
+            return ["", f'Algorithm "port", convergence message: {self.message}']
+        until = "to convergence" if self.converged else "till stop"
+        return [
+            "",
+            f"Number of iterations {until}: {self.iterations}",
+            f"Achieved convergence tolerance: {format_number(self.tolerance, model_digits())}",
+            *([] if self.converged else [f"Reason stopped: {self.message}"]),
+        ]
+
+    def __str__(self) -> str:
+        weights, digits = self.curve.weights, model_digits()
+        kind = " weighted" if weights is not None and np.ptp(weights) else ""
+        lines = [
+            "Nonlinear regression model",
+            f"  model: {self.formula}",
+            f"   data: {self.data_name}",
+            format_vector(np.asarray(self.coefficients), self.coefficients.names, digits),
+            f"{kind} residual sum-of-squares: {format_number(self.rss, digits)}",
+        ]
+        return "\n".join(lines + self.convergence_lines())
+
+
+def fit_at(
+    stop: Stop, curve: Curve, settings: Settings, data_name: str, arguments: dict[str, Any]
+) -> NonlinearFit:
+    """The result of a search."""
+    residuals = curve.root_weights * curve.y - stop.values
+    return NonlinearFit(
+        coefficients=NamedArray(stop.par, curve.layout.names),
+        unscaled_covariance=stop.tangent.unscaled_covariance(),
+        rss=float(residuals @ residuals),
+        converged=stop.has_converged,
+        iterations=stop.iterations,
+        tolerance=stop.offset,
+        message=stop.message,
+        curve=curve,
+        settings=settings,
+        data_name=data_name,
+        arguments=arguments,
+    )
+
+
+class NonlinearSummary(Result):
+    """The t tests of a nonlinear regression."""
+
+    fit: NonlinearFit
+    shows_correlation: bool
+
+    @np.errstate(all="ignore")
+    def table(self) -> FloatArray:
+        estimates, errors = np.asarray(self.fit.coefficients), self.fit.errors
+        t = estimates / errors
+        p = 2 * pt(-abs(t), self.fit.df_residual) if self.fit.df_residual else t
+        return np.column_stack([estimates, errors, t, p])
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """The estimates, their standard errors and their t tests."""
+        return labelled(self.table(), self._names, _COLUMNS)
+
+    parameters = coefficients
+
+    @property
+    def sigma(self) -> float:
+        """The residual standard error."""
+        return self.fit.sigma
+
+    @property
+    def df(self) -> tuple[int, int]:
+        """The number of parameters, and the residual degrees of freedom."""
+        return len(self._names), self.fit.df_residual
+
+    @property
+    def residuals(self) -> FloatArray:
+        """The weighted residuals."""
+        return self.fit.curve.root_weights * (self.fit.curve.y - self.fit.fitted_values)
+
+    @property
+    def cov_unscaled(self) -> pd.DataFrame:
+        """The inverse of J'WJ, where J holds the derivatives of the curve."""
+        return labelled(self.fit.unscaled_covariance, self._names, self._names)
+
+    @property
+    def correlation(self) -> pd.DataFrame:
+        """The correlations of the estimates."""
+        return labelled(correlations(self.fit.unscaled_covariance), self._names, self._names)
+
+    @property
+    def _names(self) -> tuple[str, ...]:
+        return self.fit.curve.layout.names
+
+    def __str__(self) -> str:
+        fit, digits = self.fit, model_digits()
+        lines = [
+            f"\nFormula: {fit.formula}\n\nParameters:",
+            format_coefficients(self.table(), self._names, _COLUMNS, digits),
+            f"\nResidual standard error: {format_number(fit.sigma, digits)} on "
+            f"{fit.df_residual} degrees of freedom",
+        ]
+        if self.shows_correlation and len(self._names) > 1:
+            rounded = round_decimals(self.correlation.to_numpy(), 2)
+            triangle = correlation_lines(format_numbers(rounded, digits, nsmall=2), self._names)[-1]
+            lines += ["\nCorrelation of Parameter Estimates:", triangle]
+        return "\n".join([*lines, *fit.convergence_lines(), *missing_lines(fit.frame), ""])

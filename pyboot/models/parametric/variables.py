@@ -1,0 +1,160 @@
+"""The names in a formula that are not parameters, on the rows that a fit uses."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pyboot.core.checks import suggestion
+from pyboot.core.errors import PybootValueError
+from pyboot.core.types import IntArray
+from pyboot.formula.evaluate import ExpressionEvaluator, Memory
+from pyboot.formula.frame import ModelFrame, model_frame
+from pyboot.formula.operators import recycled
+from pyboot.formula.parser import parse_formula
+from pyboot.formula.scope import Found, Scope, Table
+from pyboot.formula.syntax import Apply, Formula, Node, quote_name
+from pyboot.formula.variables import Variable, as_variable
+
+
+@dataclass(frozen=True, eq=False)
+class Variables:
+    """`frame` has the variables with a value for each row, and `others` the rest, as found."""
+
+    frame: ModelFrame
+    others: Found
+
+    @property
+    def columns(self) -> dict[str, Variable]:
+        nodes = self.frame.terms.variables
+        return {next(nodes[label].names()): x for label, x in self.frame.variables.items()}
+
+    @property
+    def constants(self) -> dict[str, Any]:
+        """Single values, and the user's functions."""
+        return self.others.in_caller | self.others.in_env
+
+    def take(self, rows: IntArray) -> Variables:
+        return replace(self, frame=self.frame.take(rows, keep_levels=True))
+
+    def env_for_update(self) -> dict[str, Any]:
+        return self.others.for_refit() | self.frame.source.found.for_refit()
+
+    def on_new_data(self, newdata: Any, nodes: Iterable[Node]) -> tuple[dict[str, Variable], int]:
+        """The columns that these expressions need, and the number of rows."""
+        table, own = Table("newdata", newdata), self.columns
+        columns = {}
+        for name in dict.fromkeys(name for node in nodes for name in node.names()):
+            if name in own and table.get(name) is None:
+                raise PybootValueError(
+                    f"newdata must have a column {name!r}, got {list(table.names())[:20]}."
+                )
+            if (name in own or name in self.constants) and table.get(name) is not None:
+                columns[name] = as_variable(name, table.get(name))
+        if not columns:
+            return {}, table.count_rows()
+        columns = dict(recycled(*columns.items()))
+        return columns, len(next(iter(columns.values())))
+
+    def evaluator(
+        self, columns: Mapping[str, Any], functions: Any = None, recalled: Memory | None = None
+    ) -> ExpressionEvaluator:
+        env = {"pi": np.pi, "T": True, "F": False} | self.constants
+        return ExpressionEvaluator(Scope(Table("data", columns), env), functions, recalled)
+
+
+def find_variables(
+    nodes: list[Node],
+    parameters: Collection[str],
+    data: Any,
+    env: Mapping[str, Any] | None,
+    also_keep: Iterable[str] = (),
+    **selection: Any,
+) -> Variables:
+    """Look up each other name. `also_keep` names optional functions of `env`."""
+    scope = Scope(Table("data", data), env)
+    used = dict.fromkeys(name for node in nodes for name in node.names())
+    for name in parameters:
+        if name not in used:
+            raise PybootValueError(
+                f"start has the parameter {name!r}, which the formula does not use. "
+                f"{suggestion(name, used.keys() - parameters)}".rstrip()
+            )
+    for name in (*also_keep, *(name for node in nodes for name in _functions(node))):
+        scope.function(name)
+    values = {name: _value(scope, name, parameters) for name in used if name not in parameters}
+    lengths = {name: _length(value) for name, value in values.items()}
+    longest = max(lengths.values(), default=1) if scope.table.length is None else scope.table.length
+    by_row = [name for name, n in lengths.items() if n > 1 or n == longest]
+    if not by_row:
+        raise PybootValueError("The formula must use a variable with a value for each row.")
+    found = scope.found
+    for name in found.columns.difference(by_row):
+        found.in_env[name] = values[name]
+    for name in by_row:
+        found.in_env.pop(name, None)
+        found.in_caller.pop(name, None)
+    listing = "~ " + " + ".join(map(quote_name, by_row))
+    return Variables(model_frame(listing, data, env=env, keep_levels=True, **selection), found)
+
+
+def _length(value: Any) -> int:
+    return len(value) if isinstance(value, list | tuple | range) or np.ndim(value) else 1
+
+
+def _value(scope: Scope, name: str, parameters: Collection[str]) -> Any:
+    """A function or a module of the caller's that has this name is surely not what is meant."""
+    try:
+        value = scope.value(name)
+    except PybootValueError as error:
+        hint = suggestion(name, parameters) or str(error).partition(". ")[2]
+    else:
+        if not callable(value) and not hasattr(value, "__spec__"):
+            return value
+        hint = ""
+    raise PybootValueError(
+        f"The formula uses {name!r}, which is neither a parameter in start nor a column of data. "
+        f"If it is a parameter, give it a starting value. {hint}".rstrip()
+    )
+
+
+def _functions(node: Node) -> Iterator[str]:
+    if isinstance(node, Apply):
+        yield node.function
+    for child in node.children:
+        yield from _functions(child)
+
+
+def updated_formula(old: str, change: str | None) -> str:
+    """A side that is missing or a lone dot stays. Nothing is expanded: these are not terms."""
+    if change is None:
+        return old
+    before, after = parse_formula(old), parse_formula(change)
+    left = before.left if after.left is None or after.left.text == "." else after.left
+    return Formula(left, before.right if after.right.text == "." else after.right).text
+
+
+def kept(arguments: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of a call, safe from later changes. As in R, ``update`` sees those to data."""
+    return {
+        name: value if name == "data" or callable(value) else _private(value)
+        for name, value in arguments.items()
+        if value is not None
+    }
+
+
+def _private(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: copy.copy(item) for key, item in value.items()}
+    return value.copy() if hasattr(value, "copy") else value
+
+
+def changed(arguments: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """The arguments for ``update``, in which None removes one."""
+    merged = arguments | changes
+    merged["env"] = {**arguments.get("env", {}), **(changes.get("env") or {})} or None
+    return {name: value for name, value in merged.items() if value is not None}

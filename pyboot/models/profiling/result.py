@@ -1,0 +1,177 @@
+"""The generic ``profile``, its result, and ``confint`` by profile."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pyboot.core.checks import as_flag, as_level
+from pyboot.core.errors import RDifferenceWarning, warn
+from pyboot.core.generics import confint, generic, no_method, tidy
+from pyboot.core.printing import format_matrix
+from pyboot.core.result import Result, read_only
+from pyboot.core.types import FloatArray
+from pyboot.distributions import qt
+from pyboot.models.intervals import chosen_positions
+from pyboot.models.profiling.grids import Grid
+from pyboot.models.profiling.limits import checked_limits, solved_limits
+from pyboot.models.profiling.surface import Held, Surface
+from pyboot.models.tables import labelled
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@generic
+def profile(fitted: Any, /, *args: Any, **kwargs: Any) -> Profile:
+    """Hold each parameter away from its estimate, and fit the others again. R: ``profile``.
+
+    Parameters
+    ----------
+    fitted : a result of `mle`, `mle2`, `nls` or `fitdistr`
+    which : names or positions, optional
+    maxsteps, alpha, zmax, del_ : optional
+        For a likelihood: up to 100 steps of `del_` standard errors (``zmax / 5``) on each side,
+        until the signed root of the deviance is `zmax`, which follows from ``alpha=0.01``.
+    std_err : float or array_like, optional
+        For a likelihood: standard errors to size the steps by, instead of the fit's.
+    maxpts, alphamax, delta_t : optional
+        For `nls`: the same as `maxsteps`, `alpha` and `del_`.
+
+    Returns
+    -------
+    Profile
+        For `plot`, `confint` and `tidy`. ``pr["a"]`` is the table for the parameter a: the signed
+        root, "z" or for `nls` "tau", and the value of every parameter.
+
+    Examples
+    --------
+    >>> treated = pb.data("Puromycin").query("state == 'treated'")
+    >>> pr = pb.profile(pb.nls("rate ~ SSmicmen(conc, Vm, K)", treated))
+    >>> pb.confint(pr).round(3)
+           2.5%    97.5%
+    Vm  197.303  229.290
+    K     0.047    0.086
+    """
+    raise no_method("profile", fitted)
+
+
+@generic
+def surface_of(fit: Any, /) -> Surface:
+    """The deviance of a fit, to profile."""
+    raise no_method("profile", fit)
+
+
+class Profile(Result):
+    """`traces` has a matrix for each profiled parameter: the signed root, then all of `names`."""
+
+    fit: Any
+    names: tuple[str, ...]
+    root_name: str
+    df: float
+    traces: dict[str, FloatArray]
+    roots_in_r: dict[str, tuple[float, ...]]  # through which R's limits are interpolated
+
+    @property
+    def profile(self) -> dict[str, pd.DataFrame]:
+        """The table of each profiled parameter."""
+        return {name: self[name] for name in self}
+
+    def curve(self, name: str) -> tuple[FloatArray, FloatArray]:
+        """The values at which a parameter was held, and the signed roots there."""
+        trace = self.traces[name]
+        return trace[:, 1 + self.names.index(name)], trace[:, 0]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.traces)
+
+    def __getitem__(self, name: str | int) -> pd.DataFrame:
+        import pandas as pd
+
+        profiled = list(self.traces)
+        trace = self.traces[profiled[chosen_positions(profiled, name, "The parameter")[0]]]
+        return pd.DataFrame(trace.copy(), columns=[self.root_name, *self.names])
+
+    def __str__(self) -> str:
+        several = [f"par.vals.{name}" for name in self.names]
+        columns = [self.root_name, *(several if len(several) > 1 else self.names)]
+        return "\n".join(
+            f"${name}\n{format_matrix(trace, range(1, len(trace) + 1), columns)}\n"
+            for name, trace in self.traces.items()
+        )
+
+
+@np.errstate(all="ignore")
+def traced(fit: Any, surface: Surface, grid: Grid, which: Any) -> Profile:
+    """The profiles of the parameters that `which` picks."""
+    traces, roots_in_r = {}, {}
+    for k in chosen_positions(surface.names, which, "which"):
+        name, points = surface.names[k], grid.trace(surface, k)
+        traces[name] = read_only(np.array([[point.root, *point.par] for point in points]))
+        roots_in_r[name] = tuple(point.root_in_r for point in points)
+        for point in (x for x in points if abs(x.root_in_r) > abs(x.root)):
+            warn(
+                f"R's profile has {point.root_in_r:.7g} for {point.root:.7g} at {name} = "
+                f"{point.par[k]:.7g}, where its search stops short.",
+                RDifferenceWarning,
+            )
+    return Profile(
+        fit=fit,
+        names=surface.names,
+        root_name=surface.root_name,
+        df=surface.df,
+        traces=traces,
+        roots_in_r=roots_in_r,
+    )
+
+
+def cutoff_for(level: float, df: float) -> float:
+    """The signed root at the upper limit of an interval."""
+    return float(qt((1 - level) / 2, df, lower_tail=False))
+
+
+@np.errstate(all="ignore")
+def solved_intervals(surface: Surface, parm: Any, level: Any) -> pd.DataFrame:
+    """Profile limits by root finding, without a grid."""
+    level, chosen = as_level("level", level), chosen_positions(surface.names, parm)
+    limits = [solved_limits(surface, k, cutoff_for(level, surface.df)) for k in chosen]
+    names = [surface.names[k] for k in chosen]
+    return labelled(np.reshape(limits, (-1, 2)), names, surface.labels(level))
+
+
+@confint.register(Profile)
+@np.errstate(all="ignore")
+def _confint(object: Profile, /, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
+    level, surface, profiled = as_level("level", level), surface_of(object.fit), list(object)
+    names, limits = [profiled[k] for k in chosen_positions(profiled, parm)], []
+    for name in names:
+        rows = zip(object.traces[name], object.roots_in_r[name], strict=True)
+        points = [Held(row[1:], row[0], root_in_r) for row, root_in_r in rows]
+        k = surface.names.index(name)
+        limits.append(checked_limits(surface, k, points, cutoff_for(level, surface.df)))
+    return labelled(np.reshape(limits, (-1, 2)), names, surface.labels(level))
+
+
+@tidy.register(Profile)
+def _tidy(x: Profile, /) -> pd.DataFrame:
+    """One row for each point, with `focal` the value of the `term` that was held."""
+    import pandas as pd
+
+    parts = [
+        pd.DataFrame({"term": name, "focal": x.curve(name)[0], x.root_name: x.curve(name)[1]})
+        for name in x
+    ]
+    return pd.concat(parts, ignore_index=True)
+
+
+def tidy_with_limits(
+    fit: Any, tests: pd.DataFrame, conf_int: bool, conf_level: float
+) -> pd.DataFrame:
+    """A table of estimates and their tests under broom's names, with profile limits if asked."""
+    table = tests.set_axis(["estimate", "std.error", "statistic", "p.value"], axis="columns")
+    table, level = table.reset_index(names="term"), as_level("conf_level", conf_level)
+    if as_flag("conf_int", conf_int):
+        table[["conf.low", "conf.high"]] = confint(fit, level=level).to_numpy()
+    return table
