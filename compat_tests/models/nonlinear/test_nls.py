@@ -223,8 +223,9 @@ def test_seeded_fits(r, curve, seed):
 
 
 @pytest.mark.parametrize("method", ["case", "residual"])
-def test_boot(r, method):
-    fit, code = example("SSmicmen with a start")
+@pytest.mark.parametrize("name", ["SSmicmen with a start", "weights"])
+def test_boot(r, name, method):
+    fit, code = example(name)
     boot = f"""library(car); assign("treated", treated, globalenv())
     t <- unname(Boot(f, R = 30, method = "{method}")$t); rm(treated, envir = globalenv()); t"""
     r.assert_matches(

@@ -188,6 +188,8 @@ def of_formula(
             f"{call.function} is not among the densities {', '.join(_DENSITIES)}. Give your own "
             f'as env={{"{call.function}": ...}}. {suggestion(call.function, _DENSITIES)}'.rstrip()
         )
+    if subset is not None:
+        warn("R's mle2 ignores subset, and fits all rows. We take it.", RDifferenceWarning)
     if lost := variables.frame.n_missing:
         warn(f"{lost} rows with missing values are left out. R fails on them.", RDifferenceWarning)
     parts, submodels = dict(Layout.of(values).parts), {}

@@ -113,7 +113,7 @@ def mle2(
     data : DataFrame or dict, optional
         The variables of a formula. A function gets the entries that it has arguments for.
     subset : optional
-        For a formula, as in `lm`.
+        For a formula, as in `lm`. R ignores it.
     vecpar : bool, default False
         The function takes all parameters as one `NamedArray`, as for `optim`.
     parameters : list of str, optional

@@ -105,6 +105,11 @@ def _profile(
         return traced(fitted, surface, grid, which)
 
 
+def exact_intervals(fit: LikelihoodFit | FitdistrResult, parm: Any, level: Any) -> pd.DataFrame:
+    """The limits of the profile likelihood, by root finding."""
+    return solved_intervals(surface_of(fit), parm, level)
+
+
 @confint.register(LikelihoodFit)
 def _confint(
     object: LikelihoodFit, /, parm: Any = None, level: float = 0.95, method: str = "spline"
@@ -113,7 +118,7 @@ def _confint(
     if method == "quad":
         return wald_intervals(names, object.coef, object.errors, math.inf, parm, level)
     if method == "uniroot":
-        return solved_intervals(surface_of(object), parm, level)
+        return exact_intervals(object, parm, level)
     level, chosen = as_level("level", level), chosen_positions(names, parm)
     with unwarned():  # a wrong point of R's profile is news only if it moves a limit
         traces = _profile(object, chosen)

@@ -45,12 +45,6 @@ class CurveCases(ParametricCases):
         """R's are not centred, which shifts every replicate; they serve unless that matters."""
         fit, settings = self.fit, self.fit.settings
         residuals = self.root_weights * (self.response - self.fitted)
-        if np.ptp(self.root_weights):
-            warn(
-                "Residuals are resampled on the scale of their weights. R ignores those.",
-                RDifferenceWarning,
-            )
-            return np.asarray(residuals - residuals.mean())
         problem, par = fit.curve.problem(settings.lower, settings.upper), np.array(fit.coefficients)
         with np.errstate(all="ignore"):
             jacobian = problem.careful_jacobian(par, problem.values(par))

@@ -13,7 +13,7 @@ GENERATOR = np.random.default_rng(2)
 N, CUTOFF = 40, stats.chi2.ppf(0.95, 1)
 X = GENERATOR.uniform(0, 5, N)
 D = pd.DataFrame({"x": X, "y": GENERATOR.normal(3 + X), "k": GENERATOR.poisson(np.exp(X / 3))})
-UNITS = [1e-6, 1e-3, 1, 1e3, 1e6]
+UNITS = [1e-6, *(pytest.param(x, marks=pytest.mark.slow) for x in (1e-3, 1, 1e3)), 1e6]
 departs = pytest.mark.filterwarnings("ignore::pyboot.RDifferenceWarning")
 
 
@@ -71,6 +71,15 @@ def test_profile_limits_of_fitdistr(unit):
     np.testing.assert_allclose(pb.confint(fit, method="profile"), limits, rtol=1e-6)
     np.testing.assert_allclose(pb.confint(pb.profile(fit)), limits, rtol=1e-6)
     np.testing.assert_allclose(np.diff(pb.confint(fit)).ravel(), 2 * CUTOFF**0.5 * errors)
+
+
+@pytest.mark.parametrize("reason", ["subset", "missing"])
+def test_rows_that_are_left_out(reason):
+    rows = {"data": D, "subset": "x < 4"} if reason == "subset" else {"data": D.where(D["x"] < 4)}
+    with pytest.warns(pb.RDifferenceWarning, match=reason):
+        fit = pb.mle2("k ~ dpois(mu)", {"mu": 2}, **rows)
+    assert pb.nobs(fit) == (X < 4).sum()
+    assert fit.coef["mu"] == pytest.approx(D["k"][X < 4].mean(), rel=1e-4)
 
 
 def test_uniroot_is_exact():
