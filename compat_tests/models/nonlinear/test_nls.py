@@ -167,12 +167,13 @@ def test_print_outs(r):
         "new": pb.predict(fit, {"conc": [0.1, 2]}),
         "pearson": pb.residuals(fit, type="pearson"),
         "tidy": pb.tidy(fit),
+        "glance": pb.glance(fit),
     }
     theirs = """list(
       new = predict(f, list(conc = c(0.1, 2))), pearson = c(residuals(f, type = "pearson")),
-      tidy = as.data.frame(broom::tidy(f))
+      tidy = as.data.frame(broom::tidy(f)), glance = as.data.frame(broom::glance(f))
     )"""
-    r.assert_matches(ours, code + theirs, rtol=1e-5)
+    r.assert_matches(ours, code + theirs, rtol=1e-5, atol=1e-7)  # the noise in finTol
 
 
 def test_an_early_stop_is_rs(r):

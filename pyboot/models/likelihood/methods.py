@@ -13,7 +13,8 @@ from pyboot.core.checks import as_choice, as_count, as_flag, require_memory
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.generics import coef, nobs, summary, tidy, vcov
-from pyboot.core.likelihood import LogLik, logLik
+from pyboot.core.glance import glance, one_row
+from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
 from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray
@@ -68,6 +69,13 @@ def _nobs(object: LikelihoodFit, /) -> int:
 def _tidy(x: LikelihoodFit, /, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
     tests = labelled(LikelihoodSummary(fit=x).tests(), x.free_names, TEST_COLUMNS)
     return tidy_with_limits(x, tests, conf_int, conf_level)
+
+
+@glance.register(LikelihoodFit)
+def _glance(x: LikelihoodFit, /) -> pd.DataFrame:
+    bic, n = (np.nan, np.nan) if x.nobs is None else (BIC(x), x.nobs)
+    criteria = {"logLik": -x.min, "AIC": AIC(x), "BIC": bic, "deviance": 2 * x.min}
+    return one_row({**criteria, "df.residual": n - len(x.free_names), "nobs": n})
 
 
 @update.register(LikelihoodFit)

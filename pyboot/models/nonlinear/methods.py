@@ -11,7 +11,8 @@ import numpy as np
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, warn
 from pyboot.core.generics import coef, nobs, summary, tidy, vcov
-from pyboot.core.likelihood import LogLik, logLik
+from pyboot.core.glance import glance, one_row
+from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pf
 from pyboot.models.generics import anova, deviance, df_residual, fitted, predict, residuals, update
@@ -48,6 +49,13 @@ def _summary(object: NonlinearFit, /, correlation: bool = False) -> NonlinearSum
 @tidy.register(NonlinearFit)
 def _tidy(x: NonlinearFit, /, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
     return tidy_with_limits(x, _summary(x).coefficients, conf_int, conf_level)
+
+
+@glance.register(NonlinearFit)
+def _glance(x: NonlinearFit, /) -> pd.DataFrame:
+    search = {"sigma": x.sigma, "isConv": x.converged, "finTol": x.tolerance}
+    criteria = {"logLik": float(logLik(x)), "AIC": AIC(x), "BIC": BIC(x), "deviance": x.rss}
+    return one_row({**search, **criteria, "df.residual": x.df_residual, "nobs": x.n})
 
 
 @residuals.register(NonlinearFit)

@@ -82,6 +82,11 @@ def test_rows_that_are_left_out(reason):
     assert fit.coef["mu"] == pytest.approx(D["k"][X < 4].mean(), rel=1e-4)
 
 
+def test_glance_without_a_count_of_rows():
+    row = pb.glance(pb.mle(lambda a=1: 3 + a**2)).iloc[0]
+    np.testing.assert_allclose(row, [-3, 8, np.nan, 6, np.nan, np.nan])
+
+
 def test_uniroot_is_exact():
     fit = pb.mle2("y ~ dnorm(mu, sd)", {"mu": 5, "sd": 2}, data=D)
     np.testing.assert_allclose(
