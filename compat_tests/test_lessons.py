@@ -21,6 +21,7 @@ VARIABLES = {
     "cross_validation": ["holdout", "errors", "one_out", "eight_folds", "rate"],
     "logistic": ["y", "wald", "ratio", "p_value"],
     "permutation": ["shuffled", "within_dose"],
+    "profiles": ["censored_profile", "inflated_profile", "kinetics_profile"],
     "sampling_rows": ["means", "gaps", "held_out"],
     "tidy_intervals": ["percentile", "student", "bca", "errors"],
     "two_samples": ["b", "width"],

@@ -62,6 +62,10 @@ def bowl(p):
     return np.sum((p - 1) ** 2, axis=-1)
 
 
+def parabola(a):
+    return np.sum((a - 2) ** 2)
+
+
 def tidy_mean(split):
     x = pb.analysis(split)["x"]
     return {"term": "mean", "estimate": pb.mean(x), "std.error": pb.sd(x)}
@@ -145,6 +149,14 @@ def valid_calls():
         "envelope": ([], {"mat": pb.rnorm(199 * 3).reshape(199, 3)}),
         "exp_tilt": ([X - X.mean()], {"theta": 0.1}),
         "fitdistr": ([X, "gamma"], {}),
+        "mle": ([parabola, {"a": 1}], {}),
+        "mle2": (["y ~ dnorm(a, 9)", {"a": 9}], {"data": FRAME}),
+        "nls": (["y ~ a * x^b", FRAME, {"a": 9, "b": 0.1}], {}),
+        "nls_control": ([], {}),
+        "getInitial": (["rate ~ SSmicmen(conc, Vm, K)", pb.data("Puromycin")], {}),
+        "SSasymp SSlogis": ([X, 1, 2, 3], {}),
+        "SSmicmen": ([X, 1, 2], {}),
+        "profile": ([pb.mle(parabola, {"a": 1})], {"which": "a", "alpha": 0.1, "std_err": 1}),
         "freq_array": ([[[0, 1], [1, 1]]], {}),
         "glm": (["y ~ x", "gaussian", FRAME], {}),
         "integrate": ([np.cos, 0, 1], {}),
@@ -204,7 +216,7 @@ def call(name, args, kwargs):
 
 def came_from_the_users_function(error):
     """The user's function's exceptions pass through as they are."""
-    own = {by_index.__code__, by_weight.__code__, bowl.__code__}
+    own = {by_index.__code__, by_weight.__code__, bowl.__code__, parabola.__code__}
     return any(frame.f_code in own for frame, _ in traceback.walk_tb(error.__traceback__))
 
 

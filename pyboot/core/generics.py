@@ -163,6 +163,9 @@ def confint(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     level : float, default 0.95
     type : str, default "bca"
         For a `boot` result only, as in car.
+    method : str
+        For `mle` and `mle2`: "spline" (the default: R's interpolation of the profile), "uniroot"
+        (the profile, exactly) or "quad" (Wald). For `fitdistr`: "quad" (the default) or "profile".
 
     Examples
     --------

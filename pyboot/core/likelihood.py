@@ -8,7 +8,7 @@ from dataclasses import FrozenInstanceError
 from typing import TYPE_CHECKING, Any
 
 from pyboot.core.checks import as_number
-from pyboot.core.errors import warn
+from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.generics import generic, no_method
 from pyboot.stored import made_by
 
@@ -20,9 +20,9 @@ class LogLik(float):
     """A log-likelihood that knows its number of parameters, `df`, and of observations, `nobs`."""
 
     df: int
-    nobs: int
+    nobs: int | None  # None for a likelihood that the user wrote as a function
 
-    def __new__(cls, value: float, df: int, nobs: int) -> LogLik:
+    def __new__(cls, value: float, df: int, nobs: int | None) -> LogLik:
         self = super().__new__(cls, value)
         self.__dict__.update(df=df, nobs=nobs)
         return self
@@ -89,11 +89,17 @@ def BIC(object: Any, /, *others: Any) -> float | pd.DataFrame:
     >>> round(pb.BIC(pb.lm("dist ~ speed", data=pb.data("cars"))), 4)
     424.8929
     """
-    return _criterion("BIC", (object, *others), math.log)
+    return _criterion("BIC", (object, *others), _log_count)
+
+
+def _log_count(nobs: int | None) -> float:
+    if nobs is None:
+        raise PybootValueError("BIC needs the number of observations. Fit with nobs=.")
+    return math.log(nobs)
 
 
 def _criterion(
-    name: str, fits: tuple[Any, ...], penalty: Callable[[int], float]
+    name: str, fits: tuple[Any, ...], penalty: Callable[[int | None], float]
 ) -> float | pd.DataFrame:
     likelihoods = [logLik(fit) for fit in fits]
     values = [-2 * value + penalty(value.nobs) * value.df for value in likelihoods]
@@ -101,6 +107,6 @@ def _criterion(
         return values[0]
     import pandas as pd
 
-    if len({value.nobs for value in likelihoods}) > 1:
+    if len({value.nobs for value in likelihoods} - {None}) > 1:
         warn(f"These fits used different numbers of observations, so their {name}s do not compare.")
     return pd.DataFrame({"df": [value.df for value in likelihoods], name: values})

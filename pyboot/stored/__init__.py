@@ -40,6 +40,7 @@ _AREAS = (
     "tidyverse",
     "assessment",
     "statistics",
+    "likelihood",
 )
 
 Fields = dict[str, Any]

@@ -89,6 +89,9 @@ def fits(x, cars):
         "fitdistr closed": pb.fitdistr(x, "exponential"),
         "fitdistr t": pb.fitdistr(x, "t", df=5),
         "fitdistr lambda": pb.fitdistr(x, lambda x, rate: pb.dexp(x, rate), {"rate": 0.5}),
+        "mle": pb.mle(lambda a=0: -pb.sum(pb.dexp(x, np.exp(a), log=True)), nobs=30),
+        "mle2": pb.mle2("y ~ dpois(exp(a))", {"a": 1}, data=columns, parameters=["a ~ x"]),
+        "nls": pb.nls("mpg ~ a * wt^b", cars, {"a": 40, "b": -0.7}),
     }
     for model in ("within", "pooling", "random", "between", "fd"):
         models[f"plm {model}"] = pb.plm(**panel, model=model)
@@ -115,6 +118,8 @@ def model_runs(fit):
         "Boot plm few": pb.Boot(fit["plm within"], R=9, cluster="firm"),
         "Boot plm random": pb.Boot(fit["plm random"], R=9, cluster="firm"),
         "Boot plm twoways": pb.Boot(fit["plm twoways"], R=9, cluster="firm"),
+        "Boot mle2": pb.Boot(fit["mle2"], R=5, method="parametric"),
+        "Boot nls": pb.Boot(fit["nls"], R=25),
         "Boot fitdistr": pb.Boot(fit["fitdistr closed"], R=25),
         "Boot fitdistr cases": pb.Boot(fit["fitdistr closed"], R=25, method="case"),
     }
@@ -126,10 +131,12 @@ def others(x, cars, run, fit):
 
     linear, tilted = fit["lm"], run["tilted"]
     summarised = ["lm", "lm of two responses", "glm poisson log", "rlm huber", "plm random"]
+    summarised += ["mle", "mle2", "nls"]
     return {f"summary of {name}": pb.summary(fit[name]) for name in summarised} | {
         "named": pb.coef(linear),
         "logLik": pb.logLik(linear),
         "anova": pb.anova(linear),
+        "profile": pb.profile(fit["nls"]),
         "coeftest": pb.coeftest(linear),
         "prediction": pb.predict(linear, {"x": [1.0]}, se_fit=True),
         "glm prediction": pb.predict(fit["glm poisson log"], {"x": [1.0]}, se_fit=True),

@@ -24,10 +24,12 @@ _BROOM_NAMES = {
     "Sum of Sq": "sumsq",
     "Mean Sq": "meansq",
     "RSS": "rss",
+    "Res.Sum Sq": "Res.Sum.Sq",
+    "Chisq": "statistic",
     "Deviance": "deviance",
     "Resid. Dev": "residual.deviance",
     **dict.fromkeys(["t value", "t-value", "z value", "z-value", "F", "F value"], "statistic"),
-    **dict.fromkeys(["Pr(>|t|)", "Pr(>|z|)", "Pr(>F)", "Pr(>Chi)"], "p.value"),
+    **dict.fromkeys(["Pr(>|t|)", "Pr(>|z|)", "Pr(>F)", "Pr(>Chi)", "Pr(>Chisq)"], "p.value"),
 }
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pyboot.core.checks import as_choice
 from pyboot.core.coerce import as_floats
 from pyboot.core.errors import PybootValueError, unwarned
 from pyboot.core.generics import coef, confint, nobs, tidy, vcov
@@ -116,7 +117,13 @@ logLik.register(FitdistrResult, lambda fit: LogLik(fit.loglik, len(fit.estimate)
 
 
 @confint.register(FitdistrResult)
-def _wald_intervals(fit: FitdistrResult, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
+def _intervals(
+    fit: FitdistrResult, parm: Any = None, level: float = 0.95, *, method: str = "quad"
+) -> pd.DataFrame:
+    if as_choice("method", method, ("quad", "profile")) == "profile":
+        from pyboot.models.likelihood.profiles import exact_intervals
+
+        return exact_intervals(fit, parm, level)
     return wald_intervals(fit.request.model.names, fit.estimate, fit.sd, np.inf, parm, level)
 
 

@@ -84,7 +84,7 @@ def Boot(
 
     Parameters
     ----------
-    object : result of `lm`, `glm`, `rlm`, `plm` or `fitdistr`
+    object : result of `lm`, `glm`, `rlm`, `plm`, `nls`, `fitdistr`, or `mle2` with a formula
     f : callable, default `coef`
         What to record of each refitted model.
     labels : sequence of str, optional
@@ -92,7 +92,8 @@ def Boot(
     R : int, default 999
     method : {"case", "residual", "parametric"}, optional
         "case" resamples the rows that the fit used, and is the default for a formula model.
-        "residual" is for `lm` and `rlm`. "parametric" is for `fitdistr`, and its default.
+        "residual" is for `lm`, `rlm` and `nls`. "parametric" is for `mle2`, and for `fitdistr`,
+        whose default it is.
     ncores : int, default 1
         Above 1, short for ``parallel="multicore", ncpus=ncores``.
     start : bool or array_like, default False
