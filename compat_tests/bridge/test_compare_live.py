@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import pyboot as pb
+from pyboot.bridge.recording import Recorder
 
 pytestmark = [pytest.mark.requires_r, pytest.mark.slow]
 IMPORTS = "import numpy as np, pyboot as pb\n"
@@ -33,6 +34,7 @@ def compare(tmp_path, monkeypatch):
         ("stop('no such café')", "no such café"),
         ("readline('Go on?')", "waits for input"),
         ("readLines(file('stdin'))", "waits for input"),
+        ("n <- scan()", "waits for input"),
         ("quit(status = 3)", "status 3"),
         ("Sys.sleep(600)", "timeout"),
     ],
@@ -65,6 +67,54 @@ def test_nothing_in_common_is_no_agreement(compare):
     result = compare("a <- sqrt(2)", "print('hello')")
     assert result.status == 2
     assert result.unmatched == ("lab.R:1: a",)
+
+
+def test_equal_settings_alone_are_no_agreement(compare):
+    assert compare("n <- 10\nmean(sqrt(1:n))", "n = 10").status == 2
+
+
+def test_the_fixture_records_once_and_then_refuses_a_changed_script(compare):
+    compare("x <- scan(text = '1.2345 2')", "x = np.array([1.2345, 2])")
+    with pytest.raises(AssertionError, match="does not exist"):
+        Recorder("test", {}, live=True, may_add=False).assert_scripts_match("lab.R", "lab.py")
+    assert Recorder("test", {}, live=True).assert_scripts_match("lab.R", "lab.py")
+    Path("lab.R").write_text("x <- c(1.2345, 2)")
+    with pytest.raises(AssertionError, match="has changed"):
+        Recorder("test", {}, live=True).assert_scripts_match("lab.R", "lab.py")
+    assert Recorder("test", {}, live=True, overwrite=True).assert_scripts_match("lab.R", "lab.py")
+
+
+def test_a_column_is_not_excused_by_another(compare):
+    result = compare(
+        "d <- data.frame(x = rnorm(9), y = rexp(9))\nm <- mean(d$x)",
+        "import pandas as pd\nd = pd.DataFrame({'x': pb.rnorm(9), 'y': pb.rexp(9, 2)})\n"
+        "m = pb.mean(d['x'])",
+    )
+    assert [x.python_place for x in result.differences] == ["lab.py:3"], result
+
+
+def test_a_known_mistake_is_reported_though_it_cancels(compare):
+    result = compare(
+        "x <- rnorm(9)\nv <- c(var(x), var(x^2))\nratio <- v[1] / v[2]",
+        "x = pb.rnorm(9)\nv = np.array([np.var(x), np.var(x**2)])\nratio = v[0] / v[1]",
+    )
+    assert [x.python_place for x in result.differences] == ["lab.py:3"], result
+
+
+def test_a_mistake_is_not_blamed_on_an_earlier_extra_variable(compare):
+    result = compare(
+        "walk <- cumsum(sample(c(-1, 1), 100, TRUE))\nsd(diff(walk))",
+        "steps = pb.sample([-1, 1], 100, True)\nprint(steps[1:].std())",
+    )
+    assert [x.python_place for x in result.differences] == ["lab.py:3"], result
+
+
+def test_another_selection_under_one_name_is_a_difference(compare):
+    result = compare(
+        "x <- sort(rnorm(30))\nlow <- x[x < 0]\nlength(low)\nlow[1:2]",
+        "x = np.sort(pb.rnorm(30))\nlow = x[x < 1]\nprint(len(low), low[:2])",
+    )
+    assert [x.python_place for x in result.differences] == ["lab.py:3"], result
 
 
 def test_one_value_in_a_million_is_seen_and_the_recording_stays_small(compare):

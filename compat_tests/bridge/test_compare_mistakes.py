@@ -5,14 +5,17 @@ from pathlib import Path
 import pytest
 
 import pyboot as pb
-from pyboot.bridge.scripts.comparing import assert_scripts_match
 
 PORTS = Path(__file__).parent / "ports"
 PAIRS = {
     "basics": ("basics.R", "basics.py"),
+    "ratio": ("ratio.R", "ratio.py"),
     "renamed": ("renamed.R", "renamed.py"),
     "report": ("report.Rmd", "report.qmd"),
+    "search": ("search.R", "search.py"),
+    "tables": ("tables.R", "tables.py"),
     "tidy": ("tidy.R", "tidy.py"),
+    "warned": ("warned.R", "warned.py"),
 }
 # The port; its right text; the wrong one; the line to be reported, if another; words of the cause.
 MISTAKES = {
@@ -85,22 +88,37 @@ MISTAKES = {
         "",
         "pb.boot",
     ),
+    "numpy seed": ("basics", "pb.set_seed(3)", "np.random.seed(3)", "", "pb.set_seed"),
+    "integer zeros": ("ratio", "np.zeros(B)", "np.repeat(0, B)", "out[b] =", "integer array"),
+    "integer chain": ("search", "np.ones(600)", "np.full(600, 1)", "th[i] =", "integer array"),
+    "np.std in a start": ("search", "pb.sd(x)", "np.std(x)", "", "n - 1"),
+    "d.size in a filter": ("ratio", 'tips["size"] >=', "tips.size >=", "", 'd["size"]'),
+    "no copy of a table": ("tables", "df.copy()", "df", 'perm["count"] =', ".copy()"),
+    "aligned column": ("tables", '"].to_numpy()[pb', '"].iloc[pb', "", "aligns"),
+    "beside a warning": ("warned", "pb.mad(x)", "pb.IQR(x)", "", ""),
+    "in turns without a warning": ("warned", "x[0]", "x[1]", "", ""),
+    "draw beside a warning": ("warned", "pb.mad(x)", "pb.mad(x); pb.runif()", "", "no such draw"),
     "unknown cause": ("basics", "pb.median(y[i]", "pb.mean(y[i]", "", ""),
 }
-# These run from recordings. The others ask R, which keeps them out of the everyday tests.
-RECORDED = {"dropped in a loop", "numpy stream", "np.std", "by row", "values as positions"}
-CASES = [pytest.param(x, marks=[pytest.mark.requires_r] * (x not in RECORDED)) for x in MISTAKES]
+QUICK = {"basics", "report", "warned", "dropped in a loop", "np.std", "by row"}
+QUICK |= {"np.std in a start", "aligned column", "beside a warning"}
+
+
+def cases(names):
+    """Each starts a process, so all but a few wait for the long run that asks R."""
+    return [pytest.param(x, marks=[pytest.mark.requires_r] * (x not in QUICK)) for x in names]
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("pair", PAIRS)
+@pytest.mark.parametrize("pair", cases(PAIRS))
 def test_a_faithful_port_agrees(r, pair):
-    result = assert_scripts_match(r, *(PORTS / name for name in PAIRS[pair]))
+    result = r.assert_scripts_match(*(PORTS / name for name in PAIRS[pair]))
     assert min(result.draws, result.variables, result.printed) > 0
+    assert bool(result.documented) == (pair == "warned")
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("mistake", CASES)
+@pytest.mark.parametrize("mistake", cases(MISTAKES))
 def test_a_mistake_is_reported_first(mistake, tmp_path):
     pair, right, wrong, reported, cause = MISTAKES[mistake]
     r_script, faithful = (PORTS / name for name in PAIRS[pair])
@@ -109,7 +127,7 @@ def test_a_mistake_is_reported_first(mistake, tmp_path):
     port = tmp_path / faithful.name
     port.write_text(code)
 
-    result = pb.bridge.compare(r_script, port, replay=mistake in RECORDED, progress=False)
+    result = pb.bridge.compare(r_script, port, replay=True, progress=False)
 
     line = code[: code.index(reported or wrong)].count("\n") + 1
     assert result.status == 1, result

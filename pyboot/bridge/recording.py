@@ -16,6 +16,8 @@ from pyboot.bridge.assertions import Answer, Question
 from pyboot.bridge.comparison import Comparison
 from pyboot.bridge.decoding import decode
 from pyboot.bridge.evaluation import info
+from pyboot.bridge.scripts.comparing import File, compare_for_test, is_recorded
+from pyboot.bridge.scripts.report import ScriptComparison
 from pyboot.bridge.tree import (
     NA_INTEGER,
     Tree,
@@ -126,6 +128,21 @@ class Recorder:
             source = f"its recording ({_RECORD_AGAIN}; 'Python' is live R here)"
             assertions.require_match(decode(first.value), first.state, recording, _DRIFT, source)
         return decode(first.value)
+
+    def assert_scripts_match(
+        self, r_script: File, port: File, *, seed: int = 1, timeout: float | None = None
+    ) -> ScriptComparison:
+        """Assert that `pyboot.bridge.compare` finds no difference. R's side is kept beside it."""
+        __tracebackhide__ = True
+        try:
+            record = self.live and (self.overwrite or (self.may_add and not is_recorded(r_script)))
+            result = compare_for_test(r_script, port, seed, timeout, live=self.live, record=record)
+        except PybootValueError as error:
+            raise AssertionError(str(error)) from None
+        self.replayed += not self.live
+        if not result:
+            raise AssertionError(result.report)
+        return result
 
     def _answers(self, question: Question, exact: bool = False) -> dict[str, Answer]:
         """R's live answer and its recording, as far as each exists."""

@@ -10,6 +10,7 @@ import pytest
 
 import pyboot as pb
 from pyboot.__main__ import main
+from pyboot.bridge.recording import Recorder
 from pyboot.bridge.scripts.sources import read_script
 
 PORTS = Path(__file__).parents[2] / "compat_tests" / "bridge" / "ports"
@@ -49,6 +50,7 @@ def test_the_report_of_a_dropped_draw(lab, capsys):
     [
         ("1 / 0", "ZeroDivisionError"),
         ("input('Go on?')", "waits for input"),
+        ("import sys; sys.stdin.readline()", "waits for input"),
         ("raise SystemExit(3)", "exits with 3"),
         ("import os; os._exit(9)", "ends with status 9"),
     ],
@@ -68,6 +70,14 @@ def test_a_timeout_ends_the_port_and_progress_goes_to_standard_error(lab, capsys
     assert "lab.py:5" in report
     assert "timeout of 6 seconds" in report
     assert "Running lab.py" in progress
+
+
+def test_the_fixture_fails_with_the_report(lab):
+    lab(OPENING.replace("runif(3)", "runif(4)"))
+    r = Recorder("test", {}, live=False)
+    with pytest.raises(AssertionError, match=r"lab\.py:3 +warm_up"):
+        r.assert_scripts_match("lab.R", "lab.py")
+    assert r.replayed == 1
 
 
 def test_a_notebook_is_reported_by_cell(lab, capsys):
@@ -97,7 +107,7 @@ def test_a_recording_that_does_not_fit_is_refused(lab, capsys, file, old, new, m
 def test_a_recording_is_strict_json_and_outlives_other_line_ends(lab):
     json.loads((PORTS / "renamed.R.json").read_text(), parse_constant=pytest.fail)
     before = read_script("lab.R", "R").digest()
-    Path("lab.R").write_bytes(Path("lab.R").read_text().replace("\n", "\r\n").encode())
+    Path("lab.R").write_bytes(Path("lab.R").read_text().replace("\n", "\r\n").encode("utf-8-sig"))
     assert read_script("lab.R", "R").digest() == before
 
 

@@ -96,6 +96,7 @@ def _is_off_by_a_divisor(evidence: Evidence) -> bool:
         return False
     parts = [part for step in evidence.port_steps for used in step.inputs for part in used.parts]
     sizes = {n for part in parts for n in (*part.shape, *part.values[: part.size == 1]) if n > 1}
+    sizes |= {n - 1 for n in sizes if n > 2}  # as after diff, or with one left out
     factors = [((n - 1) / n) ** power for n in sizes for power in (1, 0.5, -0.5, -1)]
     slack = max(evidence.finding.precision, 1e-7)
     return any(np.isclose(ours, theirs * k, slack, 0)[theirs != 0].any() for k in factors)
@@ -252,7 +253,13 @@ def _shared_values(evidence: Evidence) -> Cause:
 def _integer_array(evidence: Evidence) -> Cause:
     theirs, ours = evidence.values
     line = evidence.port_line(r"\w\[.*\]\s*=(?!=)")
-    if line and np.array_equal(np.trunc(theirs), ours) and (theirs != ours).any():
+    if not line or len(theirs) != len(ours) or np.array_equal(theirs, ours):
+        return None
+    first = np.flatnonzero(theirs != ours)[0]  # later values may be made from the cut ones
+    is_integer = (
+        evidence.finding.port.part and evidence.finding.port.part.variable.is_stored_as_integers
+    )
+    if is_integer and np.trunc(theirs[first]) == ours[first]:
         return line, "An integer array cuts off what is stored in it. Make it with dtype=float."
     return None
 

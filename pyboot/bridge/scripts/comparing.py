@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from typing import TYPE_CHECKING
 
 from pyboot.bridge.scripts.report import ScriptComparison, failure_lines, write_report
 from pyboot.bridge.scripts.running import find_rscript, run_python, run_r
@@ -14,9 +13,6 @@ from pyboot.bridge.scripts.verdict import Verdict
 from pyboot.bridge.session import RError, RUnavailableError
 from pyboot.core.checks import as_flag, as_number
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
-
-if TYPE_CHECKING:
-    from pyboot.bridge.recording import Recorder
 
 File = str | os.PathLike[str]
 
@@ -90,25 +86,19 @@ def record_script(r_script: File, seed: int, timeout: float | None) -> str:
     return str(recording_path(script))
 
 
-def assert_scripts_match(
-    fixture: Recorder, r_script: File, port: File, seed: int = 1, timeout: float | None = None
+def compare_for_test(
+    r_script: File, port: File, seed: int, timeout: float | None, *, live: bool, record: bool
 ) -> ScriptComparison:
-    """For the fixture ``r``. With R, a missing recording is made; a stale one is always refused."""
-    __tracebackhide__ = True
-    try:
-        script = _read("r_script", r_script, "R")
-        is_new = fixture.may_add and not recording_path(script).exists()
-        record = fixture.live and (fixture.overwrite or is_new)
-        if fixture.live and not record:
-            read_recording(script, seed)
-        source = {"record": record, "replay": not fixture.live}
-        result = compare(r_script, port, seed=seed, timeout=timeout, progress=False, **source)
-    except PybootValueError as error:
-        raise AssertionError(str(error)) from None
-    fixture.replayed += not fixture.live
-    if not result:
-        raise AssertionError(result.report)
-    return result
+    """Without `record`, a missing or stale recording is refused even where there is R."""
+    if live and not record:
+        read_recording(_read("r_script", r_script, "R"), seed)
+    source = {"record": record, "replay": not live}
+    return compare(r_script, port, seed=seed, timeout=timeout, progress=False, **source)
+
+
+def is_recorded(r_script: File) -> bool:
+    """Whether a recording lies beside the script."""
+    return recording_path(_read("r_script", r_script, "R")).exists()
 
 
 def _read(name: str, path: File, language: str) -> Script:
@@ -131,7 +121,7 @@ def _ask_r(script: Script, seed: int, timeout: float | None, progress: bool, rec
     if rscript is None:
         raise RUnavailableError(
             "Rscript is neither on the PATH nor under R_HOME. Install R; or, where it is "
-            f"installed, run 'pyboot compare --record {script.path}' and copy "
+            f"installed, run '{script.command_to_record()}' and copy "
             f"{recording_path(script).name} beside the script."
         )
     run = run_r(rscript, script, seed, timeout, progress)

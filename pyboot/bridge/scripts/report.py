@@ -11,7 +11,7 @@ from pyboot.bridge.scripts.trace import Step
 from pyboot.bridge.scripts.verdict import Tally, Verdict
 
 AGREE, DIFFER, UNKNOWN = 0, 1, 2
-_WIDTH, _WIDEST_CODE, _MOST_LISTED, _MOST_LATER = 100, 60, 15, 3
+_WIDTH, _WIDEST_CODE, _MOST_LISTED, _MOST_LATER = 100, 60, 10, 3
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def write_report(verdict: Verdict, footnote: str) -> ScriptComparison:
     tally = verdict.tally(first.r.step if first else None)
     failures = [step for step in (verdict.r.failure, verdict.port.failure) if step]
     unmatched = [(_place(step), names) for step, names in verdict.without_counterpart()]
-    is_empty = not (tally.draws or tally.variables or tally.printed)
+    is_empty = not (tally.draws or tally.printed or (tally.variables and verdict.has_results()))
     status = DIFFER if first else UNKNOWN if failures or is_empty else AGREE
 
     failed = [line for step in failures for line in failure_lines(step)]
@@ -80,13 +80,13 @@ def write_report(verdict: Verdict, footnote: str) -> ScriptComparison:
     elif failed:
         lines = [*failed, f"In what ran, {_amounts(tally)}."]
     elif is_empty:
-        lines = [
-            "Nothing could be compared: no draw, variable or printed number has a counterpart."
-        ]
+        lines = ["Nothing could be compared: no draw or result of R's has a counterpart."]
     else:
         lines = [f"No difference found: {_amounts(tally)}."]
     for finding in verdict.documented[:_MOST_LATER]:
         lines += ["", *_finding(finding, "A documented difference from R (RDifferenceWarning):")]
+    if others := [_place(finding.port.step) for finding in verdict.documented[_MOST_LATER:]]:
+        lines += ["", f"So are {len(others)} more, from {others[0]} on."]
     if unmatched and not first and not verdict.port.failure:
         lines += ["", "These results of R's have no counterpart, so they were not checked:"]
         lines += _table(unmatched[:_MOST_LISTED])

@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import re
+import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -39,6 +40,9 @@ class Script:
     def place(self, line: int) -> str:
         """As ``lab.R:12``, or ``lab.ipynb:cell 3:2``."""
         return f"{self.path}:{self.cells[line - 1] if 0 < line <= len(self.cells) else line}"
+
+    def command_to_record(self) -> str:
+        return f"pyboot compare --record {subprocess.list2cmdline([self.path])}"
 
     def folder(self) -> Path:
         """Where it runs: here, unless it is a document or reads a file that lies beside it."""

@@ -40,7 +40,7 @@ def write_recording(script: Script, seed: int, record: Record) -> None:
 def read_recording(script: Script, seed: int) -> Trace:
     """The recorded run, if it is of this code, these data files and this seed."""
     path = recording_path(script)
-    again = f"Where R is installed, run: pyboot compare --record {script.path}"
+    again = f"Where R is installed, run: {script.command_to_record()}"
     try:
         record = json.loads(path.read_bytes())
         if record["kind"] != _KIND or record["format"] != FORMAT_VERSION:

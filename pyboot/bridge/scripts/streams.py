@@ -25,6 +25,7 @@ OTHER_STREAMS = (
     r"\b(?:np|numpy)\.random\.(?!seed|default_rng|RandomState)\w+\(|default_rng\(.*\)\.|\.rvs\("
     r"|(?<![\w.])random\.(?!seed)\w+\(|\brng\.\w+\(|(?<!\bpb)(?<!pyboot)\.sample\("
 )
+_OTHER_SEEDS = r"\brandom\.seed\(|\bdefault_rng\(\w"
 _DROPPED = "Port every draw, even one whose value is never used."
 _EXTRA = "R makes no such draw, and it shifts every later number. Remove it, or move it to the end."
 _REORDERED = (
@@ -213,7 +214,11 @@ class StreamMatch:
             for run in (their, our)
         )
         finding = Finding(PARTING, r, port, _SEEDS)
-        if their.moves[0].kinds != our.moves[0].kinds:
+        seeding = (x for x in self.port.steps if x.line_with(_OTHER_SEEDS) and not our.seed)
+        if their.seed and (step := next(seeding, None)):
+            finding.port = Side(step, step.line_with(_OTHER_SEEDS), "seeds another stream")
+            finding.cause = "That seed does not reach pyboot's stream. Write pb.set_seed."
+        elif their.moves[0].kinds != our.moves[0].kinds:
             finding.cause = _other_kinds(their.moves[0], our.moves[0])
         return Parting(finding, False, [move.step for move in our.moves])
 
@@ -248,15 +253,17 @@ class StreamMatch:
                 )
         return total, is_complete
 
-    def is_reordered(self, r: Step, port: Step) -> str:
-        """The cause, if the streams end alike but two statements drew in another order."""
+    def hidden_cause(self, r: Step, port: Step) -> str:
+        """Why two statements drew other values, though the streams end alike."""
         theirs, ours = ([x for x in step.moves if not x.is_seed] for step in (r, port))
-        if not theirs or not ours or self.partings:
+        if not theirs or not ours:
             return ""
+        if theirs[0].kinds != ours[0].kinds and "sample" in generators(theirs[0]):
+            return _other_kinds(theirs[0], ours[0])
         their_kinds, our_kinds = (
             [name for move in moves for name in generators(move)] for moves in (theirs, ours)
         )
-        if not our_kinds or not set(our_kinds) <= set(their_kinds):
+        if self.partings or not our_kinds or not set(our_kinds) <= set(their_kinds):
             return ""
         is_nested = re.search(r"\br\w+\([^()]*\br\w+\(", _text(ours[0]))
         if theirs[0].start == ours[0].start:

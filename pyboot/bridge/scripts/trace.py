@@ -16,6 +16,9 @@ from pyboot.core.types import FloatArray
 
 Record = dict[str, Any]  # a run in plain JSON: "start", "steps" and R's "version"
 _ROUNDING = re.compile(r"round|signif|format|printf|digits|prettyNum|%[-\d.]*[dfge]|\{.*:.*\}")
+_LOOP = re.compile(r"\s*(for|while)\b")
+_PLAIN: tuple[str, ...] = ("printed", "error", "error_line", "draws_elsewhere", "aligned_at")
+_PLAIN += ("warning", "warning_count", "warned")
 _COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|#.*""")
 
 
@@ -56,7 +59,13 @@ class Part:
     def is_blank(self) -> bool:
         """Whether it is only room for later results, as from ``numeric(n)``."""
         is_unset = self.sums is None or self.sums[3] == 0
-        return self.size > 1 and is_unset and not np.nan_to_num(self.values).any()
+        is_zero = self.size > 1 and is_unset and not np.nan_to_num(self.values).any()
+        return is_zero and not self.variable.is_stored_as_integers
+
+    @property
+    def field_name(self) -> str:
+        """Its last name: that of the column, say, or else of the variable."""
+        return str(re.findall(r"[^$@\[\]'\"]+", self.label)[-1])
 
     @functools.cached_property
     def is_telling(self) -> bool:
@@ -74,8 +83,10 @@ class Variable:
     step: Step
     is_function: bool
     shares_with: str  # it changed because this other variable did
+    is_stored_as_integers: bool  # it is an integer array that the statement wrote into
     parts: list[Part] = field(default_factory=list)
     readers: list[Step] = field(default_factory=list)
+    next_version: Variable | None = None  # what a later statement makes of it, under its name
 
     @property
     def own_parts(self) -> list[Part]:
@@ -108,7 +119,9 @@ class Step:
     printed: str = ""
     error: str = ""
     error_line: int = 0
-    documented: list[str] = field(default_factory=list)  # its RDifferenceWarnings
+    warning: str = ""  # its first RDifferenceWarning
+    warning_count: int = 0
+    warned: list[str] = field(default_factory=list)  # the variables that those may have changed
     draws_elsewhere: bool = False  # from NumPy's generators, or Python's
     aligned_at: int = 0  # the line where pandas reordered values by their labels
     moves: list[Move] = field(default_factory=list)
@@ -135,8 +148,11 @@ class Step:
 
     @functools.cached_property
     def is_rounded(self) -> bool:
-        """Whether it, or a statement that it was computed from, rounds or formats numbers."""
-        return any(_ROUNDING.search(x.code) for x in (self, *(x.step for x in self.upstream())))
+        """Whether it rounds or formats numbers, or uses results, other than data, that were."""
+        short = (x for x in self.upstream() if all(part.size <= 20 for part in x.parts))
+        return any(
+            _ROUNDING.search(x.code) for x in (self, *(x.step for x in (*self.inputs, *short)))
+        )
 
     def line_with(self, pattern: str) -> int:
         """The first of its `lines` that matches, or 0."""
@@ -182,9 +198,8 @@ def build_trace(script: Script, record: Record) -> Trace:
     state = trace.start
     current: dict[str, Variable] = {}
     for number, fields in enumerate(record["steps"]):
-        plain = ("printed", "error", "error_line", "documented", "draws_elsewhere", "aligned_at")
         first, last = map(int, fields["begin"])
-        step = Step(script, number, first, last, **{k: fields[k] for k in plain if k in fields})
+        step = Step(script, number, first, last, **{k: fields[k] for k in _PLAIN if k in fields})
         reads = fields.get("reads", [])
         used = [*reads, *fields.get("written_into", [])]
         step.inputs = [current[name] for name in dict.fromkeys(used) if name in current]
@@ -195,6 +210,8 @@ def build_trace(script: Script, record: Record) -> Trace:
             variable = _variable(step, entry)
             if variable.name in reads and _LOOP.match(step.code):
                 variable.readers.append(step)
+            if current.get(variable.name) in step.inputs:
+                current[variable.name].next_version = variable
             step.variables.append(variable)
             current[variable.name] = variable
         for entry in fields.get("moves", []):
@@ -204,12 +221,14 @@ def build_trace(script: Script, record: Record) -> Trace:
     return trace
 
 
-_LOOP = re.compile(r"\s*(for|while)\b")
-
-
 def _variable(step: Step, entry: Record) -> Variable:
-    marks = entry.get("is_function", False), entry.get("shares_with", "")
-    variable = Variable(str(entry["name"]), step, *marks)
+    variable = Variable(
+        str(entry["name"]),
+        step,
+        entry.get("is_function", False),
+        entry.get("shares_with", ""),
+        entry.get("is_stored_as_integers", False),
+    )
     for part in entry["parts"]:
         shape, values = tuple(map(int, part["shape"])), np.array(part["values"], dtype=float)
         sums = np.array(part["sums"], dtype=float) if "sums" in part else None

@@ -66,6 +66,13 @@ def same_name(r: Part, port: Part) -> bool:
     return plain_name(r.variable.name) == plain_name(port.variable.name)
 
 
+def is_loose_column(r: Part, port: Part) -> bool:
+    """Whether one is a variable, and the other a column or an entry of that name."""
+    return bool(r.path) != bool(port.path) and plain_name(r.field_name) == plain_name(
+        port.field_name
+    )
+
+
 def _is_a_turned_square(r: Part, port: Part) -> bool:
     """A square matrix that was filled by row is the transpose of R's, so that proves nothing."""
     if {r.view, port.view} == {"row", "column"}:

@@ -16,12 +16,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pyboot.bridge.scripts.causes import explain, explain_failure
+from pyboot.bridge.scripts.excuses import Excuses
 from pyboot.bridge.scripts.findings import PARTING, Finding, Side
 from pyboot.bridge.scripts.likeness import Alignment, plain_name
 from pyboot.bridge.scripts.printed import PrintedMatch
 from pyboot.bridge.scripts.streams import StreamMatch
 from pyboot.bridge.scripts.trace import Part, Step, Trace, Variable
-from pyboot.bridge.scripts.variables import VariableMatch, are_reordered, same_name, side_of
+from pyboot.bridge.scripts.uses import Uses, is_room
+from pyboot.bridge.scripts.variables import (
+    VariableMatch,
+    are_reordered,
+    is_loose_column,
+    same_name,
+    side_of,
+)
 
 _UNREPEATABLE = re.compile(
     r"\b(Sys\.(time|Date|getpid)|system\.time|proc\.time|microbenchmark|sessionInfo|detectCores"
@@ -59,7 +67,7 @@ class Verdict:
         self.alignment = Alignment([*pairs, *self.streams.pairs], variables.r_names())
         self.printed.claim_the_rest(self.alignment)
         self.versions = [Counter(plain_name(x.name) for x in t.variables()) for t in (r, port)]
-        self._vindicated: dict[Variable, bool] = {}
+        self.uses = Uses(self.printed, self.agreeing)
         self.differences: list[Finding] = []
         self.documented: list[Finding] = []
         self._sift(self._findings())
@@ -80,40 +88,27 @@ class Verdict:
             if not parting.is_harmless or len(unaffected) < len(of_values):
                 of_streams.append(self._origin(parting.finding))
                 of_values = unaffected
-        for finding in of_values:
-            reordered = self.streams.is_reordered(finding.r.step, finding.port.step)
-            finding.cause = finding.cause or reordered
-        firsts: dict[Step, Finding] = {}
-        for finding in sorted([*of_streams, *of_values], key=lambda x: x.port.step.number):
-            firsts.setdefault(finding.port.step, finding)
-        return list(firsts.values())
+        for finding in (*of_values, *of_streams):
+            hidden = self.streams.hidden_cause(finding.r.step, finding.port.step)
+            finding.cause = finding.cause or hidden
+        return sorted([*of_streams, *of_values], key=lambda x: x.port.step.number)
 
     def _sift(self, findings: list[Finding]) -> None:
-        """Set apart what follows from an RDifferenceWarning."""
-        reasons: dict[Step, str] = {}
-        later = {x.finding.port.step: x.later for x in self.streams.partings}
-        for step in self.port.steps:
-            inherited = (
-                reasons[used.step]
-                for used in step.inputs
-                if used.step in reasons and (used.step.documented or not self._is_settled(used))
-            )
-            if reason := next(iter([*step.documented, *inherited]), reasons.get(step)):
-                reasons |= dict.fromkeys([step, *later.get(step, [])], reason)
+        """Set apart what follows from an RDifferenceWarning, and keep one for each statement."""
+        excuses = Excuses(self.port, self.variables, self.streams.partings)
         for finding in findings:
-            explain(finding, self.variables)
-            if finding.port.step in reasons and not finding.cause_line:
-                finding.cause = reasons[finding.port.step]
-                self.documented.append(finding)
-            else:
-                self.differences.append(finding)
+            reason = excuses.reason(explain(finding, self.variables))
+            finding.cause = reason or finding.cause
+            kept = self.documented if reason else self.differences
+            if all(other.port.step is not finding.port.step for other in kept):
+                kept.append(finding)
 
     def _is_settled(self, variable: Variable) -> bool:
         return self.variables.is_settled(variable)
 
     def _open_parts(self, variables: Iterable[Variable]) -> list[Part]:
         parts = (part for variable in variables for part in self.variables.open_parts(variable))
-        return [part for part in parts if part.step not in self.unrepeatable]
+        return [x for x in parts if x.step not in self.unrepeatable and not is_room(x)]
 
     def _kinship(self, r: Part, port: Part) -> float:
         """How sure it is that two unequal parts stand for one result: from 1 on, plainly so."""
@@ -129,6 +124,8 @@ class Verdict:
             return (1 if is_plain else 0.5) + likeness / 3 + 0.1 * (distance == 0)
         if distance > 2 or r.is_text != port.is_text:
             return 0
+        if is_loose_column(r, port) and r.size == port.size:
+            return 0.95
         both_draw = bool(r.step.moves and port.step.moves)
         is_long = r.size == port.size >= 5
         if r.size == port.size and distance == 0 and not r.is_whole:
@@ -166,54 +163,26 @@ class Verdict:
                 names = plain_name(port.variable.name), plain_name(r.variable.name)
                 self.alignment.r_names.setdefault(*names)
             finding = self.variables.finding(r, port)
-            if self._is_vindicated(port.variable):
-                # Printed numbers agree in any order, so they cannot vouch for this.
-                is_reordered = r.is_telling and not r.is_whole and are_reordered(r, port)
-                if is_reordered and "np.unique" in explain(finding, self.variables).cause:
-                    yield finding
-                continue
-            is_plain = kinship >= 1 and not self.variables.may_be_a_matter_of_form(r, port)
-            is_found = {r, port} <= self.variables.found and len(r.extents) < 2
-            if is_plain or (not is_found and self._shows_a_mistake(finding)):
+            if self._is_conflict(finding, r, port, is_plain=kinship >= 1):
                 yield finding
+
+    def _is_conflict(self, finding: Finding, r: Part, port: Part, is_plain: bool) -> bool:
+        if is_plain and self.uses.show_another_selection(r, port):
+            return True
+        is_plain = is_plain and not self.variables.may_be_a_matter_of_form(r, port)
+        if self.uses.vindicate(port):
+            # Printed numbers agree in any order, so they cannot vouch for an order.
+            if r.is_telling and not r.is_whole and are_reordered(r, port):
+                return "np.unique" in explain(finding, self.variables).cause
+            # A known mistake stays one though an optimiser forgets it, or a ratio cancels it.
+            return is_plain and bool(explain(finding, self.variables).cause)
+        if is_plain:
+            return True
+        is_found = {r, port} <= self.variables.found and len(r.extents) < 2
+        return not is_found and self._shows_a_mistake(finding)
 
     def _shows_a_mistake(self, finding: Finding) -> bool:
         return explain(finding, self.variables).cause_line in finding.port.step.lines
-
-    def _is_vindicated(self, variable: Variable) -> bool:
-        """Whether something computed from it agrees with R.
-
-        One short figure, such as a p-value, cannot vouch for a long vector of measurements.
-        """
-        if variable not in self._vindicated:
-            is_long = any(
-                x.size > 5 and not x.is_whole for x in self.variables.open_parts(variable)
-            )
-            is_filled_in = any(
-                x.name == variable.name and variable in x.step.inputs and self._is_settled(x)
-                for x in self.port.variables()
-            )
-            readers = list(variable.readers)
-            for step in readers:
-                if step is not variable.step:
-                    later = {reader for x in step.variables for reader in x.readers}
-                    readers += later.difference(readers)
-            self._vindicated[variable] = is_filled_in or any(
-                self._wholly_agrees(step, variable) and (step in self.agreeing or not is_long)
-                for step in readers
-            )
-        return self._vindicated[variable]
-
-    def _wholly_agrees(self, step: Step, but_for: Variable) -> bool:
-        lines = self.printed.port_lines[step]
-        if any(line.results for line in lines):
-            left_over = self.printed.left_over(lines)
-            is_accounted_for = all(self.printed.is_held(x) or x.is_whole for x in left_over)
-            return not left_over or (step in self.agreeing and is_accounted_for)
-        return any(
-            x is not but_for and self._is_settled(x) and any(p.is_telling for p in x.parts)
-            for x in step.variables
-        )
 
     def _origin(self, finding: Finding) -> Finding:
         """The earliest pair of suspects that both sides were computed from."""
@@ -224,9 +193,11 @@ class Verdict:
         for side, parts in ((finding.r, theirs), (finding.port, ours)):
             if side.part:  # one statement may stand for two on the other side
                 parts += [side.part] if side.part not in parts else []
+        # Where the statement itself shows a mistake, a guess at an earlier one is no help.
+        is_explained = finding.headline != PARTING and self._shows_a_mistake(finding)
         suspects = [
             (r, port)
-            for _, r, port in self._paired(theirs, ours, 0.3)
+            for _, r, port in self._paired(theirs, ours, 1 if is_explained else 0.3)
             if not (r in self.variables.found and port in self.variables.found and r.is_whole)
             or r.size > 3
             if self._is_suspect(r, port, finding)
@@ -234,7 +205,7 @@ class Verdict:
         if suspects:
             first = min(suspects, key=lambda pair: (pair[1].step.number, pair[0].step.number))
             finding = self.variables.finding(*first)
-        if unawares := self._changed_unawares(finding):
+        if unawares := self._changed_unawares(finding) or self._undone(finding, theirs):
             return unawares
         if finding.headline != PARTING and not self._shows_a_mistake(finding):
             sides = finding.r, finding.port
@@ -249,7 +220,7 @@ class Verdict:
             return True
         is_computed = bool(r.step.inputs) and r.is_text == port.is_text
         is_computed |= are_reordered(r, port)
-        return is_computed and of.headline != PARTING and not self._is_vindicated(port.variable)
+        return is_computed and of.headline != PARTING and not self.uses.vindicate(port)
 
     def _changed_unawares(self, finding: Finding) -> Finding | None:
         """A variable that changed with another, while R's kept its value."""
@@ -266,6 +237,16 @@ class Verdict:
                 for part in changed.own_parts:
                     if part.path == port.path and not self.variables.are_equal(r, part):
                         return self.variables.finding(r, part)
+        return None
+
+    def _undone(self, finding: Finding, theirs: list[Part]) -> Finding | None:
+        """A column that pandas put back in its old order, so that it equals R's earlier one."""
+        aligned = (x for x in finding.port.step.upstream() if x.step.aligned_at)
+        for port in (part for variable in aligned for part in variable.own_parts):
+            for r in theirs:
+                is_twin = same_name(r, port) and r.field_name == port.field_name
+                if is_twin and are_reordered(r, port) and not self.variables.are_equal(r, port):
+                    return self.variables.finding(r, port)
         return None
 
     def _where_computed(self, side: Side, precision: float) -> Side:
@@ -295,6 +276,7 @@ class Verdict:
         variables = sum(
             any(not part.is_blank for part in variable.own_parts)
             and step not in self.unrepeatable
+            and not any(map(is_room, variable.own_parts))
             and not self._lacking(variable)
             for step in self.r.steps[:end]
             for variable in step.variables
@@ -302,6 +284,12 @@ class Verdict:
         figures = (x for x in self.printed.theirs if x.line.step.number < end and not x.is_label)
         printed = sum(x in self.printed.matched or self.printed.is_held(x) for x in figures)
         return Tally(*self.streams.count(end), variables, printed)
+
+    def has_results(self) -> bool:
+        """False if all that agrees is settings such as ``n <- 10``, and R computed more."""
+        agreeing = self.variables.found.intersection(self.variables.r_parts)
+        is_computed = any(part.is_telling or part.step.inputs for part in agreeing)
+        return is_computed or not any(self.without_counterpart())
 
     def _lacking(self, variable: Variable) -> list[Part]:
         parts = [x for x in self._open_parts([variable]) if x not in self.variables.found]

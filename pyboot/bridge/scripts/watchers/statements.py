@@ -19,6 +19,7 @@ class Statement:
     written_into: set[str]  # as `x` is by ``x[0] = 1`` and ``x.append(1)``
     counters: set[str]
     may_change_in_place: bool
+    node: ast.stmt | ast.expr
 
 
 def with_checkpoints(tree: ast.Module, shown: Collection[int]) -> list[Statement]:
@@ -95,9 +96,28 @@ def _describe(statement: ast.stmt | ast.expr, is_opening: bool) -> Statement:
     reads = {name for node in nodes if node not in targets for name in _names_read(node)}
     written_into = {target.id for target in targets if isinstance(target, ast.Name)}
     lines = statement.lineno, statement.end_lineno or statement.lineno
-    return Statement(
-        lines, reads - local, written_into - local, counters, in_place or bool(targets)
-    )
+    in_place |= bool(targets)
+    return Statement(lines, reads - local, written_into - local, counters, in_place, statement)
+
+
+def names_affected(statement: Statement, lines: Collection[int]) -> set[str]:
+    """The names that these lines of a statement assign, and those that it computes from them."""
+    affected: set[str] = set()
+    inner = [node for node in ast.walk(statement.node) if isinstance(node, ast.stmt)]
+    while True:
+        count = len(affected)
+        for node in inner:
+            # What a block does depends on its first line, such as the test of an ``if``.
+            head = _describe(getattr(node, "test", None) or getattr(node, "iter", node), False)
+            if head.reads & affected or any(head.lines[0] <= x <= head.lines[1] for x in lines):
+                affected |= _describe(node, False).written_into | _names_assigned(node)
+        if len(affected) == count:
+            return affected
+
+
+def _names_assigned(statement: ast.stmt) -> set[str]:
+    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
 
 
 def _names_read(node: ast.AST) -> list[str]:

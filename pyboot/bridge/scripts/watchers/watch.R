@@ -207,6 +207,9 @@ local(envir = new.env(parent = baseenv()), {
   stand_ins$file <- function(description = "", ...) {
     if (identical(description, "stdin")) waits() else file(description, ...)
   }
+  stand_ins$scan <- function(file = "", ..., text) {
+    if (!missing(text)) scan(text = text, ...) else if (identical(file, "")) waits() else scan(file, ...)
+  }
   stand_ins$commandArgs <- function(trailingOnly = FALSE) {
     if (trailingOnly) character() else c(commandArgs()[1], paste0("--file=", arguments[3]))
   }

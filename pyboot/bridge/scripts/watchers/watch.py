@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 import builtins
+import io
 import json
 import linecache
 import os
+import re
 import sys
 import traceback
 import warnings
@@ -22,6 +24,7 @@ from pyboot.bridge.scripts.watchers.statements import (
     CHECKPOINT,
     DISPLAY,
     Statement,
+    names_affected,
     with_checkpoints,
 )
 from pyboot.bridge.scripts.watchers.values import parts_of
@@ -41,7 +44,8 @@ class Watcher:
         self.known: dict[str, tuple[Any, int]] = {}  # each value, and a digest of its parts
         self.functions: dict[str, Statement] = {}
         self.other_streams: dict[str, Any] = {}
-        self.differences: list[str] = []
+        self.warnings: list[str] = []  # the running statement's RDifferenceWarnings
+        self.warned_lines: set[int] = set()
         self.log = draws.DrawLog.current = draws.DrawLog(filename)
 
     def write(self, **fields: Any) -> None:
@@ -77,12 +81,22 @@ class Watcher:
             written_into=sorted(written_into),
             variables=variables,
             printed=os.fstat(1).st_size,
-            documented=self.differences,
             draws_elsewhere=any(before.get(k, x) != x for k, x in self.other_streams.items()),
             aligned_at=self.log.aligned_at,
+            **self._take_warnings(used),
             **failure,
         )
-        self.differences = []
+
+    def _take_warnings(self, used: list[Statement]) -> dict[str, Any]:
+        messages, self.warnings = self.warnings, []
+        lines, self.warned_lines = self.warned_lines, set()
+        if not messages:
+            return {}
+        statement, *functions = used
+        names = names_affected(statement, lines).union(*(x.written_into for x in functions))
+        repeats = (re.search(r"\((\d+) times\)$", message) for message in messages)
+        count = sum(int(times[1]) if times else 1 for times in repeats)
+        return {"warning": messages[0], "warning_count": count, "warned": sorted(names)}
 
     def _with_functions(self, statement: Statement) -> list[Statement]:
         used = [statement]
@@ -100,15 +114,22 @@ class Watcher:
             if name.startswith("__") or name == "_" or isinstance(value, ModuleType):
                 continue
             is_same = name in self.known and self.known[name][0] is value
-            twins = (other for other in touched if _share_values(value, scope.get(other)))
-            shares_with = next(twins, "") if is_same and name not in touched else ""
+            # The statement may read a variable, and change it through another name.
+            others = statement.written_into if name in touched else touched
+            twins = (other for other in others if _share_values(value, scope.get(other)))
+            shares_with = next(twins, "") if is_same and name not in others else ""
             if is_same and name not in touched and not shares_with:
                 continue
             parts = [] if name in statement.counters else _parts_if_any(value)
             digest = hash(json.dumps(parts))
             is_function = isinstance(value, FunctionType | type)
-            if not is_same or self.known[name][1] != digest:
+            # Writing may change nothing, as with fractions into integers, and that is worth a look.
+            is_written = is_same and name in statement.written_into
+            is_cut = is_written and _is_integer_array(value)
+            is_undone = is_written and self.log.aligned_at
+            if not is_same or self.known[name][1] != digest or is_cut or is_undone:
                 marks = {"is_function": is_function, "shares_with": shares_with}
+                marks["is_stored_as_integers"] = is_cut
                 changed.append({"name": name, "parts": parts, **marks})
                 self.functions.pop(name, None)
                 if is_function:
@@ -124,8 +145,9 @@ class Watcher:
             message: Any, category: Any = None, stacklevel: int = 1, *rest: Any, **options: Any
         ) -> None:
             is_ours = isinstance(category, type) and issubclass(category, RDifferenceWarning)
-            if is_ours and self.running and not self.differences:
-                self.differences.append(str(message))
+            if is_ours and self.running and self.frame:
+                self.warnings.append(str(message))
+                self.warned_lines.add(self.frame.f_lineno)
             warn(message, category, max(stacklevel, 1) + 1, *rest, **options)
 
         warnings.warn = overheard
@@ -164,6 +186,10 @@ def _parts_if_any(value: Any) -> list[dict[str, Any]]:
         return []
 
 
+def _is_integer_array(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.dtype.kind in "iu"
+
+
 def _share_values(value: Any, other: Any) -> bool:
     if isinstance(value, np.ndarray) and isinstance(other, np.ndarray):
         return bool(np.may_share_memory(value, other))
@@ -176,6 +202,10 @@ class _InputWanted(BaseException):
 
 def _wait_for_input(*_: Any, **__: Any) -> str:
     raise _InputWanted
+
+
+class _NoKeyboard(io.StringIO):
+    read = readline = readlines = __next__ = _wait_for_input  # type: ignore[assignment]
 
 
 def _display(*values: Any) -> None:
@@ -201,6 +231,7 @@ def main() -> None:
     vars(pyboot)["set_seed"] = draws.set_seed
     vars(builtins).update({CHECKPOINT: watcher.checkpoint, DISPLAY: _display})
     vars(builtins).update(input=_wait_for_input, breakpoint=_wait_for_input)
+    sys.stdin = _NoKeyboard()
     if job["shown"]:
         vars(builtins).update(display=_display)
     watcher.run(code, job["shown"])
