@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 
-import numpy as np
-
 from pyboot.bridge.scripts.findings import PARTING, Finding
 from pyboot.bridge.scripts.streams import Parting
 from pyboot.bridge.scripts.trace import Step, Trace, Variable
