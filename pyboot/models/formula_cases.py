@@ -15,8 +15,7 @@ from pyboot.formula.scope import Table
 from pyboot.formula.variables import Factor, as_python, take_rows
 from pyboot.models.fit import ModelFit
 from pyboot.models.generics import hatvalues, predict, residuals, update
-from pyboot.models.least_squares import least_squares
-from pyboot.models.refittable import Refittable, Stack, refittable
+from pyboot.models.refittable import Refittable, Stack, is_nested, refittable, standing_in
 
 _LOST = "A resample cannot estimate some coefficients, which are missing in it."
 
@@ -94,9 +93,7 @@ class FormulaCases(Refittable):
         kept = ~np.isnan(found)
         if kept.all() or not (lost := ~kept & ~np.isnan(np.asarray(self.fit.coefficients))).any():
             return found
-        lengths, altered = np.linalg.norm(x, axis=0), np.zeros(len(kept), dtype=bool)
-        shares = least_squares(x[:, kept], x[:, lost], tol=0).coefficients * lengths[kept, None]
-        altered[kept] = (np.abs(shares) > 1e-6 * lengths[lost]).any(axis=1)
+        altered = standing_in(x, kept, lost)
         note = self.r_on_loss or "R keeps those whose meaning has changed." * bool(altered.any())
         warn(f"{_LOST} {note}".rstrip(), RDifferenceWarning if note else PybootWarning)
         return np.where(altered, np.nan, found)
@@ -120,16 +117,9 @@ class RegressionCases(FormulaCases):
         self.response, self.fitted = self.fit.y, self.fit.fitted_values
 
     def modified_residuals(self) -> FloatArray:
-        """Davison and Hinkley (1997), algorithm 6.1."""
         used = ~np.isnan(self.frame.pad(np.zeros(self.n)))  # na.exclude pads what generics give
-        room = 1 - hatvalues(self.fit)[used]
-        if (room <= 0).any():
-            raise PybootValueError(
-                f"The row at position {self.used[room.argmin()]} has leverage 1, so its residual "
-                'says nothing about the errors. Drop it, or use method="case".'
-            )
-        modified = residuals(self.fit, type="pearson")[used] / np.sqrt(room)
-        return np.asarray(modified - modified.mean())
+        pearson = residuals(self.fit, type="pearson")[used]
+        return self.adjusted_for_leverage(pearson, hatvalues(self.fit)[used])
 
     def predictions(self, training: Any, positions: IntArray, newdata: Any) -> FloatArray:
         """The formula is evaluated afresh, so that poly() and its like see no other rows."""
@@ -137,17 +127,14 @@ class RegressionCases(FormulaCases):
         for name, x in (found.in_env | found.in_caller).items():
             if name not in columns and np.size(x) > 1 and len(x) == self.n_data:
                 raise PybootValueError(f"The variables must be columns of data; {name} is not.")
-        vectors = {
+        vectors = self.vectors_at(positions)
+        refit = update(self.fit, data=training, subset=None, **vectors)
+        return np.asarray(predict(refit, newdata, type="response"))
+
+    def vectors_at(self, positions: IntArray) -> dict[str, Any]:
+        """The fit's arguments that have a value for each row of the data, on these rows."""
+        return {
             name: as_python(take_rows(value, positions))
             for name, value in self.frame.source.arguments.items()
             if name != "subset" and not isinstance(value, str)
         }
-        refit = update(self.fit, data=training, subset=None, **vectors)
-        return np.asarray(predict(refit, newdata, type="response"))
-
-
-def is_nested(inner: IntArray, outer: IntArray) -> bool:
-    """Does each group of `inner` lie within one group of `outer`?"""
-    home = np.zeros(inner.max() + 1, dtype=np.int64)
-    home[inner] = outer
-    return bool(np.array_equal(home[inner], outer))

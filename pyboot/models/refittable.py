@@ -12,7 +12,8 @@ import numpy as np
 
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.generics import coef, generic
-from pyboot.core.types import FloatArray, IntArray
+from pyboot.core.types import BoolArray, FloatArray, IntArray
+from pyboot.models.least_squares import least_squares
 
 
 class Stack(NamedTuple):
@@ -21,6 +22,28 @@ class Stack(NamedTuple):
     rows: IntArray
     copies: IntArray  # for each of `rows`, the number of its draw, from 0
     codes: IntArray  # for each of the original cases, the number of its cluster
+
+    def told_apart(self, groups: IntArray) -> IntArray:
+        """The group of each of `rows`. Groups that lie within clusters are new in each copy."""
+        if not is_nested(groups, self.codes):
+            return groups[self.rows]
+        pairs = self.copies * (groups.max() + 1) + groups[self.rows]
+        return np.unique(pairs, return_inverse=True)[1]
+
+
+def is_nested(inner: IntArray, outer: IntArray) -> bool:
+    """Does each group of `inner` lie within one group of `outer`?"""
+    home = np.zeros(inner.max() + 1, dtype=np.int64)
+    home[inner] = outer
+    return bool(np.array_equal(home[inner], outer))
+
+
+def standing_in(x: FloatArray, kept: BoolArray, lost: BoolArray) -> BoolArray:
+    """The kept columns that took over a lost one's part, as when a factor's baseline is gone."""
+    lengths, altered = np.linalg.norm(x, axis=0), np.zeros(len(kept), dtype=bool)
+    shares = least_squares(x[:, kept], x[:, lost], tol=0).coefficients * lengths[kept, None]
+    altered[kept] = (np.abs(shares) > 1e-6 * lengths[lost]).any(axis=1)
+    return altered
 
 
 class Regression(NamedTuple):
@@ -83,6 +106,17 @@ class Refittable:
 
     # The rest have defaults that suit most models.
 
+    def adjusted_for_leverage(self, pearson: FloatArray, leverages: FloatArray) -> FloatArray:
+        """The `modified_residuals` of a regression. Davison and Hinkley (1997), algorithm 6.1."""
+        room = 1 - leverages
+        if (room <= 0).any():
+            raise PybootValueError(
+                f"The row at position {self.used[room.argmin()]} has leverage 1, so its residual "
+                'says nothing about the errors. Drop it, or use method="case".'
+            )
+        modified = pearson / np.sqrt(room)
+        return np.asarray(modified - modified.mean())
+
     def data(self) -> Any:
         """The table in which ``cluster=`` and ``strata=`` may name a column."""
         return None
@@ -98,12 +132,16 @@ class Refittable:
             raise PybootValueError("It cannot estimate every coefficient.")
         return np.array(found)
 
+    def weighted_coefficients(self, factors: FloatArray) -> FloatArray:
+        """For `vcovBS`: those of `refit_weighted`."""
+        return coef(self.at_infinity(self.refit_weighted(factors)))
+
     def regression(self) -> Regression | None:
         """A shortcut: the problem with a row for each case, if the model is least squares."""
         return None
 
-    def keeps_regression(self, codes: IntArray, by_weights: bool) -> bool:
-        """Do its rows stay as they are when these clusters are resampled, or else reweighted?"""
+    def keeps_regression(self, codes: IntArray) -> bool:
+        """Do its rows stay as they are when these clusters are resampled or reweighted?"""
         return True
 
     def cluster_factors(self, codes: IntArray) -> list[str]:
@@ -125,6 +163,10 @@ class Refittable:
     def check_clusters(self, codes: IntArray, is_in_r: bool) -> None:
         """Object if the model cannot bear repeats of these clusters. `is_in_r`: R has this call."""
 
+    def for_any_statistic(self) -> Refittable:
+        """The model whose refits are faithful in every figure, not only in the coefficients."""
+        return self
+
     def warn_of_r(self, function: str) -> None:
         """Say so if R's ``Boot`` or ``vcovBS``, as named, refits this model wrongly."""
 
@@ -139,7 +181,7 @@ def as_refittable(name: str, fit: Any, start: Any = False) -> Refittable:
     """The cases to resample, from the arguments that give a model and its refits' start."""
     model = refittable(fit)
     if model is None:
-        raise bad_type(name, "be a fitted model, as from lm, glm, rlm or plm", fit)
+        raise bad_type(name, "be a fitted model, as from lm, glm, rlm, plm or statsmodels", fit)
     if start is not False and start is not None:
         model = model.starting_at(start)
     return model.without_idle_cases()

@@ -7,6 +7,7 @@ import numpy as np
 
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import RDifferenceWarning, bad_value, warn, warn_unused
+from pyboot.core.types import IntArray
 from pyboot.models.formula_cases import RegressionCases
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.refittable import Refittable, refittable
@@ -24,6 +25,11 @@ class GeneralizedCases(RegressionCases):
         if fit.settings.etastart is not None:
             warn_unused("on a fit with etastart", start=start)
         return type(self)(replace(fit, settings=fit.settings._replace(start=np.array(values))))
+
+    def vectors_at(self, positions: IntArray) -> dict[str, Any]:
+        starts = {"etastart": self.fit.settings.etastart, "mustart": self.fit.settings.mustart}
+        vectors = {name: x[positions] for name, x in starts.items() if isinstance(x, np.ndarray)}
+        return super().vectors_at(positions) | vectors
 
     def at_infinity(self, fit: GeneralizedFit) -> GeneralizedFit:
         if fit.unbounded is not None:

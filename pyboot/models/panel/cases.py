@@ -4,23 +4,19 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from typing import Any
 
 import numpy as np
 
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.variables import Factor
-from pyboot.models.formula_cases import FormulaCases, is_nested
+from pyboot.models.formula_cases import FormulaCases
 from pyboot.models.least_squares import least_squares
 from pyboot.models.panel.estimation import vanishes
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.index import PanelIndex
 from pyboot.models.panel.transforms import Transform
-from pyboot.models.refittable import Refittable, Regression, Stack, refittable
-
-# R keeps the means under new weights. From this size of group, that moves an error by under 5%.
-_LONG_GROUP = 5
+from pyboot.models.refittable import Refittable, Regression, Stack, is_nested, refittable
 
 
 @refittable.register(PanelFit)
@@ -62,26 +58,22 @@ class PanelCases(FormulaCases):
         )
         return PanelFit.of_frame(self.fit.call, frame, self._index(stack), self.fit.args)
 
-    def refit_weighted(self, factors: FloatArray) -> Any:
-        if self.fit.args.model == "within":
-            warn(
-                "The effects are refitted under each set of weights; R keeps them.",
-                RDifferenceWarning,
-            )
-        return super().refit_weighted(factors)
+    def weighted_coefficients(self, factors: FloatArray) -> FloatArray:
+        return self._solved(self.fit.index, self._columns, self.frame.row_weights() * factors)
 
     def coefficients_on(self, stack: Stack) -> FloatArray:
         if not self.is_ordinary:
             return Refittable.coefficients_on(self, stack)
-        args, columns, weights = (
-            self.fit.args,
-            self._columns[stack.rows],
-            self.fit.transform.weights,
-        )
-        transform = Transform(self._index(stack), args.model, args.effect)
-        table = transform.weighted(None if weights is None else weights[stack.rows])(columns)
+        weights = None if self.frame.weights is None else self.frame.weights[stack.rows]
+        return self._solved(self._index(stack), self._columns[stack.rows], weights)
+
+    def _solved(
+        self, index: PanelIndex, columns: FloatArray, weights: FloatArray | None
+    ) -> FloatArray:
+        args = self.fit.args
+        table = Transform(index, args.model, args.effect).weighted(weights)(columns)
         table[:, vanishes(table, columns)] = 0
-        table = table * self.root_weights[stack.rows, None]
+        table = table if weights is None else table * np.sqrt(weights)[:, None]
         x, y = table[:, :-1], table[:, -1]
         return self.without_altered(least_squares(x, y).coefficients, x)
 
@@ -90,13 +82,12 @@ class PanelCases(FormulaCases):
         residuals = fit.residuals if self.frame.weights is None else None
         return Regression(fit.estimate.x, fit.estimate.y, residuals) if self.is_ordinary else None
 
-    def keeps_regression(self, codes: IntArray, by_weights: bool) -> bool:
+    def keeps_regression(self, codes: IntArray) -> bool:
         """A group's mean changes unless the group is drawn, or weighted, as a whole."""
         index, args = self.fit.index, self.fit.args
         effects = ("individual", "time") if args.effect == "twoways" else (args.effect,)
         groups = map(index.groups, effects if args.model == "within" else ())
-        split = sum(len(each) for each in groups if not is_nested(each.codes, codes))
-        return split == 0 or (by_weights and self.n >= _LONG_GROUP * split)
+        return all(is_nested(each.codes, codes) for each in groups)
 
     @functools.cached_property
     def _columns(self) -> FloatArray:
@@ -110,8 +101,7 @@ class PanelCases(FormulaCases):
 
 def _relabelled(factor: Factor, stack: Stack) -> Factor:
     """Number afresh the levels that lie within clusters; those that cross them stay."""
-    codes = factor.codes[stack.rows]
+    codes = stack.told_apart(factor.codes)
     if not is_nested(factor.codes, stack.codes):
         return Factor(codes, factor.levels, factor.kind)
-    pairs, fresh = np.unique(stack.copies * len(factor.levels) + codes, return_inverse=True)
-    return Factor(fresh, tuple(map(str, range(1, len(pairs) + 1))))
+    return Factor(codes, tuple(map(str, range(1, codes.max() + 2))))

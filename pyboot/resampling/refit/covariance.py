@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyboot.core.checks import as_choice, as_count, as_flag, require_memory
+from pyboot.core.checks import as_choice, as_count, as_dotted_choice, as_flag, require_memory
 from pyboot.core.coerce import as_vector, names_of
 from pyboot.core.errors import (
     PybootValueError,
@@ -23,6 +23,7 @@ from pyboot.core.errors import (
     warn_unused,
 )
 from pyboot.core.generics import coef
+from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive import cov
 from pyboot.models.least_squares import least_squares
@@ -30,7 +31,7 @@ from pyboot.models.refittable import Refittable, Stack, as_refittable
 from pyboot.models.tables import labelled
 from pyboot.resampling.groups import Clusters
 from pyboot.resampling.refit.clusterings import clusterings
-from pyboot.resampling.refit.shortcut import shortcut_for
+from pyboot.resampling.refit.shortcut import shortcut_for, with_fixed_rows
 from pyboot.resampling.schemes.base import count_rows
 from pyboot.rng import rexp, rnorm, sample
 from pyboot.rng.state import STREAM
@@ -72,7 +73,7 @@ def vcovBS(
 
     Parameters
     ----------
-    x : result of `lm`, `glm`, `rlm`, `plm` or `fitdistr`
+    x : result of `lm`, `glm`, `rlm`, `plm` or `fitdistr`, or of statsmodels or linearmodels
     cluster : optional
         A column's name, a vector, or for several ways at once a formula such as
         ``"~ firm + year"``, a list of names or a DataFrame. By default each row is a cluster.
@@ -120,7 +121,7 @@ def vcovBS(
     model.warn_of_r("vcovBS")
     kind = _as_type(type, model)
     count = 250 if R is None else as_count("R", R, 2)
-    fix, use = as_flag("fix", fix), as_choice("use", use, _USES)
+    fix, use = as_flag("fix", fix), as_dotted_choice("use", use, _USES)
     about_estimate = as_choice("center", center, ("mean", "estimate")) == "estimate"
     as_flag("qrjoint", qrjoint)
     if kind == "jackknife":
@@ -193,7 +194,8 @@ class ClusterReplicates:
         # R draws clusters by their sorted codes, but hands out weights in order of appearance.
         self.by_appearance = np.argsort(self.clusters.first_rows())
         if kind in _REFITTING_TYPES:
-            self._shortcut = shortcut_for(model, self.codes, by_weights=kind == "fractional")
+            self._shortcut = shortcut_for(model, self.codes)
+            self._is_judged = self._shortcut is not None
         else:
             self._regression: Any = model.regression()
 
@@ -219,11 +221,33 @@ class ClusterReplicates:
         weights = self._by_cluster(rexp(size * self.count))
         weights /= weights.mean(axis=1, keepdims=True)
 
-        def refitted(k: int) -> FloatArray:
-            return coef(self.model.at_infinity(self.model.refit_weighted(weights[k, self.codes])))
+        def solved() -> FloatArray:
+            known = self._shortcut.for_counts(weights) if self._shortcut else None
+            refitted = self.model.weighted_coefficients
+            return self._completed(known, size, lambda k: refitted(weights[k, self.codes]))
 
-        known = self._shortcut.for_counts(weights) if self._shortcut else None
-        return self._completed(known, size, refitted)
+        table = solved()
+        return solved() if self._adopts_fixed_rows(weights, table) else table
+
+    def _adopts_fixed_rows(self, weights: FloatArray, refitted: FloatArray) -> bool:
+        """R reweights a within fit's rows and keeps its means. The first block shows if we may."""
+        if self._is_judged:
+            return False
+        self._is_judged, fixed = True, with_fixed_rows(self.model, self.codes)
+        if fixed is None:
+            return False
+        # With the estimate among them, even a block of one replicate has a spread.
+        tables = (fixed.for_counts(weights), refitted)
+        theirs, ours = (np.vstack([self.original, table]).std(axis=0) for table in tables)
+        if (np.abs(theirs - ours) > STANDARD_ERROR_GAP * ours).any():
+            warn(
+                "The effects are refitted under each set of weights. R keeps them, which changes "
+                f"a standard error by {np.nanmax(np.abs(theirs / ours - 1)):.0%}.",
+                RDifferenceWarning,
+            )
+            return False
+        self._shortcut = fixed
+        return True
 
     def residual(self, size: int) -> FloatArray:
         if np.ptp(self.clusters.sizes) > 0:

@@ -85,6 +85,7 @@ def Boot(
     Parameters
     ----------
     object : result of `lm`, `glm`, `rlm`, `plm`, `nls`, `fitdistr`, or `mle2` with a formula
+        Or a result of statsmodels, or a panel result of linearmodels.
     f : callable, default `coef`
         What to record of each refitted model.
     labels : sequence of str, optional
@@ -131,6 +132,7 @@ def Boot(
     options = _boot_options(kwargs, ncores)
     with WarningsOnce() as held:
         model = as_refittable("object", object, start)
+        model = model if f is coef else model.for_any_statistic()
         result = _run(model, Figures(f, model, labels), R, method, cluster, options)
         warnings = held.take()
     not_converged = sum(each.count for each in warnings if each.category is NotConverged)

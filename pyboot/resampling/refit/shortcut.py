@@ -23,13 +23,16 @@ _SMALLEST_EIGENVALUE_RATIO = 1e-4
 _MARGIN_FROM_ALIASING = 4
 
 
-def shortcut_for(
-    model: Refittable, codes: IntArray, by_weights: bool = False
-) -> LinearShortcut | None:
+def shortcut_for(model: Refittable, codes: IntArray) -> LinearShortcut | None:
     """The shortcut when these units are resampled or reweighted, if the model offers one."""
+    return with_fixed_rows(model, codes) if model.keeps_regression(codes) else None
+
+
+def with_fixed_rows(model: Refittable, codes: IntArray) -> LinearShortcut | None:
+    """The shortcut that takes the rows of the model's regression as given."""
     problem, estimates = model.regression(), np.asarray(coef(model.fit))
     has_full_rank = len(estimates) > 0 and not np.isnan(estimates).any()
-    if not (problem and has_full_rank and model.keeps_regression(codes, by_weights)):
+    if not (problem and has_full_rank):
         return None
     return LinearShortcut(problem.x, problem.y, codes, problem.tol)
 

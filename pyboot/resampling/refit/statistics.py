@@ -86,6 +86,8 @@ class ModelStatistic:
             return np.full(layout.size, np.nan)
         if not getattr(fit, "converged", True):
             warn("A refit did not converge.", NotConverged)
+        if self.model.is_one_sample and self.figures.f is coef:  # the same parameters, all finite
+            return np.asarray(coef(fit))
         return layout.align(*_value_of(self.figures.f, fit, self.model.at_infinity(fit)))
 
 
@@ -229,7 +231,8 @@ class Responses(ModelStatistic):
 
     def __call__(self, data: FloatArray, i: IntArray | None = None) -> FloatArray:
         response = data if i is None else data[i]
-        if np.array_equal(response, self.model.response):
+        observed = self.model.response
+        if response[0] == observed[0] and np.array_equal(response, observed):
             return self.figures.original
         return self._replicate(self.model.refit_response, response)
 

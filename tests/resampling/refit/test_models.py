@@ -174,6 +174,43 @@ def test_fractional_weights_on_a_short_panel_refit_the_effects(effect):
     assert found.iloc[0, 0] == pytest.approx(expected.iloc[1, 1], rel=1e-8)
 
 
+@pytest.mark.parametrize("effect", ["individual", "time", "twoways"])
+@pytest.mark.parametrize("cluster", ["firm", "year", None])
+@pytest.mark.filterwarnings("ignore::pyboot.RDifferenceWarning")
+def test_fractional_errors_of_a_long_panel_are_near_those_with_dummies(effect, cluster):
+    data = pb.data("Grunfeld")
+    dummies = " + factor(firm)" * (effect != "time") + " + factor(year)" * (effect != "individual")
+    formula = "inv ~ value + capital"
+    errors = []
+    for fit in pb.plm(formula, data, effect=effect), pb.lm(formula + dummies, data):
+        pb.set_seed(1)
+        found = pb.vcovBS(fit, cluster, R=100, type="fractional")
+        errors.append(np.sqrt([found.loc[name, name] for name in ("value", "capital")]))
+    np.testing.assert_allclose(*errors, rtol=0.05)
+
+
+def test_use_takes_underscores():
+    fit, found = pb.lm("dist ~ speed", pb.data("cars")), []
+    for use in "complete.obs", "complete_obs":
+        pb.set_seed(1)
+        found.append(pb.vcovBS(fit, R=9, use=use))
+    assert found[0].equals(found[1])
+
+
+@pytest.mark.parametrize("name", ["etastart", "mustart"])
+def test_cross_validation_takes_a_vector_of_starts_with_its_rows(name):
+    data = pb.data("airquality")
+    start = np.log(data["Temp"].to_numpy())
+    plain = pb.glm("Ozone ~ Temp", pb.poisson(), data)
+    started = pb.glm("Ozone ~ Temp", pb.poisson(), data, **{name: start})
+    deltas = []
+    for fit in plain, started:
+        pb.set_seed(1)
+        with pytest.warns(pb.RDifferenceWarning, match="Only the 116 rows"):
+            deltas.append(pb.cv_glm(data, fit, K=4).delta)
+    np.testing.assert_allclose(*deltas, rtol=1e-6)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
