@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 _T = TypeVar("_T")
 
 # Modules that register methods, imported only when a generic meets a class that it does not know.
-ADAPTERS: dict[str, str] = {}  # for the classes of another library, by the name of its package
+ADAPTERS = {  # for the classes of another library, by the name of its package
+    "statsmodels": "pyboot.models.foreign.statsmodels_results",
+    "linearmodels": "pyboot.models.foreign.linearmodels_panel",
+}
 _FOR_ANY_MODEL = dict.fromkeys(["confint", "tidy"], "pyboot.models.inference.defaults")
 _FOR_ANY_MODEL["glance"] = "pyboot.models.glances"
 
@@ -57,6 +60,7 @@ def _import_methods(name: str, cls: type) -> None:
 
 def has_method(function: functools._SingleDispatchCallable[Any], value: Any) -> bool:
     """Is a method of this generic registered for the value's class?"""
+    _import_methods("", type(value))
     return function.dispatch(type(value)) is not function.registry[object]
 
 

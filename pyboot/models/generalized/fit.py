@@ -34,7 +34,7 @@ from pyboot.models.generalized.laws import Response
 from pyboot.models.generalized.problem import Problem
 from pyboot.models.generalized.response import as_response
 from pyboot.models.generalized.scoring import ScoringResult, fit_problem
-from pyboot.models.generalized.separation import describe_infinite
+from pyboot.models.generalized.separation import describe_infinite, limits_along
 from pyboot.models.least_squares import QR
 from pyboot.models.summaries import missing_lines
 
@@ -127,15 +127,10 @@ class GeneralizedFit(ModelFit):
         return fit_problem(problem, self.settings.control, eta_start)
 
     def at_infinity(self) -> Self:
-        """This fit, with -Inf or +Inf for each coefficient that separation leaves unbounded.
-
-        One that can run either way goes the way that the iteration took it.
-        """
+        """This fit, with -Inf or +Inf for each coefficient that separation leaves unbounded."""
         if self.unbounded is None:
             return self
-        stopped, (can_fall, can_rise) = np.asarray(self.coefficients), self.unbounded.T
-        way = np.where(can_fall & can_rise, stopped, np.where(can_rise, 1, -1))
-        limits = np.where(can_fall | can_rise, np.copysign(np.inf, way), stopped)
+        limits = limits_along(self.unbounded, np.asarray(self.coefficients))
         return replace(self, coefficients=with_names(limits, self.design.names), is_as_in_r=False)
 
     def separation_lines(self) -> list[str]:

@@ -135,6 +135,13 @@ def _nearest_in_cone(rows: FloatArray, target: FloatArray) -> tuple[FloatArray, 
     return target + shares @ rows, noise
 
 
+def limits_along(sides: BoolArray, stopped: FloatArray) -> FloatArray:
+    """Where the coefficients run to. One that can run either way goes the way that it went."""
+    can_fall, can_rise = sides.T
+    way = np.where(can_fall & can_rise, stopped, np.where(can_rise, 1, -1))
+    return np.where(can_fall | can_rise, np.copysign(np.inf, way), stopped)
+
+
 def describe_infinite(names: Sequence[str], sides: BoolArray) -> str:
     """Such as "x is -Inf, z is +Inf"."""
     words = {(True, False): "-Inf", (False, True): "+Inf", (True, True): "anywhere in (-Inf, Inf)"}

@@ -1,0 +1,1 @@
+"""Methods for the results of other libraries. `core.generics.ADAPTERS` imports them on demand."""
