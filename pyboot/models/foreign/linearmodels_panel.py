@@ -93,10 +93,13 @@ class LinearmodelsCases(ForeignCases):
         model = fit.model
         if type(model) not in _ESTIMATORS:
             raise unfaithful(fit, "it is not one of linearmodels' own", "Use boot.")
-        labels, complete = model.dependent.index, np.flatnonzero(model.not_null)
+        labels, given = model.dependent.index, model._original_index
+        if not given.is_unique:
+            raise unfaithful(fit, "an entity has several rows in a period", "Use plm.")
+        complete = given.get_indexer(labels)  # less missing rows and any singletons
         entities, periods = (pd.factorize(labels.get_level_values(k), sort=True)[0] for k in (0, 1))
         order = np.lexsort((periods, entities))
-        super().__init__(fit, len(model.not_null), complete[order], model._original_index)
+        super().__init__(fit, len(given), complete[order], given)
         self.data_order = np.argsort(order)
         self.entities, self.periods = entities[order], periods[order]
         self.times = labels.get_level_values(1)[order]
@@ -142,12 +145,14 @@ class LinearmodelsCases(ForeignCases):
             return
         raise unfaithful(
             self.fit,
-            "these resamples split entities and repeat their rows",
+            "these resamples split entities",
             f"To resample whole entities, use cluster={self.index.names[0]!r}.",
         )
 
     def fitted_to(self, stack: Stack, options: Options, factors: FloatArray | None = None) -> Any:
         model, rows = self.fit.model, stack.rows
+        if type(model) is panel.FirstDifferenceOLS:  # the jackknife would leave gaps
+            self.check_clusters(stack.codes, is_in_r=False)
         # Periods keep their dates, which first differences need, unless they are what is drawn.
         are_drawn = stack.codes.any() and is_nested(self.periods, stack.codes)
         times = stack.told_apart(self.periods) if are_drawn else self.times[rows]

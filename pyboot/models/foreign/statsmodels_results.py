@@ -16,6 +16,7 @@ from statsmodels.base.model import Results
 from statsmodels.base.wrapper import ResultsWrapper
 from statsmodels.duration.hazard_regression import PHReg
 from statsmodels.genmod import families
+from statsmodels.genmod.generalized_estimating_equations import GEE
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import GLS, WLS
 from statsmodels.regression.quantile_regression import QuantReg
@@ -93,6 +94,8 @@ def _log_likelihood(fit: Any, /) -> LogLik:
     if isinstance(model, QuantReg):  # that of asymmetric Laplace errors (Koenker and Machado 1999)
         loss = np.mean(own.resid * (own.q - (own.resid < 0)))
         return LogLik(n * (math.log(own.q * (1 - own.q) / loss) - 1), len(own.params), n)
+    if isinstance(model, GEE):  # estimating equations have none
+        return LogLik(math.nan, len(own.params), n)
     value = _own("logLik", fit, lambda own: own.llf)
     if isinstance(model, WLS | GLS):
         return LogLik(value, int(model.rank) + 1, n)

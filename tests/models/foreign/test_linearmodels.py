@@ -97,6 +97,16 @@ def test_the_likelihood_is_that_of_lm_with_dummies():
         pb.logLik(FITS["random"](D))
 
 
+def test_a_vector_of_clusters_loses_the_singletons_too():
+    d = SORTED.iloc[7:].set_index(["firm", "year"])  # one row of the first firm
+    covariances = []
+    for rows, singletons in (d, False), (d.iloc[1:], True):
+        with warnings.catch_warnings(action="ignore"):
+            model = lin.PanelOLS(rows.inv, rows.value, entity_effects=True, singletons=singletons)
+        covariances.append(seeded(pb.vcovBS, model.fit(), rows.index.get_level_values(0), R=5))
+    assert_allclose(*covariances)
+
+
 def test_unfaithful_refits_are_refused():
     with pytest.raises(ValueError, match="cluster='firm'"):
         pb.Boot(FITS["within"](D))
