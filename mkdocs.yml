@@ -1,6 +1,10 @@
 site_name: pyboot
 site_description: "R's bootstrap and maximum likelihood in Python: same seed, same digits"
 use_directory_urls: false
+exclude_docs: |
+  draw.py
+  __pycache__/
+validation: {anchors: warn}
 theme:
   name: material
   font: false
@@ -23,7 +27,7 @@ plugins:
             separate_signature: true
 nav:
   - index.md
-  - Learn: [resampling.md, likelihood.md, porting.md, compare.md, validating.md]
+  - Learn: [resampling.md, likelihood.md, porting.md, compare.md, python-users.md, validating.md]
   - Look up: [r-to-python.md, differences.md, limits.md, formulas.md, datasets.md, coverage.md, performance.md]
   - Reference:
       - reference/resampling.md
