@@ -1,41 +1,36 @@
-"""``coeftest``."""
+"""``coeftest`` and ``coefci``."""
 
 from __future__ import annotations
 
 import math
 from typing import Any
 
-import numpy as np
-
 from pyboot.core import generics
 from pyboot.core.checks import as_number
-from pyboot.core.coerce import names_of
-from pyboot.core.errors import bad_type, bad_value
-from pyboot.core.generics import generic
-from pyboot.models.inference.wald import covariance_for, wald_columns, wald_table
+from pyboot.core.errors import bad_value
+from pyboot.models.inference.conventions import default_df, named_estimates
+from pyboot.models.inference.wald import covariance_for, either_spelling, wald_columns, wald_table
+from pyboot.models.intervals import chosen_positions
+
+__all__ = ["coefci", "coeftest", "default_df"]
 
 
-@generic
-def default_df(fit: Any, /) -> float:
-    """The degrees of freedom that `coeftest` uses unless told; Inf gives z tests."""
-    df = getattr(fit, "df_residual", None)
-    return math.inf if df is None else float(df)
-
-
-def coeftest(x: Any, vcov: Any = None, df: float | None = None, **kwargs: Any) -> Any:
+def coeftest(
+    x: Any, vcov_: Any = None, df: float | None = None, *, vcov: Any = None, **kwargs: Any
+) -> Any:
     """Test each coefficient, with any covariance matrix. R: ``lmtest::coeftest``.
 
     Parameters
     ----------
     x : a fit that has `coef` and `vcov`
-    vcov : matrix or function, optional
+    vcov_, vcov : matrix or function, optional
         The covariance of the coefficients, or a function of the fit that gives it, such as
         `vcovHC`. A DataFrame is matched by name, and coefficients that it lacks are left out.
     df : float, optional
         By default the residual degrees of freedom, but for `glm` infinite. Infinite or 0 gives z
         tests.
     **kwargs
-        Passed to a function in `vcov`.
+        Passed to a function in `vcov_`.
 
     Returns
     -------
@@ -45,7 +40,7 @@ def coeftest(x: Any, vcov: Any = None, df: float | None = None, **kwargs: Any) -
     Examples
     --------
     >>> fit = pb.lm("dist ~ speed", data=pb.data("cars"))
-    >>> pb.coeftest(fit, vcov=pb.vcovHC, type="HC1")
+    >>> pb.coeftest(fit, vcov_=pb.vcovHC, type="HC1")
     <BLANKLINE>
     t test of coefficients:
     <BLANKLINE>
@@ -58,16 +53,14 @@ def coeftest(x: Any, vcov: Any = None, df: float | None = None, **kwargs: Any) -
     """
     from pyboot.models.inference.table import CoefficientTests
 
-    estimates = generics.coef(x)
-    if np.ndim(estimates) != 1:
-        raise bad_type("x", "be a fit with one vector of coefficients", type(x).__name__)
+    names, estimates = named_estimates("x", generics.coef(x))
+    vcov = either_spelling(vcov_, vcov)
     if kwargs and not callable(vcov):
         raise bad_value(f"With {', '.join(kwargs)}=, vcov", "be a function to pass that to", vcov)
     if callable(vcov):
         vcov = vcov(x, **kwargs)
     elif vcov is None:
         vcov = generics.vcov(x)
-    names = names_of(estimates) or [str(k) for k in range(len(estimates))]
     covered, covariance = covariance_for(names, vcov)
 
     if df is not None and not as_number("df", df, finite=False) >= 0:
@@ -75,10 +68,44 @@ def coeftest(x: Any, vcov: Any = None, df: float | None = None, **kwargs: Any) -
     df = default_df(x) if df is None else as_number("df", df, finite=False)
     df = df if df > 0 else math.inf
     table = CoefficientTests(
-        wald_table(np.asarray(estimates)[covered], covariance.diagonal(), df),
+        wald_table(estimates[covered], covariance.diagonal(), df),
         [names[k] for k in covered],
         wald_columns(df),
         f"\n{'z' if math.isinf(df) else 't'} test of coefficients:\n",
     )
     table.df = df
     return table
+
+
+def coefci(
+    x: Any,
+    parm: Any = None,
+    level: float = 0.95,
+    vcov_: Any = None,
+    df: float | None = None,
+    *,
+    vcov: Any = None,
+    **kwargs: Any,
+) -> Any:
+    """Wald intervals for the coefficients, with any covariance matrix. R: ``lmtest::coefci``.
+
+    Parameters
+    ----------
+    x : a fit that has `coef` and `vcov`
+    parm : names or positions, optional
+    level : float, default 0.95
+    vcov_, vcov, df, **kwargs
+        As in `coeftest`.
+
+    Examples
+    --------
+    >>> pb.coefci(pb.lm("dist ~ speed", data=pb.data("cars")), vcov_=pb.vcovHC).round(2)
+                 2.5 %  97.5 %
+    (Intercept) -29.51   -5.65
+    speed         3.07    4.79
+    """
+    tests = coeftest(x, vcov_, df, vcov=vcov, **kwargs)
+    if parm is not None:  # positions count all coefficients, also those that vcov_ lacks
+        names = named_estimates("x", generics.coef(x))[0]
+        parm = [names[k] for k in chosen_positions(names, parm)]
+    return generics.confint(tests, parm, level)

@@ -1,16 +1,19 @@
-"""The table that ``coeftest`` returns."""
+"""The tables that tests of coefficients return."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from collections.abc import Iterable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
 
 from pyboot.core.checks import as_flag, as_level
 from pyboot.core.generics import confint, tidy
-from pyboot.core.printing.table import CoefficientTable, tidy_table
+from pyboot.core.printing.table import AnovaTable, CoefficientTable, tidy_table
 from pyboot.models.intervals import wald_intervals
 
-if TYPE_CHECKING:
-    import pandas as pd
+_BROOM_NAMES = {"Chisq": "statistic", "Pr(>Chisq)": "p.value", "#Df": "X.Df"}
 
 
 class CoefficientTests(CoefficientTable):
@@ -31,3 +34,34 @@ def _tidy(x: CoefficientTests, /, conf_int: bool = False, conf_level: float = 0.
     if as_flag("conf_int", conf_int):
         table[["conf.low", "conf.high"]] = confint(x, level=level).to_numpy()
     return table
+
+
+class ComparisonTable(AnovaTable):
+    """A row for each model, with its test against the one before."""
+
+    @classmethod
+    def of_columns(cls, columns: dict[str, Any], heading: str, terms: Iterable[str]) -> Self:
+        """The table with its rows numbered from 1."""
+        values = np.column_stack(list(columns.values()))
+        return cls(values, range(1, len(values) + 1), columns, heading, terms)
+
+
+class HypothesisTable(ComparisonTable):
+    """The restrictions `terms` = `rhs`, whose estimates miss by `value`, with covariance `vcov`."""
+
+    _metadata: ClassVar[list[str]] = [*ComparisonTable._metadata, "rhs", "value", "vcov"]
+
+
+@tidy.register(ComparisonTable)
+def _tidy_comparison(x: ComparisonTable, /) -> pd.DataFrame:
+    return tidy.dispatch(AnovaTable)(x).rename(columns=_BROOM_NAMES)
+
+
+@tidy.register(HypothesisTable)
+def _tidy_hypothesis(x: HypothesisTable, /) -> pd.DataFrame:
+    """A row for each restriction, each with the figures of the joint test."""
+    joint = tidy_table(x).rename(columns=_BROOM_NAMES).iloc[-1]
+    table = {"term": list(x.terms or ()), "null.value": x.rhs, "estimate": np.asarray(x.value)}
+    table["std.error"] = np.sqrt(np.diag(x.vcov))
+    order = ["statistic", "p.value", "df.residual", "rss", "df", "sumsq"]
+    return pd.DataFrame(table | {name: joint[name] for name in order if name in joint})
