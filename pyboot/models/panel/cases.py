@@ -26,8 +26,10 @@ class PanelCases(FormulaCases):
     def __init__(self, fit: PanelFit) -> None:
         super().__init__(fit)
         self.data_order = np.argsort(self.used, kind="stable")  # plm sorts by individual and period
-        # Pooled and within fits are least squares on one row for each case, and bear repeated rows.
-        self.is_ordinary = self.has_quick_coefficients = fit.args.model in ("within", "pooling")
+        # Pooled and within fits have one row for each case, and without instruments are ordinary.
+        self.bears_repeats = fit.args.model in ("within", "pooling")
+        self.is_ordinary = self.bears_repeats and fit.args.instruments is None
+        self.has_quick_coefficients = self.is_ordinary
         self.supports = ("case", "weights") if self.is_ordinary else ("case",)
 
     def check_clusters(self, codes: IntArray, is_in_r: bool) -> None:
@@ -36,10 +38,10 @@ class PanelCases(FormulaCases):
         keeps_periods = is_nested(index.periods.codes, codes) and model != "fd"
         advice = f"To resample whole individuals, use cluster={index.names[0]!r}."
         if keeps_individuals or keeps_periods:
-            if is_in_r and not self.is_ordinary:
+            if is_in_r and not self.bears_repeats:
                 message = "Each copy of a cluster counts as a new one; R merges the copies."
                 warn(message, RDifferenceWarning)
-        elif self.is_ordinary:
+        elif self.bears_repeats:
             warn(
                 f"These resamples split individuals and have duplicate couples (id-time). {advice}"
             )

@@ -18,7 +18,11 @@ _SAME_FIGURES = 1e-6  # the relative gap within which a fit still counts as R's
 
 
 def warn_of_departures(
-    transform: Transform, estimate: Estimate, given: ModelFrame, panel: PanelIndex
+    transform: Transform,
+    estimate: Estimate,
+    given: ModelFrame,
+    panel: PanelIndex,
+    is_instrumented: bool,
 ) -> None:
     """Warn, with R's figures, if R would fit another model and get other figures.
 
@@ -27,6 +31,8 @@ def warn_of_departures(
     if not (reasons := _reasons(transform, given.n - len(transform.index))):
         return
     coefficients, squares, df = _fit_as_in_r(transform, panel.sorted_frame(given), panel)
+    if is_instrumented:  # then R differs only in its degrees of freedom
+        coefficients, squares = estimate.coefficients, float(np.sum(estimate.residuals**2))
     own_df = len(estimate.y) - len(estimate.columns) - transform.effect_count()
     own = np.append(estimate.coefficients, [np.sum(estimate.residuals**2), own_df])
     in_r = [*coefficients, squares, df]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ from pyboot.core.printing import format_vector, model_digits
 from pyboot.core.types import FloatArray
 from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame, model_frame
+from pyboot.formula.scope import Table
 from pyboot.formula.syntax import Chain
 from pyboot.formula.wrapping import wrapped_formula
 from pyboot.models.fit import ModelFit
@@ -23,6 +25,12 @@ from pyboot.models.panel.data import as_panel
 from pyboot.models.panel.departures import warn_of_departures
 from pyboot.models.panel.estimation import Estimate, estimate
 from pyboot.models.panel.index import REPEATED_PAIRS, PanelIndex
+from pyboot.models.panel.instruments import (
+    covering_formula,
+    instrumented,
+    joined_formula,
+    split_formula,
+)
 from pyboot.models.panel.lags import Lags
 from pyboot.models.panel.transforms import EFFECTS, MODELS, Transform
 from pyboot.models.tables import labelled
@@ -30,12 +38,13 @@ from pyboot.stored import keep_former_names
 
 
 class PanelSpecification(NamedTuple):
-    """Which model to fit, and the `index` argument as it was given."""
+    """Which model to fit, the `index` argument as it was given, and the text after a bar."""
 
     model: str
     effect: str
     random_method: str
     index: Any
+    instruments: str | None = None
 
 
 class PanelFit(ModelFit):
@@ -78,6 +87,8 @@ class PanelFit(ModelFit):
             fix = "Drop from data the periods that are not to count."
             raise bad_value('With model="fd", data', rule, index.period.levels, fix)
         result = estimate(design, y, frame.weights, transform)
+        if args.instruments is not None:
+            result = instrumented(result, frame, args.instruments, transform)
         names = tuple(design.names[k] for k in result.columns)
         return cls(
             call=call,
@@ -101,7 +112,12 @@ class PanelFit(ModelFit):
         settings: dict[str, Any] = self.args._asdict()
         if arguments.get("model", self.args.model) != "random":
             del settings["random_method"]
-        return plm(formula, **settings | arguments)
+        return plm(joined_formula(formula, settings.pop("instruments")), **settings | arguments)
+
+    @property
+    def formula(self) -> str:
+        """The formula, with any instruments."""
+        return joined_formula(super().formula, self.args.instruments)
 
     @property
     def index(self) -> PanelIndex:
@@ -151,7 +167,7 @@ class PanelFit(ModelFit):
 
     def __str__(self) -> str:
         estimates = format_vector(self.coefficients, self.names, model_digits(2))
-        formula = wrapped_formula(self.frame.terms.formula)
+        formula = wrapped_formula(joined_formula(self.frame.terms.formula, self.args.instruments))
         return f"\nModel Formula: {formula}\n\nCoefficients:\n{estimates}\n"
 
 
@@ -166,7 +182,7 @@ def plm(
     random_method: str | None = None,
     random_models: None = None,
     random_dfcor: None = None,
-    inst_method: None = None,
+    inst_method: str | None = None,
     restrict_matrix: None = None,
     restrict_rhs: None = None,
     index: Any = None,
@@ -179,7 +195,8 @@ def plm(
     ----------
     formula : str
         In R's syntax, as in `lm`. The index columns are factors. ``lag(x, k)``, ``lead(x, k)`` and
-        ``diff(x, k)`` work within each individual, and take ranges such as ``0:2``.
+        ``diff(x, k)`` work within each individual, and take ranges such as ``0:2``. For "within"
+        and "pooling", instruments follow a bar: ``y ~ x + w | z + w``, or ``| . - x + z``.
     data : DataFrame or dict
         In any order of rows; the fit's residuals are sorted by individual, then period.
     subset, weights, env
@@ -193,7 +210,9 @@ def plm(
         them. An ordered categorical can declare a period that no row has.
     random_method : {"swar", "walhus", "amemiya", "nerlove"}
         How a random model estimates its two variances; "swar" by default.
-    random_models, random_dfcor, inst_method, restrict_matrix, restrict_rhs : None
+    inst_method : {"bvk"}
+        The instruments are transformed as the regressors are.
+    random_models, random_dfcor, restrict_matrix, restrict_rhs : None
         Not supported; they hold R's order of arguments.
     index : str, pair of str or int, optional
         As in `pdata_frame`. By default the index of a `pdata_frame`, or the first two columns.
@@ -206,7 +225,7 @@ def plm(
 
     See Also
     --------
-    summary, fixef, vcovHC, coeftest, resample_clusters, Boot
+    summary, fixef, vcovHC, vcovSCC, coeftest, phtest, boottest, resample_clusters, Boot
 
     Examples
     --------
@@ -218,16 +237,20 @@ def plm(
     _refuse_unsupported(
         random_models=random_models,
         random_dfcor=random_dfcor,
-        inst_method=inst_method,
         restrict_matrix=restrict_matrix,
         restrict_rhs=restrict_rhs,
     )
+    as_choice("inst_method", "bvk" if inst_method is None else inst_method, ("bvk",))
+    text, instruments = split_formula(formula)
     args = PanelSpecification(
-        *_as_choices(model, effect, random_method, weights is not None), index
+        *_as_choices(model, effect, random_method, weights is not None), index, instruments
     )
     table, panel = as_panel("data", data, index)
+    if instruments is not None:
+        _check_instrumented(args.model, weights)
+        terms, text = covering_formula(text, instruments, Table("data", table).names())
     frame = model_frame(
-        formula,
+        text,
         table,
         env=env,
         subset=subset,
@@ -236,9 +259,11 @@ def plm(
         functions=Lags(panel).functions(),
     )
     _check_frame(frame, panel)
+    if instruments is not None:  # the frame keeps their variables, so that refits have them
+        frame = replace(frame, terms=terms)
     call = capture_call("plm", formula=formula, data=data, model=model, effect=effect, index=index)
     fit = PanelFit.of_frame(call, _without_zero_weights(frame), panel, args)
-    warn_of_departures(fit.transform, fit.estimate, frame, panel)
+    warn_of_departures(fit.transform, fit.estimate, frame, panel, instruments is not None)
     return fit
 
 
@@ -271,6 +296,13 @@ def _as_choices(
     return model, effect, as_choice("random_method", method, list(METHODS))
 
 
+def _check_instrumented(model: str, weights: Any) -> None:
+    if model not in ("within", "pooling"):
+        raise bad_value("With instruments, model", 'be "within" or "pooling"', model)
+    if weights is not None:
+        raise bad_value("With instruments, weights", "be left out", weights)
+
+
 def _check_frame(frame: ModelFrame, panel: PanelIndex) -> None:
     source, formula = frame.source, frame.terms.formula
     if source.na_action == "na.exclude":
@@ -279,8 +311,8 @@ def _check_frame(frame: ModelFrame, panel: PanelIndex) -> None:
         raise bad_value("formula", "have no offset in plm", formula, "Write I(y - z) ~ x instead.")
     chains = [node for node in frame.terms.variables.values() if isinstance(node, Chain)]
     if any(chain.rest[0][0] == "|" for chain in chains):
-        fix = "For instrumental variables, use linearmodels.iv."
-        raise bad_value("formula", "have no instruments after a |", formula, fix)
+        fix = 'Instruments come last, as in "y ~ x | z"; for a logical or, write I(a | b).'
+        raise bad_value("formula", "have no | in parentheses", formula, fix)
     if frame.terms.response in panel.names:
         fix = f"The index is {list(panel.names)}; name the individual and the period in index=."
         raise bad_value("The response", "not be an index column", frame.terms.response, fix)

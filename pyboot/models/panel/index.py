@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from pyboot.core.errors import PybootValueError
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.factors import drop_unused
 from pyboot.formula.frame import ModelFrame
@@ -23,6 +23,12 @@ REPEATED_PAIRS = (
     "To resample a panel, use resample_clusters or boot(cluster=), which relabel each copy."
 )
 _QUARTER = re.compile(r"(\d{4})[- ]?[Qq]([1-4])")
+_YEARS = range(1700, 2200)
+_PARTS_OF_A_YEAR = {  # by the number that the year is multiplied with
+    10: range(1, 5),  # quarters or halves
+    100: range(1, 54),  # months or weeks
+    10_000: [100 * month + day for month in range(1, 13) for day in range(1, 32)],
+}
 
 
 class Groups:
@@ -150,6 +156,21 @@ class PanelIndex:
             times = self._level_steps()
         return times[self.period.codes]
 
+    def coded_times(self) -> FloatArray | None:
+        """A clock for periods such as 20014 or 200112, which jump at a new year; else None."""
+        codes = _as_numbers(self.period.levels)
+        times = None if codes is None else _decoded_times(codes)
+        return None if times is None else times[self.period.codes]
+
+    def period_places(self) -> IntArray:
+        """The rank in time of each row's period, among those that these rows have."""
+        places = np.unique(self.steps(), return_inverse=True)[1]
+        if not np.array_equal(places, self.periods.codes):
+            warn(
+                "The periods are taken in order of time; R sorts them as text.", RDifferenceWarning
+            )
+        return places
+
     def steps(self) -> FloatArray:
         """The rank of each row's period: two are adjacent if no period lies between them."""
         return self._level_steps()[self.period.codes]
@@ -173,6 +194,30 @@ class PanelIndex:
 def _as_numbers(levels: Any) -> FloatArray | None:
     numbers = np.asarray(pd.to_numeric(levels, errors="coerce"), dtype=np.float64)
     return numbers if np.isfinite(numbers).all() else None
+
+
+def _decoded_times(codes: FloatArray) -> FloatArray | None:
+    """Count the periods in codes of a year and a part of it: 2001.4, 20014, 200112 or 20011231.
+
+    The parts that occur make up a year, so that a part which one year lacks is still a gap. Dates
+    are ranked, as they are when held as dates.
+    """
+    if codes.max() < _YEARS.stop:
+        codes = np.round(10 * codes, 6)
+    if (codes % 1).any():
+        return None
+    for unit, allowed in _PARTS_OF_A_YEAR.items():
+        years, parts = np.divmod(codes, unit)
+        if np.isin(years, _YEARS).all() and np.isin(parts, allowed).all():
+            seasons, season = np.unique(parts, return_inverse=True)
+            if len(seasons) == 1:
+                return None
+            times = (
+                np.argsort(np.argsort(codes)) if unit == 10_000 else years * len(seasons) + season
+            )
+            is_one_year = np.ptp(years) == 0 and unit < 10_000  # which may be any numbers at all
+            return None if is_one_year else np.asarray(times, dtype=np.float64)
+    return None
 
 
 def _calendar_times(levels: tuple[str, ...]) -> FloatArray | None:

@@ -9,7 +9,8 @@ import numpy as np
 
 from pyboot.core.checks import as_choice, as_count
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import bad_value
+from pyboot.core.errors import RDifferenceWarning, bad_value, warn
+from pyboot.core.types import IntArray
 from pyboot.formula.variables import Factor, Matrix, Variable, as_numbers, as_variable
 from pyboot.models.panel.index import PanelIndex
 
@@ -57,11 +58,26 @@ class Lags:
         if isinstance(variable, Matrix) or len(variable) != len(panel):
             raise bad_value("x", f"be a vector with a value for each of {len(panel)} rows", x)
         panel.refuse_repeats("A lag")
-        times = panel.lag_times()
-        if as_choice("shift", shift, ("time", "row")) == "row":
-            times = np.argsort(np.lexsort((times, panel.individual.codes))).astype(np.float64)
-        rows = panel.rows_before(steps, times)
+        rows = self._earlier_rows(steps, as_choice("shift", shift, ("time", "row")))
         if isinstance(variable, Factor):
             codes = np.where(rows < 0, -1, variable.codes[rows])
             return Factor(codes, variable.levels, variable.kind)
         return np.where(rows < 0, np.nan, variable[rows])
+
+    def _earlier_rows(self, steps: int, shift: str) -> IntArray:
+        panel, times = self._panel, self._panel.lag_times()
+        if shift == "row":
+            ranks = np.argsort(np.lexsort((times, panel.individual.codes)))
+            return panel.rows_before(steps, ranks.astype(np.float64))
+        in_r = panel.rows_before(steps, times)
+        if (coded := panel.coded_times()) is None:
+            return in_r
+        rows = panel.rows_before(steps, coded)
+        if not np.array_equal(rows, in_r):
+            warn(
+                f"Periods such as {panel.period.levels[0]} are read as a year and a part of it, "
+                f"and a lag counts those parts: {np.sum(rows >= 0)} rows have one. R subtracts "
+                f"from the code, and finds {np.sum(in_r >= 0)}.",
+                RDifferenceWarning,
+            )
+        return rows

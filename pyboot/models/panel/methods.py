@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,34 @@ from pyboot.core.checks import as_choice, as_flag, as_level
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import confint, nobs, summary, tidy, vcov
 from pyboot.core.types import FloatArray
-from pyboot.models.generics import deviance, fitted, model_matrix, residuals
+from pyboot.formula.parser import parse_formula
+from pyboot.models.fit import ModelFit
+from pyboot.models.generics import deviance, fitted, model_matrix, residuals, update
+from pyboot.models.inference.conventions import default_test
 from pyboot.models.intervals import wald_intervals
 from pyboot.models.panel.estimation import transformed_design
 from pyboot.models.panel.fit import PanelFit
+from pyboot.models.panel.instruments import instrument_terms, split_formula
 from pyboot.models.panel.transforms import EFFECTS, MODELS, Transform
+
+default_test.register(PanelFit, lambda fit: "Chisq")
+
+
+@update.register(PanelFit)
+def _update(object: PanelFit, /, formula: str | None = None, **changes: Any) -> PanelFit:
+    """The instruments stay, unless the new formula has a bar. After it, a dot stands for them."""
+    regression, instruments = (None, None) if formula is None else split_formula(formula)
+    if instruments is not None:
+        if object.args.instruments is not None:
+            old = instrument_terms(object.frame.terms, object.args.instruments)
+            instruments = parse_formula(instrument_terms(old, instruments).formula).right.text
+        object = replace(object, args=object.args._replace(instruments=instruments))
+    fit: PanelFit = update.dispatch(ModelFit)(object, regression, **changes)
+    if fit.args.instruments is None:
+        return fit
+    shown = repr(fit.formula)
+    text = fit.call.text.replace(fit.call.positional[0], shown, 1)
+    return replace(fit, call=replace(fit.call, text=text, positional=(shown,)))
 
 
 @vcov.register(PanelFit)

@@ -24,8 +24,7 @@ from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq, pf
 from pyboot.models.generics import fitted
-from pyboot.models.inference.wald import covariance_for, wald_columns, wald_table
-from pyboot.models.least_squares import least_squares
+from pyboot.models.inference.wald import covariance_for, wald_columns, wald_statistic, wald_table
 from pyboot.models.panel.components import METHODS, format_spread
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.tables import labelled
@@ -67,8 +66,8 @@ class PanelSummary(Result):
 
     @property
     def coefficients(self) -> Any:
-        """Estimates, standard errors, statistics and p-values; z tests for a random model."""
-        df = math.inf if self.fit.args.model == "random" else self.fit.df_residual
+        """Estimates, standard errors, statistics and p-values; z or t tests."""
+        df = math.inf if self._is_asymptotic else self.fit.df_residual
         table = wald_table(self.fit.coefficients, self.covariance.diagonal(), df)
         return labelled(table, self.fit.names, wald_columns(df, "-"))
 
@@ -95,15 +94,19 @@ class PanelSummary(Result):
         slopes, df = self._slopes, len(self._slopes)
         if not slopes:
             return None
-        chi_squared = _wald_statistic(
+        chi_squared = wald_statistic(
             self.fit.estimate.coefficients[slopes], self.covariance[np.ix_(slopes, slopes)]
         )
-        if self.fit.args.model == "random":
+        if self._is_asymptotic:
             p_value = pchisq(chi_squared, df, lower_tail=False)
             return WaldTest(chi_squared, NamedArray([df], ["df"]), p_value)
         f, dfs = chi_squared / df, NamedArray([df, self.denominator_df], ["df1", "df2"])
         p_value = math.nan if math.isnan(f) else pf(f, df, self.denominator_df, lower_tail=False)
         return WaldTest(f, dfs, p_value)
+
+    @property
+    def _is_asymptotic(self) -> bool:
+        return self.fit.args.model == "random" or self.fit.args.instruments is not None
 
     @property
     def _total_squares(self) -> float:
@@ -119,7 +122,7 @@ class PanelSummary(Result):
 
     def __str__(self) -> str:
         fit, digits, table = self.fit, model_digits(2), self.coefficients
-        lines = [_title(fit), ""]
+        lines = [_title(fit), *_instrument_lines(fit), ""]
         if self.vcov_name is not None:
             lines += [
                 f"Note: Coefficient variance-covariance matrix supplied: {self.vcov_name}",
@@ -182,22 +185,19 @@ def supplied_covariance(fit: PanelFit, matrix: Any) -> FloatArray:
     return covariance.copy()
 
 
-def _wald_statistic(estimates: FloatArray, covariance: FloatArray) -> float:
-    """NaN where the covariance is singular, as a clustered one is with too few clusters."""
-    if not (np.isfinite(covariance).all() and (covariance.diagonal() > 0).all()):
-        return math.nan
-    errors = np.sqrt(covariance.diagonal())
-    scores = estimates / errors
-    solution = least_squares(covariance / np.outer(errors, errors), scores, tol=1e-13)
-    return float(scores @ solution.coefficients)
-
-
 def _title(fit: PanelFit) -> str:
-    model, effect, method, _ = fit.args
+    model, effect, method, *_ = fit.args
     if model == "pooling":
         return "Pooling Model"
     title = f"{_EFFECT_TITLES[effect]} {_MODEL_TITLES[model]} Model"
     return f"{title}\n   ({METHODS[method]}'s transformation)" if model == "random" else title
+
+
+def _instrument_lines(fit: PanelFit) -> list[str]:
+    if fit.args.instruments is None:
+        return []
+    method = ["   (Balestra-Varadharajan-Krishnakumar's transformation)"]
+    return ["Instrumental variable estimation", *method * (fit.args.model != "within")]
 
 
 def _panel_lines(fit: PanelFit) -> list[str]:

@@ -180,7 +180,7 @@ def test_results_pickle():
         ({"na_action": "na.exclude"}, "na_action"),
         ({"formula": "inv ~ 1"}, "no regressors"),
         ({"formula": "inv ~ firm"}, "firm2.*absorbed"),
-        ({"formula": "inv ~ value | capital"}, "instruments"),
+        ({"formula": "inv ~ value | 1"}, "instruments"),
         ({"formula": "inv ~ value + offset(capital)"}, "offset"),
         ({"formula": "cbind(inv, value) ~ capital"}, "one column"),
         ({"formula": "inv ~ lag(value, 1.5)"}, "whole number"),
