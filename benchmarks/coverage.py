@@ -9,6 +9,7 @@ import pandas as pd
 import pyboot as pb
 
 REPLICATES = 999
+WILD_REPLICATES = 1999  # enough for all 1,024 sign patterns of 10 firms
 PERIODS = 10
 CORRELATION = 0.8
 TITLES = {
@@ -45,15 +46,31 @@ def persistent_series(firms):
     return series.ravel()
 
 
-def panel_slope(firms):
-    """Intervals for the slope, 1, in one panel with firm effects and persistent errors."""
+def panel_fit(firms):
+    """The within fit of one panel with a slope of 1, firm effects and persistent errors."""
     firm, year = np.divmod(np.arange(firms * PERIODS), PERIODS)
     effect = pb.rnorm(firms)[firm]
     x = effect + persistent_series(firms)
     y = x + effect + persistent_series(firms)
-    fit = pb.plm("y ~ x", pd.DataFrame({"firm": firm, "year": year, "x": x, "y": y}))
+    return pb.plm("y ~ x", pd.DataFrame({"firm": firm, "year": year, "x": x, "y": y}))
+
+
+def panel_slope(firms):
+    """The classical interval, and those from resampling firms."""
+    fit = panel_fit(firms)
     b = pb.Boot(fit, R=REPLICATES, cluster="firm")
     return {"Classical": tuple(pb.confint(fit).iloc[0])} | limits_of(pb.boot_ci(b))
+
+
+def clustered_slope(firms):
+    """Intervals by `vcovCL` and `boottest`."""
+    fit = panel_fit(firms)
+    limits = {"`vcovCL`": pb.coefci(fit, vcov_=pb.vcovCL).iloc[0]}
+    limits["`vcovCL`, t on G - 1"] = pb.coefci(fit, vcov_=pb.vcovCL, df=firms - 1).iloc[0]
+    for weights in ("rademacher", "webb"):
+        test = pb.boottest(fit, "x", WILD_REPLICATES, type=weights)
+        limits[f"`boottest`, {weights.capitalize()}"] = test.conf_int
+    return limits
 
 
 def report(experiment, sizes, unit, samples):
@@ -78,6 +95,7 @@ def main():
     warnings.filterwarnings("ignore", "extreme order statistics", pb.PybootWarning)
     report(skewed_mean, (10, 30, 100), "n", samples)
     report(panel_slope, (10, 50), "Firms", samples)
+    report(clustered_slope, (10,), "Firms", samples)
 
 
 if __name__ == "__main__":
