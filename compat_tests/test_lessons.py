@@ -20,6 +20,7 @@ VARIABLES = {
     "blocks": ["fixed", "stationary"],
     "cross_validation": ["holdout", "errors", "one_out", "eight_folds", "rate"],
     "logistic": ["y", "wald", "ratio", "p_value"],
+    "panel": ["slopes", "p_value"],
     "permutation": ["shuffled", "within_dose"],
     "profiles": ["censored_profile", "inflated_profile", "kinetics_profile"],
     "sampling_rows": ["means", "gaps", "held_out"],

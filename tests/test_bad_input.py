@@ -181,6 +181,18 @@ def valid_calls():
         "uniroot": ([np.cos, [1, 2]], {}),
         "update": ([fit, ". ~ . + t"], {"data": FRAME}),
         "vcovHC": ([fit], {"type": "HC1"}),
+        "bgtest bptest coefci": ([fit], {}),
+        "lrtest waldtest linearHypothesis": ([fit, "x"], {}),
+        "vcovCL": ([fit, "t"], {}),
+        "boottest": ([fit, "x", 19, "t"], {}),
+        "vcovSCC": ([panel], {}),
+        "pbgtest": ([panel, 1], {}),
+        "plmtest": ([panel], {"effect": "time", "type": "bp"}),
+        "pFtest": ([panel, pb.update(panel, model="pooling")], {}),
+        "phtest": (
+            ["inv ~ value", pb.data("Grunfeld")],
+            {"model": ("within", "random"), "method": "aux", "vcov": None},
+        ),
     }
     calls = {name: call for names, call in groups.items() for name in names.split()}
     for family, parameters in PARAMETERS.items():

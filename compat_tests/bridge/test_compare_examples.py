@@ -22,6 +22,7 @@ def test_the_recording_is_of_this_script(script):
 def test_the_port_agrees(r, script, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)  # the courses save pictures
     result = r.assert_scripts_match(script, script.with_suffix(".py"))
-    assert min(result.draws, result.variables, result.printed) >= 5
+    assert min(result.variables, result.printed) >= 5
+    assert result.draws >= 5 or script.stem == "panel"  # which lists all signs, and draws none
     # R's optim stops short in a few of that course's replicates, where pyboot goes on and warns.
     assert not result.documented or script.stem == "likelihood"

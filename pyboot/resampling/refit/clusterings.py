@@ -54,7 +54,7 @@ def clusterings(model: Refittable, cluster: Any) -> Iterator[tuple[int, IntArray
     if cluster is None:
         yield 1, np.arange(model.n)
         return
-    factors = [as_factor(way) for way in _ways(model, cluster)]
+    factors = [as_factor(way) for way in cluster_variables(model, cluster)]
     if not 1 <= len(factors) <= _MOST_WAYS:
         raise bad_value("cluster", f"give from 1 to {_MOST_WAYS} ways to group the rows", cluster)
     if any(len(factor.levels) < 2 for factor in factors):
@@ -64,19 +64,21 @@ def clusterings(model: Refittable, cluster: Any) -> Iterator[tuple[int, IntArray
             yield (1 if size % 2 else -1), _intersection(chosen)
 
 
-def _ways(model: Refittable, cluster: Any) -> list[Variable]:
+def cluster_variables(model: Refittable, cluster: Any, name: str = "cluster") -> list[Variable]:
     """Each way to group, on the rows of the fit."""
     if isinstance(cluster, str) and cluster.lstrip().startswith("~"):
-        found = model_frame(cluster, model.data(), subset=model.used, na_action="na.fail")
+        found = model_frame(
+            cluster, model.data(), subset=model.used, na_action="na.fail", keep_levels=True
+        )
         return list(found.variables.values())
     columns = [cluster]
     if isinstance(cluster, Mapping) or hasattr(cluster, "columns"):
-        columns = [cluster[name] for name in getattr(cluster, "columns", cluster)]
+        columns = [cluster[key] for key in getattr(cluster, "columns", cluster)]
     elif isinstance(cluster, np.ndarray) and cluster.ndim == 2:
         columns = list(cluster.T)
     elif isinstance(cluster, list | tuple) and len(cluster) not in (model.n, model.n_data):
         columns = list(cluster) if all(map(np.iterable, cluster)) else columns
-    return [one_per_case(model, "cluster", column) for column in columns]
+    return [one_per_case(model, name, column) for column in columns]
 
 
 def _intersection(factors: tuple[Factor, ...]) -> IntArray:
