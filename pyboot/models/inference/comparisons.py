@@ -188,7 +188,7 @@ def _changed(fit: Any, change: Any) -> Any:
     if not isinstance(fit, ModelFit):
         raise bad_value("A change to this model", 'be a formula, as in ". ~ . - x"', change)
     terms = fit.frame.terms
-    dropped = chosen_positions(terms.labels, change, "The terms to drop")
+    dropped = chosen_positions(terms.labels, change, "terms")
     # Parentheses keep a variable such as "x > 0" in one piece.
     products = (":".join(f"({label})" for label in terms.terms[k]) for k in dropped)
     return update(fit, " - ".join([". ~ .", *products]))

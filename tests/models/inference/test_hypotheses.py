@@ -119,7 +119,7 @@ def test_a_term_with_an_operator_can_be_dropped():
         (lambda: pb.coeftest(FIT, pb.vcovHC, vcov=pb.vcovHC), "not both"),
         (lambda: pb.waldtest(FIT, pb.lm("mpg ~ drat", CARS)), "nested"),
         (lambda: pb.waldtest(FIT, "hp", vcov=pb.vcov(pb.lm("mpg ~ wt", CARS))), "larger model"),
-        (lambda: pb.waldtest(FIT, 3), "between 0 and 2"),
+        (lambda: pb.waldtest(FIT, 3), "a position from 0 to 2"),
         (lambda: pb.lrtest(FIT, pb.lm("log(mpg) ~ wt", CARS)), "same response"),
         (lambda: pb.lrtest(FIT, pb.lm("mpg ~ wt", CARS[1:])), "same number of rows"),
     ],
