@@ -14,6 +14,7 @@ from pyboot.bridge.decoding import decode
 from pyboot.bridge.tree import Tree, integers, named_list, text
 from pyboot.core.call import Call
 from pyboot.core.errors import PybootValueError, unwarned
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import named_if_any
 from pyboot.resampling.data import columns_of, count_rows_of
 from pyboot.resampling.influence import empinf
@@ -85,8 +86,6 @@ def export(result: BootResult, index: Any, encode: Callable[[Any], Tree]) -> Tre
 
 def _as_frame(data: dict[Any, Any]) -> Any:
     """R counts the rows of the data, and would take a list's entries for them."""
-    import pandas as pd
-
     columns = {".".join(map(str, path)): column for path, column in columns_of(data)}
     return pd.DataFrame(columns, index=range(count_rows_of(data)))
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyboot.core.generics import generic, no_method
-
-if TYPE_CHECKING:
-    import pandas as pd
+from pyboot.core.lazy import pd
 
 
 @generic
@@ -32,6 +30,4 @@ def glance(x: Any, /) -> pd.DataFrame:
 
 def one_row(figures: Mapping[str, Any]) -> pd.DataFrame:
     """The table that a method of `glance` returns."""
-    import pandas as pd
-
     return pd.DataFrame([figures])

@@ -5,13 +5,11 @@ from __future__ import annotations
 import functools
 import numbers
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyboot.core.checks import suggestion
 from pyboot.core.errors import bad_type, bad_value
-
-if TYPE_CHECKING:
-    import pandas as pd
+from pyboot.core.lazy import pd
 
 # pandas carries `attrs` through slicing, stacking, copying and pickling.
 PANEL_INDEX_KEY = "panel_index"
@@ -52,6 +50,4 @@ def text_index(names: Iterable[str]) -> pd.Index:
 
 @functools.lru_cache(maxsize=64)  # building an index of text takes longer than a small fit
 def _shared_index(names: tuple[str, ...]) -> pd.Index:
-    import pandas as pd
-
     return pd.Index(names, dtype="str")

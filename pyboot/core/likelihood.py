@@ -5,15 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import FrozenInstanceError
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.generics import generic, no_method
+from pyboot.core.lazy import pd
 from pyboot.stored import made_by
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class LogLik(float):
@@ -105,8 +103,6 @@ def _criterion(
     values = [-2 * value + penalty(value.nobs) * value.df for value in likelihoods]
     if len(fits) == 1:
         return values[0]
-    import pandas as pd
-
     if len({value.nobs for value in likelihoods} - {None}) > 1:
         warn(f"These fits used different numbers of observations, so their {name}s do not compare.")
     return pd.DataFrame({"df": [value.df for value in likelihoods], name: values})

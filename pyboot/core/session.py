@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from pyboot import __version__
 from pyboot._loading import IS_COMPILED
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Result
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _DISTRIBUTIONS = ("numpy", "scipy", "pandas", "statsmodels", "linearmodels", "rpy2")
 
@@ -53,7 +49,5 @@ def session_info() -> SessionInfo:
 
 @tidy.register(SessionInfo)
 def _(x: SessionInfo) -> pd.DataFrame:
-    import pandas as pd
-
     rows = {**x.versions, "platform": x.platform, "compiled": str(x.compiled)}
     return pd.DataFrame({"name": list(rows), "value": list(rows.values())})

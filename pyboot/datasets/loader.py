@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import named_if_any
 
 # In order of search: plm comes before AER, as both have a Grunfeld.
@@ -129,8 +130,6 @@ def _build(entry: dict[str, Any]) -> Any:
         return np.array(entry["values"], dtype="datetime64[s]")
     if kind == "list":
         return {field: _build(item) for field, item in entry["fields"].items()}
-    import pandas as pd
-
     if kind == "factor":
         return pd.Categorical.from_codes(entry["codes"], entry["levels"], "ordered" in entry)
     columns = {label: _build(column) for label, column in entry["columns"].items()}

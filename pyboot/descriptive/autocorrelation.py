@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_number
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import axis_labels
@@ -21,9 +22,6 @@ from pyboot.descriptive.yule_walker import (
     fit_each_order,
     standardised,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _TITLES = {
     "correlation": "Autocorrelations",
@@ -61,8 +59,6 @@ class Autocorrelation(Result):
 
 @tidy.register(Autocorrelation)
 def _tidy_autocorrelation(x: Autocorrelation) -> pd.DataFrame:
-    import pandas as pd
-
     table = pd.DataFrame({"lag": x.lag.ravel(order="F"), "acf": x.acf.ravel(order="F")})
     if x.snames is not None:
         _, first, second = (axis.ravel(order="F") for axis in np.indices(x.acf.shape))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,14 +10,12 @@ from pyboot.core.call import Call, capture_call
 from pyboot.core.coerce import as_floats
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import summary, tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Result
 from pyboot.core.settings import print_digits
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import all_values
 from pyboot.descriptive.overview import VectorSummary, summarise_numbers
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Ecdf(Result):
@@ -80,6 +78,4 @@ def _summarise_ecdf(object: Ecdf) -> VectorSummary:
 
 @tidy.register(Ecdf)
 def _tidy_ecdf(x: Ecdf) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame({"x": x.x, "y": x.y})

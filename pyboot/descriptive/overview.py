@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from pyboot.core.checks import as_count
 from pyboot.core.coerce import as_floats, is_categorical, is_frame, is_instance
 from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_value
 from pyboot.core.generics import no_method, summary, tidy
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
@@ -18,9 +19,6 @@ from pyboot.descriptive.axes import named_columns, without_missing
 from pyboot.descriptive.moments import mean
 from pyboot.descriptive.quantiles import quantile
 from pyboot.stored import made_by
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _TABLE_DIGITS = 12  # a table keeps this many; its `digits` are those of the print-out
 _MISSING = "NA's"
@@ -157,8 +155,6 @@ def _summarise_vector(
 ) -> VectorSummary:
     dtype = getattr(x, "dtype", None)
     if is_instance(dtype, "polars", "Enum") or is_instance(dtype, "polars", "Categorical"):
-        import pandas as pd
-
         levels = list(x.dtype.categories) if is_instance(dtype, "polars", "Enum") else None
         return _summarise_factor(pd.Categorical(x.to_list(), levels), most_levels)
     if is_categorical(x):
@@ -211,16 +207,12 @@ def _summarise_factor(factor: Any, most_levels: int) -> VectorSummary:
 
 @tidy.register(VectorSummary)
 def _tidy_vector(x: VectorSummary) -> pd.DataFrame:
-    import pandas as pd
-
     names = _TIDY_NAMES[: len(x)] if x._kind == "numeric" else x.names
     return pd.DataFrame([x.tolist()], columns=names)
 
 
 @tidy.register(TableSummary)
 def _tidy_table(x: TableSummary) -> pd.DataFrame:
-    import pandas as pd
-
     rows = [
         (name, label, value)
         for name, column in x.columns.items()

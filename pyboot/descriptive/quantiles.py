@@ -11,6 +11,7 @@ import numpy as np
 from pyboot.core.checks import as_count, as_flag, as_number
 from pyboot.core.coerce import as_floats, is_frame
 from pyboot.core.errors import PybootValueError, bad_value
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.axes import (
@@ -109,8 +110,6 @@ def quantile(
         return named_if_any(result[0], reduced_labels(x, axis))
     if not is_frame(x):
         return result
-    import pandas as pd
-
     return pd.DataFrame(result, index=labels and list(labels), columns=reduced_labels(x, axis))
 
 

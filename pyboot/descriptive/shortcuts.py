@@ -11,6 +11,7 @@ import numpy as np
 from pyboot.core.checks import as_count, as_flag
 from pyboot.core.coerce import as_floats, as_vector, is_instance, is_polars, names_of
 from pyboot.core.errors import bad_value, warn
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import named_if_any
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
@@ -64,8 +65,6 @@ def cov2cor(V: Any) -> Any:
         correlations = scales[:, None] * matrix * scales
     correlations.flat[:: len(matrix) + 1] = 1
     if is_instance(V, "pandas", "DataFrame"):
-        import pandas as pd
-
         return pd.DataFrame(correlations, V.index, V.columns, copy=False)
     return correlations
 

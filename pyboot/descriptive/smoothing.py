@@ -8,7 +8,7 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,14 +16,12 @@ from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_choice, as_count, as_flag, as_number
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import bandwidths
 from pyboot.descriptive.axes import all_values
 from pyboot.descriptive.overview import TableSummary, summarise_numbers
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _MOST_POINTS = 2**24
 
@@ -80,8 +78,6 @@ class Density(Result):
 
 @tidy.register(Density)
 def _tidy_density(x: Density) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame({"x": x.x, "y": x.y})
 
 

@@ -6,13 +6,14 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyboot.core.checks import suggestion
 from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.lazy import pd
 from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.contrasts import as_contrasts
 from pyboot.formula.evaluate import ExpressionEvaluator, Functions, Memory
@@ -47,9 +48,6 @@ from pyboot.formula.variables import (
     take_rows,
 )
 from pyboot.stored import keep_former_names
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(eq=False)
@@ -232,8 +230,6 @@ class ModelFrame:
         return names
 
     def _labels_at(self, rows: Any) -> pd.Index:
-        import pandas as pd
-
         index = self.source.index
         return pd.Index(rows) if index is None else index[rows]
 

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from pyboot.core.coerce import as_floats, is_categorical, is_frame, is_instance
 from pyboot.core.errors import PybootTypeError, bad_type, bad_value
+from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number
 from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.collation import collation_key
@@ -193,8 +194,6 @@ def _from_array(name: str, array: NDArray[Any]) -> Variable:
 
 def _from_objects(name: str, array: NDArray[Any]) -> Variable:
     """Find what a column of Python objects holds from its distinct values."""
-    import pandas as pd
-
     try:
         codes, uniques = pd.factorize(array)
     except TypeError:
@@ -250,8 +249,6 @@ def as_python(variable: Variable) -> Any:
         return as_numbers("", variable) if (variable.codes < 0).any() else variable.codes == 1
     if variable.kind == "text":
         return variable.labels()
-    import pandas as pd
-
     is_ordered = variable.kind == "ordered"
     return pd.Categorical.from_codes(variable.codes, list(variable.levels), ordered=is_ordered)
 

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_vector
 from pyboot.htests.result import HTest
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class CountTest(HTest):
@@ -31,8 +29,6 @@ class CountTest(HTest):
 
 @tidy.register(CountTest)
 def _tidy(x: CountTest, /) -> pd.DataFrame:
-    import pandas as pd
-
     row: dict[str, Any] = {"estimate": x.estimate}
     if isinstance(x.estimate, NamedArray):
         row = {f"estimate{k}": value for k, value in enumerate(x.estimate, 1)}

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import textwrap
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.generics import tidy
 from pyboot.core.glance import glance
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_number, format_numbers, format_pvalues, format_vector
 from pyboot.core.result import Result
 from pyboot.core.settings import print_digits
 from pyboot.core.types import FloatArray
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _RELATIONS = {"two.sided": "not equal to", "less": "less than", "greater": "greater than"}
 
@@ -103,8 +101,6 @@ def _named(figures: float | NamedArray, name: str) -> NamedArray:
 @glance.register(HTest)
 @tidy.register(HTest)
 def _tidy(x: HTest, /) -> pd.DataFrame:
-    import pandas as pd
-
     row: dict[str, Any] = {"estimate": x.estimate}
     if isinstance(x.estimate, NamedArray):
         first, second = x.estimate

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_flag
 from pyboot.core.errors import bad_type, describe
 from pyboot.core.generics import coef, nobs
+from pyboot.core.lazy import pd
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.formula.design import DesignMatrix
@@ -23,9 +24,6 @@ from pyboot.formula.selection import is_mask
 from pyboot.formula.terms import as_formula, parse_terms
 from pyboot.formula.variables import Matrix, as_python
 from pyboot.models.generics import df_residual, fitted, residuals, update
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # These let a formula rebuild a response, as in "fitted(fit) + e[i] ~ x".
 FIT_FUNCTIONS = {
@@ -74,8 +72,6 @@ class ModelFit(Result):
     @property
     def model(self) -> pd.DataFrame:
         """The variables on the rows used; a matrix gives one column for each of its own."""
-        import pandas as pd
-
         columns = {}
         for label, variable in self.frame.variables.items():
             if isinstance(variable, Matrix):

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pyboot.core.generics import generic, no_method
+from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @generic

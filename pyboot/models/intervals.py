@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_flag, as_level
 from pyboot.core.labels import position_among
+from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qt
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def chosen_positions(names: Sequence[str], parm: Any, argument: str = "parm") -> list[int]:
@@ -52,8 +50,6 @@ def tidy_coefficients(
     fit: Any, values: FloatArray, df: float, conf_int: bool, conf_level: float
 ) -> pd.DataFrame:
     """A coefficient table under broom's column names, with intervals if asked."""
-    import pandas as pd
-
     names, level = fit.design.names, as_level("conf_level", conf_level)
     headers = ["estimate", "std.error", "statistic", "p.value"][: values.shape[1]]
     table = pd.DataFrame({"term": list(names), **dict(zip(headers, values.T, strict=True))})

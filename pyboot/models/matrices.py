@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.lazy import pd
 from pyboot.formula.design import DesignMatrix, design_matrix
 from pyboot.formula.factors import as_labels, drop_unused
 from pyboot.formula.frame import ModelFrame, model_frame
@@ -16,9 +17,6 @@ from pyboot.formula.splines import SplineBasis
 from pyboot.formula.variables import Factor
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.generics import model_matrix, predict
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @model_matrix.register(ModelFit)
@@ -72,8 +70,6 @@ def _splines_at_new_points(object: SplineBasis, /, newx: Any = None) -> Any:
 
 
 def _as_table(design: DesignMatrix, frame: ModelFrame) -> pd.DataFrame:
-    import pandas as pd
-
     table = pd.DataFrame(design.values, frame.row_labels(), list(design.names), copy=True)
     table.attrs["assign"] = list(design.assign)
     return table

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import (
     format_coefficients,
@@ -24,9 +25,6 @@ from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.formula.frame import ModelFrame
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class QRSummary(Result):

@@ -3,21 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pyboot.core.labels import text_index
+from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray, IntArray
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def labelled(values: FloatArray, rows: Iterable[str], columns: Iterable[str]) -> pd.DataFrame:
     """A copy of a matrix under row and column names."""
-    import pandas as pd
-
     index, header = text_index(rows), text_index(columns)
     return pd.DataFrame(np.array(values, dtype=np.float64), index, header, copy=False)
 

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_number, suggestion
 from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pf
@@ -16,9 +17,6 @@ from pyboot.formula.rewrite import updated_formula
 from pyboot.formula.terms import parse_terms
 from pyboot.formula.wrapping import wrapped_formula
 from pyboot.models.fit import ModelFit
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def droppable_terms(fit: ModelFit, scope: Any = None) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_count, as_flag
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, WarningsOnce, bad_value, warn
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.materiality import INTEGRAL_GAP
 from pyboot.core.printing import format_number
 from pyboot.core.result import Result
@@ -23,9 +24,6 @@ from pyboot.optimizers.peaks import integrate_around_peaks
 from pyboot.optimizers.peaks_kernel import may_miss_mass
 from pyboot.optimizers.quadpack import Integral, quadpack
 from pyboot.optimizers.review import off_the_record
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _EPSILON = sys.float_info.epsilon
 _TOLERANCE = _EPSILON**0.25
@@ -51,8 +49,6 @@ class IntegrateResult(Result):
 
 @tidy.register(IntegrateResult)
 def _tidy_integral(x: IntegrateResult) -> pd.DataFrame:
-    import pandas as pd
-
     row = [x.value, x.abs_error, x.subdivisions, x.message]
     return pd.DataFrame([row], columns=["value", "abs.error", "subdivisions", "message"])
 

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import html
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.errors import warn
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_list, format_matrix, format_text_vector, format_vector
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.optimizers.search import DEGENERATE_SIMPLEX, ITERATION_LIMIT, LINE_SEARCH_FAILED
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 COUNT_NAMES = ("function", "gradient")
 _ROWS_SHOWN = 6
@@ -129,8 +127,6 @@ def _tidy_optim_many(x: OptimManyResult) -> pd.DataFrame:
 
 
 def _tabulate(pars: FloatArray, names: Any, hessians: FloatArray | None) -> pd.DataFrame:
-    import pandas as pd
-
     labels = list(names or (f"parameter{k + 1}" for k in range(pars.shape[1])))
     table = pd.DataFrame({"parameter": labels * len(pars), "value": pars.flatten()})
     if hessians is not None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from pyboot.core.errors import (
     warn,
 )
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.descriptive.minima_kernel import finite_stand_in
 from pyboot.descriptive.roots import find_root
@@ -29,9 +30,6 @@ from pyboot.optimizers.driver_kernel import answer
 from pyboot.optimizers.method import Task
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.review import is_suspect, probe, second_opinion
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class MinimumResult(Listing):
@@ -62,8 +60,6 @@ class RootResult(Listing):
 @tidy.register(MaximumResult)
 @tidy.register(RootResult)
 def _tidy_fields(x: Listing) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame([x.entries()])
 
 

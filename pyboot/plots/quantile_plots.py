@@ -14,6 +14,7 @@ from pyboot.core.checks import as_flag, as_function
 from pyboot.core.coerce import as_vector, flatten
 from pyboot.core.errors import PybootValueError, bad_value, describe
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import all_values
@@ -23,7 +24,6 @@ from pyboot.plots.canvas import drawable, is_drawn, one_panel, straight_line
 from pyboot.plots.style import GUIDE, POINTS, as_style
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
 
 
@@ -36,8 +36,6 @@ class Points(Listing):
 
 @tidy.register(Points)
 def _tidy_points(x: Points) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame({"x": x.x, "y": x.y})
 
 

@@ -6,7 +6,6 @@ A path is the keys that lead to a part, such as ``("X", 0)`` for the first colum
 from __future__ import annotations
 
 import numbers
-import sys
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
@@ -24,6 +23,7 @@ from pyboot.core.coerce import (
 )
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.labels import remember_index
+from pyboot.core.lazy import pd
 from pyboot.core.types import IntArray
 
 Path: TypeAlias = tuple[Any, ...]
@@ -111,7 +111,7 @@ def own(name: str, data: Any) -> Any:
         return data.copy()
     if is_pandas(data):
         fresh = data.copy()
-        fresh.index = sys.modules["pandas"].RangeIndex(len(data))
+        fresh.index = pd.RangeIndex(len(data))
         if data.ndim == 2:
             remember_index(fresh, data.index)
         return fresh
@@ -147,7 +147,7 @@ def take_rows(data: Any, rows: IntArray) -> Any:
     """The given rows, in the type of `data`."""
     if is_pandas(data):
         table = data.take(rows)
-        table.index = sys.modules["pandas"].RangeIndex(len(rows))  # reset_index would copy again
+        table.index = pd.RangeIndex(len(rows))  # reset_index would copy again
         return table
     if type(data) is dict:
         return {key: take_rows(column, rows) for key, column in data.items()}

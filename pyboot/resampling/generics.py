@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_level
 from pyboot.core.errors import WarningsOnce, warn
 from pyboot.core.generics import confint, summary, tidy, vcov
+from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
 from pyboot.resampling.result import BootResult
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _INTERVAL_FIELDS = {"perc": "percent", "bca": "bca", "basic": "basic", "norm": "normal"}
 _BROOM_TITLES = {
@@ -33,8 +31,6 @@ def _tidy(
     conf_method: str = "perc",
     exponentiate: bool = False,
 ) -> pd.DataFrame:
-    import pandas as pd
-
     columns = {_BROOM_TITLES[k.strip()]: np.array(values) for k, values in result.table().items()}
     level = as_level("conf_level", conf_level)
     method = as_choice("conf_method", conf_method, list(_INTERVAL_FIELDS))

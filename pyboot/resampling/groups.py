@@ -12,6 +12,7 @@ import numpy as np
 from pyboot.core.checks import suggestion
 from pyboot.core.coerce import is_categorical, is_instance, is_pandas, is_polars
 from pyboot.core.errors import PybootError, PybootValueError, bad_type, bad_value
+from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.data import Path, columns_of, count_rows_of, part_at, take_rows, with_part
 
@@ -194,8 +195,6 @@ def labels_like(column: Any, labels: IntArray) -> Any:
         return labels
     if isinstance(column, np.ndarray):
         return labels.astype(str)
-    import pandas as pd
-
     if labels.min() != 1 or not np.bincount(labels)[1:].all():  # they are not 1..G
         return pd.Categorical(labels)
     return pd.Categorical.from_codes(labels - 1, dtype=_levels_up_to(labels.max()), validate=False)
@@ -203,8 +202,6 @@ def labels_like(column: Any, labels: IntArray) -> Any:
 
 @functools.lru_cache(maxsize=4)  # finding the levels takes longer than stacking the clusters
 def _levels_up_to(count: int) -> Any:
-    import pandas as pd
-
     return pd.CategoricalDtype(np.arange(1, count + 1))
 
 

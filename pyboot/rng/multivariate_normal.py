@@ -11,6 +11,7 @@ import numpy as np
 from pyboot.core.checks import as_choice, as_flag, as_function, require_memory
 from pyboot.core.coerce import as_floats, as_vector, is_instance, names_of
 from pyboot.core.errors import RDifferenceWarning, bad_value, warn
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.rng import continuous
@@ -79,8 +80,6 @@ def rmvnorm(
     draws = scores.reshape((count, p), order=order) @ root
     draws += means
     if names := names_of(mean):
-        import pandas as pd
-
         return pd.DataFrame(draws, columns=names)
     return draws
 

@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import html
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
+from pyboot.core.lazy import pd
 from pyboot.core.printing.numbers import format_number
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def notebook_view(

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core import printing
 from pyboot.core.call import Call
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Autoregression(Result):
@@ -61,8 +59,6 @@ class Autoregression(Result):
 
 @tidy.register(Autoregression)
 def _tidy_autoregression(x: Autoregression) -> pd.DataFrame:
-    import pandas as pd
-
     if x.snames is None:
         errors = np.empty(0) if x.asy_var_coef is None else np.sqrt(x.asy_var_coef.diagonal())
         terms = [f"ar{lag}" for lag in range(1, x.order + 1)]

@@ -7,13 +7,14 @@ import math
 import re
 import sys
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.call import capture_call
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import coef, summary, tidy, vcov
+from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number, format_numbers, format_text_matrix, zapsmall
 from pyboot.formula.frame import ModelFrame
 from pyboot.models.fit import ModelFit
@@ -21,9 +22,6 @@ from pyboot.models.linear.fit import LinearFit, lm
 from pyboot.models.linear.variance_analysis import effects_by_term
 from pyboot.models.summaries import missing_lines
 from pyboot.models.terms_tests import upper_f
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class ExperimentFit(LinearFit):

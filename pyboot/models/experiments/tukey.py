@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from pyboot.core.call import Call
 from pyboot.core.checks import as_choice, as_flag, as_level
 from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.printing import format_matrix, format_number, round_decimals
 from pyboot.core.result import Result
@@ -20,9 +21,6 @@ from pyboot.formula.variables import Factor
 from pyboot.models.experiments.studentized_range import critical_range, upper_tail
 from pyboot.models.linear.fit import LinearFit
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _COLUMNS = ("diff", "lwr", "upr", "p adj")
 _MOST_MEANS = 500
@@ -173,8 +171,6 @@ def _adjusted_effects(fit: LinearFit, term: tuple[str, ...]) -> FloatArray | Non
 
 @tidy.register(TukeyComparisons)
 def _tidy(x: TukeyComparisons, /) -> pd.DataFrame:
-    import pandas as pd
-
     rows = [
         (term, pair, 0.0, *row)
         for term, figures in x.figures.items()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from pyboot.core.checks import as_choice
 from pyboot.core.coerce import as_floats
 from pyboot.core.errors import PybootValueError, unwarned
 from pyboot.core.generics import coef, confint, nobs, tidy, vcov
+from pyboot.core.lazy import pd
 from pyboot.core.likelihood import LogLik, logLik
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_numbers, format_text_matrix
@@ -18,9 +19,6 @@ from pyboot.core.types import FloatArray
 from pyboot.models.fitting.inversion import invert, is_on_integers
 from pyboot.models.fitting.request import Request, read_sample
 from pyboot.models.intervals import wald_intervals
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class FitdistrResult(Result):
@@ -38,8 +36,6 @@ class FitdistrResult(Result):
     @property
     def vcov(self) -> pd.DataFrame:
         """The covariance matrix of the estimates."""
-        import pandas as pd
-
         names = self.estimate.names
         return pd.DataFrame(self.covariance.copy(), index=names, columns=names)
 
@@ -129,7 +125,5 @@ def _intervals(
 
 @tidy.register(FitdistrResult)
 def _tidy_fit(fit: FitdistrResult) -> pd.DataFrame:
-    import pandas as pd
-
     columns = {"estimate": np.array(fit.estimate), "std.error": np.array(fit.sd)}
     return pd.DataFrame({"term": fit.estimate.names, **columns})

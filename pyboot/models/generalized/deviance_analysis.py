@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import itertools
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_number
 from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
+from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq
 from pyboot.models.generalized.fit import GeneralizedFit
@@ -24,9 +25,6 @@ from pyboot.models.terms_tests import (
     droppable_terms,
     upper_f,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 Columns = dict[str, Any]
 

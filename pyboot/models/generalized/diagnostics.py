@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from pyboot.core.errors import bad_type
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generics import residuals
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class GeneralizedDiagnostics(Listing):
@@ -31,8 +28,6 @@ class GeneralizedDiagnostics(Listing):
 
 @tidy.register(GeneralizedDiagnostics)
 def _tidy(x: GeneralizedDiagnostics, /) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame({"res": x.res, "rd": x.rd, "rp": x.rp, "cook": x.cook, "h": x.h})
 
 

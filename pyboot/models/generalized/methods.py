@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice
 from pyboot.core.generics import nobs
+from pyboot.core.lazy import pd
 from pyboot.core.likelihood import LogLik, logLik
 from pyboot.core.types import FloatArray
 from pyboot.models.generalized.fit import GeneralizedFit
@@ -17,9 +18,6 @@ from pyboot.models.generics import deviance, fitted, hatvalues, predict, residua
 from pyboot.models.inference.coefficient_tests import default_df
 from pyboot.models.inference.sandwich import robust_covariance, vcovHC
 from pyboot.models.linear.diagnostics import padded
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
 

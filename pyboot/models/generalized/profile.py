@@ -8,13 +8,14 @@ refit along the grid fails or stops short, they are solved for, and replace any 
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_level
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.generics import confint, tidy
+from pyboot.core.lazy import pd
 from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
@@ -25,9 +26,6 @@ from pyboot.models.generalized.path import follow_r, is_stationary, without_colu
 from pyboot.models.generalized.summaries import summarise
 from pyboot.models.intervals import chosen_positions, exponentiated, tidy_coefficients
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _STEPS_TO_TARGET = 5
 _MOST_STEPS = 9

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_flag, as_positive
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import coef, summary, tidy, vcov
+from pyboot.core.lazy import pd
 from pyboot.core.printing import (
     format_number,
     format_numbers,
@@ -21,9 +22,6 @@ from pyboot.models.generalized.methods import typed_residuals
 from pyboot.models.inference.wald import wald_columns, wald_table
 from pyboot.models.summaries import QRSummary, missing_lines
 from pyboot.models.tables import labelled, with_aliased
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _FROM_THE_FIT = (
     "call",

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_matrix, format_number, format_numbers, format_text_matrix
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _DISTANCES = ("Kolmogorov-Smirnov", "Cramer-von Mises", "Anderson-Darling")
 _CRITERIA = ("Akaike's Information Criterion", "Bayesian Information Criterion")
@@ -55,8 +53,6 @@ class GoodnessOfFit(Result):
     @property
     def chisqtable(self) -> pd.DataFrame | None:
         """The observed and expected counts of each cell."""
-        import pandas as pd
-
         if self.counts is None or self.chisqbreaks is None:
             return None
         ends = [format_number(float(f"{end:.4g}"), 15) for end in self.chisqbreaks]
@@ -109,7 +105,5 @@ def _in_a_row(values: Any) -> str:
 
 @tidy.register(GoodnessOfFit)
 def _tidy(x: GoodnessOfFit, /) -> pd.DataFrame:
-    import pandas as pd
-
     columns = {name: np.array(vars(x)[name]) for name in _TIDY if vars(x)[name] is not None}
     return pd.DataFrame({"fit": list(x.fitnames), **columns})

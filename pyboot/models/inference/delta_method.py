@@ -13,6 +13,7 @@ from pyboot.core import generics
 from pyboot.core.checks import as_flag, as_level, as_number, suggestion
 from pyboot.core.coerce import as_vector, is_instance, names_of
 from pyboot.core.errors import PybootError, PybootValueError, bad_type, bad_value, warn
+from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pnorm, qnorm
 from pyboot.formula.parser import parse_expression
@@ -23,8 +24,6 @@ from pyboot.models.intervals import percent_labels
 from pyboot.models.tables import with_aliased
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from pyboot.formula.differentiation import Differential
 
 _ROUNDING = 1e-10  # a variance this far below zero, beside its terms, is zero

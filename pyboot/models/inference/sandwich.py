@@ -7,7 +7,7 @@ Statistical Software 11(10), and for HC4m and HC5, Cribari-Neto and da Silva (20
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,12 +15,10 @@ from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.generics import generic, no_method
+from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.linear.fit import LinearFit
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _TYPES = ("HC3", "const", "HC", "HC0", "HC1", "HC2", "HC4", "HC4m", "HC5")
 _FULL_LEVERAGE = 1 - sys.float_info.epsilon**0.5

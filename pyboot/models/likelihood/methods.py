@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.generics import coef, nobs, summary, tidy, vcov
 from pyboot.core.glance import glance, one_row
+from pyboot.core.lazy import pd
 from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
 from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL
 from pyboot.core.named_array import NamedArray
@@ -39,9 +40,6 @@ from pyboot.models.parametric.variables import changed, updated_formula
 from pyboot.models.profiling.result import tidy_with_limits
 from pyboot.models.tables import labelled
 from pyboot.rng import with_seed
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 coef.register(LikelihoodSummary, lambda object: object.coef)
 vcov.register(LikelihoodFit, lambda object: object.vcov)
@@ -173,8 +171,6 @@ def _simulate(
     newdata: Any = None,
     newparams: Any = None,
 ) -> pd.DataFrame:
-    import pandas as pd
-
     model, nsim = formula_of(object, "simulate"), as_count("nsim", nsim, 1)
     require_memory("The simulations", 64.0 * model.n * nsim)
     with contextlib.nullcontext() if seed is None else with_seed(seed):

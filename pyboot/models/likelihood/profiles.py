@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from pyboot.core.checks import as_choice, as_count, as_level, as_positive
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import WarningsOnce, bad_value, unwarned
 from pyboot.core.generics import confint
+from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
 from pyboot.models.fitting.result import FitdistrResult
 from pyboot.models.intervals import chosen_positions, wald_intervals
@@ -21,9 +22,6 @@ from pyboot.models.profiling.grids import EvenGrid
 from pyboot.models.profiling.result import Profile, profile, solved_intervals, surface_of, traced
 from pyboot.models.profiling.surface import Refit, Surface
 from pyboot.optimizers.arguments import read_bounds
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class LikelihoodSurface(Surface):

@@ -7,12 +7,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.call import Call
 from pyboot.core.errors import PybootValueError, WarningsOnce, warn
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_number, format_vector
 from pyboot.core.result import Result, read_only
@@ -23,9 +24,6 @@ from pyboot.models.likelihood.dialects import Stats4
 from pyboot.models.likelihood.functions import Likelihood
 from pyboot.models.likelihood.search import Minimum, Search
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 HESSIANS = {"numDeriv": information.by_extrapolation, "optimHess": information.by_optim}
 

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 from pyboot.models.linear.fit import LinearFit
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class BoxCox(Listing):
@@ -25,8 +23,6 @@ class BoxCox(Listing):
 
 @tidy.register(BoxCox)
 def _tidy(x: BoxCox, /) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame({"lambda": x.x, "logLik": x.y})
 
 

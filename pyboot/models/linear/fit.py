@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_choice, as_flag, as_number
 from pyboot.core.errors import PybootValueError, bad_value
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray, with_names
 from pyboot.core.printing import (
     format_numbers,
@@ -27,9 +28,6 @@ from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.least_squares import QR, LeastSquaresSolution, solve_weighted
 from pyboot.models.linear.aliasing import DEFAULT_TOL, reconsidered
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class LeastSquaresFit(ModelFit):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pyboot.core.checks import as_choice, as_flag, as_number
 from pyboot.core.coerce import as_floats, is_frame, is_pandas
 from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.generics import coef, tidy
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import with_names
 from pyboot.core.printing import format_list, format_vector
 from pyboot.core.result import Result, read_only
@@ -21,9 +22,6 @@ from pyboot.formula.floats import all_usable
 from pyboot.models.generics import df_residual, fitted, residuals
 from pyboot.models.least_squares import QR, LeastSquaresSolution, least_squares
 from pyboot.models.linear.aliasing import DEFAULT_TOL, reconsidered
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class MatrixFit(Result):
@@ -162,8 +160,6 @@ df_residual.register(MatrixFit, lambda object: object.df_residual)
 
 @tidy.register(MatrixFit)
 def _tidy(x: MatrixFit, /) -> pd.DataFrame:
-    import pandas as pd
-
     columns = x.solution.coefficients.reshape(len(x.names), -1).T
     suffixes = [""] if len(columns) == 1 else [str(k + 1) for k in range(len(columns))]
     estimates = {f"estimate{k}": column for k, column in zip(suffixes, columns, strict=True)}

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_count, as_flag, require_memory
 from pyboot.core.errors import PybootValueError
 from pyboot.core.generics import confint, nobs, tidy, vcov
+from pyboot.core.lazy import pd
 from pyboot.core.likelihood import LogLik, logLik
 from pyboot.core.types import FloatArray
 from pyboot.models.generics import deviance, fitted, predict, residuals, simulate
@@ -18,9 +19,6 @@ from pyboot.models.intervals import exponentiated, tidy_coefficients, wald_inter
 from pyboot.models.linear.fit import LeastSquaresFit, LinearFit
 from pyboot.models.linear.summaries import coefficient_table, warn_if_perfect
 from pyboot.models.tables import labelled, with_aliased
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @fitted.register(LeastSquaresFit)
@@ -89,8 +87,6 @@ def normal_log_likelihood(object: LinearFit, /, REML: bool = False) -> LogLik:
 @simulate.register(LinearFit)
 @np.errstate(divide="ignore", invalid="ignore")
 def _simulate(object: LinearFit, /, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
-    import pandas as pd
-
     from pyboot.rng import rnorm, with_seed
 
     frame, nsim = object.frame, as_count("nsim", nsim, 1)

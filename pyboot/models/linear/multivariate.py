@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.errors import PybootValueError
 from pyboot.core.generics import coef, confint, summary, tidy, vcov
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
@@ -20,9 +21,6 @@ from pyboot.models.linear.summaries import LinearSummary
 from pyboot.models.linear.variance_analysis import effects_by_term
 from pyboot.models.tables import labelled, with_aliased
 from pyboot.models.terms_tests import anova_table, upper_f
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class MultivariateSummary(Result):
@@ -65,8 +63,6 @@ def _coef(object: MultivariateSummary, /) -> Any:
 def _tidy_summary(
     x: MultivariateSummary, /, conf_int: bool = False, conf_level: float = 0.95
 ) -> pd.DataFrame:
-    import pandas as pd
-
     tables = [tidy(part, conf_int, conf_level) for part in x]
     stacked = pd.concat(tables, keys=x.names, names=["response"])
     return stacked.reset_index(level=0).reset_index(drop=True)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from pyboot.core.call import Call
 from pyboot.core.checks import as_flag
 from pyboot.core.errors import bad_value, warn
 from pyboot.core.generics import coef, summary, tidy, vcov
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import (
     format_pvalues,
@@ -26,9 +26,6 @@ from pyboot.models.summaries import (
     scale_lines,
 )
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
 

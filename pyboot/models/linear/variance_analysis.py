@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_number
 from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
+from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq
 from pyboot.models.generics import anova, drop1
@@ -21,9 +22,6 @@ from pyboot.models.terms_tests import (
     droppable_terms,
     upper_f,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @anova.register(LinearFit)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, warn
 from pyboot.core.generics import coef, nobs, summary, tidy, vcov
 from pyboot.core.glance import glance, one_row
+from pyboot.core.lazy import pd
 from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pf
@@ -21,9 +22,6 @@ from pyboot.models.nonlinear.result import NonlinearFit, NonlinearSummary
 from pyboot.models.parametric.variables import changed, updated_formula
 from pyboot.models.profiling.result import tidy_with_limits
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 coef.register(NonlinearFit, lambda object: object.coefficients.copy())
 coef.register(NonlinearSummary, lambda object: object.coefficients)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_count, as_level, as_positive
 from pyboot.core.errors import PybootValueError
 from pyboot.core.generics import confint
+from pyboot.core.lazy import pd
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
 from pyboot.models.intervals import chosen_positions
@@ -22,9 +23,6 @@ from pyboot.models.profiling.grids import SecantGrid
 from pyboot.models.profiling.result import Profile, cutoff_for, profile, surface_of, traced
 from pyboot.models.profiling.surface import Refit, Surface
 from pyboot.optimizers.review import off_the_record
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @surface_of.register(NonlinearFit)

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import (
     format_coefficients,
@@ -26,9 +27,6 @@ from pyboot.models.nonlinear.fitting import Settings
 from pyboot.models.nonlinear.gauss_newton import Stop
 from pyboot.models.summaries import correlation_lines, correlations, missing_lines
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
 

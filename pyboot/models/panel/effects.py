@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice
 from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.generics import summary, tidy
+from pyboot.core.lazy import pd
 from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_coefficients, format_matrix, format_vector, model_digits
@@ -21,9 +22,6 @@ from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.summaries import supplied_covariance
 from pyboot.models.panel.transforms import EFFECTS
 from pyboot.stored import made_by
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class FixedEffects(NamedArray):

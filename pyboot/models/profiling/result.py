@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_flag, as_level
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.generics import confint, generic, no_method, tidy
+from pyboot.core.lazy import pd
 from pyboot.core.printing import format_matrix
 from pyboot.core.result import Result, read_only
 from pyboot.core.types import FloatArray
@@ -19,9 +20,6 @@ from pyboot.models.profiling.grids import Grid
 from pyboot.models.profiling.limits import checked_limits, solved_limits
 from pyboot.models.profiling.surface import Held, Surface
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @generic
@@ -88,8 +86,6 @@ class Profile(Result):
         return iter(self.traces)
 
     def __getitem__(self, name: str | int) -> pd.DataFrame:
-        import pandas as pd
-
         profiled = list(self.traces)
         trace = self.traces[profiled[chosen_positions(profiled, name, "The parameter")[0]]]
         return pd.DataFrame(trace.copy(), columns=[self.root_name, *self.names])
@@ -157,8 +153,6 @@ def _confint(object: Profile, /, parm: Any = None, level: float = 0.95) -> pd.Da
 @tidy.register(Profile)
 def _tidy(x: Profile, /) -> pd.DataFrame:
     """One row for each point, with `focal` the value of the `term` that was held."""
-    import pandas as pd
-
     parts = [
         pd.DataFrame({"term": name, "focal": x.curve(name)[0], x.root_name: x.curve(name)[1]})
         for name in x

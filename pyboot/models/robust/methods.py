@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.generics import coef, confint, summary, tidy, vcov
+from pyboot.core.lazy import pd
 from pyboot.core.likelihood import logLik
 from pyboot.core.printing import format_numbers, format_text_matrix, model_digits, round_decimals
 from pyboot.core.result import Result
@@ -21,9 +22,6 @@ from pyboot.models.linear.prediction import LinearModel, predict_linear
 from pyboot.models.robust.fit import RobustFit
 from pyboot.models.summaries import correlation_lines, correlations, format_residuals, scale_lines
 from pyboot.models.tables import labelled, with_aliased
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _COLUMNS = ("Value", "Std. Error", "t value")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from pyboot.core.checks import as_flag
 from pyboot.core.coerce import as_floats, is_frame
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import nobs, summary, tidy
+from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number, round_decimals
 from pyboot.core.result import Listing, Result
 from pyboot.core.types import FloatArray
@@ -18,9 +19,6 @@ from pyboot.models.fit import FIT_FUNCTIONS
 from pyboot.models.generics import fitted, predict, residuals
 from pyboot.models.smoothers.loess_direct import smoother_row
 from pyboot.models.smoothers.loess_fit import LoessFit, predictor_matrix
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class LoessPrediction(Listing):
@@ -135,8 +133,6 @@ def _summary(object: LoessFit, /) -> LoessSummary:
 
 @tidy.register(LoessFit)
 def _tidy(x: LoessFit, /) -> pd.DataFrame:
-    import pandas as pd
-
     figures = {"span": x.pars.span, "enp": x.enp, "sigma": x.s, "trace.hat": x.trace_hat}
     return pd.DataFrame([figures | {"nobs": x.n}])
 
@@ -148,6 +144,4 @@ def _tidy_summary(x: LoessSummary, /) -> pd.DataFrame:
 
 @tidy.register(LoessPrediction)
 def _tidy_prediction(x: LoessPrediction, /) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame({"fit": x.fit, "se.fit": x.se_fit})

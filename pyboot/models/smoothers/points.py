@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +12,9 @@ from pyboot.core.alignment import require_same_order
 from pyboot.core.coerce import as_floats, as_vector, is_pandas
 from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Curve(Listing):
@@ -28,8 +26,6 @@ class Curve(Listing):
 
 @tidy.register(Curve)
 def _tidy(x: Curve, /) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame({"x": x.x, "y": x.y})
 
 

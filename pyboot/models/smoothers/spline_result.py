@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -10,15 +10,13 @@ from pyboot.core.call import Call
 from pyboot.core.checks import as_choice, as_count
 from pyboot.core.coerce import as_vector
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number
 from pyboot.core.result import Listing, Result
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.splines import natural_values
 from pyboot.models.generics import fitted, hatvalues, predict, residuals
 from pyboot.models.smoothers.points import Curve
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class SplineData(Listing):
@@ -109,21 +107,15 @@ def _hatvalues(model: SmoothSpline, /) -> FloatArray:
 
 @tidy.register(SmoothSpline)
 def _tidy(x: SmoothSpline, /) -> pd.DataFrame:
-    import pandas as pd
-
     figures = {"df": x.df, "lambda": x.lambda_, "cv.crit": x.cv_crit, "pen.crit": x.pen_crit}
     return pd.DataFrame([figures | {"crit": x.crit, "spar": x.spar, "nobs": x.n}])
 
 
 @tidy.register(SplineData)
 def _tidy_data(x: SplineData, /) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame(x.entries())
 
 
 @tidy.register(SplineCoefficients)
 def _tidy_coefficients(x: SplineCoefficients, /) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame({"estimate": x.coef})

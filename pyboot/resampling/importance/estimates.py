@@ -7,13 +7,14 @@ weights scaled to a mean of 1; and regression, with the weights as a control var
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import mean, running_totals
@@ -29,9 +30,6 @@ from pyboot.resampling.result.selection import (
     present_replicates,
     replicates_of,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _DEFAULT_LEVELS = (0.01, 0.025, 0.05, 0.95, 0.975, 0.99)
 
@@ -230,13 +228,9 @@ def _last_within(ordered: FloatArray, totals: FloatArray, ranks: FloatArray) -> 
 
 @tidy.register(Moments)
 def _tidy_moments(x: Moments) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame({"moment": ["mean", "variance"], **vars(x)})
 
 
 @tidy.register(Probabilities | Quantiles)
 def _tidy_estimates(x: Probabilities | Quantiles) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame(vars(x))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,14 +19,12 @@ from pyboot.core.errors import (
     warn_unused,
 )
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.resampling.groups import members, stratum_codes
 from pyboot.resampling.result.selection import as_influence
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _LARGEST_EXPONENT = 700.0
 _MISS_THAT_R_ACCEPTS = 1e-3
@@ -171,8 +169,6 @@ class _TiltedFamily:
 
 @tidy.register(Tilt)
 def _tidy_tilt(x: Tilt) -> pd.DataFrame:
-    import pandas as pd
-
     p = np.atleast_2d(x.p)
     tilts, units = p.shape
     return pd.DataFrame(

@@ -6,13 +6,14 @@ Davison and Hinkley (1997), section 3.10.1.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_flag, require_memory
 from pyboot.core.errors import PybootTypeError, warn, warn_unused
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.printing import format_matrix, model_digits
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
@@ -26,9 +27,6 @@ from pyboot.resampling.result.selection import (
     present_replicates,
     replicates_of,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _DEFAULT_LEVELS = (0.05, 0.1, 0.16, 0.5, 0.84, 0.9, 0.95)
 
@@ -68,8 +66,6 @@ class JackAfterBoot(Result):
 
 @tidy.register(JackAfterBoot)
 def _tidy(x: JackAfterBoot) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame(x.columns()).rename_axis("position").reset_index()
 
 

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.coerce import as_floats
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.result.selection import as_result, position_of
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class Envelope(Listing):
@@ -155,8 +153,6 @@ def _overall_rank(escapes: FloatArray, allowed: float) -> int:
 
 @tidy.register(Envelope)
 def _tidy_envelope(x: Envelope) -> pd.DataFrame:
-    import pandas as pd
-
     columns = ("point.low", "point.high", "overall.low", "overall.high")
     table = pd.DataFrame(np.vstack([x.point[::-1], x.overall[::-1]]).T, columns=columns)
     return table.rename_axis("position").reset_index()

@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.call import Call
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number, format_numbers, round_decimals
 from pyboot.core.printing.notebook import notebook_view
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # Each field of the result, in R's order: its title, and the indent of that title in the table.
 KINDS = {
@@ -152,8 +150,6 @@ def _percent(level: float) -> str:
 
 @tidy.register(Interval)
 def _tidy_interval(x: Interval) -> pd.DataFrame:
-    import pandas as pd
-
     figures = np.atleast_1d(x.conf, x.lower, x.upper)
     columns = dict(zip(("conf.level", "conf.low", "conf.high"), figures, strict=True))
     return pd.DataFrame({"method": x.kind, **columns})
@@ -161,8 +157,6 @@ def _tidy_interval(x: Interval) -> pd.DataFrame:
 
 @tidy.register(BootIntervals)
 def _tidy_intervals(x: BootIntervals) -> pd.DataFrame:
-    import pandas as pd
-
     table = pd.concat(map(tidy, x.intervals()), ignore_index=True)
     table.insert(0, "term", x.term)
     table.insert(1, "estimate", x.t0)

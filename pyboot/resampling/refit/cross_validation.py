@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_function, as_number
 from pyboot.core.errors import RDifferenceWarning, WarningsOnce, bad_type, bad_value, warn
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.printing import format_list
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
@@ -20,9 +21,6 @@ from pyboot.models.refittable import refittable
 from pyboot.resampling.data import take_rows
 from pyboot.rng.sampling import sample_positions
 from pyboot.rng.state import STREAM
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class CrossValidation(Result):
@@ -119,6 +117,4 @@ def _fold_count(K: Any, n: int) -> int:
 
 @tidy.register(CrossValidation)
 def _tidy(x: CrossValidation) -> pd.DataFrame:
-    import pandas as pd
-
     return pd.DataFrame({"K": [x.K], "estimate": x.delta[:1], "adjusted": x.delta[1:]})

@@ -10,7 +10,6 @@ from __future__ import annotations
 import copy
 import dataclasses
 import functools
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from types import ModuleType
@@ -23,6 +22,7 @@ from pyboot.core.arguments import copier, is_log, snapshot, with_arguments
 from pyboot.core.checks import as_function
 from pyboot.core.coerce import is_instance, is_pandas
 from pyboot.core.errors import PybootValueError
+from pyboot.core.lazy import pd
 from pyboot.resampling.data import own
 from pyboot.resampling.statistic.reach import Reach, is_library
 from pyboot.resampling.statistic.trials import agree, trial
@@ -151,7 +151,7 @@ def _require_order(name: str, value: Any, index: Any) -> None:
 
 
 def _is_fresh(index: Any) -> bool:
-    return bool(index.equals(sys.modules["pandas"].RangeIndex(len(index))))
+    return bool(index.equals(pd.RangeIndex(len(index))))
 
 
 def _renumbered(value: Any, labels: Any, partly: bool = False, seen: Any = None) -> Any:
@@ -186,7 +186,7 @@ def _renumbered(value: Any, labels: Any, partly: bool = False, seen: Any = None)
 def _positions(index: Any, labels: Any, partly: bool) -> Any:
     """`index` with each of the data's labels replaced by its position, and others out of range."""
     if index.equals(labels):
-        return sys.modules["pandas"].RangeIndex(len(index))
+        return pd.RangeIndex(len(index))
     if not partly or index.nlevels != labels.nlevels:
         return index
     is_found = labels.isin(index)
@@ -194,7 +194,7 @@ def _positions(index: Any, labels: Any, partly: bool) -> Any:
         return index  # a look-up table, which has few of the labels
     places = {label: place for place, label in enumerate(labels)}
     beyond = len(labels) + np.arange(len(index))
-    return sys.modules["pandas"].Index(list(map(places.get, index, beyond)))
+    return pd.Index(list(map(places.get, index, beyond)))
 
 
 def copier_for(data: Any, function: Any) -> Callable[[], Any]:
@@ -208,7 +208,6 @@ def _may_share_cells(function: Any, table: Any) -> bool:
     It is off by default before pandas 3. It never covers ``.array``, nor the ``.values`` of
     categorical and nullable columns.
     """
-    pd = sys.modules["pandas"]
     if table.size <= _FEW_CELLS:
         return False
     if int(pd.__version__.partition(".")[0]) < 3 and pd.options.mode.copy_on_write is not True:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_count, as_function, as_number, require_memory
 from pyboot.core.errors import RDifferenceWarning, WarningsOnce, bad_value, warn
 from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import named_if_any
 from pyboot.core.printing import format_matrix, format_vector
 from pyboot.core.result import Listing
@@ -23,9 +24,6 @@ from pyboot.descriptive import mean, sd, var
 from pyboot.resampling.data import count_rows_of, own_rows, take_rows
 from pyboot.resampling.statistic.layout import Layout, read_value
 from pyboot.rng.sampling import sample_positions
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class _ThetaResult(Listing):
@@ -45,8 +43,6 @@ class _ThetaResult(Listing):
         return format_vector(value, value.names) if hasattr(value, "names") else value
 
     def _tidy(self, columns: dict[str, Any]) -> pd.DataFrame:
-        import pandas as pd
-
         table = pd.DataFrame({name: np.ravel(values) for name, values in columns.items()})
         table.insert(0, "term", self.names or [f"theta{k + 1}" for k in range(len(table))])
         return table
