@@ -96,7 +96,8 @@ def empinf(
     evaluator = evaluator_of(result)
     if statistic is not None or stype is not None or kwargs:
         evaluator = evaluator.replace(statistic=statistic, stype=stype, kwargs=kwargs)
-    is_altered = evaluator.statistic is not result.statistic or not _repeats(kwargs, result)
+    is_new = evaluator.statistic is not evaluator_of(result).statistic
+    is_altered = is_new or not _repeats(kwargs, result)
     if t is not None or kind == "reg":
         if is_altered:
             raise PybootValueError("The regression uses the replicates: it takes no statistic.")
