@@ -198,7 +198,7 @@ def test_a_result_pickles_and_gives_bca():
 def test_a_table_that_was_sorted_since_the_fit_is_not_read():
     d = D.copy()
     fit = smf.ols("y ~ x", d).fit()
-    d.sort_values("y", inplace=True)
+    d.index = d.index[::-1]  # what sorting in place would do to the labels
     with pytest.raises(ValueError, match="cluster"):
         pb.Boot(fit, cluster="firm")
 
