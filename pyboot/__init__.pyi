@@ -202,6 +202,7 @@ from .resampling import boot_concat as boot_concat
 from .resampling import freq_array as freq_array
 from .resampling import resample_clusters as resample_clusters
 from .resampling import tsboot as tsboot
+from .resampling.censored import censboot as censboot
 from .resampling.cluster_robust import boottest as boottest
 from .resampling.cluster_robust import vcovCL as vcovCL
 from .resampling.importance import exp_tilt as exp_tilt

@@ -177,6 +177,10 @@ def valid_calls():
         "smooth_f": ([20, b], {}),
         "tidy": ([b], {"conf_int": True, "conf_level": 0.8}),
         "tilt_boot": ([X, by_index, [29, 9, 9]], {}),
+        "censboot": (
+            [{"t": [1.0, 2, 4, 7], "s": [1, 0, 1, 1]}, lambda d: d["t"].sum(), 9],
+            {"sim": "cond"},
+        ),
         "tsboot": ([X, pb.mean, 9, 2, "fixed"], {}),
         "uniroot": ([np.cos, [1, 2]], {}),
         "update": ([fit, ". ~ . + t"], {"data": FRAME}),

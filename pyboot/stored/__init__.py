@@ -37,6 +37,7 @@ _AREAS = (
     "optimizers",
     "resampling",
     "refit",
+    "censored",
     "tidyverse",
     "assessment",
     "statistics",

@@ -63,6 +63,7 @@ def runs(x, cars):
         ),
         "joined": pb.boot_concat(plain, pb.boot(x, pb.mean, 50)),
         "tilted": pb.tilt_boot(x, weighted, [49, 25, 25], stype="w"),
+        "censored cases": pb.censboot(np.column_stack([x, x > pb.median(x)]), pb.mean, 25),
         "fixed blocks": pb.tsboot(x, pb.mean, 25, l=3, sim="fixed"),
         "geometric blocks": pb.tsboot(x, pb.mean, 25, l=3, sim="geom"),
         "scrambled": pb.tsboot(x, pb.median, 25, sim="scramble", norm=False),
