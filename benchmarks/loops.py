@@ -197,7 +197,7 @@ RESAMPLING = [
          "boot(city, ratio, 999)$t[999]",
          lambda: pb.boot({"u": city["u"], "x": city["x"]}, ratio, 999).t[-1, 0], 2),
     loop("`boot` and BCa limits of a mean, n = 30", 8,
-         "boot.ci(boot(rexp(30), function(d, i) mean(d[i]), 999), type = 'bca')$bca[4]",
+         "{ x <- rexp(30); boot.ci(boot(x, function(d, i) mean(d[i]), 999), type = 'bca')$bca[4] }",
          lambda: pb.boot_ci(pb.boot(pb.rexp(30), lambda d, i: pb.mean(d[i]), 999),
                             type="bca").bca.lower),
     loop("`tsboot` of a mean, in blocks", 5,
