@@ -152,8 +152,8 @@ class ReplicateTable:
 class Progress:
     """Shows a bar: always, never, or (None) once a run in a terminal or notebook proves long."""
 
-    def __init__(self, total: int, show: bool | None) -> None:
-        self._total = total
+    def __init__(self, total: int, show: bool | None, title: str | None = None) -> None:
+        self._total, self._title = total, title
         self._bar: Any = None
         self._stays = bool(show)
         if show is None:
@@ -168,7 +168,11 @@ class Progress:
             from tqdm import tqdm
 
             self._bar = tqdm(
-                total=self._total, initial=finished, unit=" replicates", leave=self._stays
+                desc=self._title,
+                total=self._total,
+                initial=finished,
+                unit=" replicates",
+                leave=self._stays,
             )
         self._bar.update(finished - self._bar.n)
         self._due = monotonic() + _REFRESH_SECONDS

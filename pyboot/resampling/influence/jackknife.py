@@ -7,31 +7,30 @@ for strata, section 3.2.1.
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.resampling.execution.replicates import Plan, ReplicateTable
+from pyboot.resampling.execution.run import fill_table
+from pyboot.resampling.influence import shortcuts
 from pyboot.resampling.result.selection import position_of
+from pyboot.resampling.schemes.base import Draws, in_turn
+from pyboot.resampling.statistic.binding import UserCall
 from pyboot.resampling.statistic.evaluator import Evaluator
 from pyboot.resampling.statistic.layout import Layout
+from pyboot.rng.state import STREAM
 
 DEFAULT_STEP = 0.001
+_MOST_KEPT = 2**24  # values; beyond this, a jackknife keeps only the statistic that was asked for
 
 
 def infinitesimal_values(evaluator: Evaluator, index: Any, eps: float) -> FloatArray:
     """The derivative of the statistic as weight moves to each unit from its stratum."""
     step = eps / evaluator.units
-    equal_weights = evaluator.original()
-
-    def nudged(unit: int) -> FloatArray:
-        weights = np.array(equal_weights)
-        weights[evaluator.strata == evaluator.strata[unit]] *= 1 - step
-        weights[unit] += step
-        return weights
-
-    return _changes(evaluator, index, nudged, "with more weight on") / step
+    return _changes(evaluator, index, _Nudge(step)) / step
 
 
 def deletion_values(evaluator: Evaluator, index: Any) -> FloatArray:
@@ -42,20 +41,20 @@ def deletion_values(evaluator: Evaluator, index: Any) -> FloatArray:
     others = stratum_sizes(evaluator.strata) - 1
     if is_plain_mean(evaluator):
         position_of(index, 1, None)
-        return others * _deviations(evaluator) / max(evaluator.units - 1, 1)
+        return others * shortcuts.deviations(evaluator.values) / max(evaluator.units - 1, 1)
     if hasattr(evaluator.statistic, "deletion_changes"):
         changes = evaluator.statistic.deletion_changes[:, index]
+    elif (changes := shortcuts.deletion_changes(evaluator)) is not None:
+        position_of(index, 1, None)
     else:
-        changes = _changes(evaluator, index, lambda unit: _recounted(evaluator, unit, 0), "without")
+        changes = _changes(evaluator, index, _Recount(0, "without"))
     # A unit alone in its stratum is in every resample, so it has no influence.
     return others * np.where(others > 0, -changes, 0.0)
 
 
 def duplication_values(evaluator: Evaluator, index: Any) -> FloatArray:
     """The positive jackknife: count each unit twice in turn."""
-    changes = _changes(
-        evaluator, index, lambda unit: _recounted(evaluator, unit, 2), "with two copies of"
-    )
+    changes = _changes(evaluator, index, _Recount(2, "with two copies of"))
     return (stratum_sizes(evaluator.strata) + 1) * changes
 
 
@@ -82,45 +81,105 @@ def centre_within(values: FloatArray, strata: IntArray) -> FloatArray:
     return values - np.bincount(strata, weights=values)[strata] / stratum_sizes(strata)
 
 
-def _deviations(evaluator: Evaluator) -> FloatArray:
-    values = np.asarray(evaluator.values, dtype=np.float64)
-    once = values - values.mean()
-    centred: FloatArray = once - once.mean()
-    return centred
+@dataclasses.dataclass(frozen=True)
+class _Recount:
+    """Gives the statistic's second argument for a sample that holds a unit 0 or 2 times."""
 
+    count: int
+    wording: str
 
-def _recounted(evaluator: Evaluator, unit: int, count: int) -> Any:
-    """The statistic's second argument for a sample that holds `unit` 0 or 2 times."""
-    if evaluator.stype == "i":
-        everyone = np.arange(evaluator.units)
-        return np.append(everyone, unit) if count else np.delete(everyone, unit)
-    counts = np.array(evaluator.original())
-    if evaluator.stype == "f":
-        counts[unit] = count
+    def __call__(self, evaluator: Evaluator, unit: int) -> Any:
+        if evaluator.stype == "i":
+            everyone = np.arange(evaluator.units)
+            return np.append(everyone, unit) if self.count else np.delete(everyone, unit)
+        counts = np.array(evaluator.original())
+        if evaluator.stype == "f":
+            counts[unit] = self.count
+            return counts
+        peers = evaluator.strata == evaluator.strata[unit]
+        if peers.sum() > 1:
+            counts[unit] *= self.count
+            counts[peers] /= counts[peers].sum()
         return counts
-    peers = evaluator.strata == evaluator.strata[unit]
-    if peers.sum() > 1:
-        counts[unit] *= count
-        counts[peers] /= counts[peers].sum()
-    return counts
 
 
-def _changes(
-    evaluator: Evaluator, index: Any, altered: Callable[[int], Any], alteration: str
-) -> FloatArray:
-    """How far the statistic moves under each unit's alteration."""
-    original, statistic = single_statistic(evaluator, index)
-    values = np.empty(evaluator.units)
-    for unit in range(evaluator.units):
+@dataclasses.dataclass(frozen=True)
+class _Nudge:
+    """Gives the weights once a share `step` of its stratum's has moved to a unit."""
+
+    step: float
+    wording = "with more weight on"
+
+    def __call__(self, evaluator: Evaluator, unit: int) -> Any:
+        weights = np.array(evaluator.original())
+        weights[evaluator.strata == evaluator.strata[unit]] *= 1 - self.step
+        weights[unit] += self.step
+        return weights
+
+
+@dataclasses.dataclass(frozen=True)
+class _JackknifeTask:
+    """A `ReplicateTask` whose replicates are units, each altered in its turn."""
+
+    evaluator: Evaluator
+    alteration: _Recount | _Nudge
+    columns: range  # the statistics to keep
+    takes_blocks = vectorized = False
+
+    @property
+    def user_call(self) -> UserCall:
+        return self.evaluator.user_call
+
+    def items(self, block: Any) -> Iterable[int]:
+        return map(int, block[:, 0])
+
+    def call(self, unit: int) -> FloatArray:
         try:
-            values[unit] = statistic(altered(unit))
+            values = self.evaluator(self.alteration(self.evaluator, unit))
         except Exception as error:
             error.add_note(
-                f"Raised while finding influence values, on the sample {alteration} unit {unit}. "
-                "BCa intervals need no such calls if R is at least the number of rows, "
-                "or if L= is given."
+                f"Raised while finding influence values, on the sample {self.alteration.wording} "
+                f"unit {unit}. BCa intervals need no such calls if R is at least the number of "
+                "rows, or if L= is given."
             )
             raise
+        return values[self.columns.start : self.columns.stop]
+
+    def call_block(self, block: Any) -> Any:
+        return [self.call(unit) for unit in self.items(block)]
+
+    def run(self, plan: Plan) -> FloatArray:
+        units = self.evaluator.units
+        table = ReplicateTable(units, Layout.of(np.zeros(len(self.columns)), None))
+        each_unit = Draws(in_turn(np.arange(units)[:, None]), 1, draws_as_it_goes=False)
+        fill_table(self, each_unit, table, plan, "Jackknife")
+        return table.t
+
+
+def _changes(evaluator: Evaluator, index: Any, alteration: _Recount | _Nudge) -> FloatArray:
+    """How far the statistic moves under each unit's alteration.
+
+    The values are kept for later calls, unless the statistic draws: then it must do so as in R.
+    """
+    stream = STREAM.fingerprint()
+    original, names = evaluator.on_original()
+    column = position_of(index, len(original), names)
+    keeps_all = evaluator.units * len(original) <= _MOST_KEPT
+    columns = range(len(original)) if keeps_all else range(column, column + 1)
+    values = evaluator.jackknives.get((alteration, columns))
+    if values is None:
+        aligned = dataclasses.replace(evaluator, layout=Layout.of(original, names))
+        plan = _plan_of(evaluator, draws=STREAM.fingerprint() != stream)
+        values = _JackknifeTask(aligned, alteration, columns).run(plan)
+        if STREAM.fingerprint() == stream:
+            evaluator.jackknives[alteration, columns] = values
     with np.errstate(invalid="ignore"):
-        changes: FloatArray = values - original
+        changes: FloatArray = values[:, columns.index(column)] - original[column]
     return changes
+
+
+def _plan_of(evaluator: Evaluator, draws: bool) -> Plan:
+    """The run's plan, without its workers if they are gone or would draw other numbers."""
+    plan: Plan = evaluator.plan or Plan(None, None, None)
+    is_closed = plan.client is not None and plan.client.status != "running"
+    return Plan(None, None, plan.progress) if draws or is_closed else plan

@@ -58,10 +58,17 @@ class Evaluator:
     layout: Layout | None = None  # known once the statistic has seen the original data
     stacking: Stacking = dataclasses.field(default=Stacking())  # what else follows the clusters
     estimate: Estimate | None = None  # that of the run, which the statistic must still give
+    plan: Any = None  # the run's workers and progress bar, which the jackknife uses too
 
     def __getstate__(self) -> dict[str, Any]:
-        """The fields alone: what is cached is made again, and need not be stored."""
-        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        """What is cached is made again, and workers belong to one process: neither is stored."""
+        fields = (field.name for field in dataclasses.fields(self))
+        return {name: getattr(self, name) for name in fields if name != "plan"}
+
+    @functools.cached_property
+    def jackknives(self) -> dict[Any, FloatArray]:
+        """The values of each kind of jackknife so far computed, units by statistics."""
+        return {}
 
     @property
     def statistic(self) -> Callable[..., Any]:
@@ -104,7 +111,14 @@ class Evaluator:
         codes = self.strata if strata is None else _unit_strata(strata, self.data, self.clusters)
         vectorized = self.vectorized and is_same
         other = Evaluator(
-            self.data, call, stype, codes, self.clusters, vectorized, self.predictions
+            self.data,
+            call,
+            stype,
+            codes,
+            self.clusters,
+            vectorized,
+            self.predictions,
+            plan=self.plan,
         )
         return other.prepared()
 

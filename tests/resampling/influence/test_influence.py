@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import pyboot as pb
-from pyboot.resampling.influence import iterative, regression
+from pyboot.resampling.influence import iterative, jackknife, regression
 from pyboot.resampling.influence.after_boot import jack_after_boot_figures
 
 X = np.array([3.1, 5.2, 7.3, 18.4, 43.5, 85.6, 91.7, 98.8, 100.9, 130.1, 230.2, 487.3])
@@ -156,3 +156,53 @@ def test_corr():
 def test_bad_input(call, message):
     with pytest.raises(pb.PybootError, match=message):
         call()
+
+
+def sample_of(kind, n):
+    pb.set_seed(n)
+    x = pb.rexp(n)
+    return {
+        "plain": x,
+        "tied": np.round(x),
+        "far from zero": 1e6 + x,
+        "one outlier": np.append(x[1:], 1e9),
+        "constant but one": np.append(np.ones(n - 1), 2),
+        "logical": x > 1,
+        "missing": np.where(x > 2, np.nan, x),
+    }[kind]
+
+
+@pytest.mark.parametrize("summary", [pb.mean, pb.median, pb.sd, pb.var])
+@pytest.mark.parametrize("n", [140, 141])
+@pytest.mark.parametrize(
+    "kind",
+    ["plain", "tied", "far from zero", "one outlier", "constant but one", "logical", "missing"],
+)
+def test_the_shortcut_for_a_summary_equals_deleting_each_value(summary, n, kind, monkeypatch):
+    options = {"data": sample_of(kind, n), "stype": "i", "strata": np.arange(n) % 3}
+    general = pb.empinf(statistic=lambda d, i: summary(d[i], na_rm=True), **options)
+    monkeypatch.setattr(jackknife, "_changes", None)
+    found = pb.empinf(statistic=summary, na_rm=True, **options)
+    assert found == pytest.approx(
+        general, rel=1e-10, abs=1e-7 if kind == "far from zero" else 1e-11
+    )
+
+
+def test_one_jackknife_serves_each_statistic_and_each_call():
+    sizes = []
+
+    def both(d, i):
+        sizes.append(len(i))
+        return pb.mean(d[i]), pb.median(d[i])
+
+    b = run(both, R=9)
+    first, second = pb.empinf(b), pb.empinf(b, index=1)
+    pb.empinf(b)[:] = 0
+    assert sizes.count(len(X) - 1) == len(X)
+    assert pb.empinf(b) == pytest.approx(first) == X - X.mean()
+    assert second == pytest.approx(pb.empinf(run(pb.median, R=9)))
+
+
+def test_the_jackknife_of_a_statistic_that_draws_is_made_anew():
+    b = run(lambda d, i: pb.mean(d[i]) + pb.runif(1), R=9)
+    assert not np.allclose(pb.empinf(b), pb.empinf(b))
