@@ -14,7 +14,7 @@ from pyboot.core.types import FloatArray
 from pyboot.rng.arguments import as_size
 from pyboot.rng.continuous import rnorm
 from pyboot.rng.sampling import as_probabilities
-from pyboot.rng.sampling_kernel import multinomial_counts
+from pyboot.rng.sampling_kernel import few_multinomials, multinomial_counts
 from pyboot.rng.state import STREAM
 
 
@@ -38,6 +38,8 @@ def rmultinom(n: int | None = None, size: Any = None, prob: Any = None) -> Any:
            [3, 5],
            [6, 3]])
     """
+    if (few := few_multinomials(STREAM, n, size, prob)) is not None:
+        return few
     count = 1 if n is None else as_size("n", n)
     trials = as_size("size", size)
     shares, _ = as_probabilities(prob)

@@ -7,6 +7,8 @@ from pyboot.rng.stream_kernel cimport ROUNDING, Stream, bits_for
 
 
 cpdef void fill_shuffled(Stream stream, long long n, out)
+@cython.locals(rows=Py_ssize_t, n=Py_ssize_t, done=Py_ssize_t, left=Py_ssize_t)
+cpdef void fill_permutations(Stream stream, out)
 @cython.locals(slots=Py_ssize_t)
 cpdef void fill_distinct(Stream stream, long long n, out)
 cdef object _positions_below(Py_ssize_t n)

@@ -10,8 +10,10 @@ Williams (1964), Algorithm 232: Heapsort, Communications of the ACM 7, 347-348.
 
 from __future__ import annotations
 
+from typing import Any
+
 import cython
-from numpy import dtype, empty, longdouble, zeros
+from numpy import dtype, empty, longdouble, ndarray, zeros
 
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.extended import IN_SOFTWARE
@@ -23,7 +25,7 @@ if not cython.compiled:
     from pyboot.rng.discrete_kernel import Binomial
     from pyboot.rng.stream_kernel import ROUNDING, Stream, bits_for
 
-_INTEGER = dtype("int64")
+_INTEGER, _DOUBLE = dtype("int64"), dtype("float64")
 
 
 def fill_shuffled(stream: Stream, n: int, out: IntArray) -> None:
@@ -40,6 +42,27 @@ def fill_shuffled(stream: Stream, n: int, out: IntArray) -> None:
             n -= 1
             drawn[i] = pool[chosen]
             pool[chosen] = pool[n]
+
+
+def fill_permutations(stream: Stream, out: IntArray) -> None:
+    """Shuffle the positions along each row of a matrix, with the draws of `fill_shuffled`."""
+    rows, n = out.shape
+    positions = empty(n, _INTEGER)
+    pool, drawn, done = integers_of(positions), integers_of(out), 0
+    with stream.lock:
+        for _ in range(rows):
+            for i in range(n):
+                pool[i] = i
+            bits = bits_for(n)
+            for left in range(n, 0, -1):
+                if done & 0xFFFF == 0xFFFF:
+                    stream.pause()
+                if left & (left - 1) == 0:
+                    bits = bits_for(left)
+                chosen = stream.next_index(left, bits)
+                drawn[done] = pool[chosen]
+                pool[chosen] = pool[left - 1]
+                done += 1
 
 
 def fill_distinct(stream: Stream, n: int, out: IntArray) -> None:
@@ -201,6 +224,16 @@ def _fill_by_alias(
         else:
             k = stream.next_index(n, bits)
             drawn[i] = k if stream.next_uniform() < prob[k] else alias[k]
+
+
+def few_multinomials(stream: Stream, n: Any, size: Any, prob: Any) -> Any:
+    """`rmultinom` in a loop, where its checks outlast the draw. None unless all is in order."""
+    if type(n) is not int or type(size) is not int or not (0 < n < 100 and 0 <= size < 2**31):
+        return None
+    if type(prob) is not ndarray or prob.dtype is not _DOUBLE or prob.ndim != 1:
+        return None
+    shares = prob.copy()
+    return multinomial_counts(stream, n, size, shares).T if normalise(shares) else None
 
 
 def multinomial_counts(stream: Stream, n: int, size: float, shares: FloatArray) -> IntArray:

@@ -24,7 +24,10 @@ from pyboot.resampling.schemes.base import (
     in_turn,
 )
 from pyboot.resampling.schemes.weighted import matrix_for, shuffled, weighted
+from pyboot.rng.sampling_kernel import fill_permutations
 from pyboot.rng.stream_kernel import Stream
+
+_SHUFFLED_AT_ONCE = 2**16
 
 
 class Permutation(Scheme):
@@ -50,8 +53,12 @@ def permutation(groups: Sequence[IntArray], count: int, stream: Stream) -> Take:
     units = sum(map(len, groups))
     matrix = empty_indices(count, units, units)
     for group in groups:
-        for row in matrix:
-            row[group] = shuffled(group, stream) if len(group) > 1 else group
+        height = max(1, _SHUFFLED_AT_ONCE // len(group))
+        for first in range(0, count, height):
+            positions = np.zeros((min(height, count - first), len(group)), np.int64)
+            if len(group) > 1:
+                fill_permutations(stream, positions)
+            matrix[first : first + height, group] = group[positions]
     return in_turn(matrix)
 
 
