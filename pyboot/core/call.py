@@ -38,12 +38,14 @@ def capture_call(function: str, /, **arguments: Any) -> Call:
     written = _read_call(code, code.co_filename, frame.f_lasti, function)
     if written is not None:
         return written
-    shown = (
-        f"{name}={repr(value) if isinstance(value, str) else describe(value)}"
-        for name, value in arguments.items()
-        if value is not None
-    )
+    shown = (f"{name}={_shown(value)}" for name, value in arguments.items() if value is not None)
     return Call(f"{function}({', '.join(shown)})")
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, dict) and any(getattr(item, "shape", ()) for item in value.values()):
+        return f"<dict of length {len(value)}>"  # printing its arrays takes longer than a fit
+    return repr(value) if isinstance(value, str) else describe(value)
 
 
 @functools.lru_cache(maxsize=512)

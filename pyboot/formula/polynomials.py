@@ -129,8 +129,8 @@ def _fit(x: FloatArray, degree: int) -> Recurrence:
         raise PybootValueError(
             "poly cannot take missing or infinite values: drop those rows first."
         )
-    distinct = len(np.unique(x))
-    if degree >= distinct:
+    # The first few points nearly always settle it, which spares a sort.
+    if degree >= len(set(x[: 4 * degree].tolist())) and degree >= (distinct := len(np.unique(x))):
         raise bad_value("degree", f"be less than the {distinct} distinct points", degree)
     centre = x.mean()
     centred = x - centre
@@ -161,6 +161,8 @@ def _evaluate(x: FloatArray, recurrence: Recurrence, degree: int) -> FloatArray:
 
 def _products(bases: list[FloatArray], degree: int) -> tuple[FloatArray, tuple[str, ...]]:
     """Every product of one polynomial in each variable, of total degree 1 to `degree`."""
+    if len(bases) == 1:
+        return bases[0][:, 1:].copy(), tuple(map(str, range(1, degree + 1)))
     columns: list[FloatArray] = []
     names = []
     for powers in _powers(len(bases), degree):

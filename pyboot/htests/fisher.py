@@ -8,12 +8,12 @@ from collections.abc import Callable
 from typing import Any, Unpack
 
 import numpy as np
-from scipy.special import gammaln
 
 from pyboot.core.checks import as_count, as_flag, as_level, as_number
 from pyboot.core.errors import RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.materiality import ODDS_RATIO_GAP
 from pyboot.core.printing import format_number
+from pyboot.core.scipy_routines import special
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.roots import find_root
 from pyboot.distributions import dhyper
@@ -115,8 +115,8 @@ def _simulate(counts: FloatArray, replicates: int) -> float:
     if counts.sum() > 1e8:
         raise bad_value("x", "have at most 1e8 counts in all, to be simulated", counts.sum())
     rows, columns = counts.sum(axis=1), counts.sum(axis=0)
-    log_factorials = gammaln(np.arange(min(rows.max(), columns.max()) + 1) + 1)
-    threshold = gammaln(counts + 1).sum() * (1 - 64 * _EPSILON)  # equal but for rounding
+    log_factorials = special.gammaln(np.arange(min(rows.max(), columns.max()) + 1) + 1)
+    threshold = special.gammaln(counts + 1).sum() * (1 - 64 * _EPSILON)  # equal but for rounding
 
     def extremes(count: int) -> Any:
         tables = independent_tables(rows, columns, count).astype(np.int64).reshape(count, -1)

@@ -124,15 +124,25 @@ def _as_cdf(y: Any) -> Callable[..., Any]:
 def _evaluate(
     cdf: Callable[..., Any], x: FloatArray, args: tuple[Any, ...], kwargs: dict[str, Any]
 ) -> FloatArray:
-    if str(getattr(cdf, "__module__", "")).startswith(distributions.__name__):
-        try:
-            inspect.signature(cdf).bind(x, *args, **kwargs)
-        except TypeError as error:
-            raise PybootTypeError(f"The parameters do not suit {cdf.__name__}: {error}.") from None
-    values = as_vector("The result of y", cdf(x.copy(), *args, **kwargs))
+    try:
+        returned = cdf(x.copy(), *args, **kwargs)
+    except TypeError:
+        _require_suitable(cdf, (x, *args), kwargs)
+        raise
+    values = as_vector("The result of y", returned)
     if len(values) != len(x) or not ((values >= 0) & (values <= 1)).all():
         raise bad_value("y", "return a probability for each value of x", values)
     return values
+
+
+def _require_suitable(
+    cdf: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> None:
+    if str(getattr(cdf, "__module__", "")).startswith(distributions.__name__):
+        try:
+            inspect.signature(cdf).bind(*args, **kwargs)
+        except TypeError as error:
+            raise PybootTypeError(f"The parameters do not suit {cdf.__name__}: {error}.") from None
 
 
 def _largest(above: Any, below: Any, alternative: str) -> Any:

@@ -11,9 +11,9 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import gammaln, xlogy
 
 from pyboot.core.errors import PybootValueError
+from pyboot.core.scipy_routines import special
 from pyboot.core.types import FloatArray, IntArray
 
 _ARCS_AT_ONCE = 200_000
@@ -36,7 +36,7 @@ def exact_p_value(counts: IntArray, log_tie: float, limit: int) -> float:
     counts = counts.T if counts.shape[0] > counts.shape[1] else counts
     rows, columns = np.sort(counts.sum(axis=1)), np.sort(counts.sum(axis=0))
     _require_within(rows.sum() * len(columns), limit)
-    log_factorials = gammaln(np.arange(rows.sum() + 1.0) + 1)
+    log_factorials = special.gammaln(np.arange(rows.sum() + 1.0) + 1)
     margins = log_factorials[rows].sum() + log_factorials[columns].sum() - log_factorials[-1]
     threshold = margins - log_factorials[counts].sum() + log_tie
 
@@ -101,7 +101,7 @@ def _ceilings(rows: int, largest: int, columns: IntArray, log_factorials: FloatA
 
     def at_mode(means: Any) -> Any:
         modes = np.floor(means).astype(np.int64)
-        return xlogy(modes, means) - means - log_factorials[modes]
+        return special.xlogy(modes, means) - means - log_factorials[modes]
 
     totals, n = np.arange(min(largest, columns.sum()) + 1), columns.sum()
     cells = at_mode(totals[:, None] * columns / n).sum(axis=1)

@@ -49,7 +49,7 @@ class Estimate(NamedTuple):
 
     @property
     def doubt(self) -> FloatArray:
-        return np.nan_to_num(self.error / self.tolerance, nan=np.inf, posinf=np.inf)
+        return np.fmin(self.error / self.tolerance, np.inf)  # infinite where it is NaN
 
     @property
     def is_sound(self) -> BoolArray:
@@ -97,7 +97,7 @@ class Line:
 
     def samples(self, steps: Any, ends: list[tuple[FloatArray, FloatArray]]) -> Samples:
         ahead, behind = np.array(ends).swapaxes(0, 1)
-        return Samples(np.reshape(steps, (len(ends), -1)) * np.ones_like(ahead), ahead, behind)
+        return Samples(np.reshape(steps, (len(ends), -1)) * np.ones(ahead.shape), ahead, behind)
 
     def sample(self, steps: Any) -> Samples:
         return self.samples(steps, [self.ends(step) for step in steps])
@@ -132,7 +132,7 @@ class Line:
         return Estimate(value, error, DERIVATIVE_GAP * abs(value) + slack, steps[0])
 
     def _height(self, samples: Samples) -> FloatArray:
-        return np.asarray(abs(np.vstack([samples.ahead, samples.behind, self.centre])).max(axis=0))
+        return np.asarray(abs(np.concatenate([*samples[1:], self.centre[None]])).max(axis=0))
 
     def improved(
         self,
@@ -145,6 +145,8 @@ class Line:
 
         Shorter steps come first, because from far enough away many functions look straight.
         """
+        if not first.needs_check.any():
+            return first
         if (first.is_sound & first.needs_check & ~np.array(settled)).any():
             second = derive(self.sample(self._exact_steps(step / _STRIDE)))
             first = first._replace(error=np.fmax(first.error, abs(first.value - second.value)))
