@@ -23,6 +23,8 @@ def plot(x: Any, /, *args: Any, **kwargs: Any) -> Any:
           statistic's position or name; ``t0`` and ``t`` replace its estimate and replicates;
           ``jack=True`` adds `jack_after_boot`; ``qdist`` is "norm", or "chisq" with ``df``;
           ``nclass`` is the number of bins.
+        - `envelope`: the pointwise and the overall band. ``at`` gives the places of the curve's
+          points, by default 0, 1, ...; ``t0`` adds the estimated curve.
         - `fitdistr`: the fitted density over a histogram of ``nclass`` bins, or the fitted
           probabilities over the observed shares, and a Q-Q plot against the fit.
         - `lm`, `glm`: residual diagnostics. ``which=(1, 2, 3, 5)`` picks among R's six, by R's
@@ -53,5 +55,5 @@ def plot(x: Any, /, *args: Any, **kwargs: Any) -> Any:
     >>> [ax.get_xlabel() for ax in pb.plot(b).axes]
     ['t*', 'Quantiles of Standard Normal']
     """
-    rule = "be a result of boot, tsboot, fitdistr, profile, lm, glm, density, ecdf or acf"
+    rule = "be a result of boot, tsboot, envelope, fitdistr, profile, lm, glm, density, ecdf or acf"
     raise bad_type("The first argument of plot()", rule, x, "For data, use pairs or matplotlib.")

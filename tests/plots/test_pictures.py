@@ -34,6 +34,7 @@ PICTURES = {
     "tsboot": (2, lambda **k: pb.plot(blocks(orig_t=False), **k)),
     "jack_after_boot": (1, lambda **k: pb.jack_after_boot(replicates(), **k)),
     "pairs": (4, lambda **k: pb.pairs(replicates(), **k)),
+    "envelope": (1, lambda **k: pb.plot(pb.envelope(replicates(), level=0.8), **k)),
     "qqnorm": (1, lambda **k: pb.qqnorm(HOURS, **k)),
     "qqplot": (1, lambda **k: pb.qqplot(HOURS, pb.qexp, **k)),
     "density": (1, lambda **k: pb.plot(pb.density(HOURS), **k)),
@@ -210,3 +211,19 @@ def test_outliers_do_not_squeeze_the_histogram_of_a_fit():
     area = sum(bar.get_width() * bar.get_height() for bar in histogram.patches)
     assert area == pytest.approx(48 / 50)
     assert max(quantiles.lines[0].get_ydata()) == 900
+
+
+def test_an_envelope_is_drawn_from_left_to_right():
+    band = pb.envelope(replicates(), level=[0.5, 0.8])
+    ax = pb.plot(band, at=[7, 3], t0=[60, 65])
+    expected = [*band.overall, *band.point, [60, 65]]
+    assert [list(line.get_ydata()[::-1]) for line in ax.lines] == [list(y) for y in expected]
+    assert list(drawn(ax)["x"]) == [3, 7]
+    labels = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert labels == ["80% overall", "50% pointwise", "estimate"]
+
+
+@pytest.mark.parametrize("given", [{"at": [1, 2, 3]}, {"at": [1, np.nan]}, {"t0": [1]}])
+def test_an_envelope_refuses_points_that_are_not_its_own(given):
+    with pytest.raises(pb.PybootError, match=next(iter(given))):
+        pb.plot(pb.envelope(replicates(), level=0.8), **given)
