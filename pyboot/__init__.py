@@ -29,8 +29,13 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'pyboot' has no attribute {name!r}")
     home = _HOMES[name]
     module = _importlib.import_module(f"pyboot.{home or name}")
-    globals()[name] = getattr(module, name) if home else module
-    return globals()[name]
+    value = getattr(module, name) if home else module
+    from pyboot.core import matching
+
+    if home and not matching.is_inner_loop_function(name, home):
+        matching.match_arguments_as_r(value, name)
+    globals()[name] = value
+    return value
 
 
 def __dir__() -> list[str]:

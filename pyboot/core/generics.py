@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import functools
 import importlib
-import inspect
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from pyboot.core.checks import suggestion
 from pyboot.core.errors import PybootTypeError, bad_type, describe
+from pyboot.core.matching import rematched
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,7 +27,7 @@ _FOR_ANY_MODEL["glance"] = "pyboot.models.glances"
 
 
 def generic(default: Callable[..., _T]) -> functools._SingleDispatchCallable[_T]:
-    """Like ``functools.singledispatch``, but a call that does not fit gets one of our messages."""
+    """Like ``functools.singledispatch``, but each method takes its arguments as R does."""
     dispatcher = functools.singledispatch(default)
     name, first = default.__name__, default.__code__.co_varnames[0]
 
@@ -36,7 +35,8 @@ def generic(default: Callable[..., _T]) -> functools._SingleDispatchCallable[_T]
     def call(*args: Any, **kwargs: Any) -> _T:
         if not args and first not in kwargs:
             raise PybootTypeError(f"{name}() needs its first argument, {first}.")
-        args = args or (kwargs.pop(first),)
+        if first in kwargs:
+            args = (kwargs.pop(first), *args)
         method = dispatcher.dispatch(args[0].__class__)
         if method is dispatcher.registry[object]:
             _import_methods(name, args[0].__class__)
@@ -44,10 +44,10 @@ def generic(default: Callable[..., _T]) -> functools._SingleDispatchCallable[_T]
         try:
             return method(*args, **kwargs)
         except TypeError as error:
-            mismatch = _mismatch(name, method, args, kwargs)
-            if mismatch is None or isinstance(error, PybootTypeError):
+            again = rematched(method, f"{name}() of {describe(args[0])}", args, kwargs, error)
+            if again is None:
                 raise
-        raise mismatch
+        return method(*again[0], **again[1])
 
     return cast("functools._SingleDispatchCallable[_T]", call)
 
@@ -62,23 +62,6 @@ def has_method(function: functools._SingleDispatchCallable[Any], value: Any) -> 
     """Is a method of this generic registered for the value's class?"""
     _import_methods("", type(value))
     return function.dispatch(type(value)) is not function.registry[object]
-
-
-def _mismatch(
-    name: str, method: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
-) -> PybootTypeError | None:
-    """The error for arguments that `method` cannot take; None if it can."""
-    signature = inspect.signature(method)
-    try:
-        signature.bind(*args, **kwargs)
-    except TypeError as cause:
-        known = list(signature.parameters)[1:]
-        hint = next((suggestion(key, known) for key in kwargs if key not in known), "")
-        takes = ", ".join(known) or "no further arguments"
-        return PybootTypeError(
-            f"{name}() of {describe(args[0])} takes {takes}: {cause}. {hint}".rstrip()
-        )
-    return None
 
 
 def no_method(name: str, value: Any) -> PybootTypeError:

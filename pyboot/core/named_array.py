@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -31,7 +32,8 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
     It computes by position, like any array. Names follow their values through indexing,
     elementwise operations, copying and pickling; everything else gives a plain array. As in R, a
     slice or a reshaped vector is a copy, and assignment changes values under their names. A shuffle
-    in place by NumPy is such an assignment: use `sample`.
+    in place by NumPy is such an assignment: use `sample`. ``dict(x)`` and ``f(**x)`` take the
+    values by name.
 
     Parameters
     ----------
@@ -79,6 +81,29 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
     def T(self) -> Any:
         """The values, as a plain array."""
         return np.array(self)
+
+    @property
+    def keys(self) -> Callable[[], list[str]]:
+        """The method that ``dict(x)`` and ``**x`` ask for the names.
+
+        pandas is told that there is none. It takes whatever has ``keys`` for a mapping, and would
+        then align ``d["y"] = x`` by label instead of assigning by position.
+        """
+        asker = sys._getframe(1).f_globals.get("__name__", "")
+        if self._names is None or asker.partition(".")[0] == "pandas":
+            raise AttributeError("keys")
+        return self._distinct_names
+
+    def _distinct_names(self) -> list[str]:
+        names = list(self._names or ())
+        if len(set(names)) < len(names):
+            raise bad_value("The names", "all differ to make a dict", names, "Use to_pandas().")
+        return names
+
+    def __contains__(self, item: Any) -> bool:
+        if isinstance(item, str) and self.dtype.kind not in "OU":
+            return item in (self._names or ())
+        return item in np.asarray(self)
 
     def to_pandas(self) -> pd.Series:
         """A Series with the names as its index."""

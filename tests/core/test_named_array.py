@@ -125,3 +125,43 @@ def test_bad_input(values, names):
 def test_tidy_has_brooms_columns():
     table = pb.tidy(pb.NamedArray([2.0, 0.5], ["shape", "rate"]))
     assert table.to_dict("list") == {"names": ["shape", "rate"], "x": [2.0, 0.5]}
+
+
+def test_dict_and_double_star_take_the_values_by_name():
+    x = pb.NamedArray([2.0, 0.5], ["shape", "rate"])
+    assert dict(x) == {**x} == {"shape": 2.0, "rate": 0.5}
+    assert pb.dgamma(1, **x) == pb.dgamma(1, 2, 0.5)
+    assert ("rate" in x, "scale" in x, 0.5 in x) == (True, False, True)
+    with pytest.raises(pb.PybootError, match="all differ"):
+        dict(pb.NamedArray([1, 2], ["a", "a"]))
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda x, d: pd.Series(x),
+        lambda x, d: pd.Series(x, index=["b", "a"]),
+        lambda x, d: pd.DataFrame(x),
+        lambda x, d: pd.DataFrame([x, x]),
+        lambda x, d: pd.DataFrame({"x": x}, index=d.index),
+        lambda x, d: d.assign(z=x),
+        lambda x, d: (d.insert(0, "z", x), d)[1],
+        lambda x, d: (d.loc.__setitem__(7, x), d)[1],
+        lambda x, d: (d.loc.__setitem__(9, x), d)[1],
+        lambda x, d: (d.iloc.__setitem__((slice(None), 0), x), d)[1],
+        lambda x, d: d.apply(lambda column: x),
+        lambda x, d: d.apply(lambda row: x, axis=1, result_type="expand"),
+        lambda x, d: d.agg(lambda column: x),
+        lambda x, d: d.groupby([0, 0])["a"].transform(lambda part: x),
+        lambda x, d: d.groupby([0, 1])["a"].apply(lambda part: x).explode(),
+        lambda x, d: d - x,
+        lambda x, d: d.isin(x),
+        lambda x, d: d["a"].replace(x, 0.0),
+    ],
+)
+def test_pandas_takes_it_for_an_array_and_not_a_mapping(use):
+    def table():
+        return pd.DataFrame({"b": [3.0, 4], "a": [0.5, 6]}, index=[7, 3])
+
+    named = use(pb.NamedArray([2.0, 0.5], ["a", "b"]), table())
+    assert named.equals(use(np.array([2.0, 0.5]), table()))

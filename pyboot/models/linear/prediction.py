@@ -13,6 +13,7 @@ from pyboot.core.checks import as_choice, as_dotted_choice, as_flag, as_level, a
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.generics import tidy
+from pyboot.core.matching import match_arguments_as_r
 from pyboot.core.printing import format_list, format_matrix, format_vector
 from pyboot.core.result import Result
 from pyboot.core.types import BoolArray, FloatArray
@@ -164,6 +165,9 @@ def predict_linear(
         row_names=tuple(frame.row_names(padded=True)),
         **dict(zip(("lwr", "upr"), limits, strict=False)),
     )
+
+
+match_arguments_as_r(predict_linear, "predict")  # the methods pass their arguments on to it
 
 
 def rows_to_predict(
