@@ -58,3 +58,23 @@ def test_splines_in_a_glm_with_a_subset(r):
         "with(asNamespace('splines'), glm(carb ~ ns(hp, 2) * am, poisson, mtcars, subset = wt < 5))"
     )
     r.assert_matches(pb.coef(fit), f"coef({code})", 1e-8)
+
+
+@pytest.mark.filterwarnings("ignore::pyboot.PybootWarning")
+@pytest.mark.parametrize(
+    ("name", "knot"), [("bs", 0), ("bs", 1), ("bs", 9), ("bs", 11), ("ns", 0), ("ns", 1)]
+)
+def test_a_knot_that_is_not_inside(r, name, knot):
+    x, knots = np.array([1.0, 3, 6, 8, 9]), np.array([5.0, knot])
+    ours = np.asarray(getattr(pb, name)(x, knots=knots))
+    code = f"unname(splines::{name}(x, knots = knots)[, ])"
+    r.assert_matches(ours, code, atol=1e-12, x=x, knots=knots)
+
+
+@pytest.mark.parametrize("term", ["splines::ns(height, df = 3)", "stats::poly(height, 2)"])
+def test_a_function_with_its_package(r, term):
+    fit = pb.update(pb.lm("weight ~ 1", pb.data("women")), f". ~ . + {term}")
+    code = f"lm(weight ~ {term}, women)"
+    r.assert_matches(pb.coef(fit), f"coef({code})")
+    ours = pb.predict(fit, {"height": [58.5, 60, 61]})
+    r.assert_matches(ours, f"unname(predict({code}, data.frame(height = c(58.5, 60, 61))))")

@@ -152,7 +152,18 @@ class _Parser:
             return Constant(value)
         if kind == "name" and value in _CONSTANTS:
             return Constant(_CONSTANTS[value])
+        if self.at("::"):
+            return self._call_from(value)
         return Apply(value, self._arguments()) if self._accept("(") else Name(value)
+
+    def _call_from(self, package: str) -> Apply:
+        """Read ``::f(x)``. Another package's function may share only its name with ours."""
+        if package not in ("base", "splines", "stats"):
+            raise self._error("only base, splines and stats can stand before ::")
+        if not self.at("(", ahead=2):
+            raise self._error("a call must follow ::")
+        _, function, _ = (self._tokens.pop().value for _ in range(3))
+        return Apply(function, self._arguments(), package)
 
     def _arguments(self) -> tuple[tuple[str | None, Node], ...]:
         arguments: list[tuple[str | None, Node]] = []

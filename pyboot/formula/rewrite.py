@@ -63,8 +63,9 @@ def _replace_dot(node: Node, old: Node, is_whole: bool = False) -> Node:
             return Chain(_replace_dot(first, old, is_sum and rest[0][0] == "+"), replaced)
         case Group(inner):
             return Group(_replace_dot(inner, old, is_whole=True))
-        case Apply(function, arguments):
-            return Apply(function, tuple((k, _replace_dot(a, old, True)) for k, a in arguments))
+        case Apply(function, arguments, package):
+            replaced = tuple((k, _replace_dot(a, old, True)) for k, a in arguments)
+            return Apply(function, replaced, package)
         case Index(target, position, is_column):
             return Index(_replace_dot(target, old), position, is_column)
     return node

@@ -99,7 +99,7 @@ def bs(
     if as_flag("warn_outside", warn_outside) and ((points < ends[0]) | (points > ends[1])).any():
         warn("some 'x' values beyond boundary knots may cause ill-conditioned bases")
     scaled, sequence = _on_unit_interval(points, inner, ends, degree)
-    chosen = np.eye(len(inner) + degree + 1)[:, 1 - intercept :]
+    chosen = _columns(inner, ends, degree, intercept)
     attributes = {"knots": inner, "Boundary_knots": ends, "degree": degree, "intercept": intercept}
     return _basis(spline_values(sequence, chosen, scaled), attributes)
 
@@ -134,7 +134,7 @@ def ns(
     intercept = as_flag("intercept", intercept)
     points, inner, ends = _place_knots(x, df, knots, Boundary_knots, 1 + intercept)
     scaled, sequence = _on_unit_interval(points, inner, ends, 3)
-    chosen = np.eye(len(inner) + 4)[:, 1 - intercept :]
+    chosen = _columns(inner, ends, 3, intercept)
     curvatures = spline_values(sequence, chosen, np.array([0.0, 1.0]), 2)
     values = natural_values(sequence, chosen @ _null_space(curvatures), scaled)
     attributes = {"knots": inner, "Boundary_knots": ends, "intercept": intercept}
@@ -201,9 +201,13 @@ def _place_knots(
         inner = np.sort(as_vector("knots", () if knots is None else knots))
         is_other = df is not None and as_count("df", df) != len(inner) + fewest
         warn_unused("with knots", df=is_other)
-    if len(inner) > _MOST_KNOTS or not ((inner > ends[0]) & (inner < ends[1])).all():
-        rule = f"lie strictly between the boundary knots {ends.tolist()}"
-        raise bad_value("knots", rule, inner, "Set Boundary_knots, or use fewer knots.")
+    if len(inner) > _MOST_KNOTS or not np.isfinite(inner).all():
+        raise bad_value("knots", f"be at most {_MOST_KNOTS:,} finite numbers", inner)
+    if not ((inner > ends[0]) & (inner < ends[1])).all():
+        warn(
+            "Knots on or beyond the boundary knots have no effect, and each adds a redundant "
+            "column. In a bootstrap, set Boundary_knots to the range of the whole data."
+        )
     require_memory("The splines", 16.0 * len(points) * (len(inner) + fewest))
     return points, inner, ends
 
@@ -223,10 +227,17 @@ def _at_quantiles(x: FloatArray, count: int, ends: FloatArray) -> FloatArray:
     return knots
 
 
+def _columns(inner: FloatArray, ends: FloatArray, degree: int, intercept: bool) -> FloatArray:
+    """Which B-spline each column holds. A knot that is not inside gives a column of zeros."""
+    size = len(inner) + degree + 1
+    below, above = np.count_nonzero(inner <= ends[0]), np.count_nonzero(inner >= ends[1])
+    return np.eye(size)[below : size - above, 1 - intercept :]
+
+
 def _on_unit_interval(
     x: FloatArray, inner: FloatArray, ends: FloatArray, degree: int
 ) -> tuple[FloatArray, FloatArray]:
     """The points and the whole sequence of knots, with the boundary knots at 0 and 1."""
     start, width = ends[0], ends[1] - ends[0]
-    sequence = np.concatenate([[0.0] * (degree + 1), (inner - start) / width, [1.0] * (degree + 1)])
-    return (x - start) / width, sequence
+    inside = (inner[(inner > start) & (inner < ends[1])] - start) / width
+    return (x - start) / width, np.concatenate([[0.0] * (degree + 1), inside, [1.0] * (degree + 1)])

@@ -135,6 +135,12 @@ class Apply(Node):
 
     function: str
     arguments: tuple[tuple[str | None, Node], ...]
+    package: str = ""  # as in splines::ns(x); it shows only in labels
+
+    @property
+    def head(self) -> str:
+        """The text before the parenthesis."""
+        return (f"{self.package}::" if self.package else "") + quote_name(self.function)
 
     @property
     def children(self) -> tuple[Node, ...]:
@@ -145,7 +151,7 @@ class Apply(Node):
             argument.text if keyword is None else f"{quote_name(keyword)} = {argument.text}"
             for keyword, argument in self.arguments
         )
-        return f"{quote_name(self.function)}({', '.join(arguments)})"
+        return f"{self.head}({', '.join(arguments)})"
 
 
 @dataclass(frozen=True, eq=False)

@@ -48,7 +48,7 @@ class _Page:
                 self.write(f" {operator} " if may_break else operator)
                 self.add(operand, depth + (may_break and self._break_if_full(depth + 1)))
         elif isinstance(node, Apply):
-            self.write(f"{quote_name(node.function)}(")
+            self.write(f"{node.head}(")
             self._add_arguments(node, depth)
             self.write(")")
         elif isinstance(node, Group):

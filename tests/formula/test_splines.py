@@ -54,6 +54,15 @@ def test_a_stored_basis_keeps_its_knots():
         pb.predict(basis[:2], X)
 
 
-def test_knots_outside_the_data_are_refused():
-    with pytest.raises(pb.PybootError, match="between the boundary knots"):
-        pb.bs(X, knots=[500])
+@pytest.mark.parametrize("make", [pb.bs, pb.ns])
+@pytest.mark.parametrize("knot", [-5, X.min(), X.max(), 500])
+def test_a_knot_that_a_resample_leaves_outside_has_no_effect(make, knot):
+    with pytest.warns(pb.PybootWarning, match="no effect"):
+        basis = make(X, knots=[60, knot], intercept=True)
+    usual = make(X, knots=[60], intercept=True)
+    assert is_spanned(list(usual.T), basis) and is_spanned(list(basis.T[basis.any(0)]), usual)
+
+
+def test_a_function_of_another_package_is_not_taken_for_ours():
+    with pytest.raises(pb.PybootError, match="only base, splines and stats"):
+        pb.lm("dist ~ dplyr::lag(speed)", pb.data("cars"))
