@@ -26,7 +26,7 @@ plugins:
             show_bases: false
             separate_signature: true
 nav:
-  - index.md
+  - Home: index.md
   - Learn: [resampling.md, likelihood.md, porting.md, compare.md, python-users.md, validating.md]
   - Look up: [r-to-python.md, differences.md, limits.md, formulas.md, datasets.md, coverage.md, performance.md]
   - Reference:

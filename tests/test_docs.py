@@ -13,8 +13,12 @@ def as_case(page):
 
 
 @pytest.mark.slow
-@pytest.mark.filterwarnings("error::DeprecationWarning", "error::PendingDeprecationWarning")
-@pytest.mark.filterwarnings("error::FutureWarning")
+@pytest.mark.filterwarnings(
+    "error::DeprecationWarning",
+    "error::PendingDeprecationWarning",
+    "error::FutureWarning",
+    "ignore::DeprecationWarning:matplotlib|pyparsing",  # older matplotlib's own use of pyparsing
+)
 @pytest.mark.parametrize(
     "page", [as_case(page) for page in sorted({*has("python"), *has("pycon")})]
 )
