@@ -228,3 +228,17 @@ def test_rows_of_another_librarys_fit_are_refused():
 )
 def test_a_statistic_may_draw_or_depend_on_the_order_beside_outer_data(statistic):
     assert pb.boot(G, statistic, R, cluster="firm").se > 0
+
+
+@pytest.mark.parametrize("table", [dict, pd.Series])
+def test_labels_that_only_look_values_up(table):
+    sizes = table({name: k + 1.0 for k, name in enumerate(NAMED["firm"].unique())})
+
+    def scaled(d):
+        return d["inv"] / d["firm"].map(sizes)
+
+    names = NAMED["firm"].to_numpy()
+    b = seeded(pb.boot, NAMED, lambda d, i: scaled(d).mean(), R, cluster=names)
+    assert_allclose(b.t[:, 0], [(s["inv"] / s["firm"]).mean() for s in by_hand(pd.concat)])
+    with pytest.warns(pb.PybootWarning, match="two copies of a cluster keep one label"):
+        pb.boot(NAMED, lambda d, i: scaled(d).groupby(d["firm"]).sum().std(), R, cluster=names)

@@ -188,3 +188,18 @@ def test_a_series_in_another_order_is_refused(run):
 
 def len_at(d, i, other=None):
     return len(i)
+
+
+def test_the_fresh_index_may_be_matched_with_the_resample():
+    def out_of_bag(d, i):
+        return d["mpg"].iloc[i].mean() - d["mpg"][~d.index.isin(i)].sum()
+
+    def early_years(d, i):
+        return d["mpg"].iloc[i].mean() - d["mpg"][d.index < 1920].sum()
+
+    plain = seeded(pb.boot, MTCARS.reset_index(drop=True), out_of_bag, 5)
+    by_year = MTCARS.set_axis(range(1900, 1964, 2))
+    for data in (ROWS["text"], by_year, MTCARS.set_axis(range(1, 33))):
+        assert_allclose(seeded(pb.boot, data, out_of_bag, 5).t, plain.t)
+    with pytest.raises(pb.PybootError, match="reads the index"):
+        pb.boot(by_year, early_years, 5)

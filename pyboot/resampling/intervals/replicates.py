@@ -77,6 +77,11 @@ def usable(t: FloatArray) -> FloatArray:
     if len(kept) < 2:
         raise UndefinedError(f"Too few replicates for an interval: {len(kept)}. Use R=999 or more.")
     low, high = kept.min(), kept.max()
+    if low == high and np.isinf(low):
+        raise UndefinedError(
+            f"All {len(kept)} replicates are {low}, so there is no interval. For a separated glm, "
+            "confint of the fit gives the finite limit."
+        )
     if low == high or (np.isfinite([low, high]).all() and high - low <= 4 * np.spacing(abs(high))):
         raise UndefinedError(
             f"All {len(kept)} replicates are equal to {low:.7g}, so there is no interval. Either "

@@ -23,7 +23,7 @@ from pyboot.core.checks import as_function
 from pyboot.core.coerce import is_instance, is_pandas
 from pyboot.core.errors import PybootValueError
 from pyboot.core.lazy import pd
-from pyboot.resampling.data import own
+from pyboot.resampling.data import own, take_rows
 from pyboot.resampling.statistic.reach import Reach, is_library
 from pyboot.resampling.statistic.trials import agree, trial
 
@@ -111,7 +111,8 @@ class UserCall:
         is_hidden = users is None and fresh is not None and self.labels.dtype.kind == "i"
         if is_hidden if meant is None else not agree(meant, fresh):
             raise self._misaligned(", ".join(name.strip() for name in list(stale)[:3]))
-        if reads_index and not (users is None or fresh is None or agree(users, fresh)):
+        differs = reads_index and not (users is None or fresh is None or agree(users, fresh))
+        if differs and not self._matches_index_with_resample(rows, examples[-1]):
             raise PybootValueError(
                 f"The {self.role} reads the index of the data, but it gets them with a fresh one, "
                 "0..n-1, and computes something else. Make the index a column, with "
@@ -119,6 +120,19 @@ class UserCall:
                 "data.reset_index(drop=True)."
             )
         return self
+
+    def _matches_index_with_resample(self, rows: Any, example: tuple[Any, ...]) -> bool:
+        """Whether the index serves as positions, as in ``d.index.isin(i)``, and not as data.
+
+        Then it must count from 0, but it does not matter in which order the rows are held.
+        """
+        if not example:
+            return False
+        value, n = self._values(rows, [example]), len(rows)
+        negative = self._values(rows.set_axis(pd.RangeIndex(-n, 0)), [example])
+        mirrored = tuple(n - 1 - positions for positions in example)
+        backwards = self._values(take_rows(rows, np.arange(n)[::-1]), [mirrored])
+        return agree(value, backwards) and not agree(value, negative)
 
     def _values(self, rows: Any, examples: Any, replacing: Any = None) -> Any:
         """The numbers that trials on the examples give, without those that fail."""

@@ -195,7 +195,7 @@ class StackingTrials:
                     yield from () if is_named else (path,)
                 elif is_named:
                     raise PybootValueError(_uses_values(path, "which become 1..G in a resample"))
-                elif is_given and clusters.column is None:
+                elif is_given and clusters.column is None and not self._is_only_key(path, column):
                     warn(_uses_values(path, "so two copies of a cluster keep one label there"))
 
     def _is_unread(self, path: Path) -> bool:
@@ -220,6 +220,27 @@ class StackingTrials:
             if values is not None and agree(np.sort(self._on_all), np.sort(values)):
                 return True
         return is_given and not self._is_repeatable
+
+    def _is_only_key(self, path: Path, column: Any) -> bool:
+        """Whether the labels only look values up in tables, so that copies may share a label.
+
+        Then giving pairs of clusters one label does the same as giving them equal entries.
+        """
+        clusters = self._clusters
+        partners = clusters.first_rows()[clusters.codes // 2 * 2]
+        keys = dict(zip(clusters.labels.tolist(), clusters.labels[partners].tolist(), strict=True))
+        paired: dict[int, Any] = {}
+        for table in Reach(self._statistic, self._kwargs).values.values():
+            if type(table) is dict and keys.keys() <= table.keys():
+                paired[id(table)] = {key: table[keys.get(key, key)] for key in table}
+            elif is_pandas(table) and table.index.is_unique and keys.keys() <= set(table.index):
+                entries = table.loc[[keys.get(key, key) for key in table.index]]
+                paired[id(table)] = entries.set_axis(table.index)
+        merge = functools.partial(with_part, path=path, part=take_rows(column, partners))
+        return bool(paired) and agree(
+            self._trial(self._everyone, self._everyone, merge),
+            self._trial(self._everyone, self._everyone, None, paired),
+        )
 
 
 def _is_fit(value: Any) -> bool:
