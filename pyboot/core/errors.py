@@ -179,3 +179,8 @@ def unwarned() -> Iterator[None]:
         yield
     finally:
         _held.reset(token)
+
+
+def listed(values: Any, most: int = 12) -> str:
+    """The first few figures of a vector, for a message."""
+    return ", ".join(f"{value:.7g}" for value in values[:most]) + ", ..." * (len(values) > most)

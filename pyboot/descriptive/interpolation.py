@@ -23,3 +23,13 @@ def spline_through(x: FloatArray, y: FloatArray, at: FloatArray) -> FloatArray:
         third = order * np.diff(third) / (knots[order:] - knots[:-order])
     ends = [(3, third[0])], [(3, third[-1])]
     return np.asarray(make_interp_spline(knots, y, k=3, bc_type=ends)(points))
+
+
+def spline_crossings(values: FloatArray, roots: FloatArray, cutoffs: FloatArray) -> FloatArray:
+    """Where a spline through a profile meets the cutoffs; NaN if the profile stops short."""
+    if len(values) < 2:
+        return np.full(np.shape(cutoffs), np.nan)
+    grid = np.linspace(values[0], values[-1], 3 * len(values))
+    heights, ties = np.unique(spline_through(values, roots, grid), return_inverse=True)
+    positions = np.bincount(ties, grid) / np.bincount(ties)
+    return np.asarray(np.interp(cutoffs, heights, positions, left=np.nan, right=np.nan))

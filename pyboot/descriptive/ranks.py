@@ -11,15 +11,29 @@ from pyboot.core.types import FloatArray
 _MOST_PAIRED = 200  # beyond this length, sorting beats comparing every pair
 
 
+def rank_with_ties(values: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Mean ranks from 1, and for each value the size of the tie that it belongs to."""
+    order = values.argsort()
+    ordered = values[order]
+    below = ordered.searchsorted(ordered, "left")
+    ranks, sizes = np.empty(len(values)), np.empty(len(values))
+    sizes[order] = ordered.searchsorted(ordered, "right") - below
+    ranks[order] = below
+    return ranks + (sizes + 1) / 2, sizes
+
+
 def average_ranks(values: FloatArray) -> FloatArray:
     """Ranks from 1 of a vector; ties share their mean rank, and NaN stays NaN."""
     order = values.argsort()
-    ordered = values[order]
-    doubled = ordered.searchsorted(ordered, "left") + ordered.searchsorted(ordered, "right") + 1
     ranks = np.empty(len(values))
-    ranks[order] = doubled / 2
+    ranks[order] = ranks_among(values[order], values[order])
     ranks[np.isnan(values)] = np.nan
     return ranks
+
+
+def ranks_among(ordered: FloatArray, values: FloatArray) -> FloatArray:
+    """The mean rank of each value in a sorted vector. One that is not there falls between two."""
+    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right") + 1) / 2
 
 
 def concordance(x: FloatArray, y: FloatArray) -> float:

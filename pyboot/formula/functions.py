@@ -18,7 +18,7 @@ from pyboot import descriptive
 from pyboot.core.checks import as_flag
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
-from pyboot.descriptive.ranks import average_ranks
+from pyboot.descriptive.ranks import average_ranks, ranks_among
 from pyboot.formula import factors
 from pyboot.formula.collation import collation_key
 from pyboot.formula.maths import MATHS
@@ -77,7 +77,7 @@ def _rank(x: Any, *, among: Any = None) -> Learned:
         ranks, among = average_ranks(values), values[~missing]
     else:
         among = np.sort(vector(*as_operand(among)))
-        ranks = (np.searchsorted(among, values) + np.searchsorted(among, values, "right") + 1) / 2
+        ranks = ranks_among(among, values)
     ranks[missing] = len(among) + 1 + np.arange(missing.sum())
     return Learned(ranks, {"among": among})
 

@@ -13,6 +13,7 @@ from pyboot.core.checks import as_choice, as_flag, as_level
 from pyboot.core.errors import RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import cor
+from pyboot.descriptive.ranks import rank_with_ties
 from pyboot.distributions import pnorm, pt, qnorm
 from pyboot.htests.alternatives import (
     as_alternative,
@@ -33,7 +34,7 @@ from pyboot.htests.inputs import (
 )
 from pyboot.htests.rank_distributions import concordant_pairs_cdf, squared_rank_differences
 from pyboot.htests.result import HTest
-from pyboot.htests.ties import has_near_ties, merge_near_ties, rank_with_ties
+from pyboot.htests.ties import has_near_ties, merge_near_ties
 
 # The title, the name of the estimate, and that of its true value.
 _LABELS = {

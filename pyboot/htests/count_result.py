@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.generics import tidy
-from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_vector
 from pyboot.htests.result import HTest
@@ -26,14 +24,5 @@ class CountTest(HTest):
         values = format_vector(np.asarray(self.null_value), self.null_value.names)
         return f"{alternative}\nnull values:\n{values}"
 
-
-@tidy.register(CountTest)
-def _tidy(x: CountTest, /) -> pd.DataFrame:
-    row: dict[str, Any] = {"estimate": x.estimate}
-    if isinstance(x.estimate, NamedArray):
-        row = {f"estimate{k}": value for k, value in enumerate(x.estimate, 1)}
-    row |= {"statistic": x.statistic, "p.value": x.p_value, "parameter": x.parameter}
-    if x.conf_int is not None:
-        row["conf.low"], row["conf.high"] = x.conf_int
-    row |= {"method": x.method, "alternative": x.alternative}
-    return pd.DataFrame([{name: value for name, value in row.items() if value is not None}])
+    def _estimate_columns(self, estimates: NamedArray) -> dict[str, Any]:
+        return {f"estimate{k}": value for k, value in enumerate(estimates, 1)}

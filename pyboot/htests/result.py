@@ -78,6 +78,13 @@ class HTest(Result):
         is_missing = isinstance(self.estimate, float) and np.isnan(self.estimate)
         return "NA" if is_missing and self.estimate_name in ("cor", "tau", "rho") else "NaN"
 
+    def _estimate_columns(self, estimates: NamedArray) -> dict[str, Any]:
+        first, second = estimates
+        return {"estimate": first - second, "estimate1": first, "estimate2": second}
+
+    def _parameter_columns(self, parameters: NamedArray) -> dict[str, Any]:
+        return {"num.df": parameters[0], "den.df": parameters[1]}
+
     def _claim(self, alternative: str) -> str:
         if self.null_value is None:
             return alternative
@@ -103,11 +110,10 @@ def _named(figures: float | NamedArray, name: str) -> NamedArray:
 def _tidy(x: HTest, /) -> pd.DataFrame:
     row: dict[str, Any] = {"estimate": x.estimate}
     if isinstance(x.estimate, NamedArray):
-        first, second = x.estimate
-        row = {"estimate": first - second, "estimate1": first, "estimate2": second}
+        row = x._estimate_columns(x.estimate)
     figures: dict[str, Any] = {"statistic": x.statistic, "p.value": x.p_value}
     if isinstance(x.parameter, NamedArray):
-        row |= {"num.df": x.parameter[0], "den.df": x.parameter[1]} | figures
+        row |= x._parameter_columns(x.parameter) | figures
     else:
         row |= figures | {"parameter": x.parameter}
     if x.conf_int is not None:

@@ -1,4 +1,4 @@
-"""Ranks and ties."""
+"""Values that are tied but for rounding."""
 
 from __future__ import annotations
 
@@ -6,17 +6,6 @@ import numpy as np
 
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.types import FloatArray
-
-
-def rank_with_ties(values: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Mean ranks from 1, and for each value the size of the tie that it belongs to."""
-    order = values.argsort()
-    ordered = values[order]
-    below = ordered.searchsorted(ordered, "left")
-    ranks, sizes = np.empty(len(values)), np.empty(len(values))
-    sizes[order] = ordered.searchsorted(ordered, "right") - below
-    ranks[order] = below
-    return ranks + (sizes + 1) / 2, sizes
 
 
 def has_near_ties(values: FloatArray) -> bool:

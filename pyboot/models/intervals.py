@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_flag, as_level
+from pyboot.core.generics import confint
 from pyboot.core.labels import position_among
 from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
@@ -63,3 +64,11 @@ def exponentiated(table: pd.DataFrame) -> pd.DataFrame:
     """A tidy table with its estimates and limits as ratios."""
     scaled = table.columns.intersection(["estimate", "conf.low", "conf.high"])
     return table.assign(**{name: np.exp(table[name]) for name in scaled})
+
+
+def with_limits(table: pd.DataFrame, fit: Any, conf_int: bool, conf_level: float) -> pd.DataFrame:
+    """A tidy table, with the limits of `confint` if they are asked for."""
+    level = as_level("conf_level", conf_level)
+    if as_flag("conf_int", conf_int):
+        table[["conf.low", "conf.high"]] = confint(fit, level=level).to_numpy()
+    return table

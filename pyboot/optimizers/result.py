@@ -14,6 +14,7 @@ from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_list, format_matrix, format_text_vector, format_vector
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.optimizers.hessian import inverse
 from pyboot.optimizers.search import DEGENERATE_SIMPLEX, ITERATION_LIMIT, LINE_SEARCH_FAILED
 
 COUNT_NAMES = ("function", "gradient")
@@ -140,8 +141,5 @@ def _tabulate(pars: FloatArray, names: Any, hessians: FloatArray | None) -> pd.D
 
 
 def _standard_errors(hessian: FloatArray) -> FloatArray:
-    try:
-        variances = np.diag(np.linalg.inv(hessian))
-    except np.linalg.LinAlgError:
-        return np.full(len(hessian), np.nan)
+    variances = np.diag(inverse(hessian))
     return np.sqrt(np.where(variances >= 0, variances, np.nan))

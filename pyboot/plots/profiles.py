@@ -10,8 +10,8 @@ import numpy as np
 from pyboot.core.checks import as_flag, as_level, as_positive
 from pyboot.core.coerce import as_vector
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.interpolation import spline_through
 from pyboot.models.intervals import chosen_positions
-from pyboot.models.profiling.limits import spline
 from pyboot.models.profiling.result import Profile, cutoff_for
 from pyboot.plots.canvas import finished, panels
 from pyboot.plots.generic import plot
@@ -68,7 +68,7 @@ def _smoothed(values: FloatArray, roots: FloatArray) -> tuple[FloatArray, FloatA
     if len(values) < 3:
         return values, roots
     grid = np.union1d(np.linspace(values[0], values[-1], 200), values)
-    heights = spline(values, roots)(grid)
+    heights = spline_through(values, roots, grid)
     return (grid, heights) if (np.diff(heights) >= 0).all() else (values, roots)
 
 

@@ -45,7 +45,6 @@ _AREAS = (
 )
 
 Fields = dict[str, Any]
-Upgrades = dict[tuple[str, int], Callable[[Fields], Fields]]
 
 
 @functools.cache

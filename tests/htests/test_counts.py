@@ -92,3 +92,10 @@ def test_p_adjust_keeps_names_and_its_argument():
     p = pb.NamedArray([0.04, 0.01], ["a", "b"])
     assert pb.p_adjust(p)["b"] == 0.02
     assert p["b"] == 0.01
+
+
+@pytest.mark.parametrize("groups", [2, 3])
+def test_glance_has_the_estimate_of_each_group(groups):
+    test = pb.prop_test([30, 50, 80][:groups], [200] * groups)
+    assert pb.glance(test).equals(pb.tidy(test))
+    assert pb.glance(test).filter(like="estimate").iloc[0].tolist() == [0.15, 0.25, 0.4][:groups]

@@ -16,7 +16,7 @@ def is_on_integers(density: Density, data: FloatArray) -> bool:
     """Whether the data are whole numbers, and the density has no mass between those."""
     if not np.array_equal(data, data.round()) or np.ptp(data) > _MOST_INTEGERS:
         return False
-    return not _masses(density, np.unique(data) + 0.5).any()
+    return not density_or_zero(density, np.unique(data) + 0.5).any()
 
 
 def invert(density: Density, data: FloatArray, p: FloatArray) -> FloatArray:
@@ -26,19 +26,19 @@ def invert(density: Density, data: FloatArray, p: FloatArray) -> FloatArray:
     if is_on_integers(density, data):
         reach = min(10 * width + 100, _MOST_INTEGERS)
         points = np.arange(low - reach, high + reach)
-        mass = _masses(density, points).cumsum()
+        mass = density_or_zero(density, points).cumsum()
         return np.where(np.isnan(p), np.nan, points[mass[:-1].searchsorted(p * mass[-1])])
     among = np.quantile(data, np.linspace(0, 1, 4001))
     outwards = width * np.geomspace(1e-9, 1e6, 3000)
     to_zero = low * np.geomspace(1e-12, 1, 1000)  # where many densities have an edge or a pole
     grid = [among, np.linspace(low, high, 4001), low - outwards, high + outwards, to_zero]
     edges = np.unique(np.concatenate(grid))
-    areas = _masses(density, (edges[1:] + edges[:-1]) / 2) * np.diff(edges)
+    areas = density_or_zero(density, (edges[1:] + edges[:-1]) / 2) * np.diff(edges)
     mass = np.concatenate([[0.0], areas.cumsum()])
     return np.asarray(np.interp(p * mass[-1], mass, edges))
 
 
-def _masses(density: Density, points: FloatArray) -> FloatArray:
+def density_or_zero(density: Density, points: FloatArray) -> FloatArray:
     """The density, taking as zero what a formula gives outside its range."""
     values = density(points)
     return np.where(np.isfinite(values) & (values > 0), values, 0.0)

@@ -29,6 +29,7 @@ from pyboot.core.named_array import NamedArray
 from pyboot.models.foreign.statsmodels_cases import cases_of, parameter_names, unwrapped
 from pyboot.models.generics import df_residual
 from pyboot.models.inference.coefficient_tests import coeftest, default_df
+from pyboot.models.intervals import exponentiated
 from pyboot.models.refittable import refittable
 from pyboot.models.tables import labelled
 
@@ -115,10 +116,7 @@ def _tidy(
     x: Any, /, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
 ) -> pd.DataFrame:
     table = tidy(coeftest(x), conf_int, conf_level)
-    if as_flag("exponentiate", exponentiate):
-        columns = table.columns.intersection(["estimate", "conf.low", "conf.high"])
-        table[columns] = np.exp(table[columns])
-    return table
+    return exponentiated(table) if as_flag("exponentiate", exponentiate) else table
 
 
 @_method_of(glance)

@@ -10,12 +10,12 @@ import numpy as np
 from pyboot.core.types import FloatArray
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.methods import _unpadded_residuals
-from pyboot.models.linear.diagnostics import padded
 from pyboot.models.linear.influence import (
     cooks,
     cooks_distance,
     deleted_sigmas,
     finite_or_nan,
+    padded,
     rstudent,
     sigma,
 )

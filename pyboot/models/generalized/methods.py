@@ -17,7 +17,7 @@ from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generics import deviance, fitted, hatvalues, predict, residuals, rstandard
 from pyboot.models.inference.coefficient_tests import default_df
 from pyboot.models.inference.sandwich import robust_covariance, vcovHC
-from pyboot.models.linear.diagnostics import padded
+from pyboot.models.linear.influence import padded
 
 _RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
 

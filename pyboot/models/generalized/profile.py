@@ -19,12 +19,13 @@ from pyboot.core.lazy import pd
 from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.interpolation import spline_crossings
 from pyboot.distributions import qnorm, qt
 from pyboot.models.generalized.exact_profile import Profile
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.path import follow_r, is_stationary, without_columns
 from pyboot.models.generalized.summaries import summarise
-from pyboot.models.intervals import chosen_positions, exponentiated, tidy_coefficients
+from pyboot.models.intervals import chosen_positions, exponentiated, tidy_coefficients, with_limits
 from pyboot.models.tables import labelled
 
 _STEPS_TO_TARGET = 5
@@ -78,8 +79,7 @@ def _tidy(
     exponentiate: bool = False,
 ) -> pd.DataFrame:
     table = tidy_coefficients(x, summarise(x).table(), math.inf, False, conf_level)
-    if as_flag("conf_int", conf_int):
-        table[["conf.low", "conf.high"]] = confint(x, level=conf_level).to_numpy()
+    table = with_limits(table, x, conf_int, conf_level)
     return exponentiated(table) if as_flag("exponentiate", exponentiate) else table
 
 
@@ -116,7 +116,7 @@ def _as_in_r(profile: Profile, level: float, cutoffs: FloatArray) -> tuple[Float
     values, roots = np.array(sorted(points)).T
     if not (np.isfinite(roots).all() and np.diff(values).all()):
         return np.full(2, np.nan), False
-    limits = _invert(values, roots, cutoffs)
+    limits = spline_crossings(values, roots, cutoffs)
     # A grid that leaps far past its target has too few points where the limits lie.
     is_fine = np.abs(roots).max() < 2 * target
     return limits, bool(is_sound and is_fine and not np.isnan(limits).any())
@@ -137,25 +137,3 @@ def _corrected(theirs: FloatArray, exact: FloatArray, estimate: float) -> FloatA
     allowed = np.minimum(INTERVAL_SHIFT * width, np.abs(exact - estimate) / 2)
     is_near = math.isfinite(width) & (np.abs(theirs - exact) <= allowed)
     return np.where(is_near, theirs, exact)
-
-
-def _invert(values: FloatArray, roots: FloatArray, cutoffs: Any) -> Any:
-    """Where a spline through the profile meets the cutoffs; NaN if the profile stops short."""
-    grid = np.linspace(values[0], values[-1], 3 * len(values))
-    heights, ties = np.unique(_spline(values, roots)(grid), return_inverse=True)
-    positions = np.bincount(ties, grid) / np.bincount(ties)
-    return np.interp(cutoffs, heights, positions, left=np.nan, right=np.nan)
-
-
-def _spline(x: FloatArray, y: FloatArray) -> Any:
-    """The cubic spline of Forsythe, Malcolm and Moler (1977), on equally spaced knots.
-
-    At each end, its third derivative is that of the cubic through the four nearest points.
-    """
-    from scipy.interpolate import make_interp_spline
-
-    if len(x) <= 4:
-        return make_interp_spline(x, y, k=len(x) - 1)
-    third_derivatives = np.diff(y, 3) / (x[1] - x[0]) ** 3
-    ends = [(3, third_derivatives[0])], [(3, third_derivatives[-1])]
-    return make_interp_spline(x, y, k=3, bc_type=ends)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, listed, warn
 from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.models.generalized.ascent import maximise
@@ -31,7 +31,6 @@ from pyboot.models.generalized.separation import unbounded_sides
 from pyboot.models.generalized.surface import shape_at
 
 _DEFAULTS = Control()
-_MOST_FIGURES_SHOWN = 12
 _DIRECT_PATH = 10  # iterations
 _RUNAWAY_STEP = 0.5  # in the logarithm of a mean
 
@@ -110,7 +109,7 @@ def _checked(
     if not fault:
         return stop, sides if len(best.kept) == len(stop.kept) else None
     warn(
-        f"glm: R stops {fault}, with the coefficients {_listed(stop.coefficients)} and a deviance "
+        f"glm: R stops {fault}, with the coefficients ({listed(stop.coefficients)}) and a deviance "
         f"of {stop.point.deviance:.7g}. We went on towards the maximum of the likelihood.",
         RDifferenceWarning,
     )
@@ -185,7 +184,7 @@ def _fault(stop: Stop, best: Stop, control: Control, is_separated: bool) -> str:
     if is_regular and not is_loosened and len(stop.kept) == len(best.kept):
         theirs, ours = _standard_errors(stop), _standard_errors(best)
         if least - reached < material and (abs(theirs / ours - 1) > STANDARD_ERROR_GAP).any():
-            return f"before its standard errors, {_listed(theirs)}, have settled"
+            return f"before its standard errors, ({listed(theirs)}), have settled"
     return ""
 
 
@@ -197,11 +196,6 @@ def _standard_errors(stop: Stop) -> FloatArray:
         is_exact = df == 0 or pearson / df < problem.deviance_unit(stop.point) / 2
         dispersion = math.nan if is_exact else pearson / df
     return np.asarray(np.linalg.norm(inverse_factor(stop.triangle), axis=1) * np.sqrt(dispersion))
-
-
-def _listed(values: FloatArray) -> str:
-    shown = ", ".join(f"{value:.7g}" for value in values[:_MOST_FIGURES_SHOWN])
-    return f"({shown}{', ...' if len(values) > _MOST_FIGURES_SHOWN else ''})"
 
 
 def _no_valid_point(problem: Problem) -> PybootValueError:

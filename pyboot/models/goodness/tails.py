@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import warnings
-from collections.abc import Callable
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from pyboot import distributions
 from pyboot.core.errors import PybootValueError, unwarned
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.models.fitting.families import shifted_t
+from pyboot.models.fitting.inversion import Density, density_or_zero
 from pyboot.models.fitting.model import as_keyword
 from pyboot.models.fitting.result import FitdistrResult
 
@@ -40,11 +41,7 @@ def _masses_between(fit: FitdistrResult, q: FloatArray) -> FloatArray:
     Its formula may go on outside its support. So we take the widest of the usual supports that
     holds the data, and on which it adds up to 1.
     """
-
-    def density(x: FloatArray) -> FloatArray:
-        values = fit.density(x)
-        return np.where(np.isfinite(values) & (values > 0), values, 0.0)
-
+    density = functools.partial(density_or_zero, fit.density)
     add_up = _sums if fit.discrete else _integrals
     for low, high in [(-np.inf, np.inf), (0, np.inf), (1, np.inf), (0, 1)]:
         if low <= fit.data.min() and fit.data.max() <= high:
@@ -56,9 +53,6 @@ def _masses_between(fit: FitdistrResult, q: FloatArray) -> FloatArray:
         f"The density {fit.distribution} does not add up to 1, so it has no distribution function. "
         "Keep its constants, and let it return 0 outside its support."
     )
-
-
-Density = Callable[[FloatArray], FloatArray]
 
 
 def _sums(density: Density, edges: FloatArray, data: FloatArray, inside: BoolArray) -> FloatArray:

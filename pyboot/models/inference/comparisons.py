@@ -6,7 +6,7 @@ import itertools
 import math
 import numbers
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_function
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.generics import coef, has_method, nobs
+from pyboot.core.lazy import pd
 from pyboot.core.likelihood import LogLik, logLik
 from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL
 from pyboot.distributions import pchisq
@@ -28,9 +29,6 @@ from pyboot.models.inference.conventions import (
 from pyboot.models.inference.wald import covariance_of, joint_test, required_wald_statistic
 from pyboot.models.intervals import chosen_positions
 from pyboot.models.linear.fit import lm
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def waldtest(

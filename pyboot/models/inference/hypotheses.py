@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from pyboot.core.checks import as_choice, as_flag, as_positive
 from pyboot.core.coerce import as_floats, as_vector, is_frame, names_of
 from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.generics import coef
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_matrix, format_vector
 from pyboot.core.types import FloatArray
@@ -35,9 +36,6 @@ from pyboot.models.inference.wald import (
 from pyboot.models.least_squares import decompose
 from pyboot.models.linear.fit import LinearFit
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class _Restrictions(NamedTuple):

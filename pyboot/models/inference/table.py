@@ -8,10 +8,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from pyboot.core.checks import as_flag, as_level
 from pyboot.core.generics import confint, tidy
 from pyboot.core.printing.table import AnovaTable, CoefficientTable, tidy_table
-from pyboot.models.intervals import wald_intervals
+from pyboot.models.intervals import wald_intervals, with_limits
 
 _BROOM_NAMES = {"Chisq": "statistic", "Pr(>Chisq)": "p.value", "#Df": "X.Df"}
 
@@ -30,10 +29,7 @@ def _confint(object: CoefficientTests, /, parm: Any = None, level: float = 0.95)
 
 @tidy.register(CoefficientTests)
 def _tidy(x: CoefficientTests, /, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
-    table, level = tidy_table(x), as_level("conf_level", conf_level)
-    if as_flag("conf_int", conf_int):
-        table[["conf.low", "conf.high"]] = confint(x, level=level).to_numpy()
-    return table
+    return with_limits(tidy_table(x), x, conf_int, conf_level)
 
 
 class ComparisonTable(AnovaTable):

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyboot.core.errors import RDifferenceWarning, warn
+from pyboot.core.errors import RDifferenceWarning, listed, warn
 from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.models.likelihood.search import Minimum, Search
-from pyboot.optimizers.hessian import measured_hessian
+from pyboot.optimizers.hessian import inverse, measured_hessian
 from pyboot.optimizers.review import probe
 
 # numDeriv's steps: a share of each parameter, or a fixed length near zero, halved three times.
@@ -45,10 +45,9 @@ def by_extrapolation(search: Search, found: Minimum) -> FloatArray:
     if is_near or (not is_confirmed and np.isfinite(hessian).all()):
         return hessian
     if is_confirmed:
-        listed = ", ".join(f"{x:.7g}" for x in errors)
         warn(
-            f"R's standard errors are {listed}, as the steps of its Hessian do not suit these "
-            "parameters. Ours are from steps that do.",
+            f"R's standard errors are {listed(errors)}, as the steps of its Hessian do not suit "
+            "these parameters. Ours are from steps that do.",
             RDifferenceWarning,
         )
     return measured
@@ -83,12 +82,7 @@ def _richardson(search: Search, found: Minimum) -> tuple[FloatArray, FloatArray]
 def standard_errors(hessian: FloatArray) -> FloatArray:
     """NaN where there are none."""
     sizes = np.sqrt(hessian.diagonal())
-    try:
-        return np.asarray(
-            np.sqrt(np.linalg.inv(hessian / np.outer(sizes, sizes)).diagonal()) / sizes
-        )
-    except np.linalg.LinAlgError:
-        return np.full(len(hessian), np.nan)
+    return np.asarray(np.sqrt(inverse(hessian / np.outer(sizes, sizes)).diagonal()) / sizes)
 
 
 class Curvature(NamedTuple):

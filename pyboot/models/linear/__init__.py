@@ -18,7 +18,6 @@ from pyboot.models.generics import (
 )
 from pyboot.models.linear import (  # noqa: F401
     cases,
-    diagnostics,
     methods,
     multivariate,
     prediction,

@@ -8,21 +8,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_count, as_function, as_number
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
+from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.inference.sandwich import leverage_inflation, vcovHC, warn_of_full_leverage
 from pyboot.models.least_squares import decompose
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.index import PanelIndex
 from pyboot.models.tables import labelled
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _TYPES = ("HC0", "sss", "HC1", "HC2", "HC3", "HC4")
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from pyboot.core.errors import RDifferenceWarning, warn
+from pyboot.core.errors import RDifferenceWarning, listed, warn
 from pyboot.core.types import FloatArray
 from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame
@@ -13,7 +13,6 @@ from pyboot.models.panel.estimation import Estimate, vanishes
 from pyboot.models.panel.index import PanelIndex
 from pyboot.models.panel.transforms import Transform
 
-_MOST_SHOWN = 6
 _SAME_FIGURES = 1e-6  # the relative gap within which a fit still counts as R's
 
 
@@ -67,12 +66,6 @@ def _reasons(transform: Transform, weightless_rows: int) -> list[str]:
                 "differences in the order of the labels, and across gaps."
             )
     return reasons
-
-
-def listed(values: FloatArray) -> str:
-    """The first few of R's figures, for a warning."""
-    shown = [f"{value:.7g}" for value in values[:_MOST_SHOWN]]
-    return ", ".join(shown + ["..."] * (len(values) > _MOST_SHOWN))
 
 
 def _fit_as_in_r(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_choice
-from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
+from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, listed, warn
 from pyboot.core.generics import summary, tidy
 from pyboot.core.lazy import pd
 from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
@@ -17,7 +17,6 @@ from pyboot.core.printing import format_coefficients, format_matrix, format_vect
 from pyboot.core.printing.table import PrintedTable, tidy_table
 from pyboot.core.types import FloatArray
 from pyboot.models.inference.wald import wald_columns, wald_table
-from pyboot.models.panel.departures import listed
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.summaries import supplied_covariance
 from pyboot.models.panel.transforms import EFFECTS

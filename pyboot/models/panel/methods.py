@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyboot.core.checks import as_choice, as_flag, as_level
+from pyboot.core.checks import as_choice
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import confint, nobs, summary, tidy, vcov
 from pyboot.core.types import FloatArray
@@ -17,7 +17,7 @@ from pyboot.formula.parser import parse_formula
 from pyboot.models.fit import ModelFit
 from pyboot.models.generics import deviance, fitted, model_matrix, residuals, update
 from pyboot.models.inference.conventions import default_test
-from pyboot.models.intervals import wald_intervals
+from pyboot.models.intervals import wald_intervals, with_limits
 from pyboot.models.panel.estimation import transformed_design
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.instruments import instrument_terms, split_formula
@@ -67,10 +67,7 @@ def _confint(object: PanelFit, /, parm: Any = None, level: float = 0.95) -> pd.D
 
 @tidy.register(PanelFit)
 def _tidy(x: PanelFit, /, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
-    table, level = tidy(summary(x)), as_level("conf_level", conf_level)
-    if as_flag("conf_int", conf_int):
-        table[["conf.low", "conf.high"]] = confint(x, level=level).to_numpy()
-    return table
+    return with_limits(tidy(summary(x)), x, conf_int, conf_level)
 
 
 @fitted.register(PanelFit)

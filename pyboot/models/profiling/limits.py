@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from pyboot.core.errors import PybootWarning, RDifferenceWarning, warn
 from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.interpolation import spline_crossings
 from pyboot.models.profiling.surface import Held, Surface
 
 _MOST_STEPS = 200
@@ -25,42 +26,13 @@ class Limit(NamedTuple):
     reason: str = ""
 
 
-def spline(x: FloatArray, y: FloatArray) -> Any:
-    """The cubic spline of Forsythe, Malcolm and Moler (1977), which is R's default.
-
-    At each end, its third derivative is that of the cubic through the four nearest points.
-    """
-    from scipy.interpolate import make_interp_spline
-
-    u = (x - x[0]) / (x[-1] - x[0])  # the equations mix values and derivatives, so units matter
-    if len(x) <= 4:
-        curve = make_interp_spline(u, y, k=len(x) - 1)
-    else:
-        differences = y
-        for order in (1, 2, 3):
-            differences = np.diff(differences) / (u[order:] - u[:-order])
-        ends = [(3, 6 * differences[0])], [(3, 6 * differences[-1])]
-        curve = make_interp_spline(u, y, k=3, bc_type=ends)
-    return lambda at: curve((at - x[0]) / (x[-1] - x[0]))
-
-
-def interpolated(values: FloatArray, roots: FloatArray, cutoffs: Any) -> FloatArray:
-    """Where a spline through the profile meets the cutoffs; NaN if the profile stops short."""
-    if len(values) < 2:
-        return np.full(len(cutoffs), np.nan)
-    grid = np.linspace(values[0], values[-1], 3 * len(values))
-    heights, ties = np.unique(spline(values, roots)(grid), return_inverse=True)
-    positions = np.bincount(ties, grid) / np.bincount(ties)
-    return np.asarray(np.interp(cutoffs, heights, positions, left=np.nan, right=np.nan))
-
-
 def checked_limits(surface: Surface, k: int, points: list[Held], cutoff: float) -> FloatArray:
     """R's interpolated limits, except those that are missing or materially off."""
     if not surface.has_r_counterpart:
         return solved_limits(surface, k, cutoff)
     in_r = [(point.par[k], point.root_in_r) for point in points if not math.isnan(point.root_in_r)]
     values, roots = np.array(in_r).T
-    theirs = interpolated(values, roots, [-cutoff, cutoff])
+    theirs = spline_crossings(values, roots, np.array([-cutoff, cutoff]))
     if _are_confirmed(surface, k, points, theirs, cutoff):
         return theirs
     ours = [solve(surface, k, side, cutoff) for side in (-1, 1)]

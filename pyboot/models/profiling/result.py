@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_flag, as_level
+from pyboot.core.checks import as_level
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.generics import confint, generic, no_method, tidy
 from pyboot.core.lazy import pd
@@ -15,7 +15,7 @@ from pyboot.core.printing import format_matrix
 from pyboot.core.result import Result, read_only
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qt
-from pyboot.models.intervals import chosen_positions
+from pyboot.models.intervals import chosen_positions, with_limits
 from pyboot.models.profiling.grids import Grid
 from pyboot.models.profiling.limits import checked_limits, solved_limits
 from pyboot.models.profiling.surface import Held, Surface
@@ -165,7 +165,4 @@ def tidy_with_limits(
 ) -> pd.DataFrame:
     """A table of estimates and their tests under broom's names, with profile limits if asked."""
     table = tests.set_axis(["estimate", "std.error", "statistic", "p.value"], axis="columns")
-    table, level = table.reset_index(names="term"), as_level("conf_level", conf_level)
-    if as_flag("conf_int", conf_int):
-        table[["conf.low", "conf.high"]] = confint(fit, level=level).to_numpy()
-    return table
+    return with_limits(table.reset_index(names="term"), fit, conf_int, conf_level)

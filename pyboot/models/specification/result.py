@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from pyboot.core.generics import coef, tidy, vcov
+from pyboot.core.generics import coef, vcov
 from pyboot.core.named_array import NamedArray
 from pyboot.distributions import pchisq, pf
 from pyboot.htests.result import HTest
@@ -14,6 +14,9 @@ from pyboot.htests.result import HTest
 
 class SpecificationTest(HTest):
     """A test whose `parameter`, if several figures, keeps their names in `tidy`."""
+
+    def _parameter_columns(self, parameters: NamedArray) -> dict[str, Any]:
+        return dict(zip(parameters.names or (), parameters.tolist(), strict=True))
 
 
 class SerialTest(SpecificationTest):
@@ -42,14 +45,3 @@ def f_fields(statistic: float, df1: int, df2: int) -> dict[str, Any]:
     """The figures of an F test."""
     p_value, dfs = pf(statistic, df1, df2, lower_tail=False), NamedArray([df1, df2], ["df1", "df2"])
     return {"statistic": float(statistic), "parameter": dfs, "p_value": p_value}
-
-
-@tidy.register(SpecificationTest)
-def _tidy(x: SpecificationTest, /) -> pd.DataFrame:
-    row: dict[str, Any] = {"statistic": x.statistic, "p.value": x.p_value}
-    if isinstance(x.parameter, NamedArray):
-        row = dict(zip(x.parameter.names or (), x.parameter.tolist(), strict=True)) | row
-    else:
-        row["parameter"] = x.parameter
-    row |= {"method": x.method, "alternative": x.alternative}
-    return pd.DataFrame([{name: value for name, value in row.items() if value is not None}])

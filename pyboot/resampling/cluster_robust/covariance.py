@@ -9,12 +9,13 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.lazy import pd
 from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.types import FloatArray
 from pyboot.models.formula_cases import is_nested
@@ -26,9 +27,6 @@ from pyboot.resampling.cluster_robust.problem import (
     problem_of,
     ways_to_cluster,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _MOST_WAYS = 8
 _TYPES = ("HC", "HC0", "HC1", "HC2", "HC3")

@@ -14,6 +14,7 @@ from pyboot.core.generics import tidy
 from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.descriptive.ranks import ranks_among
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.result.selection import as_result, position_of
@@ -134,7 +135,7 @@ def _depths(curves: FloatArray, ordered: FloatArray) -> FloatArray:
     """How near each curve comes to either extreme, in mid-ranks; sorted."""
     depths = np.full(len(curves), np.inf)
     for values, column in zip(curves.T, ordered.T, strict=True):
-        ranks = (column.searchsorted(values, "left") + column.searchsorted(values, "right") + 1) / 2
+        ranks = ranks_among(column, values)
         depths = np.minimum(depths, np.minimum(ranks, len(curves) + 1 - ranks))
     return np.sort(depths)
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from pyboot.core.errors import (
     warn_unused,
 )
 from pyboot.core.generics import coef
+from pyboot.core.lazy import pd
 from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive import cov
@@ -35,9 +36,6 @@ from pyboot.resampling.refit.shortcut import shortcut_for, with_fixed_rows
 from pyboot.resampling.schemes.base import count_rows
 from pyboot.rng import rexp, rnorm, sample
 from pyboot.rng.state import STREAM
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _BLOCK_CELLS = 2**20
 _REFITTING_TYPES = ("xy", "jackknife", "fractional")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from pyboot.core.errors import (
     warn,
 )
 from pyboot.core.generics import coef, confint
+from pyboot.core.lazy import pd
 from pyboot.formula.variables import as_python
 from pyboot.models.refittable import Refittable, as_refittable
 from pyboot.resampling.bootstrap import boot
@@ -31,9 +32,6 @@ from pyboot.resampling.refit.clusterings import one_per_case
 from pyboot.resampling.refit.statistics import Figures, NotConverged
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes import as_scheme
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _METHODS = ("case", "residual", "parametric")
 _PASSED_ON = ("sim", "strata", "weights", "L", "simple", "parallel", "ncpus", "cl", "progress")

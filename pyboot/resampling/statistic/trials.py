@@ -18,7 +18,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pyboot.core.coerce import flatten, is_frame
-from pyboot.core.errors import PybootError, PybootValueError, unwarned
+from pyboot.core.errors import PybootError, PybootValueError, listed, unwarned
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.resampling.statistic.generators import Generators
@@ -139,7 +139,7 @@ class Estimate:
         if agree(now, trial(from_seed, function, arguments)):
             raise PybootValueError(
                 "The statistic has changed since the bootstrap ran: on the original data it gave "
-                f"{_shown(self.values)}, and now it gives {_shown(now)}. A variable that it "
+                f"{listed(self.values)}, and now it gives {listed(now)}. A variable that it "
                 "reads, such as that of a loop, has another value. Pass that variable as an "
                 "extra argument, as in boot(data, lambda d, i, col: ..., R, col=col)."
             )
@@ -150,7 +150,3 @@ class Estimate:
         gaps = np.abs(self.replicates - np.nan_to_num(self.values, posinf=0, neginf=0))
         spread = gaps.max(axis=0, initial=0.0, where=np.isfinite(gaps))
         return bool(np.isclose(values, self.values, 1e-13, 1e-4 * spread, equal_nan=True).all())
-
-
-def _shown(values: FloatArray) -> str:
-    return ", ".join(f"{value:.7g}" for value in values[:4]) + ", ..." * (len(values) > 4)

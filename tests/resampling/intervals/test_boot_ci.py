@@ -223,7 +223,7 @@ def test_bad_arguments(options, message):
     ("options", "message"),
     [
         ({"data": -np.ones(5)}, "All 499 replicates are equal to -1"),
-        ({"data": np.full(5, np.inf)}, "All 499 replicates are inf, .* separated glm"),
+        ({"statistic": lambda d, i: 1.0 if len(set(i)) == 12 else np.inf}, "are inf, .* separated"),
         ({"statistic": lambda d, i: 1.0 if i[0] == 0 and i[-1] == 11 else np.nan, "R": 3}, "All 3"),
         ({"R": 1}, "Too few replicates"),
         ({"weights": X}, "imp_quantile"),
