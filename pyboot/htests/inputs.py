@@ -29,7 +29,7 @@ class FormulaOptions(TypedDict, total=False):
 
 
 @dataclass
-class Samples:
+class GivenSamples:
     """One or two vectors, in which values may still be missing."""
 
     x: FloatArray
@@ -86,7 +86,7 @@ def read_samples(
     *,
     paired: bool = False,
     ordinal: bool = False,
-) -> Samples:
+) -> GivenSamples:
     """Vectors, or the samples of ``y ~ group``, ``y ~ 1`` or ``Pair(x, y) ~ 1``."""
     frame = read_frame(function, x, y, data, options)
     if frame is not None:
@@ -99,22 +99,22 @@ def read_samples(
     if paired:
         warn_of_other_order("y", y, "x", x)
     second = None if y is None else numbers("y", y, ordinal)
-    return Samples(numbers("x", x, ordinal), second, data_name(function, x=x, y=y), (), paired)
+    return GivenSamples(numbers("x", x, ordinal), second, data_name(function, x=x, y=y), (), paired)
 
 
-def _samples_of(frame: ModelFrame, ordinal: bool) -> Samples:
+def _samples_of(frame: ModelFrame, ordinal: bool) -> GivenSamples:
     label, response = str(frame.terms.response), frame.response
     if len(frame.variables) == 1:
         if isinstance(response, Matrix) and response.names == ("Pair", "Pair"):
-            return Samples(response.values[:, 0], response.values[:, 1], label, (), True)
-        return Samples(numbers(label, response, ordinal), None, label)
+            return GivenSamples(response.values[:, 0], response.values[:, 1], label, (), True)
+        return GivenSamples(numbers(label, response, ordinal), None, label)
     variable, name = grouping(frame)
     groups = as_factor(variable)
     if len(groups.levels) != 2:
         rule = "have exactly 2 levels"
         raise bad_value(frame.terms.labels[0], rule, groups.levels, "Choose two with subset=.")
     values = numbers(label, response, ordinal)
-    return Samples(values[groups.codes == 0], values[groups.codes == 1], name, groups.levels)
+    return GivenSamples(values[groups.codes == 0], values[groups.codes == 1], name, groups.levels)
 
 
 def data_name(function: str, **arguments: Any) -> str:
@@ -154,7 +154,7 @@ def same_length(x: Any, y: Any, names: str = "x and y") -> tuple[Any, Any]:
     return x, y
 
 
-def differences(samples: Samples) -> FloatArray:
+def differences(samples: GivenSamples) -> FloatArray:
     """The one sample of a one-sample or paired test."""
     if samples.y is None:
         return samples.x

@@ -24,7 +24,7 @@ from pyboot.htests.alternatives import (
 )
 from pyboot.htests.inputs import (
     FormulaOptions,
-    Samples,
+    GivenSamples,
     data_name,
     differences,
     observed,
@@ -221,7 +221,7 @@ def var_test(
     )
 
 
-def _sample_variances(samples: Samples) -> list[tuple[float, float]]:
+def _sample_variances(samples: GivenSamples) -> list[tuple[float, float]]:
     if samples.y is None or samples.paired:
         raise bad_value("The data", "be two independent samples", samples.name)
     given = {"x": samples.x, "y": samples.y}

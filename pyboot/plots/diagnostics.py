@@ -21,7 +21,7 @@ from pyboot.models.smoothers import lowess
 from pyboot.plots import quantile_plots
 from pyboot.plots.canvas import finished, panels, spikes
 from pyboot.plots.generic import plot
-from pyboot.plots.residuals import Residuals, residuals_of
+from pyboot.plots.residuals import PlottedResiduals, residuals_of
 from pyboot.plots.style import CURVE, GUIDE, PLAIN, POINTS, Style, as_style
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _plot_diagnostics(
 
 @dataclass(frozen=True)
 class _Painter:
-    data: Residuals
+    data: PlottedResiduals
     style: Style
     labelled: int
     has_qqline: bool

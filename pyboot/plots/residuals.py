@@ -17,7 +17,7 @@ from pyboot.plots.canvas import drawable
 
 
 @dataclass(frozen=True)
-class Cells:
+class FactorCells:
     """Each row's combination of factor levels, and where the first factor's levels lie."""
 
     positions: FloatArray
@@ -27,7 +27,7 @@ class Cells:
 
 
 @dataclass(frozen=True)
-class Residuals:
+class PlottedResiduals:
     """For a glm, `fitted` is the linear predictor, and `raw` and `standardised` are Pearson's."""
 
     is_glm: bool
@@ -39,10 +39,10 @@ class Residuals:
     deviance: FloatArray
     leverage: FloatArray
     cook: FloatArray
-    cells: Cells | None
+    cells: FactorCells | None
 
 
-def residuals_of(fit: ModelFit, labels_id: Any) -> Residuals:
+def residuals_of(fit: ModelFit, labels_id: Any) -> PlottedResiduals:
     """Gather them; a row of leverage one has no standardised residual."""
     is_glm = hasattr(fit, "family")
     if not (is_glm or isinstance(fit, LinearFit)):
@@ -73,7 +73,7 @@ def residuals_of(fit: ModelFit, labels_id: Any) -> Residuals:
     fitted = predict(fit)[counted]
     raw = residuals(fit, type="pearson" if is_glm else "response")[counted]
     drawable("The fit", np.append(fitted, raw))
-    return Residuals(
+    return PlottedResiduals(
         is_glm=is_glm,
         rank=rank,
         labels=labels,
@@ -99,7 +99,7 @@ def _labels(fit: ModelFit, labels_id: Any) -> list[str]:
     raise bad_value("labels_id", f"have one label for each of {fit.frame.n} rows", labels_id)
 
 
-def _cells(fit: ModelFit, used: Any) -> Cells | None:
+def _cells(fit: ModelFit, used: Any) -> FactorCells | None:
     factors = {name: x for name, x in fit.frame.predictors.items() if isinstance(x, Factor)}
     if not factors:
         return None
@@ -109,4 +109,4 @@ def _cells(fit: ModelFit, used: Any) -> Cells | None:
         block *= len(factor.levels)
     name, first = next(iter(factors.items()))
     ticks = block / len(first.levels) * (np.arange(len(first.levels)) + 0.5) - 0.5
-    return Cells(positions[used], name, first.levels, ticks)
+    return FactorCells(positions[used], name, first.levels, ticks)

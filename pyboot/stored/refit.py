@@ -15,7 +15,7 @@ HOMES = {
     "refit.LeastSquaresCases": "models.foreign.statsmodels_cases:LeastSquaresCases",
     "refit.QuantileCases": "models.foreign.statsmodels_cases:QuantileCases",
     "refit.CoxCases": "models.foreign.statsmodels_cases:CoxCases",
-    "refit.LikelihoodCases": "models.foreign.statsmodels_cases:LikelihoodCases",
+    "refit.LikelihoodCases": "models.foreign.statsmodels_cases:GenericLikelihoodCases",
     "refit.GeneralizedLinearCases": "models.foreign.statsmodels_cases:GeneralizedLinearCases",
     "refit.LinearmodelsCases": "models.foreign.linearmodels_panel:LinearmodelsCases",
     "refit.LinearShortcut": "resampling.refit.shortcut:LinearShortcut",

@@ -10,7 +10,7 @@ HOMES = {
     "loess.LoessPrediction": "models.smoothers.loess_methods:LoessPrediction",
     "loess.LoessSettings": "models.smoothers.loess_surface:LoessSettings",
     "loess.LoessSummary": "models.smoothers.loess_methods:LoessSummary",
-    "smooth.Curve": "models.smoothers.points:Curve",
+    "smooth.Curve": "models.smoothers.points:SmoothCurve",
     "smooth.SmoothSpline": "models.smoothers.spline_result:SmoothSpline",
     "smooth.SplineCoefficients": "models.smoothers.spline_result:SplineCoefficients",
     "smooth.SplineData": "models.smoothers.spline_result:SplineData",

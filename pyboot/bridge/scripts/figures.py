@@ -30,7 +30,7 @@ _NOT_RESULTS = re.compile(
 
 
 @dataclass(eq=False)
-class Line:
+class PrintedLine:
     step: Step
     text: str
     words: frozenset[str]
@@ -43,7 +43,7 @@ class Line:
 
 @dataclass(eq=False)
 class Figure:
-    line: Line
+    line: PrintedLine
     text: str
     value: float
     slack: float  # half a unit in its last place
@@ -57,7 +57,7 @@ class Figure:
         return self.text.lstrip("-").isdigit()
 
 
-def printed_lines(step: Step) -> list[Line]:
+def printed_lines(step: Step) -> list[PrintedLine]:
     """The lines of a statement's output that hold numbers."""
     quoted = " ".join(re.findall(r"\"[^\"\n]*\"|'[^'\n]*'", step.code))
     wording = re.sub(r"\{.*?\}|%[-+\d.]*[dfgse]", " ", quoted)
@@ -66,7 +66,9 @@ def printed_lines(step: Step) -> list[Line]:
     lines, count, is_in_full = [], 0, bool(texts) and _prints_in_full(step)
     for text in texts:
         words = re.findall(r"[^\W\d_]+", _FIGURE.sub(" ", text).lower())
-        line = Line(step, " ".join(text.split()), frozenset(words) - {"np", "float", "array"})
+        line = PrintedLine(
+            step, " ".join(text.split()), frozenset(words) - {"np", "float", "array"}
+        )
         line.figures = list(_figures(line, text, literals, in_table=len(texts) > 1))
         for figure in line.figures if is_in_full else ():  # 0.056 then stands for 0.05600000
             figure.slack = min(figure.slack, 5e-7 * abs(figure.value))
@@ -87,7 +89,7 @@ def _prints_in_full(step: Step) -> bool:
     return is_cat or bool(re.fullmatch(r"\[1\] \S+\n", step.printed))
 
 
-def _figures(line: Line, text: str, literals: set[str], in_table: bool) -> Iterator[Figure]:
+def _figures(line: PrintedLine, text: str, literals: set[str], in_table: bool) -> Iterator[Figure]:
     matches = list(_FIGURE.finditer(text))
     is_header = in_table and [m[0] for m in matches] == text.split() == _counting(len(matches))
     for found in matches[:_MOST_FIGURES]:

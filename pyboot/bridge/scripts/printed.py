@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pyboot.bridge.scripts.figures import Figure, Line, printed_lines
+from pyboot.bridge.scripts.figures import Figure, PrintedLine, printed_lines
 from pyboot.bridge.scripts.findings import Finding, Side
 from pyboot.bridge.scripts.likeness import Alignment, overlap
 from pyboot.bridge.scripts.trace import Part, Step, Trace
@@ -125,7 +125,7 @@ class PrintedMatch:
             return 0.1 + likeness + 0.5 * bool(self.shared[r, port]) + 0.3 * (distance == 0)
         return 0
 
-    def left_over(self, lines: list[Line]) -> list[Figure]:
+    def left_over(self, lines: list[PrintedLine]) -> list[Figure]:
         return [x for x in _figures(lines) if x not in self.matched and not x.is_label]
 
     def is_held(self, figure: Figure) -> bool:
@@ -262,11 +262,11 @@ class PrintedMatch:
         return not (is_rounded and gap <= 0.5 and their.is_whole != our.is_whole)
 
 
-def _figures(lines: list[Line]) -> list[Figure]:
+def _figures(lines: list[PrintedLine]) -> list[Figure]:
     return [figure for line in lines for figure in line.figures]
 
 
-def _results(lines: list[Line]) -> list[Figure]:
+def _results(lines: list[PrintedLine]) -> list[Figure]:
     return [figure for line in lines for figure in line.results]
 
 

@@ -22,7 +22,7 @@ _SINGULAR = 1e-10
 
 
 @dataclass(frozen=True)
-class Surface:
+class Landscape:
     """Minus a log-likelihood, infinite where it is undefined, and the limits of its parameters."""
 
     height: Callable[[FloatArray], float]
@@ -60,7 +60,7 @@ class Curvature:
 
 
 def measure(
-    surface: Surface, par: FloatArray, height: float, steps: FloatArray | None, bend: float
+    surface: Landscape, par: FloatArray, height: float, steps: FloatArray | None, bend: float
 ) -> Curvature:
     """The curvature at `par`, on steps that bend by about `bend`; `steps` is a first try."""
     n, bend = len(par), max(bend, _ABOVE_ROUNDING * abs(height))
@@ -82,7 +82,7 @@ def measure(
 
 
 def _fit_step(
-    surface: Surface, par: FloatArray, height: float, axis: int, step: float, wanted: float
+    surface: Landscape, par: FloatArray, height: float, axis: int, step: float, wanted: float
 ) -> tuple[float, float, float] | None:
     """A step along one axis, with the first and second differences over it."""
     longest = _SHARE_OF_POSITIVE * par[axis] if surface.positive[axis] else math.inf

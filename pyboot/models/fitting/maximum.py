@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.models.fitting.curvature import FINE_BEND, Curvature, Surface, measure
+from pyboot.models.fitting.curvature import FINE_BEND, Curvature, Landscape, measure
 from pyboot.optimizers.run import minimise_as_in_r
 
 NEGLIGIBLE = 1e-6  # a gain in log-likelihood that is not worth another step
@@ -31,7 +31,7 @@ class Summit:
     is_smooth: bool = True
 
 
-def climb(surface: Surface, start: FloatArray) -> Summit:
+def climb(surface: Landscape, start: FloatArray) -> Summit:
     """Maximise the likelihood from a `start` at which it is finite."""
     summit = _ascend(surface, start)
     is_inside = not at_bound(surface, summit.par).any() and summit.curvature.usable.all()
@@ -44,7 +44,7 @@ def _is_narrow(curvature: Curvature) -> bool:
     return abs(curvature.flatness(curvature.usable)) < 1e-5
 
 
-def _along_ridge(surface: Surface, summit: Summit) -> Summit:
+def _along_ridge(surface: Landscape, summit: Summit) -> Summit:
     """Go on along the Hessian's own axes, as for a gamma shape of millions.
 
     Along the parameters' axes, the slight curvature of so narrow a ridge is lost in rounding.
@@ -57,12 +57,12 @@ def _along_ridge(surface: Surface, summit: Summit) -> Summit:
         return math.inf if at_bound(surface, par).any() else surface.height(par)
 
     unbounded = np.full(n, math.inf)
-    top = _ascend(Surface(height, -unbounded, unbounded, [False] * n), np.zeros(n))
+    top = _ascend(Landscape(height, -unbounded, unbounded, [False] * n), np.zeros(n))
     covariance = None if top.covariance is None else axes @ top.covariance @ axes.T
     return Summit(summit.par + axes @ top.par, top.height, curvature, covariance)
 
 
-def _ascend(surface: Surface, start: FloatArray) -> Summit:
+def _ascend(surface: Landscape, start: FloatArray) -> Summit:
     par, height = start, surface.height(start)
     for _ in range(_ROUNDS):
         par, height, curvature, is_level = _newton(surface, par, height)
@@ -76,7 +76,7 @@ def _ascend(surface: Surface, start: FloatArray) -> Summit:
     return Summit(par, height, curvature, None)
 
 
-def confirmed(surface: Surface, summit: Summit) -> Summit:
+def confirmed(surface: Landscape, summit: Summit) -> Summit:
     """Measure the curvature again on longer steps. Only a smooth peak gives the same answer.
 
     A kink, such as the Laplace density's, gets the curvature over a whole standard error. A ridge,
@@ -100,13 +100,13 @@ def confirmed(surface: Surface, summit: Summit) -> Summit:
     return dataclasses.replace(summit, covariance=wide, is_smooth=False)
 
 
-def at_bound(surface: Surface, par: FloatArray) -> BoolArray:
+def at_bound(surface: Landscape, par: FloatArray) -> BoolArray:
     """Which parameters lie on one of their bounds."""
     return (par <= surface.lower) | (par >= surface.upper)
 
 
 def _newton(
-    surface: Surface, par: FloatArray, height: float
+    surface: Landscape, par: FloatArray, height: float
 ) -> tuple[FloatArray, float, Curvature, bool]:
     """The last point, its height and curvature, and whether the surface is level there."""
     steps = None
@@ -122,7 +122,7 @@ def _newton(
     return par, height, curvature, False
 
 
-def _direction(surface: Surface, par: FloatArray, curvature: Curvature) -> FloatArray:
+def _direction(surface: Landscape, par: FloatArray, curvature: Curvature) -> FloatArray:
     """Newton's step, in steps, with negative curvature reversed and blocked parameters held."""
 
     def is_blocked(move: FloatArray) -> BoolArray:
@@ -139,7 +139,7 @@ def _direction(surface: Surface, par: FloatArray, curvature: Curvature) -> Float
 
 
 def _along(
-    surface: Surface, par: FloatArray, height: float, move: FloatArray, search: bool
+    surface: Landscape, par: FloatArray, height: float, move: FloatArray, search: bool
 ) -> tuple[FloatArray, float]:
     """Take `move` if it gains. To `search`, double it while it gains, or halve it until so."""
 
@@ -161,7 +161,7 @@ def _along(
 
 
 def _simplex(
-    surface: Surface, par: FloatArray, height: float, steps: FloatArray
+    surface: Landscape, par: FloatArray, height: float, steps: FloatArray
 ) -> tuple[FloatArray, float]:
     """Nelder-Mead, from a simplex with sides of about a standard error."""
 

@@ -12,7 +12,7 @@ from pyboot.core.errors import PybootValueError, RDifferenceWarning, unwarned, w
 from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray
-from pyboot.models.fitting.curvature import Surface
+from pyboot.models.fitting.curvature import Landscape
 from pyboot.models.fitting.maximum import NEGLIGIBLE, Summit, climb, confirmed
 from pyboot.models.fitting.model import Model
 from pyboot.models.fitting.polish import polished
@@ -28,7 +28,7 @@ _NOT_SMOOTH = (
 )
 
 
-class Estimate(NamedTuple):
+class SampleFit(NamedTuple):
     """The figures of a fit."""
 
     par: FloatArray
@@ -42,7 +42,7 @@ class Estimate(NamedTuple):
         return np.sqrt(np.where(variances >= 0, abs(variances), np.nan))
 
 
-def follow_r(run: Run) -> tuple[Estimate | str, bool]:
+def follow_r(run: Run) -> tuple[SampleFit | str, bool]:
     """What MASS gets from this run of ``optim`` or, as the end of a sentence, why it fails.
 
     The flag says whether R's own evaluations leave no doubt of its figures, given a smooth density.
@@ -62,7 +62,7 @@ def follow_r(run: Run) -> tuple[Estimate | str, bool]:
     fnscale = run.problem.control.fnscale
     left_to_gain = max((gap for gap, _ in outcome.forecasts), default=math.inf) * fnscale
     is_sound = not is_doubtful and 0 <= left_to_gain < LOG_LIKELIHOOD_SHORTFALL / 10
-    return Estimate(np.array(par), covariance, -outcome.value * fnscale), is_sound
+    return SampleFit(np.array(par), covariance, -outcome.value * fnscale), is_sound
 
 
 class Check:
@@ -72,11 +72,11 @@ class Check:
         self.model, self.x = model, x
         n = len(model.names)
         self.lower, self.upper = np.array(bounds or ([-math.inf] * n, [math.inf] * n))
-        self.surface = Surface(
+        self.surface = Landscape(
             _guarded(model.minus_loglik(x)), self.lower, self.upper, model.positive
         )
 
-    def settle(self, in_r: Estimate | str, starts: list[FloatArray]) -> Estimate:
+    def settle(self, in_r: SampleFit | str, starts: list[FloatArray]) -> SampleFit:
         """R's figures if they are near enough to the truth, otherwise the truth and a warning."""
         with unwarned():
             summit = self._highest(starts if isinstance(in_r, str) else [in_r.par, *starts])
@@ -89,7 +89,7 @@ class Check:
             with unwarned():
                 summit = polished(self.surface, summit)
         assert summit.covariance is not None
-        truth = Estimate(summit.par, summit.covariance, -summit.height)
+        truth = SampleFit(summit.par, summit.covariance, -summit.height)
         if not summit.is_smooth:
             warn(_NOT_SMOOTH)
         if np.isnan(truth.errors).any():
@@ -160,7 +160,7 @@ class Check:
             poisson = Model(model.function, ("mu",), model.fixed)
             return poisson.minus_loglik(self.x)(self.x.mean(keepdims=True))
         lower, upper, start = (np.delete(v, axis) for v in (self.lower, self.upper, summit.par))
-        surface = Surface(_guarded(model.minus_loglik(self.x)), lower, upper, model.positive)
+        surface = Landscape(_guarded(model.minus_loglik(self.x)), lower, upper, model.positive)
         height = surface.height(start)
         return climb(surface, start).height if len(start) and height < math.inf else height
 
@@ -171,7 +171,7 @@ class Check:
             "redundant or mark the edge of the data, or start may be too far off."
         )
 
-    def _without_maximum(self, in_r: Estimate | str, reason: str) -> Estimate:
+    def _without_maximum(self, in_r: SampleFit | str, reason: str) -> SampleFit:
         if isinstance(in_r, str):
             raise PybootValueError(reason)
         warn(f"{reason} These figures are where R stops.")
@@ -181,7 +181,7 @@ class Check:
         return show_point(NamedArray(values, self.model.names))
 
 
-def _agrees(in_r: Estimate | str, summit: Summit) -> bool:
+def _agrees(in_r: SampleFit | str, summit: Summit) -> bool:
     if isinstance(in_r, str) or summit.covariance is None:
         return False
     errors = np.sqrt(summit.covariance.diagonal())

@@ -14,7 +14,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pyboot.core.types import FloatArray
-from pyboot.models.fitting.curvature import Surface
+from pyboot.models.fitting.curvature import Landscape
 from pyboot.models.fitting.maximum import NEGLIGIBLE, Summit, at_bound
 
 # Lengths are in standard errors.
@@ -22,7 +22,7 @@ _LONGEST_STEP, _SHORTEST_STEP, _ARRIVED = 0.5, 1e-4, 1e-9
 _HALVINGS, _NEWTON_STEPS = 5, 4
 
 
-def polished(surface: Surface, summit: Summit) -> Summit:
+def polished(surface: Landscape, summit: Summit) -> Summit:
     """Take Newton's steps on exact derivatives. A summit that they do not suit stays as it is."""
     for _ in range(_NEWTON_STEPS):
         try:
@@ -34,7 +34,7 @@ def polished(surface: Surface, summit: Summit) -> Summit:
     return summit
 
 
-def _newton_step(surface: Surface, summit: Summit) -> tuple[Summit, float]:
+def _newton_step(surface: Landscape, summit: Summit) -> tuple[Summit, float]:
     """The next summit, and the length of the step to it."""
     assert summit.covariance is not None
     pinned = at_bound(surface, summit.par)

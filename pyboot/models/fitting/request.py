@@ -14,7 +14,7 @@ from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, 
 from pyboot.core.types import FloatArray
 from pyboot.models.fitting.families import NamedDistribution
 from pyboot.models.fitting.model import Model
-from pyboot.models.fitting.numerical import Check, Estimate, follow_r
+from pyboot.models.fitting.numerical import Check, SampleFit, follow_r
 from pyboot.optimizers.arguments import read_bounds
 from pyboot.optimizers.run import prepare
 from pyboot.optimizers.search import Bounds
@@ -47,7 +47,7 @@ class Request:
     upper: Any
     control: Any
 
-    def fit(self, x: FloatArray) -> Estimate:
+    def fit(self, x: FloatArray) -> SampleFit:
         """Estimate the parameters from the sample `x`."""
         model, family = self.model, self.model.family
         if family is not None:
@@ -65,7 +65,7 @@ class Request:
                 return self._closed_form(family, x, own_start)
             return self._from_own_start(family, x, own_start)
 
-    def _closed_form(self, family: NamedDistribution, x: FloatArray, par: FloatArray) -> Estimate:
+    def _closed_form(self, family: NamedDistribution, x: FloatArray, par: FloatArray) -> SampleFit:
         assert family.standard_errors is not None
         if self.method is not None or self.control is not None:
             warn(f"method and control have no effect: the {family.name} fit has a closed form.")
@@ -77,11 +77,11 @@ class Request:
         if not np.isfinite(par).all():
             raise bad_value("x", f"give a finite estimate of the {family.name} distribution", x)
         errors = family.standard_errors(dict(zip(family.parameters, par, strict=True)), len(x))
-        return Estimate(par, np.diag(np.square(errors)), -self.model.minus_loglik(x)(par))
+        return SampleFit(par, np.diag(np.square(errors)), -self.model.minus_loglik(x)(par))
 
     def _from_own_start(
         self, family: NamedDistribution, x: FloatArray, start: FloatArray
-    ) -> Estimate:
+    ) -> SampleFit:
         names, control = self.model.names, self.control
         if np.ptp(x) == 0 and len(names) > 1 and not self.model.is_discrete:
             raise bad_value("x", f"vary, to fit the {family.name} distribution", x)
@@ -101,7 +101,7 @@ class Request:
             control = {"parscale": [1.0, start[1] or 1.0], **(control or {})}
         return self._search(x, [start], control)
 
-    def _search(self, x: FloatArray, starts: list[FloatArray], control: Any) -> Estimate:
+    def _search(self, x: FloatArray, starts: list[FloatArray], control: Any) -> SampleFit:
         names, method = self.model.names, self.method
         if method is None:
             is_bounded = self.lower is not None or self.upper is not None
@@ -114,7 +114,7 @@ class Request:
             return in_r
         return Check(self.model, x, run.bounds).settle(in_r, starts)
 
-    def _is_peak(self, found: Estimate) -> bool:
+    def _is_peak(self, found: SampleFit) -> bool:
         """Whether a level point needs no search for kinks, or for parameters that are infinite."""
         model = self.model
         if model.family is None or model.limits or len(model.names) > 2:

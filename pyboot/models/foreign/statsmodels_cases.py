@@ -271,7 +271,7 @@ class CoxCases(StatsmodelsCases):
         return PHReg(*y_x, **arguments | {"ties": self.fit.model.ties})
 
 
-class LikelihoodCases(StatsmodelsCases):
+class GenericLikelihoodCases(StatsmodelsCases):
     """The discrete models, and any other that a search fits."""
 
     def fit_options(self) -> Iterable[Options]:
@@ -325,7 +325,7 @@ def _unbounded(result: Any) -> BoolArray | None:
         return unbounded_sides(problem, problem.at(np.asarray(canonical.linkfun(means))))
 
 
-class GeneralizedLinearCases(LikelihoodCases):
+class GeneralizedLinearCases(GenericLikelihoodCases):
     supports, weights_name = ("case", "weights"), "var_weights"
 
     def fit_options(self) -> Iterable[Options]:
@@ -353,16 +353,16 @@ _CASES: dict[type, type[StatsmodelsCases]] = {
     GLM: GeneralizedLinearCases,
     QuantReg: QuantileCases,
     PHReg: CoxCases,
-    discrete_model.Logit: LikelihoodCases,
-    discrete_model.Probit: LikelihoodCases,
-    discrete_model.MNLogit: LikelihoodCases,
-    discrete_model.Poisson: LikelihoodCases,
-    discrete_model.NegativeBinomial: LikelihoodCases,
-    discrete_model.NegativeBinomialP: LikelihoodCases,
-    discrete_model.GeneralizedPoisson: LikelihoodCases,
-    count_model.ZeroInflatedPoisson: LikelihoodCases,
-    count_model.ZeroInflatedNegativeBinomialP: LikelihoodCases,
-    count_model.ZeroInflatedGeneralizedPoisson: LikelihoodCases,
+    discrete_model.Logit: GenericLikelihoodCases,
+    discrete_model.Probit: GenericLikelihoodCases,
+    discrete_model.MNLogit: GenericLikelihoodCases,
+    discrete_model.Poisson: GenericLikelihoodCases,
+    discrete_model.NegativeBinomial: GenericLikelihoodCases,
+    discrete_model.NegativeBinomialP: GenericLikelihoodCases,
+    discrete_model.GeneralizedPoisson: GenericLikelihoodCases,
+    count_model.ZeroInflatedPoisson: GenericLikelihoodCases,
+    count_model.ZeroInflatedNegativeBinomialP: GenericLikelihoodCases,
+    count_model.ZeroInflatedGeneralizedPoisson: GenericLikelihoodCases,
 }
 
 

@@ -32,7 +32,7 @@ _LEAST_CURVATURE = 1e-6  # of the expected one
 _ON_BOUNDARY = 1e-5
 
 
-class Summit(NamedTuple):
+class AscentEnd(NamedTuple):
     """Where a climb ended. `deviance` is the exact one."""
 
     coefficients: FloatArray
@@ -43,11 +43,11 @@ class Summit(NamedTuple):
     boundary: bool
 
 
-def maximise(problem: Problem, hints: Sequence[FloatArray] = ()) -> Summit | None:
+def maximise(problem: Problem, hints: Sequence[FloatArray] = ()) -> AscentEnd | None:
     """The highest point reached from our starts and from `hints`; None if no point is valid."""
     if problem.x.shape[1] == 0:
         deviance = _deviance(problem, np.zeros(0))
-        summit = Summit(np.zeros(0), problem.offset, deviance, 0, True, False)
+        summit = AscentEnd(np.zeros(0), problem.offset, deviance, 0, True, False)
         return summit if math.isfinite(deviance) else None
     starts = _own_starts(problem)
     starts += [hint for hint in hints if math.isfinite(_deviance(problem, hint))]
@@ -98,7 +98,7 @@ def _start_inside_range(problem: Problem) -> list[FloatArray]:
     return [start] if math.isfinite(_deviance(problem, start)) else []
 
 
-def _climb(problem: Problem, coefficients: FloatArray) -> Summit:
+def _climb(problem: Problem, coefficients: FloatArray) -> AscentEnd:
     ends = [end for end in problem.family.predictor_limits if math.isfinite(end)]
     iterations = 0
     for barrier in _BARRIERS if ends else (0.0,):
@@ -114,7 +114,7 @@ def _climb(problem: Problem, coefficients: FloatArray) -> Summit:
         for gap, end in zip(gaps, ends, strict=True)
     )
     deviance = shape_at(problem, eta).deviance
-    return Summit(coefficients, eta, deviance, iterations, converged, boundary)
+    return AscentEnd(coefficients, eta, deviance, iterations, converged, boundary)
 
 
 def _newton(

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from pyboot.core.types import FloatArray
-from pyboot.models.generalized.ascent import Summit, maximise
+from pyboot.models.generalized.ascent import AscentEnd, maximise
 from pyboot.models.generalized.deviance_analysis import score_statistic
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.problem import Problem
@@ -17,7 +17,7 @@ _MOST_DOUBLINGS = 60
 _RULED_OUT = 1e6  # the signed root where no valid fit exists
 
 
-class Profile:
+class TermProfile:
     """Tests of the values of one coefficient, by the likelihood ratio or `by_score`."""
 
     def __init__(self, fit: GeneralizedFit, column: int, error: float, by_score: bool) -> None:
@@ -50,7 +50,7 @@ class Profile:
             [side * math.inf if x else self._limit(top, side, cutoff) for side, x in sides]
         )
 
-    def _limit(self, top: Summit, side: int, cutoff: float) -> float:
+    def _limit(self, top: AscentEnd, side: int, cutoff: float) -> float:
         from scipy.optimize import brentq
 
         position = np.count_nonzero(self.is_estimated[: self.column])

@@ -21,7 +21,7 @@ from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.interpolation import spline_crossings
 from pyboot.distributions import qnorm, qt
-from pyboot.models.generalized.exact_profile import Profile
+from pyboot.models.generalized.exact_profile import TermProfile
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.path import follow_r, is_stationary, without_columns
 from pyboot.models.generalized.summaries import summarise
@@ -52,7 +52,7 @@ def _confint(
     limits, faults = np.full((len(chosen), 2), np.nan), []
     for row, column in enumerate(chosen):
         if errors[column] > 0:
-            profile = Profile(object, column, errors[column], by_score)
+            profile = TermProfile(object, column, errors[column], by_score)
             theirs, is_sound = _as_in_r(profile, level, qnorm(tails))
             limits[row] = theirs if is_sound else profile.limits(qnorm(tails[1]))
             if not object.is_as_in_r:  # then R has no limits of this fit to keep, or to report
@@ -83,7 +83,7 @@ def _tidy(
     return exponentiated(table) if as_flag("exponentiate", exponentiate) else table
 
 
-def _as_in_r(profile: Profile, level: float, cutoffs: FloatArray) -> tuple[FloatArray, bool]:
+def _as_in_r(profile: TermProfile, level: float, cutoffs: FloatArray) -> tuple[FloatArray, bool]:
     """R's limits, and whether nothing casts doubt on them."""
     fit = profile.fit
     df = fit.frame.n - len(fit.coefficients) if fit.family.law.has_dispersion else math.inf

@@ -21,7 +21,7 @@ from pyboot.formula.parser import parse_formula
 from pyboot.formula.syntax import Apply, Formula, Name, Node
 from pyboot.models.likelihood.functions import Likelihood, Objective
 from pyboot.models.parametric.expression import DISTRIBUTIONS, Compiler, check_call
-from pyboot.models.parametric.layout import Layout, read_named_start
+from pyboot.models.parametric.layout import ParameterLayout, read_named_start
 from pyboot.models.parametric.variables import Variables, find_variables
 
 _DENSITIES = [name for name in DISTRIBUTIONS if name[0] == "d" and "p" + name[1:] in DISTRIBUTIONS]
@@ -57,7 +57,7 @@ class FormulaLikelihood(Likelihood):
     """`new_response` stands in for the left side, in a parametric bootstrap."""
 
     formula: str
-    layout: Layout
+    layout: ParameterLayout
     variables: Variables
     submodels: dict[str, Submodel]
     new_response: FloatArray | None = None
@@ -192,13 +192,13 @@ def of_formula(
         warn("R's mle2 ignores subset, and fits all rows. We take it.", RDifferenceWarning)
     if lost := variables.frame.n_missing:
         warn(f"{lost} rows with missing values are left out. R fails on them.", RDifferenceWarning)
-    parts, submodels = dict(Layout.of(values).parts), {}
+    parts, submodels = dict(ParameterLayout.of(values).parts), {}
     for name, tree in linear.items():
         if tree.right.text != "1":
             submodels[name], columns = _submodel(tree, variables)
             parts[name] = tuple(f"{name}.{column}" for column in columns)
             values[name] = _start_of_submodel(name, values[name], columns)
-    likelihood = FormulaLikelihood(formula, Layout(parts), variables, submodels)
+    likelihood = FormulaLikelihood(formula, ParameterLayout(parts), variables, submodels)
     return likelihood, np.concatenate(list(values.values()))
 
 

@@ -16,7 +16,7 @@ from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray
 from pyboot.formula.scope import Table
 from pyboot.models.fitting.model import as_keyword
-from pyboot.models.parametric.layout import Layout, by_name, read_named_start
+from pyboot.models.parametric.layout import ParameterLayout, by_name, read_named_start
 from pyboot.optimizers.objective import UserFunction
 
 Objective = Callable[[FloatArray], Any]
@@ -25,7 +25,7 @@ Objective = Callable[[FloatArray], Any]
 class Likelihood:
     """Its functions take one vector of all the coefficients in `layout`, fixed ones included."""
 
-    layout: Layout
+    layout: ParameterLayout
 
     @property
     def n(self) -> int | None:
@@ -53,7 +53,7 @@ class FunctionLikelihood(Likelihood):
 
     function: Callable[..., Any]
     gr: Callable[..., Any] | None
-    layout: Layout
+    layout: ParameterLayout
     data: dict[str, Any]
     takes_vector: bool
 
@@ -115,7 +115,7 @@ def of_named_arguments(
     if not checked:
         raise PybootValueError("minuslogl must have an argument for each parameter, and has none.")
     gr = None if gr is None else as_function("gr", gr)
-    likelihood = FunctionLikelihood(function, gr, Layout.of(checked), given, False)
+    likelihood = FunctionLikelihood(function, gr, ParameterLayout.of(checked), given, False)
     return likelihood, np.concatenate(list(checked.values()))
 
 
@@ -137,7 +137,7 @@ def of_one_vector(
     checked = read_named_start(start if named is None else named)
     given = _data_for(dict(list(_arguments(function).items())[1:]), data)
     gr = None if gr is None else as_function("gr", gr)
-    likelihood = FunctionLikelihood(function, gr, Layout.of(checked), given, True)
+    likelihood = FunctionLikelihood(function, gr, ParameterLayout.of(checked), given, True)
     return likelihood, np.concatenate(list(checked.values()))
 
 

@@ -85,7 +85,7 @@ def standard_errors(hessian: FloatArray) -> FloatArray:
     return np.asarray(np.sqrt(inverse(hessian / np.outer(sizes, sizes)).diagonal()) / sizes)
 
 
-class Curvature(NamedTuple):
+class ScaledHessian(NamedTuple):
     """The eigenvalues and axes of a Hessian's `usable` part, scaled to a unit diagonal."""
 
     usable: BoolArray
@@ -94,7 +94,7 @@ class Curvature(NamedTuple):
     axes: FloatArray
 
     @classmethod
-    def of(cls, hessian: FloatArray, wanted: BoolArray | bool = True) -> Curvature:
+    def of(cls, hessian: FloatArray, wanted: BoolArray | bool = True) -> ScaledHessian:
         usable = wanted & (hessian.diagonal() > 0) & np.isfinite(hessian.diagonal())
         usable &= np.isfinite(hessian[:, usable]).all(axis=1)
         sizes = np.sqrt(hessian.diagonal()[usable])
@@ -108,9 +108,9 @@ class Curvature(NamedTuple):
 
 def covariance_at(search: Search, found: Minimum, hessian: FloatArray) -> FloatArray:
     """The inverse information, with NaN for the parameters that the likelihood does not fix."""
-    shape = Curvature.of(hessian)
+    shape = ScaledHessian.of(hessian)
     if (shape.bends <= 0).any():  # at a bound, the curvature across it need not be upward
-        shape = Curvature.of(hessian, (search.lower < found.par) & (found.par < search.upper))
+        shape = ScaledHessian.of(hessian, (search.lower < found.par) & (found.par < search.upper))
     is_flat = np.array([_is_flat(search, found, shape, k) for k in range(len(shape.bends))], bool)
     kept = shape.axes[:, ~is_flat] / shape.sizes[:, None]
     covariance = np.full(hessian.shape, np.nan)
@@ -140,7 +140,7 @@ def _runs_off(search: Search, found: Minimum, k: int, error: float) -> bool:
     return search.tried(further) - found.value < _LEAST_RISE
 
 
-def _is_flat(search: Search, found: Minimum, shape: Curvature, axis: int) -> bool:
+def _is_flat(search: Search, found: Minimum, shape: ScaledHessian, axis: int) -> bool:
     """Whether a weak direction is a ridge: the profile of its main parameter does not rise."""
     bend = shape.bends[axis]
     if bend > _WEAK or bend <= 1e-15:

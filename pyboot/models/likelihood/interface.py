@@ -16,7 +16,7 @@ from pyboot.formula.parser import parse_formula
 from pyboot.models.likelihood.dialects import Bbmle, Stats4
 from pyboot.models.likelihood.formulas import of_formula
 from pyboot.models.likelihood.functions import Likelihood, of_named_arguments, of_one_vector
-from pyboot.models.likelihood.result import HESSIANS, LikelihoodFit, Settings, maximise
+from pyboot.models.likelihood.result import HESSIANS, LikelihoodFit, MleSettings, maximise
 from pyboot.models.parametric.layout import by_name, require_within
 from pyboot.models.parametric.variables import kept
 from pyboot.optimizers.methods import METHODS
@@ -208,7 +208,7 @@ def _fit(
     nobs = None if arguments["nobs"] is None else as_count("nobs", arguments["nobs"], 1)
     arguments = kept(arguments)
     control = arguments.get("control", {})
-    settings = Settings(dialect, free, lower, upper, chosen.name, control, hessian_method, nobs)
+    settings = MleSettings(dialect, free, lower, upper, chosen.name, control, hessian_method, nobs)
     is_lazy = as_flag("skip_hessian", arguments.get("skip_hessian", False))
     fit = maximise(likelihood, start, settings, call, arguments, not is_lazy)
     if not fit.converged:

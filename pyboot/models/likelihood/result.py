@@ -29,7 +29,7 @@ HESSIANS = {"numDeriv": information.by_extrapolation, "optimHess": information.b
 
 
 @dataclass(frozen=True, eq=False)
-class Settings:
+class MleSettings:
     """How to fit a likelihood. The vectors cover all coefficients, the fixed ones too."""
 
     dialect: Stats4
@@ -70,7 +70,7 @@ class LikelihoodFit(Result):
     counts: tuple[float, float]
     message: str | None
     likelihood: Likelihood
-    settings: Settings
+    settings: MleSettings
     arguments: dict[str, Any]  # those of the call, for update
     measured: tuple[FloatArray, FloatArray] | None  # the Hessian and covariance, if known yet
 
@@ -160,7 +160,7 @@ class LikelihoodFit(Result):
 def maximise(
     likelihood: Likelihood,
     start: FloatArray,
-    settings: Settings,
+    settings: MleSettings,
     call: Call,
     arguments: dict[str, Any],
     measures_now: bool,
@@ -195,7 +195,7 @@ def _with_hessian(search: Search, found: Minimum, method: str) -> tuple[Minimum,
     """A saddle or a narrow ridge can stop a search unnoticed, but it shows in the Hessian."""
     with WarningsOnce() as held:
         hessian = HESSIANS[method](search, found)
-        if found.is_as_asked or information.Curvature.of(hessian).is_healthy:
+        if found.is_as_asked or information.ScaledHessian.of(hessian).is_healthy:
             return found, hessian
         about_hessian = held.take()
         best = search.checked(found)

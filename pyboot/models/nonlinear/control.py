@@ -9,7 +9,7 @@ from pyboot.core.checks import as_count, as_flag, as_number, as_positive, sugges
 from pyboot.core.errors import bad_type, bad_value
 
 
-class Control(NamedTuple):
+class NlsControl(NamedTuple):
     """The settings under R's names."""
 
     maxiter: int = 50
@@ -23,7 +23,7 @@ class Control(NamedTuple):
     @property
     def wants_early_stop(self) -> bool:
         """Whether the user asked for wherever R's steps end, be it the optimum or not."""
-        usual = Control()
+        usual = NlsControl()
         return self.warnOnly or self.maxiter < usual.maxiter or self.tol > usual.tol
 
 
@@ -59,7 +59,7 @@ def nls_control(
     >>> pb.nls_control(maxiter=200)["maxiter"]
     200
     """
-    return Control(
+    return NlsControl(
         as_count("maxiter", maxiter),
         as_positive("tol", tol),
         as_positive("minFactor", minFactor),
@@ -70,13 +70,13 @@ def nls_control(
     )._asdict()
 
 
-def as_control(control: Any) -> Control:
+def as_control(control: Any) -> NlsControl:
     """Check ``control=``."""
     if control is None:
-        return Control()
+        return NlsControl()
     if not isinstance(control, Mapping):
         raise bad_type("control", "be a dict", control, "Write control={'maxiter': 200}.")
-    for name in control.keys() - Control._fields:
-        rule = f"have only the entries {', '.join(Control._fields)}"
-        raise bad_value("control", rule, name, suggestion(str(name), Control._fields))
-    return Control(**nls_control(**control))
+    for name in control.keys() - NlsControl._fields:
+        rule = f"have only the entries {', '.join(NlsControl._fields)}"
+        raise bad_value("control", rule, name, suggestion(str(name), NlsControl._fields))
+    return NlsControl(**nls_control(**control))

@@ -12,10 +12,10 @@ from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.parser import parse_formula
 from pyboot.formula.syntax import Apply, Name, Node
-from pyboot.models.nonlinear.problem import Function, Problem
+from pyboot.models.nonlinear.problem import Function, NlsProblem
 from pyboot.models.nonlinear.self_starting import SELF_STARTS, SelfStart
 from pyboot.models.parametric.expression import Compiled, Compiler, check_call
-from pyboot.models.parametric.layout import Layout
+from pyboot.models.parametric.layout import ParameterLayout
 from pyboot.models.parametric.variables import Variables
 
 LINEAR = ".lin"  # the parameter that multiplies the columns of a "plinear" formula
@@ -41,7 +41,7 @@ class Curve:
     """`new_response` stands in for the left side, in a bootstrap of residuals."""
 
     formula: str
-    layout: Layout
+    layout: ParameterLayout
     variables: Variables
     new_response: FloatArray | None = None
 
@@ -117,12 +117,14 @@ class Curve:
             return np.asarray(_as_matrix(value, n) @ np.atleast_1d(parameters[-1]))
         return self.by_row(value, n)
 
-    def problem(self, lower: FloatArray, upper: FloatArray) -> Problem:
+    def problem(self, lower: FloatArray, upper: FloatArray) -> NlsProblem:
         gradient, root = self._known_gradient(), self.root_weights
         if self.weights is None:
-            return Problem(self.y, self.values, gradient, lower, upper)
+            return NlsProblem(self.y, self.values, gradient, lower, upper)
         weighted = None if gradient is None else lambda par: root[:, None] * gradient(par)
-        return Problem(root * self.y, lambda par: root * self.values(par), weighted, lower, upper)
+        return NlsProblem(
+            root * self.y, lambda par: root * self.values(par), weighted, lower, upper
+        )
 
     def _known_gradient(self) -> Function | None:
         found = self_start_in(parse_formula(self.formula).right)

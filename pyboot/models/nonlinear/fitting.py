@@ -14,29 +14,29 @@ from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray
 from pyboot.formula.parser import parse_formula
 from pyboot.formula.syntax import Apply, Name
-from pyboot.models.nonlinear.control import Control
+from pyboot.models.nonlinear.control import NlsControl
 from pyboot.models.nonlinear.curve import LINEAR, Curve
-from pyboot.models.nonlinear.gauss_newton import CONVERGED, LEFT_BOUNDS, GaussNewton, Stop
-from pyboot.models.nonlinear.problem import Problem, Tangent, length
+from pyboot.models.nonlinear.gauss_newton import CONVERGED, LEFT_BOUNDS, GaussNewton, NlsStop
+from pyboot.models.nonlinear.problem import NlsProblem, Tangent, length
 from pyboot.models.nonlinear.separable import VariableProjection
 from pyboot.models.nonlinear.trust_region import descend, judged
-from pyboot.models.parametric.layout import Layout, blamed_for_start, numbered
+from pyboot.models.parametric.layout import ParameterLayout, blamed_for_start, numbered
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.review import off_the_record
 
 _PORT_TOLERANCE = 1e-7  # R's PORT routines end far closer to the minimum than its default steps
 
 
-class Settings(NamedTuple):
+class NlsSettings(NamedTuple):
     """How to fit, apart from the curve and the start."""
 
     algorithm: str
-    control: Control
+    control: NlsControl
     lower: FloatArray
     upper: FloatArray
 
 
-def solve(curve: Curve, start: FloatArray, settings: Settings, trace: bool = False) -> Stop:
+def solve(curve: Curve, start: FloatArray, settings: NlsSettings, trace: bool = False) -> NlsStop:
     """Gauss-Newton steps, and a trust region where they leave the bounds or fail."""
     problem, control = curve.problem(settings.lower, settings.upper), settings.control
     _require_enough_rows(curve, len(start))
@@ -50,10 +50,12 @@ def solve(curve: Curve, start: FloatArray, settings: Settings, trace: bool = Fal
     return _rescue(curve, problem, start, stop)
 
 
-def _within_bounds(problem: Problem, start: FloatArray, control: Control, trace: bool) -> Stop:
+def _within_bounds(
+    problem: NlsProblem, start: FloatArray, control: NlsControl, trace: bool
+) -> NlsStop:
     """The usual cases, without SciPy's overhead: no bound binds, or those first crossed do."""
 
-    def steps(problem: Problem, start: FloatArray, trace: bool) -> Stop:
+    def steps(problem: NlsProblem, start: FloatArray, trace: bool) -> NlsStop:
         tight = control._replace(tol=min(control.tol, _PORT_TOLERANCE))
         stop = GaussNewton(problem, tight, trace).run(start)
         is_close = stop.tangent.aliased is None and stop.offset <= 10 * tight.tol
@@ -78,8 +80,8 @@ def _within_bounds(problem: Problem, start: FloatArray, control: Control, trace:
 
 
 def solve_separable(
-    curve: Curve, start: FloatArray, control: Control, trace: bool
-) -> tuple[Curve, Stop]:
+    curve: Curve, start: FloatArray, control: NlsControl, trace: bool
+) -> tuple[Curve, NlsStop]:
     """R's "plinear". The curve comes back with the linear coefficients among its parameters."""
     root = curve.root_weights
     search = VariableProjection(
@@ -91,7 +93,7 @@ def solve_separable(
     _require_enough_rows(curve, len(first))
     stop = search.run(start)
     search.values(stop.par)
-    whole = replace(curve, layout=Layout(curve.layout.parts | {LINEAR: names}))
+    whole = replace(curve, layout=ParameterLayout(curve.layout.parts | {LINEAR: names}))
     free = np.full(len(first), np.inf)
     problem, stop = whole.problem(-free, free), stop._replace(par=search.shown(stop.par))
     return whole, _settle(whole, problem, np.nan_to_num(first, nan=1), stop, control)
@@ -113,8 +115,8 @@ def _require_enough_rows(curve: Curve, size: int) -> None:
 
 
 def _settle(
-    curve: Curve, problem: Problem, start: FloatArray, stop: Stop, control: Control
-) -> Stop:
+    curve: Curve, problem: NlsProblem, start: FloatArray, stop: NlsStop, control: NlsControl
+) -> NlsStop:
     """Keep R's result if it is right, or if the user asked for an early stop."""
     if stop.has_converged:
         is_doubtful = problem.has_doubtful_steps(stop.par, stop.values, stop.tangent.jacobian)
@@ -137,7 +139,7 @@ def _settle(
     return best
 
 
-def _confirmed(curve: Curve, problem: Problem, stop: Stop) -> Stop:
+def _confirmed(curve: Curve, problem: NlsProblem, stop: NlsStop) -> NlsStop:
     """R's result, unless better derivatives show its estimates or standard errors to be off."""
     with off_the_record():
         check = judged(problem, stop.par, stop.iterations)
@@ -158,7 +160,7 @@ def _confirmed(curve: Curve, problem: Problem, stop: Stop) -> Stop:
     return best
 
 
-def _rescue(curve: Curve, problem: Problem, start: FloatArray, stop: Stop) -> Stop:
+def _rescue(curve: Curve, problem: NlsProblem, start: FloatArray, stop: NlsStop) -> NlsStop:
     """Search again from the start and, failing that, from where R's steps ended."""
     with off_the_record():
         _require_good_start(curve, problem, start)
@@ -180,7 +182,7 @@ def _rescue(curve: Curve, problem: Problem, start: FloatArray, stop: Stop) -> St
     )
 
 
-def _require_good_start(curve: Curve, problem: Problem, start: FloatArray) -> None:
+def _require_good_start(curve: Curve, problem: NlsProblem, start: FloatArray) -> None:
     names, values = curve.layout.names, problem.values(start)
     if not math.isfinite(length(values)):
         row = curve.variables.frame.rows[np.nan_to_num(abs(values), nan=np.inf).argmax()]

@@ -9,14 +9,14 @@ import numpy as np
 
 from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
-from pyboot.models.nonlinear.control import Control
-from pyboot.models.nonlinear.problem import Problem, Tangent
+from pyboot.models.nonlinear.control import NlsControl
+from pyboot.models.nonlinear.problem import NlsProblem, Tangent
 
 CONVERGED, LEFT_BOUNDS = "converged", "a step left the bounds"
 _NOT_FINITE = "missing value or an infinity produced when evaluating the model"
 
 
-class Stop(NamedTuple):
+class NlsStop(NamedTuple):
     """Where a search ended, with the model's `values` there, and R's words for the reason."""
 
     par: FloatArray
@@ -34,7 +34,7 @@ class Stop(NamedTuple):
 class GaussNewton:
     """The steps of R's default algorithm. A step beyond a bound ends them."""
 
-    def __init__(self, problem: Problem, control: Control, trace: bool = False) -> None:
+    def __init__(self, problem: NlsProblem, control: NlsControl, trace: bool = False) -> None:
         self.problem, self.control, self.trace = problem, control, trace
         self._is_bounded = bool(
             np.isfinite(problem.lower).any() or np.isfinite(problem.upper).any()
@@ -59,7 +59,7 @@ class GaussNewton:
         """The parameters as the trace lists them."""
         return par
 
-    def run(self, par: FloatArray) -> Stop:
+    def run(self, par: FloatArray) -> NlsStop:
         control, y = self.control, self.problem.y
         values, factor, iteration = self.values(par), 1.0, 0
         rss = _sum_of_squares(y - values)
@@ -71,7 +71,7 @@ class GaussNewton:
                 print(f"{rss:<#11.7g} ({offset:.2e}): par = ({listed})")
             message = self._verdict(tangent, offset, iteration)
             if message is not None:
-                return Stop(par, values, tangent, iteration, offset, message)
+                return NlsStop(par, values, tangent, iteration, offset, message)
             step = self.step(tangent)
             while message is None:
                 trial = par + factor * step
@@ -92,7 +92,7 @@ class GaussNewton:
                         f"step factor {factor:g} reduced below 'minFactor' of {control.minFactor:g}"
                     )
             if message is not None:
-                return Stop(par, values, tangent, iteration, offset, message)
+                return NlsStop(par, values, tangent, iteration, offset, message)
             par, values, rss = trial, trial_values, trial_rss
             factor, iteration = min(2 * factor, 1.0), iteration + 1
 

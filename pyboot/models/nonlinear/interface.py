@@ -17,9 +17,9 @@ from pyboot.formula.scope import Scope, Table
 from pyboot.formula.terms import as_formula
 from pyboot.models.nonlinear.control import as_control
 from pyboot.models.nonlinear.curve import Curve, self_start_in
-from pyboot.models.nonlinear.fitting import Settings, solve, solve_separable
+from pyboot.models.nonlinear.fitting import NlsSettings, solve, solve_separable
 from pyboot.models.nonlinear.result import NonlinearFit, fit_at
-from pyboot.models.parametric.layout import Layout, read_named_start, require_within
+from pyboot.models.parametric.layout import ParameterLayout, read_named_start, require_within
 from pyboot.models.parametric.variables import find_variables, kept
 
 
@@ -103,9 +103,9 @@ def nls(
             require_within(curve.layout.names, first, low, high)
         if algorithm == "plinear":
             curve, stop = solve_separable(curve, first, checked, trace)
-            settings = Settings(algorithm, checked, *curve.layout.bounds(None, None))
+            settings = NlsSettings(algorithm, checked, *curve.layout.bounds(None, None))
         else:
-            settings = Settings(algorithm, checked, low, high)
+            settings = NlsSettings(algorithm, checked, low, high)
             stop = solve(curve, first, settings, trace)
     arguments = {"data": data, "start": start, "control": control, "algorithm": algorithm}
     arguments |= selection | {"lower": lower, "upper": upper}
@@ -161,7 +161,9 @@ def _curve_and_start(
         values = read_named_start(start)
     if not values:
         raise PybootValueError("The formula has no parameters to fit. Name them in start.")
-    curve = Curve(formula, Layout.of(values), find_variables(sides, values, data, env, **selection))
+    curve = Curve(
+        formula, ParameterLayout.of(values), find_variables(sides, values, data, env, **selection)
+    )
     if own is None:
         return curve, np.concatenate(list(values.values()))
     x, used = curve.by_row(curve.compiler.numbers(own[1]), curve.n), curve.root_weights > 0

@@ -27,7 +27,7 @@ def length(vector: FloatArray) -> float:
 
 
 @dataclass(frozen=True)
-class Problem:
+class NlsProblem:
     """Bring `values` close to `y`, both weighted. `gradient` is None without a formula for it."""
 
     y: FloatArray
@@ -36,7 +36,7 @@ class Problem:
     lower: FloatArray
     upper: FloatArray
 
-    def holding(self, par: FloatArray, free: BoolArray) -> Problem:
+    def holding(self, par: FloatArray, free: BoolArray) -> NlsProblem:
         """The problem in the `free` parameters, with the others as in `par`."""
 
         def whole(some: FloatArray) -> FloatArray:

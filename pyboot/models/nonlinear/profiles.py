@@ -14,7 +14,7 @@ from pyboot.core.lazy import pd
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
 from pyboot.models.intervals import chosen_positions
-from pyboot.models.nonlinear.control import Control
+from pyboot.models.nonlinear.control import NlsControl
 from pyboot.models.nonlinear.gauss_newton import GaussNewton
 from pyboot.models.nonlinear.problem import EPSILON, length
 from pyboot.models.nonlinear.result import NonlinearFit
@@ -48,7 +48,7 @@ class SumOfSquares(Surface):
         with off_the_record():
             if free.any():
                 part = self.problem.holding(guess, free)
-                stop = GaussNewton(part, Control()).run(guess[free])
+                stop = GaussNewton(part, NlsControl()).run(guess[free])
                 if not stop.has_converged or (
                     thorough
                     and part.has_doubtful_steps(stop.par, stop.values, stop.tangent.jacobian)

@@ -23,8 +23,8 @@ from pyboot.distributions import pt
 from pyboot.formula.frame import ModelFrame
 from pyboot.formula.parser import parse_formula
 from pyboot.models.nonlinear.curve import Curve
-from pyboot.models.nonlinear.fitting import Settings
-from pyboot.models.nonlinear.gauss_newton import Stop
+from pyboot.models.nonlinear.fitting import NlsSettings
+from pyboot.models.nonlinear.gauss_newton import NlsStop
 from pyboot.models.summaries import correlation_lines, correlations, missing_lines
 from pyboot.models.tables import labelled
 
@@ -42,7 +42,7 @@ class NonlinearFit(Result):
     tolerance: float
     message: str
     curve: Curve
-    settings: Settings
+    settings: NlsSettings
     data_name: str
     arguments: dict[str, Any]
 
@@ -121,7 +121,7 @@ class NonlinearFit(Result):
 
 
 def fit_at(
-    stop: Stop, curve: Curve, settings: Settings, data_name: str, arguments: dict[str, Any]
+    stop: NlsStop, curve: Curve, settings: NlsSettings, data_name: str, arguments: dict[str, Any]
 ) -> NonlinearFit:
     """The result of a search."""
     residuals = curve.root_weights * curve.y - stop.values

@@ -16,7 +16,7 @@ import numpy as np
 from pyboot.core.coerce import as_floats
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.types import FloatArray
-from pyboot.models.nonlinear.control import Control
+from pyboot.models.nonlinear.control import NlsControl
 from pyboot.models.nonlinear.problem import length
 from pyboot.models.nonlinear.separable import VariableProjection
 
@@ -122,7 +122,7 @@ class SelfStart:
                 f"estimate {', '.join(self.arguments[1:])}, got {len(x)}."
             )
         guess = np.array(self.guess(x, y))
-        search = VariableProjection(y, lambda par: self.columns(x, par), len(guess), Control())
+        search = VariableProjection(y, lambda par: self.columns(x, par), len(guess), NlsControl())
         stop = search.run(guess)
         if stop.has_converged:
             return search.shown(stop.par)[

@@ -12,9 +12,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from pyboot.core.types import FloatArray
-from pyboot.models.nonlinear.control import Control
+from pyboot.models.nonlinear.control import NlsControl
 from pyboot.models.nonlinear.gauss_newton import GaussNewton
-from pyboot.models.nonlinear.problem import Function, Problem, Tangent, differences, length
+from pyboot.models.nonlinear.problem import Function, NlsProblem, Tangent, differences, length
 
 _LENIENCE = 0.01  # of the usual relative offset, which covers every parameter
 
@@ -23,10 +23,10 @@ class VariableProjection(GaussNewton):
     """`columns` gives the weighted matrix that the `linear` coefficients multiply."""
 
     def __init__(
-        self, y: FloatArray, columns: Function, size: int, control: Control, trace: bool = False
+        self, y: FloatArray, columns: Function, size: int, control: NlsControl, trace: bool = False
     ) -> None:
         free = np.full(size, np.inf)
-        super().__init__(Problem(y, columns, None, -free, free), control, trace)
+        super().__init__(NlsProblem(y, columns, None, -free, free), control, trace)
 
     def values(self, par: FloatArray) -> FloatArray:
         self._matrix = self.problem.values(par)

@@ -7,8 +7,8 @@ import math
 import numpy as np
 
 from pyboot.core.types import FloatArray
-from pyboot.models.nonlinear.gauss_newton import CONVERGED, Stop
-from pyboot.models.nonlinear.problem import EPSILON, Problem, Tangent, length
+from pyboot.models.nonlinear.gauss_newton import CONVERGED, NlsStop
+from pyboot.models.nonlinear.problem import EPSILON, NlsProblem, Tangent, length
 
 _MOST_EVALUATIONS = 1000
 _ROUNDS = 3
@@ -16,7 +16,7 @@ _ACCEPTED_OFFSET = 1e-4  # ten times R's tolerance: rounding keeps hard problems
 _ON_BOUND = 1e-7  # a move to the bound that changes the fit by less, as a share of the residuals
 
 
-def descend(problem: Problem, start: FloatArray, rounds: int = _ROUNDS) -> Stop:
+def descend(problem: NlsProblem, start: FloatArray, rounds: int = _ROUNDS) -> NlsStop:
     """The minimum that `start` leads to. It has converged only if the relative offset says so."""
     stop, iterations = judged(problem, start, 0), 0
     for _ in range(rounds):
@@ -30,7 +30,7 @@ def descend(problem: Problem, start: FloatArray, rounds: int = _ROUNDS) -> Stop:
     return stop
 
 
-def _one_round(problem: Problem, origin: Stop) -> tuple[FloatArray, int]:
+def _one_round(problem: NlsProblem, origin: NlsStop) -> tuple[FloatArray, int]:
     """SciPy's tolerances and its margin to a bound are absolute, so it gets unitless numbers."""
     from scipy.optimize import least_squares
 
@@ -66,7 +66,7 @@ def _one_round(problem: Problem, origin: Stop) -> tuple[FloatArray, int]:
     return _onto_bounds(problem, par), found.njev
 
 
-def _onto_bounds(problem: Problem, par: FloatArray) -> FloatArray:
+def _onto_bounds(problem: NlsProblem, par: FloatArray) -> FloatArray:
     """SciPy stays strictly inside, so a parameter that presses on a bound ends a hair from it."""
     values = problem.values(par)
     allowed = _ON_BOUND * length(problem.y - values)
@@ -78,13 +78,13 @@ def _onto_bounds(problem: Problem, par: FloatArray) -> FloatArray:
     return par
 
 
-def judged(problem: Problem, par: FloatArray, iterations: int) -> Stop:
+def judged(problem: NlsProblem, par: FloatArray, iterations: int) -> NlsStop:
     """A point, with whether it is a minimum: only the parameters free to move downhill count."""
     values = problem.values(par)
     residuals = problem.y - values
     tangent = Tangent(problem.careful_jacobian(par, values), residuals)
     if not tangent.is_finite:
-        return Stop(par, values, tangent, iterations, math.nan, "the model has no finite value")
+        return NlsStop(par, values, tangent, iterations, math.nan, "the model has no finite value")
     downhill = residuals @ tangent.jacobian
     is_held = ((par <= problem.lower) & (downhill <= 0)) | (
         (par >= problem.upper) & (downhill >= 0)
@@ -95,4 +95,4 @@ def judged(problem: Problem, par: FloatArray, iterations: int) -> Stop:
     message = CONVERGED if offset <= _ACCEPTED_OFFSET else "the sum of squares is still falling"
     if moving.aliased is not None:
         message = "singular gradient"
-    return Stop(par, values, tangent, iterations, offset, message)
+    return NlsStop(par, values, tangent, iterations, offset, message)

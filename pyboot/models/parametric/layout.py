@@ -18,13 +18,13 @@ from pyboot.optimizers.arguments import read_bounds
 
 
 @dataclass(frozen=True)
-class Layout:
+class ParameterLayout:
     """For each parameter, the names of its coefficients. One that is a number has a single name."""
 
     parts: dict[str, tuple[str, ...]]
 
     @classmethod
-    def of(cls, start: Mapping[str, FloatArray]) -> Layout:
+    def of(cls, start: Mapping[str, FloatArray]) -> ParameterLayout:
         """As in R, the elements of a vector b are b1, b2 and so on."""
         return cls({name: numbered(name, len(values)) for name, values in start.items()})
 

@@ -17,7 +17,7 @@ from pyboot.core.types import FloatArray
 from pyboot.models.generics import deviance, fitted, hatvalues, predict, residuals
 from pyboot.models.intervals import tidy_coefficients, wald_intervals
 from pyboot.models.least_squares import QR, decompose
-from pyboot.models.linear import diagnostics, methods
+from pyboot.models.linear import influence, methods
 from pyboot.models.linear.prediction import LinearModel, predict_linear
 from pyboot.models.robust.fit import RobustFit
 from pyboot.models.summaries import correlation_lines, correlations, format_residuals, scale_lines
@@ -144,7 +144,7 @@ def _hatvalues(model: RobustFit, /) -> FloatArray:
     """The leverages in the last weighted fit, in which a rejected row has none."""
     hat = np.zeros(model.frame.n)
     hat[model.w > 0] = model.qr.leverages()
-    return diagnostics.padded(model.frame, hat[model.weights > 0], 0)
+    return influence.padded(model.frame, hat[model.weights > 0], 0)
 
 
 coef.register(RobustSummary, lambda object: object.coefficients)

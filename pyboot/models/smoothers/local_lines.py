@@ -10,12 +10,12 @@ from pyboot.core.checks import as_count, as_number, as_positive
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
 from pyboot.models.smoothers.loops_kernel import bisquare_weights, fit_local_lines
-from pyboot.models.smoothers.points import Curve, binary_unit, read_points
+from pyboot.models.smoothers.points import SmoothCurve, binary_unit, read_points
 
 
 def lowess(
     x: Any, y: Any = None, f: float = 2 / 3, iter: int = 3, delta: float | None = None
-) -> Curve:
+) -> SmoothCurve:
     """Smooth a scatter plot by robust local lines. R: ``stats::lowess``.
 
     Parameters
@@ -58,7 +58,7 @@ def lowess(
         if cutoff <= 1e-7 * misses.sum() / len(x):  # most points lie on the curve
             break
         bisquare_weights(misses, cutoff, robustness)
-    return Curve(x=x, y=fitted)
+    return SmoothCurve(x=x, y=fitted)
 
 
 def middle(values: FloatArray) -> float:

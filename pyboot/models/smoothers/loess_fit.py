@@ -20,7 +20,7 @@ from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.variables import Factor, as_numbers
 from pyboot.models.fit import FIT_FUNCTIONS
 from pyboot.models.smoothers.local_lines import middle
-from pyboot.models.smoothers.loess_surface import LoessSettings, Surface
+from pyboot.models.smoothers.loess_surface import LoessSettings, LoessSurface
 from pyboot.models.smoothers.loops_kernel import bisquare_weights
 from pyboot.models.smoothers.points import binary_unit
 
@@ -46,14 +46,14 @@ class LoessFit(Result):
     trace_hat: float
 
     @cached_property
-    def surface(self) -> Surface:
+    def surface(self) -> LoessSurface:
         """The fitted surface. It is not stored, but computed again after unpickling."""
         return self.surface_of(self.y, self.robust)
 
-    def surface_of(self, y: FloatArray, weights: FloatArray) -> Surface:
+    def surface_of(self, y: FloatArray, weights: FloatArray) -> LoessSurface:
         """The least-squares surface of another response, or under other weights."""
         with unwarned():
-            return Surface(self.x / self.divisor, y, weights, _without_statistics(self.pars))
+            return LoessSurface(self.x / self.divisor, y, weights, _without_statistics(self.pars))
 
     def _stored_fields(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "surface"}
@@ -271,17 +271,17 @@ def _fit(
 ) -> LoessFit:
     divisor, weights = _divisors(x, pars, list(frame.predictors)), np.array(frame.row_weights())
     scaled, quick = x / divisor, _without_statistics(pars)
-    first = surface = Surface(scaled, y, weights, pars)
+    first = surface = LoessSurface(scaled, y, weights, pars)
     robust, errors = weights, y - first.fitted
     # scikit-misc's own robust fit takes one step more than R's, so the steps are taken here.
     if pars.family == "symmetric" and pars.iterations > 1:
         for _ in range(pars.iterations - 1):
             robustness = _robustness(np.abs(y - surface.fitted))
             robust = weights * robustness
-            surface = Surface(scaled, y, robust, quick)
+            surface = LoessSurface(scaled, y, robust, quick)
         pseudovalues = surface.fitted + _pseudo_residuals(y - surface.fitted, weights, robustness)
         if np.isfinite(pseudovalues).all():
-            errors = pseudovalues - Surface(scaled, pseudovalues, weights, quick).fitted
+            errors = pseudovalues - LoessSurface(scaled, pseudovalues, weights, quick).fitted
     unit = binary_unit(errors)
     fit = LoessFit(
         call=call,

@@ -30,7 +30,7 @@ class LoessSettings:
     iterations: int
 
 
-class Surface:
+class LoessSurface:
     """The fit to predictors that are already on a common scale."""
 
     def __init__(

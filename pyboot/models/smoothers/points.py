@@ -17,15 +17,15 @@ from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 
 
-class Curve(Listing):
+class SmoothCurve(Listing):
     """The heights `y` of a curve at the points `x`."""
 
     x: FloatArray
     y: FloatArray
 
 
-@tidy.register(Curve)
-def _tidy(x: Curve, /) -> pd.DataFrame:
+@tidy.register(SmoothCurve)
+def _tidy(x: SmoothCurve, /) -> pd.DataFrame:
     return pd.DataFrame({"x": x.x, "y": x.y})
 
 
@@ -47,7 +47,7 @@ def read_points(x: Any, y: Any) -> tuple[FloatArray, FloatArray]:
 
 
 def _split(points: Any) -> tuple[Any, Any]:
-    if isinstance(points, Curve):
+    if isinstance(points, SmoothCurve):
         return points.x, points.y
     if isinstance(points, Mapping) and {"x", "y"} <= set(points):
         return points["x"], points["y"]

@@ -16,7 +16,7 @@ from pyboot.core.result import Listing, Result
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.splines import natural_values
 from pyboot.models.generics import fitted, hatvalues, predict, residuals
-from pyboot.models.smoothers.points import Curve
+from pyboot.models.smoothers.points import SmoothCurve
 
 
 class SplineData(Listing):
@@ -79,13 +79,13 @@ class SmoothSpline(Result):
 
 
 @predict.register(SmoothSpline)
-def _predict(object: SmoothSpline, /, x: Any = None, deriv: int = 0) -> Curve:
+def _predict(object: SmoothSpline, /, x: Any = None, deriv: int = 0) -> SmoothCurve:
     order, spline = as_count("deriv", deriv, 0, 3), object.fit
     points = object.x if x is None else as_vector("x", x).copy()
     with np.errstate(all="ignore"):
         scaled = (points - spline.min) / spline.range
         values = natural_values(spline.knot, spline.coef[:, None], scaled, order)[:, 0]
-        return Curve(x=points, y=values / np.float64(spline.range) ** order)
+        return SmoothCurve(x=points, y=values / np.float64(spline.range) ** order)
 
 
 @fitted.register(SmoothSpline)

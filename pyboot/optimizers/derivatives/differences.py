@@ -16,7 +16,7 @@ from pyboot.core.errors import RDifferenceWarning, WarningsOnce, warn
 from pyboot.core.materiality import DERIVATIVE_GAP
 from pyboot.core.printing import format_matrix
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.optimizers.derivatives.lines import Estimate, Line, Samples, extrapolate
+from pyboot.optimizers.derivatives.lines import Line, Samples, Slopes, extrapolate
 from pyboot.optimizers.derivatives.problem import Differentiand, StepRule
 
 Function = Callable[[FloatArray], FloatArray]
@@ -60,7 +60,7 @@ def first_derivatives(
                 line.improved(estimate, line.slope, own[0], settled)
                 for (line, own), estimate, settled in zip(pairs, estimates, unused, strict=True)
             ]
-        return _settle(in_r, Estimate(*np.stack(columns, axis=-1)), held)
+        return _settle(in_r, Slopes(*np.stack(columns, axis=-1)), held)
 
 
 def _is_unused(line: Line, samples: Samples) -> BoolArray:
@@ -89,7 +89,7 @@ def second_derivatives(f: Differentiand, rule: StepRule) -> FloatArray:
         if rule.chosen:
             return in_r
 
-        right = np.empty((len(Estimate._fields), count, count))
+        right = np.empty((len(Slopes._fields), count, count))
         for i, axis in enumerate(axes):
             with _searching(f, pure[i].needs_check):
                 found = axis.improved(pure[i], axis.curvature, steps[0, i])
@@ -100,22 +100,22 @@ def second_derivatives(f: Differentiand, rule: StepRule) -> FloatArray:
             line = _diagonal(f, centre, i, j, pure[i].step[0], pure[j].step[0])
             estimate = _mixed(f, line, pure[i], pure[j], sample if is_same else None)
             right[:, i, j] = right[:, j, i] = np.ravel(estimate)
-        return _settle(in_r, Estimate(*right), held)
+        return _settle(in_r, Slopes(*right), held)
 
 
 def _mixed(
-    f: Differentiand, line: Line, one: Estimate, other: Estimate, known: Samples | None
-) -> Estimate:
+    f: Differentiand, line: Line, one: Slopes, other: Slopes, known: Samples | None
+) -> Slopes:
     """The mixed derivative along a `line` whose unit is the step of both pure derivatives."""
     area = 2 * one.step * other.step
 
-    def derive(samples: Samples) -> Estimate:
+    def derive(samples: Samples) -> Slopes:
         whole = line.curvature(samples)
         value = (whole.value - one.value * one.step**2 - other.value * other.step**2) / area
         error = (whole.error + one.error * one.step**2 + other.error * other.step**2) / area
         # An error matters beside the entry itself, or beside the two on the matrix's diagonal.
         beside_pure = np.sqrt(one.tolerance) * np.sqrt(other.tolerance)
-        return Estimate(value, error, DERIVATIVE_GAP * abs(value) + beside_pure, whole.step)
+        return Slopes(value, error, DERIVATIVE_GAP * abs(value) + beside_pure, whole.step)
 
     with _searching(f, known is None):
         first = derive(line.sample(0.5 ** np.arange(4)) if known is None else known)
@@ -125,7 +125,7 @@ def _mixed(
         return line.improved(first, derive, 1.0, is_settled)
 
 
-def _settle(in_r: FloatArray, right: Estimate, held: WarningsOnce) -> FloatArray:
+def _settle(in_r: FloatArray, right: Slopes, held: WarningsOnce) -> FloatArray:
     is_wrong = right.refutes(in_r)
     if not is_wrong.any():
         return in_r

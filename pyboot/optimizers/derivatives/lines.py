@@ -39,7 +39,7 @@ def extrapolate(quotients: FloatArray, gain: float = 4.0) -> tuple[FloatArray, F
     return quotients[0], abs(quotients[0] - coarser[0])
 
 
-class Estimate(NamedTuple):
+class Slopes(NamedTuple):
     """Derivatives, their likely errors, the errors that would matter, and the longest steps."""
 
     value: FloatArray
@@ -67,8 +67,8 @@ class Estimate(NamedTuple):
         """Where another value is surely and materially wrong."""
         return self.is_usable & ~(abs(other - self.value) <= self.tolerance + self.error)
 
-    def replacing(self, where: BoolArray, other: Estimate) -> Estimate:
-        return Estimate(*(np.where(where, new, old) for old, new in zip(self, other, strict=True)))
+    def replacing(self, where: BoolArray, other: Slopes) -> Slopes:
+        return Slopes(*(np.where(where, new, old) for old, new in zip(self, other, strict=True)))
 
 
 class Samples(NamedTuple):
@@ -102,7 +102,7 @@ class Line:
     def sample(self, steps: Any) -> Samples:
         return self.samples(steps, [self.ends(step) for step in steps])
 
-    def slope(self, samples: Samples) -> Estimate:
+    def slope(self, samples: Samples) -> Slopes:
         """The first derivative."""
         steps, ahead, behind = samples
         quotients, height = (ahead - behind) / (2 * steps), self._height(samples)
@@ -119,9 +119,9 @@ class Line:
         level = np.sqrt(50 * EPSILON * height) * np.sqrt(np.maximum(bend - 4 * EPSILON * height, 0))
         slack = level / steps[0] + 1e-9 * abs(quotients).max(axis=0)
         error = error + EPSILON * height / steps[-1]
-        return Estimate(value, error, DERIVATIVE_GAP * abs(value) + slack, steps[0])
+        return Slopes(value, error, DERIVATIVE_GAP * abs(value) + slack, steps[0])
 
-    def curvature(self, samples: Samples) -> Estimate:
+    def curvature(self, samples: Samples) -> Slopes:
         """The second derivative."""
         steps, ahead, behind = samples
         height = self._height(samples)
@@ -129,18 +129,18 @@ class Line:
         slope = (ahead[-1] - behind[-1]) / (2 * steps[-1])
         slack = np.sqrt(EPSILON) * slope * (slope / height)  # below this, the line is straight
         error = error + 4 * EPSILON * height / steps[-1] ** 2
-        return Estimate(value, error, DERIVATIVE_GAP * abs(value) + slack, steps[0])
+        return Slopes(value, error, DERIVATIVE_GAP * abs(value) + slack, steps[0])
 
     def _height(self, samples: Samples) -> FloatArray:
         return np.asarray(abs(np.concatenate([*samples[1:], self.centre[None]])).max(axis=0))
 
     def improved(
         self,
-        first: Estimate,
-        derive: Callable[[Samples], Estimate],
+        first: Slopes,
+        derive: Callable[[Samples], Slopes],
         step: Any,
         settled: Any = False,
-    ) -> Estimate:
+    ) -> Slopes:
         """`first` where it is sound or `settled`, and elsewhere the best that other steps give.
 
         Shorter steps come first, because from far enough away many functions look straight.

@@ -14,16 +14,15 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, listed, warn
 from pyboot.core.lazy import pd
 from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.types import FloatArray
-from pyboot.models.formula_cases import is_nested
-from pyboot.models.panel.departures import listed
+from pyboot.models.refittable import is_nested
 from pyboot.models.tables import labelled
 from pyboot.resampling.cluster_robust.problem import (
     Clustering,
-    Problem,
+    LinearForm,
     problem_of,
     ways_to_cluster,
 )
@@ -105,7 +104,9 @@ def vcovCL(
     return labelled(result, problem.names, problem.names)
 
 
-def small_sample_factor(problem: Problem, clusters: Clustering, kind: str, cadjust: bool) -> float:
+def small_sample_factor(
+    problem: LinearForm, clusters: Clustering, kind: str, cadjust: bool
+) -> float:
     """What multiplies the products of the clusters' scores."""
     factor = clusters.counted / (clusters.counted - 1) if cadjust else 1
     if kind == "HC1":
@@ -114,7 +115,12 @@ def small_sample_factor(problem: Problem, clusters: Clustering, kind: str, cadju
 
 
 def _meat(
-    problem: Problem, ways: list[Clustering], kind: str, cadjust: bool, multi0: bool, as_in_r: bool
+    problem: LinearForm,
+    ways: list[Clustering],
+    kind: str,
+    cadjust: bool,
+    multi0: bool,
+    as_in_r: bool,
 ) -> FloatArray:
     """The covariance of Q'y: the sum for each way, less that for each pair of ways, and so on."""
     basis, total = problem.qr.q(), np.zeros((problem.qr.rank,) * 2)
@@ -141,7 +147,7 @@ def _intersection(ways: Sequence[Clustering]) -> Clustering:
 
 
 def _inflated(
-    problem: Problem, basis: FloatArray, clusters: Clustering, power: float, as_in_r: bool
+    problem: LinearForm, basis: FloatArray, clusters: Clustering, power: float, as_in_r: bool
 ) -> FloatArray:
     """Each cluster's residuals times a power of its block of I - H, by the block's eigenvectors.
 

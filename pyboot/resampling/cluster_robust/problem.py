@@ -22,7 +22,7 @@ from pyboot.models.refittable import refittable
 from pyboot.resampling.refit.clusterings import cluster_variables
 
 
-class Problem(NamedTuple):
+class LinearForm(NamedTuple):
     """The `cases` of positive weight. `qr` and `residuals` carry the roots of their `weights`."""
 
     names: list[str]  # of the coefficients that are not aliased
@@ -39,18 +39,18 @@ class Problem(NamedTuple):
 
 
 @generic
-def problem_of(fit: Any, /) -> Problem:
+def problem_of(fit: Any, /) -> LinearForm:
     """The least-squares problem whose solution is the fit's coefficients."""
     raise bad_type("The model", "be a fit of one response from lm, glm or plm", fit)
 
 
 @problem_of.register(LinearFit)
-def _of_linear(fit: LinearFit, /) -> Problem:
+def _of_linear(fit: LinearFit, /) -> LinearForm:
     return _weighted(fit, fit.frame.row_weights(), fit.frame.row_weights())
 
 
 @problem_of.register(GeneralizedFit)
-def _of_generalized(fit: GeneralizedFit, /) -> Problem:
+def _of_generalized(fit: GeneralizedFit, /) -> LinearForm:
     problem = _weighted(fit, fit.weights, fit.prior_weights)
     dispersion = 1.0
     if fit.family.law.has_dispersion:
@@ -58,7 +58,7 @@ def _of_generalized(fit: GeneralizedFit, /) -> Problem:
     return problem._replace(default_type="HC0", is_least_squares=False, dispersion=dispersion)
 
 
-def _weighted(fit: Any, weights: FloatArray, prior_weights: FloatArray) -> Problem:
+def _weighted(fit: Any, weights: FloatArray, prior_weights: FloatArray) -> LinearForm:
     cases = np.flatnonzero(prior_weights)
     if len(cases) < len(weights):
         warn(
@@ -67,17 +67,17 @@ def _weighted(fit: Any, weights: FloatArray, prior_weights: FloatArray) -> Probl
         )
     names, weights = [fit.design.names[k] for k in fit.qr.kept], weights[cases]
     residuals = fit.residuals[cases] * np.sqrt(weights)
-    return Problem(names, fit.qr, residuals, weights, cases, fit.df_residual)
+    return LinearForm(names, fit.qr, residuals, weights, cases, fit.df_residual)
 
 
 @problem_of.register(PanelFit)
-def _of_panel(fit: PanelFit, /) -> Problem:
+def _of_panel(fit: PanelFit, /) -> LinearForm:
     model, effect = fit.args.model, fit.args.effect
     if model not in ("within", "pooling"):
         fix = "For clustered errors use vcovHC, or Boot with cluster=."
         raise bad_value("A panel's model", 'be "within" or "pooling"', model, fix)
     effects = ["individual", "time"] if effect == "twoways" else [effect]
-    return Problem(
+    return LinearForm(
         fit.names,
         decompose(fit.estimate.x, tol=0),
         fit.residuals,
@@ -113,7 +113,7 @@ class Clustering:
         return np.asarray(sparse.csr_array((np.ones(len(rows)), (self.codes, rows))) @ values)
 
 
-def ways_to_cluster(fit: Any, problem: Problem, name: str, cluster: Any) -> list[Clustering]:
+def ways_to_cluster(fit: Any, problem: LinearForm, name: str, cluster: Any) -> list[Clustering]:
     """Read the argument `name`. By default a panel's individuals, or else single rows."""
     if cluster is None:
         codes = problem.default_clusters
@@ -128,7 +128,7 @@ def ways_to_cluster(fit: Any, problem: Problem, name: str, cluster: Any) -> list
     return ways
 
 
-def _as_clusters(variable: Variable, problem: Problem) -> Clustering:
+def _as_clusters(variable: Variable, problem: LinearForm) -> Clustering:
     """R also counts the levels of a factor that do not occur, which shrinks its variances."""
     clusters = Clustering.of_codes(as_factor(variable).codes)
     if not isinstance(variable, Factor) or variable.kind not in ("factor", "ordered"):

@@ -19,9 +19,9 @@ from scipy.sparse import linalg as sparse_linalg
 
 from pyboot.core.errors import PybootValueError
 from pyboot.core.types import FloatArray
-from pyboot.models.formula_cases import is_nested
+from pyboot.models.refittable import is_nested
 from pyboot.resampling.cluster_robust.covariance import small_sample_factor
-from pyboot.resampling.cluster_robust.problem import Clustering, Problem
+from pyboot.resampling.cluster_robust.problem import Clustering, LinearForm
 
 _BLOCK_CELLS = 2**20
 _FEW_CLUSTERS = 256  # up to here, one G by G matrix is the quickest way to the scores
@@ -30,7 +30,7 @@ _ROUNDING = 1e-9  # of the clusters' scores, relative to the rows'
 _LinearMap = Callable[[FloatArray], FloatArray]
 
 
-class Replicates(NamedTuple):
+class WildReplicates(NamedTuple):
     """Under the null at which the sample's statistic is t, each replicate's is a ratio.
 
     It is the line `numerator` in t, over the root of the parabola `variance` in t.
@@ -51,7 +51,7 @@ class WildBootstrap:
     """The bootstrap of one combination of the coefficients, whose standard error is `stderr`."""
 
     def __init__(
-        self, problem: Problem, clusters: Clustering, combination: FloatArray, impose_null: bool
+        self, problem: LinearForm, clusters: Clustering, combination: FloatArray, impose_null: bool
     ) -> None:
         self._problem, self._clusters, self._basis = problem, clusters, problem.qr.q()
         influence = self._basis @ problem.qr.solve_triangle(combination, transposed=True)
@@ -78,7 +78,7 @@ class WildBootstrap:
         """How many replicates to compute at once, so that memory stays bounded."""
         return max(1, _BLOCK_CELLS // int(self._height))
 
-    def replicates(self, blocks: Iterable[FloatArray]) -> Replicates:
+    def replicates(self, blocks: Iterable[FloatArray]) -> WildReplicates:
         """From blocks of multipliers, with a row for each cluster and a column a replicate."""
         totals = np.array([self._clusters.sums(self._direction * u) for u in self._parts])
         maps = [self._score_map(u, total) for u, total in zip(self._parts, totals, strict=True)]
@@ -89,7 +89,7 @@ class WildBootstrap:
             products = [(at_zero, at_zero), (at_zero, 2 * slope), (slope, slope)]
             variances.append([np.einsum("gb,gb->b", *pair) for pair in products])
             numerators.append(totals @ v)
-        return Replicates(np.hstack(numerators), self._factor * np.hstack(variances))
+        return WildReplicates(np.hstack(numerators), self._factor * np.hstack(variances))
 
     def _score_map(self, u: FloatArray, totals: FloatArray) -> _LinearMap:
         """From multipliers to each cluster's a'e, where e are the residuals of the refit."""

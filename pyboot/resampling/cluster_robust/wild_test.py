@@ -20,8 +20,8 @@ from pyboot.htests.result import HTest
 from pyboot.models.inference.restrictions import written_sum
 from pyboot.models.intervals import chosen_positions, percent_labels
 from pyboot.models.tables import labelled
-from pyboot.resampling.cluster_robust.problem import Problem, problem_of, ways_to_cluster
-from pyboot.resampling.cluster_robust.wild_statistics import Replicates, WildBootstrap
+from pyboot.resampling.cluster_robust.problem import LinearForm, problem_of, ways_to_cluster
+from pyboot.resampling.cluster_robust.wild_statistics import WildBootstrap, WildReplicates
 from pyboot.resampling.refit.covariance import WILD_MULTIPLIERS
 
 _ALTERNATIVES = {
@@ -174,7 +174,7 @@ def _confint(object: WildClusterTest, /) -> Any:
     return labelled(object.conf_int[None], [object.estimate_name], labels)
 
 
-def _least_squares_problem(fit: Any) -> Problem:
+def _least_squares_problem(fit: Any) -> LinearForm:
     problem = problem_of(fit)
     if not problem.is_least_squares:
         rule = "be fitted by least squares, without instruments"
@@ -185,7 +185,7 @@ def _least_squares_problem(fit: Any) -> Problem:
     return problem
 
 
-def _combination(fit: Any, problem: Problem, param: Any, R: Any) -> FloatArray:
+def _combination(fit: Any, problem: LinearForm, param: Any, R: Any) -> FloatArray:
     """The multiplier of each coefficient that is not aliased."""
     if isinstance(param, str) and param.startswith("~"):
         param = param[1:].strip()
@@ -212,7 +212,7 @@ def _draws(draw: Callable[[int], Any], count: int, B: int, block_size: int) -> I
         yield np.reshape(draw(count * min(block_size, B - done)), (-1, count)).T
 
 
-def _p_value(replicates: Replicates, t: float, tails: str) -> float:
+def _p_value(replicates: WildReplicates, t: float, tails: str) -> float:
     """A replicate of 0 / 0 fails each comparison, and so counts as extreme."""
     statistics, slack = replicates.statistics(t), _TIE * max(1, abs(t))
     if tails == "two-tailed":
@@ -221,7 +221,7 @@ def _p_value(replicates: Replicates, t: float, tails: str) -> float:
     return float(shares.get(tails, min(1, 2 * min(shares.values()))))
 
 
-def _accepted_range(replicates: Replicates, tails: str, alpha: float) -> FloatArray:
+def _accepted_range(replicates: WildReplicates, tails: str, alpha: float) -> FloatArray:
     """The lowest and the highest t that the test accepts: by a grid, then by bisection."""
 
     def is_accepted(t: float) -> bool:
