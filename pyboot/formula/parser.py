@@ -163,6 +163,8 @@ class _Parser:
         if not self.at("(", ahead=2):
             raise self._error("a call must follow ::")
         _, function, _ = (self._tokens.pop().value for _ in range(3))
+        if function == "offset":
+            raise self._error("write offset() alone, since R takes stats::offset() for a regressor")
         return Apply(function, self._arguments(), package)
 
     def _arguments(self) -> tuple[tuple[str | None, Node], ...]:

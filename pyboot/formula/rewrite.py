@@ -64,8 +64,8 @@ def _replace_dot(node: Node, old: Node, is_whole: bool = False) -> Node:
         case Group(inner):
             return Group(_replace_dot(inner, old, is_whole=True))
         case Apply(function, arguments, package):
-            replaced = tuple((k, _replace_dot(a, old, True)) for k, a in arguments)
-            return Apply(function, replaced, package)
+            updated = tuple((k, _replace_dot(a, old, True)) for k, a in arguments)
+            return Apply(function, updated, package)
         case Index(target, position, is_column):
             return Index(_replace_dot(target, old), position, is_column)
     return node

@@ -60,9 +60,12 @@ def test_a_knot_that_a_resample_leaves_outside_has_no_effect(make, knot):
     with pytest.warns(pb.PybootWarning, match="no effect"):
         basis = make(X, knots=[60, knot], intercept=True)
     usual = make(X, knots=[60], intercept=True)
-    assert is_spanned(list(usual.T), basis) and is_spanned(list(basis.T[basis.any(0)]), usual)
+    assert is_spanned(list(usual.T), basis)
+    assert is_spanned(list(basis.T[basis.any(0)]), usual)
 
 
 def test_a_function_of_another_package_is_not_taken_for_ours():
     with pytest.raises(pb.PybootError, match="only base, splines and stats"):
         pb.lm("dist ~ dplyr::lag(speed)", pb.data("cars"))
+    with pytest.raises(pb.PybootError, match="for a regressor"):
+        pb.lm("dist ~ stats::offset(speed)", pb.data("cars"))
