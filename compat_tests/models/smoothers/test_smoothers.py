@@ -135,3 +135,22 @@ def test_the_number_of_knots(r):
     sizes = [4, 49, 50, 51, 125, 199, 200, 500, 799, 800, 3199, 3200, 3232, 10_000]
     ours = [pb.smooth_spline(np.arange(n) % 7, spar=0.5).fit.nk - 2 for n in sizes]
     r.assert_matches(ours, "sapply(sizes, .nknots.smspl)", sizes=np.array(sizes))
+
+
+def test_anova_of_updated_loess_fits(r):
+    fit = pb.loess("mpg ~ wt + hp", MTCARS, span=0.9, degree=1, parametric="hp", surface="direct")
+    fits = fit, pb.update(fit, degree=2, surface="interpolate"), pb.update(fit, span=0.5)
+    code = """
+        f <- loess(mpg ~ wt + hp, mtcars, span = 0.9, degree = 1, parametric = "hp",
+                   surface = "direct")
+        g <- update(f, degree = 2, surface = "interpolate")
+        unname(rbind(as.matrix(anova(f, g)), as.matrix(anova(g, update(f, span = 0.5)))[2, ]))
+    """
+    # The middle fit is the largest, so each pair has the denominator of the whole table.
+    with pytest.warns(pb.RDifferenceWarning, match="another pair"):
+        r.assert_matches(pb.anova(*fits).to_numpy(), code)
+
+
+def test_glance_of_a_smoothing_spline(r):
+    code = "unlist(broom::glance(smooth.spline(cars$speed, cars$dist, df = 5)), use.names = FALSE)"
+    r.assert_matches(pb.glance(pb.smooth_spline(CARS, df=5)).to_numpy()[0], code, 1e-6)

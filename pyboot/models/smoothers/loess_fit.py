@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -54,6 +55,16 @@ class LoessFit(Result):
         """The least-squares surface of another response, or under other weights."""
         with unwarned():
             return LoessSurface(self.x / self.divisor, y, weights, _without_statistics(self.pars))
+
+    def refit_call(self, formula: str, **arguments: Any) -> LoessFit:
+        """Call `loess` again; `arguments` win over this fit's own settings."""
+        settings = asdict(self.pars)
+        for name in ("parametric", "drop_square"):  # by name, since the formula may have changed
+            settings[name] = list(compress(self.frame.predictors, settings[name]))
+        settings["control"] = {name: settings.pop(name) for name in loess_control()}
+        if "enp_target" in arguments:
+            del settings["span"]
+        return loess(formula, **(settings | arguments))
 
     def _stored_fields(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "surface"}

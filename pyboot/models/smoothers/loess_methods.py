@@ -9,14 +9,16 @@ import numpy as np
 
 from pyboot.core.checks import as_flag
 from pyboot.core.coerce import as_floats, is_frame
-from pyboot.core.errors import bad_value
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.generics import nobs, summary, tidy
+from pyboot.core.glance import glance
 from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number, round_decimals
 from pyboot.core.result import Listing, Result
 from pyboot.core.types import FloatArray
-from pyboot.models.fit import FIT_FUNCTIONS
-from pyboot.models.generics import fitted, predict, residuals
+from pyboot.distributions import pf
+from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
+from pyboot.models.generics import anova, fitted, predict, residuals, update
 from pyboot.models.smoothers.loess_direct import smoother_row
 from pyboot.models.smoothers.loess_fit import LoessFit, predictor_matrix
 
@@ -131,6 +133,42 @@ def _summary(object: LoessFit, /) -> LoessSummary:
     return LoessSummary(fit=object)
 
 
+update.register(LoessFit, update.dispatch(ModelFit))
+
+
+@anova.register(LoessFit)
+@np.errstate(all="ignore")
+def _anova(object: LoessFit, /, *others: Any) -> pd.DataFrame:
+    """The approximate F tests of Cleveland and Devlin (1988), each fit against the one before."""
+    from pyboot.core.printing.table import AnovaTable
+
+    fits = (object, *others)
+    if not others or not all(isinstance(fit, LoessFit) for fit in others):
+        raise PybootValueError("anova compares two or more loess fits, and no other models.")
+    if not all(np.array_equal(np.sort(fit.y), np.sort(object.y)) for fit in others):
+        raise PybootValueError("anova needs loess fits of the same response, on the same rows.")
+    enp, s, first, second = np.array([(f.enp, f.s, f.one_delta, f.two_delta) for f in fits]).T
+    rss, largest = s**2 * first, enp.argmax()
+    gains, first_gaps, second_gaps = np.abs(np.diff([rss, first, second], prepend=np.nan))
+    f = gains / first_gaps / s[largest] ** 2
+    df = first[largest] ** 2 / second[largest]
+    p = pf(f, first_gaps**2 / second_gaps, df, lower_tail=False)
+    if len(fits) > 2:
+        warn(
+            "With over two loess fits, R tests each F on the degrees of freedom of another pair. "
+            "These p-values use each pair's own.",
+            RDifferenceWarning,
+        )
+    models = "".join(f"Model {k}: {fit.call}\n" for k, fit in enumerate(fits, 1))
+    return AnovaTable(
+        np.column_stack([enp.round(2), rss, f, p]),
+        range(1, len(fits) + 1),
+        ["ENP", "RSS", "F-value", "Pr(>F)"],
+        f"{models}\nAnalysis of Variance:   denominator df {format_number(round(df, 2))}\n",
+    )
+
+
+@glance.register(LoessFit)
 @tidy.register(LoessFit)
 def _tidy(x: LoessFit, /) -> pd.DataFrame:
     figures = {"span": x.pars.span, "enp": x.enp, "sigma": x.s, "trace.hat": x.trace_hat}

@@ -10,6 +10,7 @@ from pyboot.core.call import Call
 from pyboot.core.checks import as_choice, as_count
 from pyboot.core.coerce import as_vector
 from pyboot.core.generics import tidy
+from pyboot.core.glance import glance
 from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number
 from pyboot.core.result import Listing, Result
@@ -105,10 +106,11 @@ def _hatvalues(model: SmoothSpline, /) -> FloatArray:
     return model.lev[model.groups]
 
 
+@glance.register(SmoothSpline)
 @tidy.register(SmoothSpline)
 def _tidy(x: SmoothSpline, /) -> pd.DataFrame:
     figures = {"df": x.df, "lambda": x.lambda_, "cv.crit": x.cv_crit, "pen.crit": x.pen_crit}
-    return pd.DataFrame([figures | {"crit": x.crit, "spar": x.spar, "nobs": x.n}])
+    return pd.DataFrame([figures | {"crit": x.crit, "spar": x.spar, "nobs": len(x.x)}])
 
 
 @tidy.register(SplineData)

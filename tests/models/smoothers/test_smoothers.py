@@ -109,3 +109,15 @@ def test_repeated_points_count_as_weights():
 def test_refusals(call, message):
     with pytest.raises(pb.PybootError, match=message):
         call()
+
+
+def test_update_of_loess_keeps_the_rest_of_the_call():
+    fit = pb.loess("y ~ x", DATA, "w", "z < 1", degree=1, family="symmetric", iterations=2)
+    updated = pb.update(fit, ". ~ . + z", enp_target=5)
+    expected = pb.loess(
+        "y ~ x + z", DATA, "w", "z < 1", enp_target=5, degree=1, family="symmetric", iterations=2
+    )
+    assert_allclose(pb.predict(updated, DATA), pb.predict(expected, DATA))
+    assert pb.glance(updated)["enp"][0] == expected.enp
+    with pytest.raises(pb.PybootError, match="same rows"):
+        pb.anova(fit, pb.update(fit, subset=None))
