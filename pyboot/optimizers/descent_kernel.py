@@ -5,6 +5,7 @@ import math
 from typing import Any
 
 import cython
+import numpy as np
 
 from pyboot.optimizers.forecast_kernel import from_gradients
 from pyboot.optimizers.search import GradientRequest, SearchError
@@ -23,39 +24,68 @@ class Gradients:
 
     steps: Any
     bounds: Any
-    sites: list[Any]  # the latest points, each with its value and gradient
+    # The latest points, each with its value and gradient, in a ring of rows. Lists would keep the
+    # garbage collector busy when `optim_many` has hundreds of searches alive.
+    sites: cython.double[:, ::1]
+    table: Any  # the same as an array
+    oldest: cython.Py_ssize_t
+    count: cython.Py_ssize_t
     sums = cython.declare(list, visibility="readonly")  # of the latest two values on each axis
 
     def __init__(self, steps: Any, bounds: Any) -> None:
-        self.steps, self.bounds, self.sites, self.sums = steps, bounds, [], []
+        self.steps, self.bounds, self.sums = steps, bounds, []
+        self.oldest = self.count = 0
+
+    def once(self, point: list[float]) -> Any:
+        """A generator that returns the gradient at `point`."""
+        if self.steps is None:
+            return _users_gradient(point)
+        self.sums = []
+        return _central_differences(self.steps, self.bounds, point, self.sums)
 
     def at(self, point: list[float], value: float = math.nan) -> Any:
-        """A generator that returns the gradient at `point`, where the objective has `value`."""
-        if self.steps is None:
-            gradient = yield from _users_gradient(point)
-        else:
-            self.sums = []
-            gradient = yield from _central_differences(self.steps, self.bounds, point, self.sums)
-        if self.sites and abs(value - self.sites[-1][1]) <= _ROUNDING * abs(value):
-            self.sites.pop()  # steps lost in rounding must not crowd out the telling ones
-        self.sites.append((point, value, gradient))
-        if len(self.sites) > min(10 + 3 * len(point), _MOST_SITES):
-            del self.sites[0]
+        """The same along a search's path, where the objective has `value`."""
+        gradient = yield from self.once(point)
+        self._note(point, value, gradient)
         return gradient
+
+    @cython.cfunc
+    def _note(self, point: list[float], value: float, gradient: list[float]) -> None:
+        n: cython.Py_ssize_t = len(point)
+        axis: cython.Py_ssize_t
+        if self.count == 0:
+            self.sites = self.table = np.empty((min(10 + 3 * n, _MOST_SITES), 2 * n + 1))
+        elif abs(value - self.sites[self._latest(), n]) <= _ROUNDING * abs(value):
+            self.count -= 1  # steps lost in rounding must not crowd out the telling ones
+        if self.count == self.sites.shape[0]:
+            self.oldest += 1
+        else:
+            self.count += 1
+        row: cython.Py_ssize_t = self._latest()
+        self.sites[row, n] = value
+        for axis in range(n):
+            self.sites[row, axis], self.sites[row, n + 1 + axis] = point[axis], gradient[axis]
+
+    @cython.cfunc
+    def _latest(self) -> cython.Py_ssize_t:
+        return (self.oldest + self.count - 1) % self.sites.shape[0]
 
     def forecasts(self, first: float) -> Any:
         """What is left to gain at the latest point, for a search that began at value `first`."""
-        point, value, gradient = self.sites[-1]
+        row: cython.Py_ssize_t = self._latest()
+        n: cython.Py_ssize_t = self.sites.shape[1] // 2
+        site: list[float] = self.table[row].tolist()
+        point, value, gradient = site[:n], site[n], site[n + 1 :]
         if abs(value) <= _VANISHED * abs(first):
             return ()
-        free = list(range(len(point)))
+        free = list(range(n))
         if self.bounds is not None:
             free = [k for k in free if not _is_held(point[k], gradient[k], self.bounds, k)]
         if self.steps is None and any(gradient):  # a zero from differences may be only rounding
             free = [k for k in free if gradient[k]]
-        gap, optimum = from_gradients(self.sites, free)
+        gap, optimum = from_gradients(self.sites, self.oldest, self.count, point, gradient, free)
         # Secants in one direction all add to its curvature, so the gap may be several times larger.
-        found = (gap, optimum), (gap * len(self.sites), point)
+        found = (gap, optimum), (gap * self.count, point)
         return found if self.steps is None else (*found, self._bias(point, value))
 
     @cython.cfunc

@@ -72,21 +72,26 @@ def from_values(rows: cython.double[::1], m: cython.Py_ssize_t, end: list[float]
     return float(gap), optimum
 
 
-def from_gradients(sites: list[Any], free: list[int]) -> Any:
-    """Estimate the gap at the last of `sites`, each a point, its value and its gradient.
+def from_gradients(
+    sites: cython.double[:, ::1],
+    oldest: cython.Py_ssize_t,
+    count: cython.Py_ssize_t,
+    end: list[float],
+    gradient: list[float],
+    free: list[int],
+) -> Any:
+    """Estimate the gap at `end`, the latest of a ring of `sites`: points, values and gradients.
 
     On a quadratic, a move s that changes the gradient by y shows that the Hessian is at least
     y y' / s'y. The sum of these stands in for the Hessian on the `free` axes.
     """
     a: cython.Py_ssize_t
     n: cython.Py_ssize_t = len(free)
-    end: list[float] = sites[len(sites) - 1][0]
-    gradient: list[float] = sites[len(sites) - 1][2]
     is_coupled: cython.bint = n <= _MOST_COUPLED
     width: cython.Py_ssize_t = n + 1 if is_coupled else 0
     newton: cython.double[::1] = _zeros(n * width + 2 * n + 1)
     diagonal: cython.double[::1] = newton[n * width :]
-    secants: cython.Py_ssize_t = _add_local_secants(sites, free, newton, width)
+    secants: cython.Py_ssize_t = _add_local_secants(sites, oldest, count, free, newton, width)
     # A short search cannot have tried every direction. Those left are taken to be no flatter than
     # this share of the axes; a direction that a long search missed is suspect.
     ridge: cython.double = 1e-11 if n <= 3 or secants >= 6 * n else 1e-2
@@ -110,27 +115,36 @@ def from_gradients(sites: list[Any], free: list[int]) -> Any:
 
 @cython.cfunc
 def _add_local_secants(
-    sites: list[Any], free: list[int], sums: cython.double[::1], width: cython.Py_ssize_t
+    sites: cython.double[:, ::1],
+    oldest: cython.Py_ssize_t,
+    length: cython.Py_ssize_t,
+    free: list[int],
+    sums: cython.double[::1],
+    width: cython.Py_ssize_t,
 ) -> cython.Py_ssize_t:
     """Add and count the secants among sites from which the way to the last looks quadratic."""
     k: cython.Py_ssize_t
-    last: cython.Py_ssize_t = len(sites) - 1
+    last: cython.Py_ssize_t = (oldest + length - 1) % sites.shape[0]
     count: cython.Py_ssize_t = 0
-    older = newer = None
-    for k in range(last):
-        if _add_secant(sites[k], sites[last], free, sums, width):
+    older: cython.Py_ssize_t = -1
+    newer: cython.Py_ssize_t = -1
+    for k in range(oldest, oldest + length - 1):
+        row: cython.Py_ssize_t = k % sites.shape[0]
+        if _add_secant(sites, row, last, free, sums, width):
             count += 1
-            for other in (older, newer):
-                if other is not None:
-                    count += _add_secant(other, sites[k], free, sums, width)
-            older, newer = newer, sites[k]
+            if older >= 0:
+                count += _add_secant(sites, older, row, free, sums, width)
+            if newer >= 0:
+                count += _add_secant(sites, newer, row, free, sums, width)
+            older, newer = newer, row
     return count
 
 
 @cython.cfunc
 def _add_secant(
-    origin: tuple[Any, ...],
-    target: tuple[Any, ...],
+    sites: cython.double[:, ::1],
+    origin: cython.Py_ssize_t,
+    target: cython.Py_ssize_t,
     free: list[int],
     sums: cython.double[::1],
     width: cython.Py_ssize_t,
@@ -142,22 +156,21 @@ def _add_secant(
     b: cython.Py_ssize_t
     n: cython.Py_ssize_t = len(free)
     a: cython.Py_ssize_t
-    start: list[float] = origin[0]
-    end: list[float] = target[0]
-    before: list[float] = origin[2]
-    after: list[float] = target[2]
+    value: cython.Py_ssize_t = sites.shape[1] // 2  # its column, between point and gradient
     bend: cython.double = 0.0
-    misfit: cython.double = target[1] - origin[1]  # less the trapezoid rule, exact on a quadratic
-    for a in range(len(end)):
-        move: cython.double = end[a] - start[a]
-        bend += move * (after[a] - before[a])
-        misfit -= move * (after[a] + before[a]) / 2
+    # The change in value, less the trapezoid rule, which is exact on a quadratic.
+    misfit: cython.double = sites[target, value] - sites[origin, value]
+    for a in range(value):
+        move: cython.double = sites[target, a] - sites[origin, a]
+        b = value + 1 + a
+        bend += move * (sites[target, b] - sites[origin, b])
+        misfit -= move * (sites[target, b] + sites[origin, b]) / 2
     if not (bend > 0 and abs(misfit) <= 0.05 * bend):
         return False
     y: cython.Py_ssize_t = n * width + n
     for a in range(n):
-        b = free[a]
-        sums[y + a] = (after[b] - before[b]) / bend**0.5
+        b = value + 1 + free[a]
+        sums[y + a] = (sites[target, b] - sites[origin, b]) / bend**0.5
     for a in range(n):
         sums[n * width + a] += sums[y + a] * sums[y + a]
         for b in range(n if width else 0):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +10,11 @@ import numpy as np
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.optimizers.descent_kernel import Gradients
+from pyboot.optimizers.hessian_kernel import difference_gradients, might_mislead
 from pyboot.optimizers.method import Task, require_square_matrix
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.search import Asking
 from pyboot.optimizers.terrain import Quadratic, Site, Terrain, first_guesses
-
-# A log-likelihood's size is up to about this multiple of its number of terms.
-_SIZE_PER_TERM = 15.0
 
 
 class Hessian(NamedTuple):
@@ -30,78 +26,12 @@ class Hessian(NamedTuple):
 
 def hessian_as_in_r(task: Task, value: float = math.nan) -> Asking[Hessian]:
     """Central differences of the gradient at the start of `task`, where fn has `value`."""
-    n = len(task.start)
-    require_square_matrix(n)
-    control, gradients = task.control, Gradients(None if task.has_gr else task.control.ndeps, None)
-    point, parscale, rows, spans, sums = task.start.copy(), control.parscale, [], [], []
-    for axis, scale in enumerate(control.parscale):
-        # Stepping there and back leaves R's rounding in the point for the later axes.
-        step = control.ndeps[axis] / scale
-        point[axis] += step
-        ahead = yield from gradients.at(point.copy())
-        sums.append(gradients.sums)
-        point[axis] -= 2 * step
-        behind = yield from gradients.at(point.copy())
-        sums.append(gradients.sums)
-        point[axis] += step
-        rows.append([control.fnscale * (a - b) for a, b in zip(ahead, behind, strict=True)])
-        spans.append([2 * step * scale * other for other in parscale])
-    matrix = np.divide(rows, spans)
-    matrix = 0.5 * (matrix + matrix.T)
-    return Hessian(matrix, _is_suspect(task, matrix, value, None if task.has_gr else sums))
-
-
-def _is_suspect(
-    task: Task, matrix: FloatArray, value: float, sums: list[list[float]] | None
-) -> bool:
-    """Whether the error of the differences might move a standard error materially.
-
-    `sums` holds, for each gradient, the sum of the two values on each axis.
-    """
-    control, diagonal = task.control, matrix.diagonal().tolist()
-    outer = control.ndeps  # the steps in the user's units: between gradients, and within one
-    inner = [
-        0.0 if sums is None else h * abs(s) for h, s in zip(outer, control.parscale, strict=True)
-    ]
-    size = _SIZE_PER_TERM if math.isnan(value) else abs(value * control.fnscale)
-    for i, variance in enumerate(_variances(matrix).tolist()):
-        reach = outer[i] + inner[i]
-        bend = abs(diagonal[i]) * reach * reach
-        if not 0 < bend < math.inf:
-            return True
-        misfit = math.inf
-        if sums is not None:
-            # On a quadratic, the mean of any four points around the centre gives its value.
-            centres = [
-                (ahead + behind) * control.fnscale / 4
-                - (diagonal[i] * outer[i] * outer[i] + d * h * h) / 2
-                for ahead, behind, d, h in zip(
-                    sums[2 * i], sums[2 * i + 1], diagonal, inner, strict=True
-                )
-            ]
-            centre = centres.pop(i)
-            size = abs(centre)
-            if inner[i] == outer[i]:  # on unequal steps, the centres can agree however far off
-                misfit = min((abs(c - centre) for c in centres), default=math.inf)
-        error = min(
-            _likely_error(bend, size, reach, task.start[i] * control.parscale[i]),
-            20 * misfit / bend,
-        )
-        rounding = 0.0 if sums is None else 16 * sys.float_info.epsilon * size / bend
-        inflation = abs(diagonal[i] * variance)  # collinearity magnifies each error
-        if not (error + rounding) * max(inflation, 1.0) < STANDARD_ERROR_GAP:
-            return True
-    return False
-
-
-def _likely_error(bend: float, size: float, step: float, parameter: float) -> float:
-    """The squared step, in units of the range over which fn is quadratic.
-
-    A likelihood bends by about its own size over that range. Near zero, its size says nothing.
-    """
-    if bend < 1e3 * size:
-        return _SIZE_PER_TERM * bend / size
-    return max((step / max(abs(parameter), step)) ** 2, bend / _SIZE_PER_TERM)
+    require_square_matrix(len(task.start))
+    matrix, sums = yield from difference_gradients(task.start, task.control, task.has_gr)
+    diagonal, variances = matrix.diagonal().tolist(), _variances(matrix).tolist()
+    return Hessian(
+        matrix, might_mislead(diagonal, variances, sums, task.start, task.control, value)
+    )
 
 
 def measured_hessian(task: Task) -> Asking[tuple[FloatArray, bool]]:

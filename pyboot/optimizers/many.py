@@ -23,9 +23,9 @@ from pyboot.optimizers.result import OptimManyResult
 from pyboot.optimizers.review import is_suspect, off_the_record, report, second_opinion
 from pyboot.optimizers.search import Asking, Outcome, SearchError, T
 
-# Rows advance in blocks, so that the objective's temporaries stay in the processor's cache.
+# Rows advance in blocks, so that the objective's temporaries and the searches stay in the cache.
 _CELLS_IN_BLOCK = 100_000
-_FEWEST_ROWS, _MOST_ROWS = 16, 1000
+_FEWEST_ROWS, _MOST_ROWS = 16, 400
 
 
 def optim_many(
