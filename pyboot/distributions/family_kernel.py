@@ -19,7 +19,7 @@ if not cython.compiled:
 LOG_HALF = -0.693147180559945309417232121458
 DENSITY, TAIL, QUANTILE = 0, 1, 2
 _ARRAY, _empty = np.ndarray, np.empty
-_DOUBLE = np.dtype(np.float64)
+_DOUBLE, _INTEGER = np.dtype(np.float64), np.dtype(np.int64)
 _SMALL = 10_000  # values; too few to need a check of memory
 
 
@@ -121,7 +121,9 @@ class Family:
             value = arguments[k]
             is_number = isinstance(value, float) or (type(value) is int and abs(value) < 2**53)
             if not (is_number and cython.compiled):
-                if type(value) is not _ARRAY or value.dtype is not _DOUBLE:
+                if type(value) is _ARRAY and value.dtype is _INTEGER:  # counts, in a likelihood
+                    value = value.astype(_DOUBLE)
+                elif type(value) is not _ARRAY or value.dtype is not _DOUBLE:
                     value = as_floats(self.parameters[k - 1] if k else "xqp"[task], value)
                 if value.ndim == 0:
                     value = value[()]

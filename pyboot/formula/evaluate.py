@@ -184,7 +184,7 @@ class ExpressionEvaluator:
         if earlier:
             if earlier.arguments is None:
                 return earlier.value
-            bound = inspect.signature(function).bind(*args, **kwargs)
+            bound = _signature(function).bind(*args, **kwargs)
             bound.arguments.update(earlier.arguments)
             args, kwargs = list(bound.args), bound.kwargs
         result = function(*args, **kwargs)
@@ -202,6 +202,9 @@ def _clean(name: str, value: Any) -> Any:
     if value is None or isinstance(value, _KEPT_AS_THEY_ARE):
         return value
     return as_variable(name, value)
+
+
+_signature = functools.lru_cache(maxsize=256)(inspect.signature)
 
 
 @functools.lru_cache(maxsize=256)
