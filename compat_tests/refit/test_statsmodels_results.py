@@ -6,7 +6,7 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import pyboot as pb
-from pyboot.core.glance import glance
+from pyboot.core.generics import glance
 
 AIR = pb.data("airquality")
 MODELS = {

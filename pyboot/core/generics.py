@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import functools
 import importlib
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, cast
+
+import numpy as np
 
 from pyboot.core.errors import PybootTypeError, bad_type, describe
+from pyboot.core.lazy import pd
 from pyboot.core.matching import rematched
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from pyboot.core.named_array import NamedArray
+from pyboot.core.named_array import NamedArray
 
 _T = TypeVar("_T")
 
@@ -201,3 +200,33 @@ def nobs(object: Any, /) -> int:
     116
     """
     raise no_method("nobs", object)
+
+
+@tidy.register(NamedArray)
+def _tidy_vector(x: NamedArray, /) -> pd.DataFrame:
+    names = {} if x.names is None else {"names": x.names}
+    return pd.DataFrame({**names, "x": np.array(x)})
+
+
+@generic
+def glance(x: Any, /) -> pd.DataFrame:
+    """A model or a test in one row, with broom's column names. R: ``broom::glance``.
+
+    Parameters
+    ----------
+    x : a fitted model, a test, or a result of `fitdistr` or `optim`
+        A model that broom does not know gives whichever it has of `logLik`, `AIC`, `BIC`,
+        `deviance`, `df_residual` and `nobs`.
+
+    Examples
+    --------
+    >>> pb.glance(pb.fitdistr(pb.data("cars")["dist"], "normal")).round(2)
+       logLik    AIC     BIC  nobs
+    0  -232.9  469.8  473.63    50
+    """
+    raise no_method("glance", x)
+
+
+def one_row(figures: Mapping[str, Any]) -> pd.DataFrame:
+    """The table that a method of `glance` returns."""
+    return pd.DataFrame([figures])

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import suggestion
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
-from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
 from pyboot.stored import made_by
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 # NumPy functions that are not ufuncs and still map each element to its own place.
 _ELEMENTWISE_FUNCTIONS = {np.around, np.clip, np.copy, np.nan_to_num, np.round}
@@ -107,8 +104,6 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
 
     def to_pandas(self) -> pd.Series:
         """A Series with the names as its index."""
-        import pandas as pd
-
         return pd.Series(np.array(self), index=self.names)
 
     def __getitem__(self, key: Any) -> Any:
@@ -187,14 +182,6 @@ class NamedArray(np.ndarray[Any, np.dtype[Any]]):
         return format_vector(np.asarray(self), self.names)
 
     __str__ = __repr__
-
-
-@tidy.register(NamedArray)
-def _tidy(x: NamedArray, /) -> pd.DataFrame:
-    import pandas as pd
-
-    names = {} if x.names is None else {"names": x.names}
-    return pd.DataFrame({**names, "x": np.array(x)})
 
 
 def with_names(array: np.ndarray[Any, Any], names: tuple[str, ...]) -> NamedArray:

@@ -11,11 +11,10 @@ from pyboot.core.checks import require_memory
 from pyboot.core.errors import PybootValueError
 from pyboot.core.types import FloatArray
 from pyboot.formula.contrasts import coded, contrast_count, indicators
-from pyboot.formula.floats import all_usable, is_usable
 from pyboot.formula.frame import ModelFrame
 from pyboot.formula.syntax import Apply
 from pyboot.formula.text_columns import refuse_numbers_as_text
-from pyboot.formula.variables import Factor, Matrix, not_numbers
+from pyboot.formula.variables import Factor, Matrix, all_usable, is_usable, not_numbers
 from pyboot.stored import keep_former_names
 
 MAX_COLUMNS = 20_000

@@ -17,7 +17,6 @@ from pyboot.core.lazy import pd
 from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.contrasts import as_contrasts
 from pyboot.formula.evaluate import ExpressionEvaluator, Functions, Memory
-from pyboot.formula.floats import all_usable, is_usable
 from pyboot.formula.missing import (
     as_na_action,
     missing_by_label,
@@ -42,8 +41,10 @@ from pyboot.formula.variables import (
     Factor,
     Matrix,
     Variable,
+    all_usable,
     as_numbers,
     as_variable,
+    is_usable,
     not_numbers,
     take_rows,
 )

@@ -9,12 +9,11 @@ import functools
 
 import numpy as np
 
-from pyboot.formula.floats import all_usable
 from pyboot.formula.maths import UFUNCS
 from pyboot.formula.scope import Scope
 from pyboot.formula.syntax import Apply, Name
 from pyboot.formula.terms import Terms
-from pyboot.formula.variables import Variable
+from pyboot.formula.variables import Variable, all_usable
 
 _NUMBERS = (np.dtype(np.float64), np.dtype(np.int64))
 

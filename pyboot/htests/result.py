@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.generics import tidy
-from pyboot.core.glance import glance
+from pyboot.core.generics import glance, tidy
 from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_number, format_numbers, format_pvalues, format_vector

@@ -10,8 +10,7 @@ from typing import Any
 import pandas as pd
 
 from pyboot.core.errors import PybootError
-from pyboot.core.generics import no_method, nobs, summary
-from pyboot.core.glance import glance, one_row
+from pyboot.core.generics import glance, no_method, nobs, one_row, summary
 from pyboot.core.likelihood import AIC, BIC, logLik
 from pyboot.core.printing.table import AnovaTable
 from pyboot.distributions import pf

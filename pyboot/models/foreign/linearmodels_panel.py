@@ -14,8 +14,7 @@ from linearmodels.panel.results import PanelResults
 from linearmodels.panel.utility import AbsorbingEffectError
 
 from pyboot.core.errors import PybootValueError
-from pyboot.core.generics import coef, nobs, vcov
-from pyboot.core.glance import glance, one_row
+from pyboot.core.generics import coef, glance, nobs, one_row, vcov
 from pyboot.core.likelihood import LogLik, logLik
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray, IntArray

@@ -22,8 +22,7 @@ from statsmodels.regression.linear_model import GLS, WLS
 from statsmodels.regression.quantile_regression import QuantReg
 
 from pyboot.core.checks import as_flag
-from pyboot.core.generics import coef, no_method, nobs, tidy, vcov
-from pyboot.core.glance import glance, one_row
+from pyboot.core.generics import coef, glance, no_method, nobs, one_row, tidy, vcov
 from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
 from pyboot.core.named_array import NamedArray
 from pyboot.models.foreign.statsmodels_cases import cases_of, parameter_names, unwrapped

@@ -12,8 +12,7 @@ from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_count, as_flag, require_memory
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, bad_value, warn
-from pyboot.core.generics import coef, nobs, summary, tidy, vcov
-from pyboot.core.glance import glance, one_row
+from pyboot.core.generics import coef, glance, nobs, one_row, summary, tidy, vcov
 from pyboot.core.lazy import pd
 from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
 from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL

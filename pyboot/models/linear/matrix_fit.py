@@ -18,7 +18,7 @@ from pyboot.core.printing import format_list, format_vector
 from pyboot.core.result import Result, read_only
 from pyboot.core.types import FloatArray
 from pyboot.formula.design import DesignMatrix
-from pyboot.formula.floats import all_usable
+from pyboot.formula.variables import all_usable
 from pyboot.models.generics import df_residual, fitted, residuals
 from pyboot.models.least_squares import QR, LeastSquaresSolution, least_squares
 from pyboot.models.linear.aliasing import DEFAULT_TOL, reconsidered

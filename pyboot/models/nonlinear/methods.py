@@ -10,8 +10,7 @@ import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, warn
-from pyboot.core.generics import coef, nobs, summary, tidy, vcov
-from pyboot.core.glance import glance, one_row
+from pyboot.core.generics import coef, glance, nobs, one_row, summary, tidy, vcov
 from pyboot.core.lazy import pd
 from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
 from pyboot.core.types import FloatArray

@@ -246,7 +246,7 @@ class Resamples:
                     yield np.array(rows if kept.all() else rows[kept], dtype=np.int64, order="C")
 
     def limited_to(self, finished: BoolArray) -> Resamples:
-        """Those of a single run's replicates that were finished."""
+        """The resamples of a single run, without those whose replicates were not finished."""
         return Resamples(self.units, self.width, ((self.runs[0][0], finished),), self.unlike_r)
 
     def followed_by(self, other: Resamples) -> Resamples:

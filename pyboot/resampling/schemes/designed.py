@@ -35,7 +35,7 @@ class Permutation(Scheme):
     counts_vary = False
     why_no_intervals = (
         'Replicates from sim="permutation" follow the null hypothesis and give no interval. '
-        "They give a p-value, such as (1 + sum(b.t[:, 0] >= b.t0[0])) / (1 + b.R)."
+        "They give a p-value: use boot_pval."
     )
     advice_if_constant = (
         "Permute one variable against the others, as in x[i] beside y, not whole rows d[i]."

@@ -11,7 +11,7 @@ from pyboot.resampling.schemes.base import Draws, Sampling, Scheme
 
 
 def cells(data: Any) -> int:
-    """The size of a data set, as far as it tells."""
+    """Roughly how many values a data set holds."""
     if type(data) is dict:
         return max(1, sum(map(cells, data.values())))
     return max(1, math.prod(getattr(data, "shape", ())))

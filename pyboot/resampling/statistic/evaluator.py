@@ -144,7 +144,7 @@ class Evaluator:
 
     @property
     def _by_row(self) -> Evaluator:
-        """The same with rows for units."""
+        """This evaluator as if it resampled single rows, and not clusters."""
         if self.clusters is None:
             return self
         return dataclasses.replace(self, strata=self.strata[self.clusters.codes], clusters=None)
@@ -152,7 +152,7 @@ class Evaluator:
     def _on_rows(
         self, statistic: Any, data: Any, kwargs: dict[str, Any], order: IntArray, rows: IntArray
     ) -> FloatArray:
-        """A statistic of these `rows` of data that hold our rows in another `order`."""
+        """Evaluate `statistic` on the resample `rows` of `data`, whose rows are ours in `order`."""
         call = dataclasses.replace(self.user_call, function=statistic, kwargs=kwargs)
         other = dataclasses.replace(self, user_call=call, data=data, strata=self.strata[order])
         return other._read(other._in_stype(rows))[0]
@@ -197,7 +197,7 @@ class Evaluator:
         return rows[0], names
 
     def _after_data(self, resample: Any) -> tuple[Any, ...]:
-        """What follows the data in a call for one resample alone."""
+        """The statistic's positional arguments after the data, for a single resample."""
         extra = [np.zeros(self.predictions, dtype=np.int64)] if self.predictions else []
         return tuple(x[None] if self.vectorized else x for x in (resample, *extra))
 

@@ -48,7 +48,7 @@ def check_signature(
         else:
             signature.bind(*passed, **kwargs)
     except TypeError as mismatch:
-        if len(passed) == 2 and "too many positional" in str(mismatch):
+        if len(passed) == 2 and len(by_name) < 2 and _takes_one_at_most(signature):
             raise _takes_no_indices(statistic) from None
         call = ", ".join([*passed, *(f"{key}=..." for key in kwargs)])
         unknown = [key for key in kwargs if key not in signature.parameters]
@@ -76,6 +76,12 @@ def _check_second_parameter(statistic: Callable[..., Any], signature: Any, stype
     if is_ready_made and stype == "i" and second & {"w", "weights"}:
         fix = f"{describe(statistic)} would take the indices for weights."
         raise bad_value("stype", 'be "w" or "f" for this statistic', stype, fix)
+
+
+def _takes_one_at_most(signature: inspect.Signature) -> bool:
+    kinds = [parameter.kind for parameter in signature.parameters.values()]
+    positional = sum(kind <= inspect.Parameter.POSITIONAL_OR_KEYWORD for kind in kinds)
+    return positional < 2 and inspect.Parameter.VAR_POSITIONAL not in kinds
 
 
 def _takes_no_indices(statistic: Callable[..., Any]) -> PybootTypeError:

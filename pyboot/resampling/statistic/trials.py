@@ -111,8 +111,10 @@ def agree(left: FloatArray | None, right: FloatArray | None, tolerance: float = 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """What a statistic gave on the original data. Python looks its variables up at each call, so
-    after a loop it may give something else."""
+    """What a statistic gave on the original data, kept to check that it still does.
+
+    A closure reads its variables at each call, so after a loop it may give something else.
+    """
 
     values: FloatArray
     seed: Any  # the state of the stream before, if the statistic drew from it

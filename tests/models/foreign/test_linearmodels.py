@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import pyboot as pb
-from pyboot.core.glance import glance
+from pyboot.core.generics import glance
 
 
 def _panel():

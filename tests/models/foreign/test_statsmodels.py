@@ -11,7 +11,7 @@ import statsmodels.formula.api as smf
 from numpy.testing import assert_allclose
 
 import pyboot as pb
-from pyboot.core.glance import glance
+from pyboot.core.generics import glance
 
 
 def _data(n=96):
