@@ -21,12 +21,16 @@ with open(_os.path.join(__path__[0], "__init__.pyi"), encoding="utf-8") as _stub
         for alias in statement.names
     }
 
-__all__ = sorted(name for name, home in _HOMES.items() if home)
+# ``from pyboot import *`` must leave Python's own print alone.
+__all__ = sorted(name for name, home in _HOMES.items() if home and name != "print")
 
 
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
-        raise AttributeError(f"module 'pyboot' has no attribute {name!r}")
+        from pyboot.core.absent import advice
+
+        message = f"module 'pyboot' has no attribute {name!r}. {advice(name, _HOMES)}"
+        raise AttributeError(message.rstrip())
     home = _HOMES[name]
     module = _importlib.import_module(f"pyboot.{home or name}")
     value = getattr(module, name) if home else module

@@ -43,6 +43,25 @@ def position_among(
     raise bad_value(name, rule, choice, fix if choice == count else "")
 
 
+def labelled_matrix(values: Any, rows: Any, columns: Any) -> pd.DataFrame:
+    """A DataFrame that prints as R prints a matrix. It takes over `values`, without a copy.
+
+    With None for the labels of an axis, that axis prints as "[1,]" or "[,1]".
+    """
+    import pandas as pd
+
+    if isinstance(rows, pd.RangeIndex):  # the cases of a table, which R names by their numbers
+        rows = pd.Index(rows.to_numpy(), name=rows.name)
+    return _matrix_class()(values, rows, columns, copy=False)
+
+
+@functools.cache
+def _matrix_class() -> Any:
+    from pyboot.core.printing.labelled import LabelledMatrix
+
+    return LabelledMatrix
+
+
 def text_index(names: Iterable[str]) -> pd.Index:
     """A pandas index of these names. It is a view, since a user may rename it in place."""
     return _shared_index(tuple(names)).view()

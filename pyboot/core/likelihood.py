@@ -10,6 +10,7 @@ from typing import Any
 from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.generics import generic, no_method
+from pyboot.core.labels import labelled_matrix
 from pyboot.core.lazy import pd
 from pyboot.stored import made_by
 
@@ -105,4 +106,5 @@ def _criterion(
         return values[0]
     if len({value.nobs for value in likelihoods} - {None}) > 1:
         warn(f"These fits used different numbers of observations, so their {name}s do not compare.")
-    return pd.DataFrame({"df": [value.df for value in likelihoods], name: values})
+    columns = {"df": [value.df for value in likelihoods], name: values}
+    return labelled_matrix(columns, pd.RangeIndex(len(fits)), None)

@@ -48,11 +48,17 @@ def as_numbers(name: str, x: Any) -> FloatArray:
         raise bad_type(name, "hold numbers", x, fix)
     if not is_frame(x) or x.shape[1] == 0:
         return as_floats(name, x)
-    if hasattr(x, "iloc") and all(map(_is_plain_number, x.dtypes.values)):
+    if hasattr(x, "iloc") and all(map(_is_plain_number, _column_types(x))):
         return as_floats(name, x.to_numpy(DOUBLE))
     return np.array(
         [as_numbers(f"Column {label!r} of {name}", v) for label, v in named_columns(x)]
     ).T
+
+
+def _column_types(frame: Any) -> Any:
+    """Through a private method of pandas if it is there: ``dtypes`` takes longer than a `cor`."""
+    columns = getattr(frame, "_iter_column_arrays", None)
+    return [column.dtype for column in columns()] if columns else frame.dtypes.values
 
 
 def _is_plain_number(dtype: Any) -> bool:

@@ -9,8 +9,7 @@ import numpy as np
 
 from pyboot.core.checks import as_choice, as_dotted_choice, require_memory
 from pyboot.core.errors import PybootValueError, bad_value, warn
-from pyboot.core.labels import text_index
-from pyboot.core.lazy import pd
+from pyboot.core.labels import labelled_matrix, text_index
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import (
@@ -158,8 +157,9 @@ def _variables(name: str, values: FloatArray) -> FloatArray:
 def _labelled(matrix: FloatArray, rows: list[str] | None, columns: list[str] | None) -> Any:
     if rows is None and columns is None:
         return matrix
-    index, header = (text_index(names) if names else None for names in (rows, columns))
-    return pd.DataFrame(matrix, index=index, columns=header, copy=False)
+    index = text_index(rows) if rows else None
+    header = text_index(columns) if columns else None
+    return labelled_matrix(matrix, index, header)
 
 
 class _Measure(NamedTuple):

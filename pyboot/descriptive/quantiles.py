@@ -11,7 +11,7 @@ import numpy as np
 from pyboot.core.checks import as_count, as_flag, as_number
 from pyboot.core.coerce import as_floats, is_frame
 from pyboot.core.errors import PybootValueError, bad_value
-from pyboot.core.lazy import pd
+from pyboot.core.labels import labelled_matrix
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.axes import (
@@ -110,7 +110,7 @@ def quantile(
         return named_if_any(result[0], reduced_labels(x, axis))
     if not is_frame(x):
         return result
-    return pd.DataFrame(result, index=labels and list(labels), columns=reduced_labels(x, axis))
+    return labelled_matrix(result, labels and list(labels), reduced_labels(x, axis))
 
 
 def _as_probabilities(given: FloatArray) -> FloatArray:

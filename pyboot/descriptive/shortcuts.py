@@ -11,7 +11,7 @@ import numpy as np
 from pyboot.core.checks import as_count, as_flag
 from pyboot.core.coerce import as_floats, as_vector, is_instance, is_polars, names_of
 from pyboot.core.errors import bad_value, warn
-from pyboot.core.lazy import pd
+from pyboot.core.labels import labelled_matrix
 from pyboot.core.named_array import named_if_any
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
@@ -65,7 +65,7 @@ def cov2cor(V: Any) -> Any:
         correlations = scales[:, None] * matrix * scales
     correlations.flat[:: len(matrix) + 1] = 1
     if is_instance(V, "pandas", "DataFrame"):
-        return pd.DataFrame(correlations, V.index, V.columns, copy=False)
+        return labelled_matrix(correlations, V.index, V.columns)
     return correlations
 
 

@@ -12,7 +12,7 @@ from pyboot.core.alignment import warn_of_other_order
 from pyboot.core.checks import require_memory
 from pyboot.core.coerce import as_floats, is_instance, names_of
 from pyboot.core.errors import bad_value
-from pyboot.core.lazy import pd
+from pyboot.core.labels import labelled_matrix
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.formula.factors import as_factor
@@ -33,7 +33,7 @@ class CountTable:
         """Figures of the same shape, under the same labels."""
         if self.columns is None:
             return named_if_any(values, self.rows)
-        return pd.DataFrame(values, self.rows, self.columns)
+        return labelled_matrix(values.copy(), self.rows, self.columns)
 
 
 def read_counts(

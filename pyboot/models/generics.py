@@ -76,9 +76,9 @@ def predict(object: Any, /, *args: Any, **kwargs: Any) -> Any:
     --------
     >>> fit = pb.lm("dist ~ speed", data=pb.data("cars"))
     >>> pb.predict(fit, {"speed": [10, 20]}, interval="confidence").round(2)
-         fit    lwr    upr
-    0  21.74  15.46  28.03
-    1  61.07  55.25  66.89
+        fit   lwr   upr
+    1 21.74 15.46 28.03
+    2 61.07 55.25 66.89
     """
     raise no_method("predict", object)
 
@@ -202,10 +202,10 @@ def model_matrix(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     Examples
     --------
     >>> pb.model_matrix("~ g * x", {"g": ["a", "b", "b"], "x": [1, 2, 3]})
-       (Intercept)   gb    x  gb:x
-    0          1.0  0.0  1.0   0.0
-    1          1.0  1.0  2.0   2.0
-    2          1.0  1.0  3.0   3.0
+      (Intercept) gb x gb:x
+    1           1  0 1    0
+    2           1  1 2    2
+    3           1  1 3    3
     """
     raise no_method("model_matrix", object)
 

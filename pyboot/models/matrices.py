@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.labels import labelled_matrix
 from pyboot.core.lazy import pd
 from pyboot.formula.design import DesignMatrix, design_matrix
 from pyboot.formula.factors import as_labels, drop_unused
@@ -70,6 +71,6 @@ def _splines_at_new_points(object: SplineBasis, /, newx: Any = None) -> Any:
 
 
 def _as_table(design: DesignMatrix, frame: ModelFrame) -> pd.DataFrame:
-    table = pd.DataFrame(design.values, frame.row_labels(), list(design.names), copy=True)
+    table = labelled_matrix(design.values.copy(order="K"), frame.row_labels(), list(design.names))
     table.attrs["assign"] = list(design.assign)
     return table

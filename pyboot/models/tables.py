@@ -6,15 +6,16 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pyboot.core.labels import text_index
+from pyboot.core.labels import labelled_matrix, text_index
 from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray, IntArray
 
 
 def labelled(values: FloatArray, rows: Iterable[str], columns: Iterable[str]) -> pd.DataFrame:
     """A copy of a matrix under row and column names."""
-    index, header = text_index(rows), text_index(columns)
-    return pd.DataFrame(np.array(values, dtype=np.float64), index, header, copy=False)
+    return labelled_matrix(
+        np.array(values, dtype=np.float64), text_index(rows), text_index(columns)
+    )
 
 
 def with_aliased(square: FloatArray, kept: IntArray, size: int) -> FloatArray:

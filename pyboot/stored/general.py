@@ -3,7 +3,8 @@
 HOMES = {
     "Call": "core.call:Call",
     "LogLik": "core.likelihood:LogLik",
-    "blank_table": "core.printing.table:_blank_table",
+    "blank_table": "core.printing.labelled:blank_table",
+    "LabelledMatrix": "core.printing.labelled:LabelledMatrix",
     "AnovaTable": "core.printing.table:AnovaTable",
     "CoefficientTable": "core.printing.table:CoefficientTable",
     "SessionInfo": "core.session:SessionInfo",

@@ -1,8 +1,8 @@
 """R's formatting of numbers, vectors, matrices and coefficient tables.
 
 Everywhere, ``digits=None`` stands for ``options(digits=)``, NaN prints as NA, and text comes back
-with neither trailing blanks nor a final newline. The DataFrame that prints as R does lives in
-`pyboot.core.printing.table`, so that this package loads without pandas.
+with neither trailing blanks nor a final newline. The DataFrames that print as in R live in
+`labelled` and `table`, so that this package loads without pandas.
 """
 
 from pyboot.core.printing.coefficients import format_anova, format_coefficients, format_pvalues

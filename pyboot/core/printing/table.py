@@ -11,8 +11,8 @@ import pandas as pd
 
 from pyboot.core.generics import tidy
 from pyboot.core.printing.coefficients import format_anova, format_coefficients
+from pyboot.core.printing.labelled import LabelledMatrix
 from pyboot.core.printing.notebook import notebook_view
-from pyboot.stored import blank, find, made_by, name_of
 
 _BROOM_NAMES = {
     "Estimate": "estimate",
@@ -33,10 +33,10 @@ _BROOM_NAMES = {
 }
 
 
-class PrintedTable(pd.DataFrame):  # type: ignore[misc]
+class PrintedTable(LabelledMatrix):
     """A table of figures under a heading.
 
-    Whatever is computed or sliced from it is a plain DataFrame, and once changed in place it prints
+    Whatever is computed or sliced from it is a plain matrix, and once changed in place it prints
     as one, since the heading may no longer be true.
     """
 
@@ -59,9 +59,6 @@ class PrintedTable(pd.DataFrame):  # type: ignore[misc]
     def _format(self) -> str:
         raise NotImplementedError
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return *made_by(_blank_table, name_of(type(self))), self.__getstate__()
-
     def __deepcopy__(self, memo: Any = None) -> PrintedTable:
         duplicate = type(self).__new__(type(self))
         duplicate.__setstate__(copy.deepcopy(self.__getstate__(), memo))
@@ -69,16 +66,12 @@ class PrintedTable(pd.DataFrame):  # type: ignore[misc]
 
     def __repr__(self) -> str:
         if not self._original.equals(self):
-            return repr(pd.DataFrame(self))
+            return super().__repr__()
         return f"{self.heading}\n{self._format()}" if self.heading else self._format()
 
     def _repr_html_(self) -> str:
         heading = self.heading if self._original.equals(self) else ""
         return notebook_view(pd.DataFrame(self), repr(self), heading=heading, index=True, na="")
-
-
-def _blank_table(kind: str) -> Any:
-    return blank(find(kind))
 
 
 class CoefficientTable(PrintedTable):

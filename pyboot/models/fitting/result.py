@@ -10,6 +10,7 @@ from pyboot.core.checks import as_choice
 from pyboot.core.coerce import as_floats
 from pyboot.core.errors import PybootValueError, unwarned
 from pyboot.core.generics import coef, confint, nobs, tidy, vcov
+from pyboot.core.labels import labelled_matrix
 from pyboot.core.lazy import pd
 from pyboot.core.likelihood import LogLik, logLik
 from pyboot.core.named_array import NamedArray
@@ -37,7 +38,7 @@ class FitdistrResult(Result):
     def vcov(self) -> pd.DataFrame:
         """The covariance matrix of the estimates."""
         names = self.estimate.names
-        return pd.DataFrame(self.covariance.copy(), index=names, columns=names)
+        return labelled_matrix(self.covariance.copy(), names, names)
 
     @property
     def distribution(self) -> str:

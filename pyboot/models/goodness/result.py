@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.generics import tidy
+from pyboot.core.labels import labelled_matrix
 from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_matrix, format_number, format_numbers, format_text_matrix
@@ -58,7 +59,7 @@ class GoodnessOfFit(Result):
         ends = [format_number(float(f"{end:.4g}"), 15) for end in self.chisqbreaks]
         expected = [f"theo {name}" for name in self.fitnames] if self.nbfit > 1 else ["theocounts"]
         cells = [*(f"<= {end}" for end in ends), f"> {ends[-1]}"]
-        return pd.DataFrame(self.counts.copy(), cells, ["obscounts", *expected])
+        return labelled_matrix(self.counts.copy(), cells, ["obscounts", *expected])
 
     def __str__(self) -> str:
         tests: list[Any] = [self.kspvalue, self.cvmpvalue, self.adpvalue]

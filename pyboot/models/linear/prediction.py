@@ -13,6 +13,7 @@ from pyboot.core.checks import as_choice, as_dotted_choice, as_flag, as_level, a
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.generics import tidy
+from pyboot.core.labels import labelled_matrix
 from pyboot.core.matching import match_arguments_as_r
 from pyboot.core.printing import format_list, format_matrix, format_vector
 from pyboot.core.result import Result
@@ -63,7 +64,11 @@ def _tidy(x: Prediction, /) -> pd.DataFrame:
         parts = {"fit": x.fit, "se.fit": x.se_fit, "lwr": x.lwr, "upr": x.upr}
         columns = {name: np.ravel(part) for name, part in parts.items() if part is not None}
         return pd.DataFrame({"term": np.tile(x.fit.columns, len(x.fit)), **columns})
-    table = pd.DataFrame({"fit": x.fit}) if x.fit.ndim == 1 else x.fit.reset_index(drop=True)
+    table = (
+        pd.DataFrame({"fit": x.fit})
+        if x.fit.ndim == 1
+        else pd.DataFrame(x.fit).reset_index(drop=True)
+    )
     return table.assign(**{"se.fit": x.se_fit})
 
 
@@ -248,6 +253,4 @@ def _future_variance(model: LinearModel, frame: ModelFrame, pred_var: Any, weigh
 
 
 def _table(frame: ModelFrame, values: FloatArray, columns: list[str]) -> Any:
-    import pandas as pd
-
-    return pd.DataFrame(frame.pad(values), frame.padded_labels(), columns)
+    return labelled_matrix(np.array(frame.pad(values)), frame.padded_labels(), columns)

@@ -12,6 +12,7 @@ import pandas as pd
 from pyboot.core.checks import as_choice
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import confint, nobs, summary, tidy, vcov
+from pyboot.core.labels import labelled_matrix
 from pyboot.core.types import FloatArray
 from pyboot.formula.parser import parse_formula
 from pyboot.models.fit import ModelFit
@@ -96,7 +97,7 @@ def _model_matrix(object: PanelFit, /, model: Any = None, effect: Any = None) ->
     elif transform.model == "fd":
         rows = rows[transform.adjacent_rows[0]]
     first = int(transform.model == "within" and object.frame.terms.intercept)
-    table = pd.DataFrame(values[:, first:], rows, list(names[first:]))
+    table = labelled_matrix(values[:, first:].copy(), rows, list(names[first:]))
     table.attrs["assign"] = list(object.design.assign[first:])
     return table
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from pyboot.core.checks import as_dotted_choice, as_flag
 from pyboot.core.errors import WarningsOnce, bad_value, unwarned, warn
+from pyboot.core.labels import labelled_matrix
 from pyboot.core.printing import format_matrix, model_digits, round_decimals
 from pyboot.core.printing.table import PrintedTable
 from pyboot.core.types import FloatArray
@@ -141,7 +142,7 @@ def covariance_table(result: BootResult, use: str = "complete.obs") -> pd.DataFr
     values = np.full((result.t.shape[1],) * 2, np.nan)
     values[np.ix_(columns, columns)] = cov(t, use=use)
     names = _names(result, range(len(values)))
-    return pd.DataFrame(values, names, names)
+    return labelled_matrix(values, names, names)
 
 
 def _refuse_weights(result: BootResult, function: str) -> None:

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import pyboot as pb
+from pyboot.core.printing.labelled import LabelledMatrix
 from pyboot.core.printing.table import AnovaTable
 
 
@@ -24,7 +25,7 @@ def test_prints_as_r_does_after_pickling(table):
 
 def test_derived_tables_are_plain(table):
     for derived in (table.iloc[:1], table[["Df"]], table * 2, table.T):
-        assert type(derived) is pd.DataFrame
+        assert type(derived) is LabelledMatrix
 
 
 def test_a_changed_table_loses_its_heading(table):
