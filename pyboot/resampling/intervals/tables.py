@@ -11,6 +11,7 @@ import pandas as pd
 from pyboot.core.checks import as_dotted_choice, as_flag
 from pyboot.core.errors import WarningsOnce, bad_value, unwarned, warn
 from pyboot.core.labels import labelled_matrix
+from pyboot.core.matching import match_arguments_as_r
 from pyboot.core.printing import format_matrix, model_digits, round_decimals
 from pyboot.core.printing.table import PrintedTable
 from pyboot.core.types import FloatArray
@@ -166,3 +167,9 @@ def _estimated(result: BootResult) -> list[int]:
 def _names(result: BootResult, columns: Sequence[int]) -> list[str]:
     labels = statistic_labels(result)
     return [labels[column] for column in columns]
+
+
+# The generics' methods pass their arguments on to these.
+match_arguments_as_r(confint_table, "confint")
+match_arguments_as_r(summary_table, "summary")
+match_arguments_as_r(covariance_table, "vcov")
