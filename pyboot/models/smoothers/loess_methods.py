@@ -10,8 +10,7 @@ import numpy as np
 from pyboot.core.checks import as_flag
 from pyboot.core.coerce import as_floats, is_frame
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
-from pyboot.core.generics import nobs, summary, tidy
-from pyboot.core.glance import glance
+from pyboot.core.generics import glance, nobs, summary, tidy
 from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number, round_decimals
 from pyboot.core.result import Listing, Result

@@ -9,8 +9,7 @@ import numpy as np
 from pyboot.core.call import Call
 from pyboot.core.checks import as_choice, as_count
 from pyboot.core.coerce import as_vector
-from pyboot.core.generics import tidy
-from pyboot.core.glance import glance
+from pyboot.core.generics import glance, tidy
 from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number
 from pyboot.core.result import Listing, Result
