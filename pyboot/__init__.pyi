@@ -17,6 +17,7 @@ from .core import options as options
 from .core import session_info as session_info
 from .core import tidy as tidy
 from .core import vcov as vcov
+from .core.console import print as print
 from .datasets import data as data
 from .descriptive import IQR as IQR
 from .descriptive import bw_bcv as bw_bcv
