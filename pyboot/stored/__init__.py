@@ -29,20 +29,7 @@ from types import ModuleType
 from typing import Any
 
 FORMAT = 2
-_AREAS = (
-    "general",
-    "formula",
-    "models",
-    "generalized",
-    "optimizers",
-    "resampling",
-    "refit",
-    "censored",
-    "tidyverse",
-    "assessment",
-    "statistics",
-    "likelihood",
-)
+_AREAS = ("general", "formula", "models", "resampling", "refit", "statistics")
 
 Fields = dict[str, Any]
 

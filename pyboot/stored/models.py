@@ -1,4 +1,4 @@
-"""The stored names of models other than glm."""
+"""The stored names of fitted models."""
 
 import pickle
 from typing import Any
@@ -43,6 +43,31 @@ HOMES = {
     "rlm.Hampel": "models.robust.psi:Hampel",
     "rlm.Huber": "models.robust.psi:Huber",
     "rlm.Settings": "models.robust.reweighting:ReweightingOptions",
+    "glm.Control": "models.generalized.control:Control",
+    "glm.Family": "models.generalized.families:GeneralizedFamily",
+    "glm.GeneralizedFit": "models.generalized.fit:GeneralizedFit",
+    "glm.Settings": "models.generalized.fit:GeneralizedSettings",
+    "glm.Response": "models.generalized.laws:Response",
+    "glm.GeneralizedPrediction": "models.generalized.prediction:GeneralizedPrediction",
+    "glm.GeneralizedSummary": "models.generalized.summaries:GeneralizedSummary",
+    "parametric.Layout": "models.parametric.layout:ParameterLayout",
+    "parametric.Variables": "models.parametric.variables:Variables",
+    "profile.Profile": "models.profiling.result:Profile",
+    "mle.Bbmle": "models.likelihood.dialects:Bbmle",
+    "mle.Stats4": "models.likelihood.dialects:Stats4",
+    "mle.FormulaLikelihood": "models.likelihood.formulas:FormulaLikelihood",
+    "mle.Submodel": "models.likelihood.formulas:Submodel",
+    "mle.FunctionLikelihood": "models.likelihood.functions:FunctionLikelihood",
+    "mle.LikelihoodCases": "models.likelihood.cases:LikelihoodCases",
+    "mle.LikelihoodFit": "models.likelihood.result:LikelihoodFit",
+    "mle.LikelihoodSummary": "models.likelihood.result:LikelihoodSummary",
+    "mle.Settings": "models.likelihood.result:MleSettings",
+    "nls.Control": "models.nonlinear.control:NlsControl",
+    "nls.Curve": "models.nonlinear.curve:Curve",
+    "nls.CurveCases": "models.nonlinear.cases:CurveCases",
+    "nls.NonlinearFit": "models.nonlinear.result:NonlinearFit",
+    "nls.NonlinearSummary": "models.nonlinear.result:NonlinearSummary",
+    "nls.Settings": "models.nonlinear.fitting:NlsSettings",
 }
 
 FORMER = {
@@ -51,6 +76,8 @@ FORMER = {
     "models.robust.reweighting:Settings": "models.robust.reweighting:ReweightingOptions",
     "models.fitting.model:_unpickle": "stored.models:model_of_format_1",
     "models.panel.interface:plm": "models.panel.fit:plm",
+    "models.generalized.families:Family": "models.generalized.families:GeneralizedFamily",
+    "models.generalized.fit:Settings": "models.generalized.fit:GeneralizedSettings",
 }
 
 

@@ -47,6 +47,11 @@ HOMES = {
     "boot.Evaluator": "resampling.statistic.evaluator:Evaluator",
     "boot.Layout": "resampling.statistic.layout:Layout",
     "boot.SummaryStatistic": "resampling.statistic.summaries:SummaryStatistic",
+    "tidyverse.Split": "tidyverse.splits:Split",
+    "censored.Cases": "resampling.censored.schemes:CensoredCases",
+    "censored.Conditional": "resampling.censored.schemes:Conditional",
+    "censored.Weird": "resampling.censored.schemes:Weird",
+    "censored.OnRows": "resampling.censored.interface:OnRows",
 }
 
 FORMER = {

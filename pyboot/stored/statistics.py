@@ -1,4 +1,4 @@
-"""The stored names of smoothers, spline bases, ``aov``, ``lm_fit`` and the tests on counts."""
+"""The stored names of smoothers, tests, the optimisers' results and assessments."""
 
 HOMES = {
     "aov.ExperimentFit": "models.experiments.fit:ExperimentFit",
@@ -16,4 +16,16 @@ HOMES = {
     "smooth.SplineData": "models.smoothers.spline_result:SplineData",
     "splines.SplineBasis": "formula.splines:SplineBasis",
     "splines.basis": "formula.splines:_basis",
+    "optim.IntegrateResult": "optimizers.quadrature:IntegrateResult",
+    "optim.OptimManyResult": "optimizers.result:OptimManyResult",
+    "optim.OptimResult": "optimizers.result:OptimResult",
+    "optim.MaximumResult": "optimizers.univariate:MaximumResult",
+    "optim.MinimumResult": "optimizers.univariate:MinimumResult",
+    "optim.RootResult": "optimizers.univariate:RootResult",
+    "Bootstrap": "resampling.textbook.estimators:Bootstrap",
+    "BoxCox": "models.linear.box_cox:BoxCox",
+    "DeltaTable": "models.inference.delta_table:DeltaTable",
+    "GeneralizedDiagnostics": "models.generalized.diagnostics:GeneralizedDiagnostics",
+    "GoodnessOfFit": "models.goodness.result:GoodnessOfFit",
+    "Jackknife": "resampling.textbook.estimators:Jackknife",
 }
