@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 SAME = "the same, up to rounding"
 CLOSE = "close, but not the same"
+SAME_ESTIMATES = "the same in the estimates, but perhaps not in their standard errors"
 OTHER = "not the same"
 NO_FIGURES = ""
 
@@ -27,9 +28,10 @@ TABLE = (
     Absent("constrOptim", "`scipy.optimize.minimize` with `constraints=`", CLOSE),
     Absent("fitdist", "`pb.fitdistr`", CLOSE),
     Absent("simplex", "`scipy.optimize.linprog`", SAME),
-    Absent("feols felm", "`pb.plm` or pyfixest", "the same estimates; standard errors may differ"),
+    Absent("feols felm", "`pb.plm` or pyfixest", SAME_ESTIMATES),
     Absent("lm_robust", "`pb.lm`, then `pb.coeftest` with `pb.vcovHC` of type HC2", SAME),
-    Absent("ivreg", "linearmodels' `IV2SLS`", "the same estimates; standard errors may differ"),
+    Absent("lm.wfit", "`pb.lm` with `weights=`", SAME),
+    Absent("ivreg", "linearmodels' `IV2SLS`", SAME_ESTIMATES),
     Absent("pgmm", "pydynpd", OTHER),
     Absent("NeweyWest vcovHAC", 'statsmodels\' `cov_type="HAC"`', OTHER),
     Absent("lmer lme", "statsmodels' `MixedLM`", CLOSE),
@@ -42,6 +44,8 @@ TABLE = (
     Absent("coxph", 'statsmodels\' `PHReg` with `ties="efron"`', CLOSE),
     Absent("survfit Surv survdiff", "statsmodels' `SurvfuncRight` and `survdiff`", SAME),
     Absent("gam", "statsmodels' `GLMGam`", OTHER),
+    Absent("spline splinefun", "`scipy.interpolate.CubicSpline`, whose ends differ", OTHER),
+    Absent("ksmooth", "statsmodels' `KernelReg`, whose bandwidth differs", OTHER),
     Absent("glmnet cv.glmnet randomForest rpart kmeans knn lda", "scikit-learn", OTHER),
     Absent(
         "prcomp princomp",
@@ -58,6 +62,7 @@ TABLE = (
     Absent("leveneTest", "`scipy.stats.levene`", SAME),
     Absent("mcnemar.test", "statsmodels' `mcnemar` with `exact=False`", SAME),
     Absent("oneway.test", "statsmodels' `anova_oneway`", SAME),
+    Absent("pairwise.t.test", "`pb.p_adjust` of `pb.t_test`, which pools no variances", OTHER),
     Absent("power.t.test", "statsmodels' `TTestIndPower`", CLOSE),
     Absent("ptukey qtukey", "`scipy.stats.studentized_range`", CLOSE),
     Absent("rWishart rmvt", "`scipy.stats`, which has its own random stream", OTHER),
@@ -66,6 +71,7 @@ TABLE = (
         "`pb.rep_sample_n` or `pb.sample`, as in the porting guide",
         "the same, if the draws keep their order",
     ),
+    Absent("rep_slice_sample", "`pb.rep_sample_n`", SAME),
     Absent("vfold_cv initial_split createFolds", "`pb.sample` of the row positions", OTHER),
     Absent("control saddle saddle.distn EEF.profile EL.profile", "`pb.bridge.call`", SAME),
     Absent("glm.diag.plots", "`pb.glm_diag`, and `pb.plot` of the fit", SAME),
