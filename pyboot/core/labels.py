@@ -48,8 +48,6 @@ def labelled_matrix(values: Any, rows: Any, columns: Any) -> pd.DataFrame:
 
     With None for the labels of an axis, that axis prints as "[1,]" or "[,1]".
     """
-    import pandas as pd
-
     if isinstance(rows, pd.RangeIndex):  # the cases of a table, which R names by their numbers
         rows = pd.Index(rows.to_numpy(), name=rows.name)
     return _matrix_class()(values, rows, columns, copy=False)

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.coerce import is_categorical, is_instance, is_polars
+from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing.layout import LINE_WIDTH, format_text_matrix, format_text_vector
 from pyboot.core.printing.numbers import format_numbers
@@ -35,8 +36,6 @@ def format_value(x: Any, quote: bool = True, path: str = "") -> str:
     if x is None:
         return "NULL"
     if is_polars(x):
-        import pandas as pd
-
         is_table = hasattr(x, "columns")
         x = pd.DataFrame(x.to_dict(as_series=False)) if is_table else x.to_list()
     if is_instance(x, "pandas", "DataFrame"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.generics import tidy
 from pyboot.core.labels import labelled_matrix
+from pyboot.core.lazy import pd
 from pyboot.core.matching import match_arguments_as_r
 from pyboot.core.printing import format_list, format_matrix, format_vector
 from pyboot.core.result import Result
@@ -26,9 +27,6 @@ from pyboot.models.generics import predict
 from pyboot.models.intervals import chosen_positions
 from pyboot.models.least_squares import QR
 from pyboot.models.linear.fit import LinearFit
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _NA_ACTIONS = ("na.pass", "na.omit", "na.exclude", "na.fail")
 _DEFICIENT_RANK = ("warnif", "simple", "non-estim", "NA", "NAwarn")
@@ -58,8 +56,6 @@ class Prediction(Result):
 
 @tidy.register(Prediction)
 def _tidy(x: Prediction, /) -> pd.DataFrame:
-    import pandas as pd
-
     if x.se_fit.ndim == 2:
         parts = {"fit": x.fit, "se.fit": x.se_fit, "lwr": x.lwr, "upr": x.upr}
         columns = {name: np.ravel(part) for name, part in parts.items() if part is not None}
