@@ -80,7 +80,7 @@ def second_derivatives(f: Differentiand, rule: StepRule) -> FloatArray:
         pure = [axis.curvature(sample) for axis, sample in zip(axes, samples, strict=True)]
         np.fill_diagonal(in_r, [estimate.value[0] for estimate in pure])
         diagonals = {}
-        for i, j in ((i, j) for i in range(count) for j in range(i)):
+        for i, j in ((row, column) for row in range(count) for column in range(row)):
             line = _diagonal(f, centre, i, j, steps[0, i], steps[0, j])
             diagonals[i, j] = shares, ahead, behind = line.sample(0.5 ** np.arange(rule.r))
             h_i, h_j = shares * steps[0, i], shares * steps[0, j]

@@ -171,7 +171,7 @@ def test_bad_arguments(cars, arguments, message):
         (lambda f: pb.predict(f, df=2), "come with scale"),
         (lambda f: pb.predict(pb.update(f, offset=f.y), {"wt": 1, "cyl": 4}), "offset"),
         (lambda f: pb.confint(f, "Wt"), "Did you mean 'wt'"),
-        (lambda f: pb.confint(f, 4), "between 0 and 3"),
+        (lambda f: pb.confint(f, 4), "from 0 to 3"),
         (lambda f: pb.anova(f, 1), "be a fit from lm"),
         (lambda f: pb.anova(f, test="Cp"), "several fits"),
         (lambda f: pb.anova(f, pb.update(f, "hp ~ .")), "same response"),
