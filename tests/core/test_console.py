@@ -26,3 +26,9 @@ def test_a_second_value_is_refused():
 
 def test_importing_everything_leaves_pythons_print():
     assert "print" not in pb.__all__
+
+
+@pytest.mark.parametrize("make", [pb.ns, pb.poly])
+def test_a_basis_prints_as_a_matrix(capsys, make):
+    pb.print(make([1, 2, 4], 2))
+    assert capsys.readouterr().out.splitlines()[0].split() == ["[,1]", "[,2]"]

@@ -49,7 +49,7 @@ def format_value(x: Any, quote: bool = True, path: str = "") -> str:
         return _format_vector([x], None, quote)
     if type(x) is NamedArray:
         return _format_vector(np.asarray(x), x.names, quote)
-    if not hasattr(x, "dtype") or _is_ours(x):
+    if not hasattr(x, "dtype") or (_is_ours(x) and x.ndim < 2):
         return str(x)
     if x.ndim > 1:
         return _format_array(x, quote)
