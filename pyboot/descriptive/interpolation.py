@@ -25,11 +25,19 @@ def spline_through(x: FloatArray, y: FloatArray, at: FloatArray) -> FloatArray:
     return np.asarray(make_interp_spline(knots, y, k=3, bc_type=ends)(points))
 
 
-def spline_crossings(values: FloatArray, roots: FloatArray, cutoffs: FloatArray) -> FloatArray:
-    """Where a spline through a profile meets the cutoffs; NaN if the profile stops short."""
+def spline_crossings(
+    values: FloatArray, roots: FloatArray, cutoffs: FloatArray, must_rise: bool = False
+) -> FloatArray:
+    """Where a spline through a profile meets the cutoffs; NaN if the profile stops short.
+
+    If the spline `must_rise` and does not, straight lines join the points instead.
+    """
     if len(values) < 2:
         return np.full(np.shape(cutoffs), np.nan)
     grid = np.linspace(values[0], values[-1], 3 * len(values))
-    heights, ties = np.unique(spline_through(values, roots, grid), return_inverse=True)
+    curve = spline_through(values, roots, grid)
+    if must_rise and (np.diff(curve) < 0).any():
+        grid, curve = values, roots
+    heights, ties = np.unique(curve, return_inverse=True)
     positions = np.bincount(ties, grid) / np.bincount(ties)
     return np.asarray(np.interp(cutoffs, heights, positions, left=np.nan, right=np.nan))

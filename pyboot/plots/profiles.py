@@ -9,13 +9,14 @@ import numpy as np
 
 from pyboot.core.checks import as_flag, as_level, as_positive
 from pyboot.core.coerce import as_vector
+from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.interpolation import spline_through
 from pyboot.models.intervals import chosen_positions
 from pyboot.models.profiling.result import Profile, cutoff_for
 from pyboot.plots.canvas import finished, panels
 from pyboot.plots.generic import plot
-from pyboot.plots.style import CURVE, GUIDE, PLAIN, as_style
+from pyboot.plots.style import CURVE, GUIDE, PLAIN, POINTS, Style, as_style
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,10 +34,16 @@ def _plot_profile(
     absVal: bool = True,
     *,
     which: Any = None,
+    show_points: bool = False,
+    main: Any = None,
+    xlab: Any = None,
+    ylab: Any = None,
     ax: Any = None,
     **kwargs: Any,
 ) -> Figure:
-    style, folded = as_style(kwargs, frame=("main",)), as_flag("absVal", absVal)
+    is_common = not np.ndim(main)  # one title goes over all the panels
+    style = as_style(kwargs | {"main": main if is_common else None}, frame=("main",))
+    folded, show_points = as_flag("absVal", absVal), as_flag("show_points", show_points)
     names = [list(x)[k] for k in chosen_positions(list(x), which, "which")]
     if levels is None:
         shares = [as_level("conf", share) for share in as_vector("conf", conf)]
@@ -44,16 +51,29 @@ def _plot_profile(
     else:
         cutoffs = {f"{z:g}": as_positive("levels", z) for z in as_vector("levels", levels)}
 
+    titles = _for_each_panel(len(names), main=None if is_common else main, xlab=xlab, ylab=ylab)
     axes = panels(ax, _layout(len(names)))
-    for panel, name in zip(axes, names, strict=True):
+    for panel, name, own in zip(axes, names, titles, strict=True):
         values, roots = _smoothed(*x.curve(name))
         style.draw(panel, values, abs(roots) if folded else roots, CURVE)
         for label, cutoff in cutoffs.items():
             _draw_interval(panel, values, roots, cutoff, label, folded)
+        if show_points:
+            values, roots = x.curve(name)
+            style.draw(panel, values, abs(roots) if folded else roots, POINTS)
         top = 1.15 * max(cutoffs.values(), default=3)
         panel.set_ylim(0 if folded else -top, top)
-        style.marks_only().label(panel, name, f"|{x.root_name}|" if folded else x.root_name)
+        own.label(panel, name, f"|{x.root_name}|" if folded else x.root_name)
     return finished(axes, style)
+
+
+def _for_each_panel(count: int, **texts: Any) -> list[Style]:
+    """Each text is one for all panels, or a list with one for each."""
+    lists = {name: list(x) if np.ndim(x) else [x] * count for name, x in texts.items()}
+    for name, given in lists.items():
+        if len(given) != count:
+            raise bad_value(name, f"be one text, or one for each of {count} panels", given)
+    return [as_style({name: given[k] for name, given in lists.items()}) for k in range(count)]
 
 
 def _layout(count: int) -> list[list[int]]:

@@ -32,3 +32,12 @@ def test_a_side_without_a_limit_has_no_drop():
 def test_signed_roots_rise():
     (ax,) = pb.plot(kinetics(), absVal=False, which="K").axes
     assert (np.diff(ax.lines[0].get_ydata()) > 0).all()
+
+
+def test_each_panel_takes_its_own_labels_and_shows_its_points():
+    profile = kinetics()
+    axes = pb.plot(profile, main=["a", "b"], xlab=["c", "d"], ylab="e", show_points=True).axes
+    assert [ax.get_title() + ax.get_xlabel() + ax.get_ylabel() for ax in axes] == ["ace", "bde"]
+    np.testing.assert_array_equal(axes[1].lines[-1].get_xdata(), profile.K["K"])
+    with pytest.raises(pb.PybootError, match="one for each of 2 panels"):
+        pb.plot(profile, xlab=["c", "d", "e"])

@@ -179,3 +179,49 @@ def test_boot_by_cases(r):
     refit <- function(d, i) coef(mle2({LOG_DECAY}, as.list(coef(f)), data = d[i, ]))
     boot::boot(d, refit, 8)$t"""
     r.assert_matches(lambda: np.asarray(pb.Boot(fit, R=8).t), code, rtol=1e-5, seed=1)
+
+
+def test_a_start_beyond_a_bound_is_moved_to_it(r):
+    formula = "y ~ dpois(lambda = exp(a + b * x))"
+    with pytest.warns(pb.PybootWarning, match="start of a, 0, is moved"):
+        fit = of_counts(formula, {"a": 0, "b": 2}, lower={"a": 2, "b": -0.2})
+    code = f"""{SETUP}f <- mle2({formula}, list(a = 0, b = 2), "L-BFGS-B", data = d,
+      lower = c(a = 2, b = -0.2))
+    unname(c(coef(f), confint(f, "a", quietly = TRUE)))"""
+    r.assert_matches([*pb.coef(fit), *pb.confint(fit, "a", quietly=True).iloc[0]], code, rtol=1e-5)
+
+
+def test_a_vector_with_names_labels_its_coefficients(r):
+    def line(b=pd.Series({"(Intercept)": 20.0, "x": -1.0}), sigma=4):  # noqa: B008
+        return -pb.sum(pb.dnorm(Y, b[0] + b[1] * X, sigma, log=True))
+
+    code = """line <- function(b = c("(Intercept)" = 20, x = -1), sigma = 4)
+      -sum(dnorm(y, b[1] + b[2] * x, sigma, log = TRUE))
+    mle(line, lower = list(sigma = 0.01))@vcov[, 3]"""
+    ours = pb.vcov(pb.mle(line, lower={"sigma": 0.01}))["sigma"]
+    assert list(ours.index) == ["b.(Intercept)", "b.x", "sigma"]
+    r.assert_matches(ours, SETUP + code, rtol=1e-5, atol=1e-7)
+
+
+@pytest.mark.parametrize("step", [0.55, 1.1])
+@pytest.mark.parametrize("function", ["mle", "mle2"])
+def test_a_steep_profile_beside_a_bound(r, function, step):
+    """Its points include tenths of a step, half steps and, for mle2, the bound."""
+    pb.set_seed(3)
+    z = pb.rgamma(4, 2)
+    fit = getattr(pb, function)(lambda a=2, b=1: -pb.sum(pb.dgamma(z, a, b, log=True)), lower=0.01)
+    profile = pb.profile(fit, del_=step)
+    code = f"""{SETUP}f <- {function}(function(a = 2, b = 1) -sum(dgamma(z, a, b, log = TRUE)),
+      method = "L-BFGS-B", lower = c(a = 0.01, b = 0.01))
+    lapply(profile(f, del = {step})@profile, function(p) unname(as.matrix(p)))"""
+    r.assert_matches({name: profile[name].to_numpy() for name in profile}, code, rtol=1e-5, z=z)
+
+
+@pytest.mark.parametrize("seed", [3, 15])
+def test_limits_where_the_spline_of_mle2_would_swing(r, seed):
+    pb.set_seed(seed)
+    z = pb.rgamma(4, 2)
+    fit = pb.mle2(lambda a=2, b=1: -pb.sum(pb.dgamma(z, a, b, log=True)), lower=0.01)
+    code = f"""{SETUP}confint(mle2(function(a = 2, b = 1) -sum(dgamma(z, a, b, log = TRUE)),
+      method = "L-BFGS-B", lower = c(a = 0.01, b = 0.01)))"""
+    r.assert_matches(pb.confint(fit), code, rtol=1e-5, z=z)

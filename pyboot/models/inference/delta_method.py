@@ -87,6 +87,7 @@ def deltaMethod(
     if vcov_ is not None and vcov is not None:
         raise PybootValueError("vcov is another spelling of vcov_. Give only one.")
     level = as_level("level", level)
+    g_ = re.sub(r"\.\(Intercept\)", ".Intercept", g_)  # as in mle2's mu.(Intercept)
     estimates, names, covariance = _read_estimates(
         object, vcov if vcov_ is None else vcov_, parameterNames
     )
@@ -141,7 +142,11 @@ def _read_estimates(object: Any, vcov: Any, renamed: Any) -> tuple[FloatArray, l
         entries, entries.T, 1e-4, 1e-8 * abs(np.nan_to_num(entries)).max(initial=0), True
     ):
         raise bad_value("vcov_", "be symmetric", matrix)
-    return estimates, names, with_aliased(entries, np.array(covered), len(names))
+    covariance = with_aliased(entries, np.array(covered), len(names))
+    if vcov is None:  # a fit's own covariance leaves out the parameters that it held fixed
+        is_fixed = ~np.isin(np.arange(len(names)), covered) & ~np.isnan(estimates)
+        covariance = np.where(is_fixed | is_fixed[:, None], 0.0, covariance)
+    return estimates, names, covariance
 
 
 def _as_names(names: Any, count: int) -> list[str]:
@@ -163,8 +168,8 @@ def _evaluate(text: str, estimates: dict[str, Any], constants: Any, envir: Any) 
     scope = Scope(Table("constants", None), {**(envir or {}), **known})
 
     def look_up(name: str) -> Differential:
-        if name == "Intercept" and name not in estimates and "(Intercept)" in estimates:
-            name = "(Intercept)"
+        if name not in estimates and name.replace("Intercept", "(Intercept)") in estimates:
+            name = name.replace("Intercept", "(Intercept)")
         if name not in estimates:
             return Differential(np.float64(_outside_number(name, scope, list(estimates))), {})
         if np.isnan(estimates[name]):

@@ -20,6 +20,7 @@ class Stats4:
     function: ClassVar[str] = "mle"
     columns: ClassVar[tuple[str, ...]] = TEST_COLUMNS[:2]
     visits_bounds: ClassVar[bool] = False
+    spline_must_rise: ClassVar[bool] = False
 
     def profile_target(self, alpha: float, size: int) -> float:
         """The signed root at which a profile ends, in a model of `size` parameters."""
@@ -35,7 +36,8 @@ class Stats4:
 class Bbmle(Stats4):
     """The manner of ``mle2``."""
 
-    function, columns, visits_bounds = "mle2", TEST_COLUMNS, True
+    function, columns = "mle2", TEST_COLUMNS
+    visits_bounds = spline_must_rise = True
 
     def profile_target(self, alpha: float, size: int) -> float:
         return math.sqrt(qchisq(1 - alpha / 2, size))

@@ -115,7 +115,13 @@ def of_named_arguments(
     if not checked:
         raise PybootValueError("minuslogl must have an argument for each parameter, and has none.")
     gr = None if gr is None else as_function("gr", gr)
-    likelihood = FunctionLikelihood(function, gr, ParameterLayout.of(checked), given, False)
+    labelled = {
+        name: tuple(f"{name}.{label}" for label in labels)
+        for name, value in values.items()
+        if (labels := by_name(value)) and len(labels) == len(checked[name]) > 1
+    }
+    layout = ParameterLayout(ParameterLayout.of(checked).parts | labelled)
+    likelihood = FunctionLikelihood(function, gr, layout, given, False)
     return likelihood, np.concatenate(list(checked.values()))
 
 

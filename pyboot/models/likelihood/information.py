@@ -118,7 +118,7 @@ def covariance_at(search: Search, found: Minimum, hessian: FloatArray) -> FloatA
     lost = ~shape.usable
     lost[shape.usable] = (abs(shape.axes[:, is_flat]) > _INVOLVED).any(axis=1)
     for k in np.flatnonzero(~lost).tolist():
-        lost[k] = _runs_off(search, found, k, np.sqrt(covariance[k, k]))
+        lost |= _running_off(search, found, covariance, k)
     if lost.any():
         covariance[lost] = covariance[:, lost] = np.nan
         names = ", ".join(np.array(search.names)[lost])
@@ -131,13 +131,20 @@ def covariance_at(search: Search, found: Minimum, hessian: FloatArray) -> FloatA
     return covariance
 
 
-def _runs_off(search: Search, found: Minimum, k: int, error: float) -> bool:
-    """Whether a large, vague estimate is only where the search tired on its way to infinity."""
-    if not _LARGE < abs(found.par[k]) < error:
-        return False
-    further = found.par.copy()
-    further[k] += np.copysign(error, further[k])
-    return search.tried(further) - found.value < _LEAST_RISE
+def _running_off(search: Search, found: Minimum, covariance: FloatArray, k: int) -> BoolArray:
+    """The parameters whose estimates are only where the search tired on its way to infinity.
+
+    A large, vague parameter `k` moves outward by its standard error: alone, along its ridge, or
+    with all vague ones in proportion, as under separation. A true maximum would lose about a half.
+    """
+    par, errors = found.par, np.sqrt(covariance.diagonal())
+    if _LARGE < abs(par[k]) < errors[k]:
+        alone, ridge = np.arange(len(par)) == k, np.nan_to_num(covariance[k])
+        for direction in (alone * 1.0, ridge, par * (abs(par) < errors)):
+            step = direction * (np.copysign(errors[k], par[k]) / direction[k])
+            if search.tried(par + step) - found.value < _LEAST_RISE:
+                return np.asarray(abs(step) > errors / 2)
+    return np.zeros(len(par), bool)
 
 
 def _is_flat(search: Search, found: Minimum, shape: ScaledHessian, axis: int) -> bool:

@@ -17,7 +17,7 @@ from pyboot.models.likelihood.dialects import Bbmle, Stats4
 from pyboot.models.likelihood.formulas import of_formula
 from pyboot.models.likelihood.functions import Likelihood, of_named_arguments, of_one_vector
 from pyboot.models.likelihood.result import HESSIANS, LikelihoodFit, MleSettings, maximise
-from pyboot.models.parametric.layout import by_name, require_within
+from pyboot.models.parametric.layout import by_name
 from pyboot.models.parametric.variables import kept
 from pyboot.optimizers.methods import METHODS
 
@@ -202,7 +202,9 @@ def _fit(
         method = "L-BFGS-B" if is_bounded else "BFGS"
     chosen = METHODS[as_choice("method", method, tuple(METHODS))]
     if chosen.takes_start:
-        require_within(layout.names, start, lower, upper)
+        for k in np.flatnonzero((start < lower) | (start > upper)):
+            warn(f"The start of {layout.names[k]}, {start[k]:g}, is moved to its nearer bound.")
+        start = start.clip(lower, upper)
     if not isinstance(control, Mapping | None):
         raise bad_type("control", "be a dict", control, "Write control={'maxit': 500}.")
     nobs = None if arguments["nobs"] is None else as_count("nobs", arguments["nobs"], 1)

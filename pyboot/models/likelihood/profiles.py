@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_choice, as_count, as_level, as_positive
+from pyboot.core.checks import as_choice, as_count, as_flag, as_level, as_positive
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import WarningsOnce, bad_value, unwarned
 from pyboot.core.generics import confint
@@ -37,6 +37,7 @@ class LikelihoodSurface(Surface):
     ) -> None:
         super().__init__(search.names, estimate, errors, (search.lower, search.upper))
         self.search, self.minimum, self.dialect = search, minimum, dialect
+        self.spline_must_rise = dialect.spline_must_rise
 
     def refit(self, k: int, guess: FloatArray, thorough: bool) -> Refit:
         free, par = np.arange(len(guess)) != k, guess.copy()
@@ -110,8 +111,14 @@ def exact_intervals(fit: LikelihoodFit | FitdistrResult, parm: Any, level: Any) 
 
 @confint.register(LikelihoodFit)
 def _confint(
-    object: LikelihoodFit, /, parm: Any = None, level: float = 0.95, method: str = "spline"
+    object: LikelihoodFit,
+    /,
+    parm: Any = None,
+    level: float = 0.95,
+    method: str = "spline",
+    quietly: bool = False,
 ) -> pd.DataFrame:
+    as_flag("quietly", quietly)  # R's "Profiling..." is never printed
     method, names = as_choice("method", method, ("spline", "uniroot", "quad")), object.free_names
     if method == "quad":
         return wald_intervals(names, object.coef, object.errors, math.inf, parm, level)

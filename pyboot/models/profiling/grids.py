@@ -1,16 +1,57 @@
-"""Where a profile is computed. Limits are interpolated, so R's digits need R's points."""
+"""Where a profile is computed.
+
+A profile is a curve of constrained minima, followed outward from the estimate by prediction and
+correction: guess the next point, then fit the other parameters from that guess (Bates and Watts
+1988, section 6.1). Grids differ in their guesses. Limits are interpolated, so R's digits need R's
+points, and the constants here are R's.
+"""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from pyboot.core.types import FloatArray
 from pyboot.models.profiling.surface import Held, Surface
 
-_SHARES_OF_LAST_STEP = (0.2, 0.4, 0.6, 0.8, 0.9)
-_FEWEST_POINTS = 5
+_CLOSING_TENTHS = (2, 4, 6, 8, 9)  # of a step, which lead up to a whole one that cannot be taken
+_FEWEST_POINTS = 5  # for a spline
 _FURTHEST = 10  # times the distance at which a quadratic would reach the target
 _LEAST_RISE = 0.1
+
+
+@dataclass(frozen=True)
+class Ray:
+    """One `side` of the estimate of parameter `k`, measured in steps of `step` standard errors."""
+
+    surface: Surface
+    k: int
+    side: int
+    step: float
+
+    def at(self, steps: float) -> FloatArray:
+        """The estimates, with this parameter moved outward."""
+        par = self.surface.estimate.copy()
+        par[self.k] += self.side * steps * self.step * self.surface.scales[self.k]
+        return par
+
+    def steps_to(self, par: FloatArray) -> float:
+        distance = self.side * (par[self.k] - self.surface.estimate[self.k])
+        return float(distance / (self.step * self.surface.scales[self.k]))
+
+    def mark_of(self, point: Held) -> tuple[int, int]:
+        """The distance to a point, in whole steps and tenths."""
+        return divmod(round(10 * self.steps_to(point.par)), 10)
+
+    def within_bounds(self, par: FloatArray) -> FloatArray:
+        return par.clip(self.surface.lower, self.surface.upper)
+
+    def corrected(self, guess: FloatArray, last: Held) -> Held | None:
+        """The point of the profile at `guess`, if there is one between `last` and the bound."""
+        value, bound = guess[self.k], self.surface.bound(self.k, self.side)
+        is_ahead = self.side * last.par[self.k] < self.side * value <= self.side * bound
+        return self.surface.hold(self.k, value, guess) if is_ahead else None
 
 
 @dataclass(frozen=True)
@@ -21,71 +62,81 @@ class Grid:
     step: float
     most: int
 
+    def guesses(self, ray: Ray, path: list[Held]) -> Iterator[FloatArray]:
+        """Where the path could go next, best first. It starts at the estimate."""
+        raise NotImplementedError
+
+    def finished(self, ray: Ray, path: list[Held], known: int) -> list[Held]:
+        """The points to keep of a path, beside the `known` ones of the profile."""
+        raise NotImplementedError
+
     def trace(self, surface: Surface, k: int) -> list[Held]:
         """The profile of parameter `k`, from left to right."""
         points = [surface.centre]
         for side in (-1, 1):
-            points += self._one_side(surface, k, side, len(points))
-        distinct = {point.par[k]: point for point in reversed(points)}
-        return [distinct[value] for value in sorted(distinct)]
+            ray = Ray(surface, k, side, self.step)
+            points += self.finished(ray, self._followed(ray), len(points))
+        return sorted(points, key=lambda point: point.par[k])
 
-    def _one_side(self, surface: Surface, k: int, side: int, known: int) -> list[Held]:
-        raise NotImplementedError
+    def _followed(self, ray: Ray) -> list[Held]:
+        path = [ray.surface.centre]
+        while abs(path[-1].root) < self.target:
+            fits = (ray.corrected(guess, path[-1]) for guess in self.guesses(ray, path))
+            if (point := next(filter(None, fits), None)) is None:
+                break
+            path.append(point)
+        return path
 
 
 @dataclass(frozen=True)
 class EvenGrid(Grid):
-    """Equal steps, as in stats4 and bbmle. Only the latter `visits_bounds`."""
+    """The marks of a ruler, as in stats4 and bbmle. Only the latter `visits_bounds`."""
 
     visits_bounds: bool = False
 
-    def _one_side(self, surface: Surface, k: int, side: int, known: int) -> list[Held]:
-        centre, bound = surface.estimate, surface.bound(k, side)
-        points: list[Held] = []
+    def guesses(self, ray: Ray, path: list[Held]) -> Iterator[FloatArray]:
+        whole, tenths = ray.mark_of(path[-1])
+        if tenths == 0 and whole + 1 < self.most:
+            yield ray.at(whole + 1)
+        if tenths < _CLOSING_TENTHS[-1]:
+            yield ray.at(whole + min(mark for mark in _CLOSING_TENTHS if mark > tenths) / 10)
 
-        def position(steps: float) -> float:
-            return float(centre[k] + side * steps * self.step * surface.scales[k])
+    def finished(self, ray: Ray, path: list[Held], known: int) -> list[Held]:
+        """A side that a bound cut short gets that too, and one with few points its half steps."""
+        points, last = _marked_past_r(path[1:], self.target), path[-1]
+        whole, tenths = ray.mark_of(last)
+        if tenths or abs(last.root) < self.target:
+            beyond = ray.at(whole + 1)
+            is_cut_short = self.visits_bounds and (ray.within_bounds(beyond) != beyond).any()
+            more = [ray.within_bounds(beyond)] if is_cut_short else []
+        else:
+            is_sparse, last = known + whole < _FEWEST_POINTS, path[0]
+            more = [ray.at(mark + 0.5) for mark in range(1, whole)] if is_sparse else []
+        return [*points, *filter(None, (ray.corrected(guess, last) for guess in more))]
 
-        def extend(values: list[float], beyond: float = self.target) -> bool:
-            """Add points until one is `beyond`, which is success, or until one cannot be had."""
-            for value in values:
-                held = surface.hold(k, value, centre) if side * (bound - value) >= 0 else None
-                if held is None:
-                    return False
-                is_in_r = not points or abs(points[-1].root_in_r) < beyond
-                points.append(held if is_in_r else held._replace(root_in_r=math.nan))
-                if abs(held.root) >= beyond:
-                    return True
-            return False
 
-        has_arrived = extend([position(steps) for steps in range(1, self.most)])
-        taken = len(points)
-        if not has_arrived:
-            has_arrived = extend([position(taken + share) for share in _SHARES_OF_LAST_STEP])
-            if self.visits_bounds and side * (position(taken + 1) - bound) > 0:
-                extend([bound])
-        elif known + taken < _FEWEST_POINTS:
-            extend([position(steps + 0.5) for steps in range(1, taken)], math.inf)
-        return points
+def _marked_past_r(points: list[Held], target: float) -> list[Held]:
+    """Where R's fits stop short, its roots are too large, and its profile ends before ours."""
+    count = next((n for n, x in enumerate(points, 1) if abs(x.root_in_r) >= target), len(points))
+    return points[:count] + [point._replace(root_in_r=math.nan) for point in points[count:]]
 
 
 @dataclass(frozen=True)
 class SecantGrid(Grid):
-    """Steps along the last secant, each sized to add `step` to the root, as for `nls`."""
+    """Each guess extends the last secant so far as to add `step` to the root, as for `nls`."""
 
-    def _one_side(self, surface: Surface, k: int, side: int, known: int) -> list[Held]:
-        last, scale = surface.centre, surface.scales[k]
-        guess, points = last.par.copy(), list[Held]()
-        guess[k] += side * self.step * scale
-        guess = guess.clip(surface.lower, surface.upper)
-        while len(points) < self.most and abs(last.root) <= self.target:
-            distance = abs(guess[k] - surface.estimate[k]) / scale
-            is_inside = surface.lower[k] <= guess[k] <= surface.upper[k]
-            if not (is_inside and 0 < distance <= _FURTHEST * self.target):
-                break
-            held = surface.hold(k, guess[k], guess)
-            if held is None or (rise := abs(held.root - last.root)) < _LEAST_RISE:
-                break
-            guess, last = held.par + (held.par - last.par) * self.step / rise, held
-            points.append(held)
-        return points
+    def guesses(self, ray: Ray, path: list[Held]) -> Iterator[FloatArray]:
+        if len(path) == 1:
+            yield ray.within_bounds(ray.at(1))
+        elif len(path) <= self.most and not _has_levelled_off(path):
+            slope = (path[-1].par - path[-2].par) / abs(path[-1].root - path[-2].root)
+            guess = path[-1].par + slope * self.step
+            if ray.steps_to(guess) * self.step <= _FURTHEST * self.target:
+                yield guess
+
+    def finished(self, ray: Ray, path: list[Held], known: int) -> list[Held]:
+        return path[1:-1] if _has_levelled_off(path) else path[1:]
+
+
+def _has_levelled_off(path: list[Held]) -> bool:
+    return len(path) > 1 and abs(path[-1].root - path[-2].root) < _LEAST_RISE

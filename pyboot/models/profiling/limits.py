@@ -32,7 +32,7 @@ def checked_limits(surface: Surface, k: int, points: list[Held], cutoff: float) 
         return solved_limits(surface, k, cutoff)
     in_r = [(point.par[k], point.root_in_r) for point in points if not math.isnan(point.root_in_r)]
     values, roots = np.array(in_r).T
-    theirs = spline_crossings(values, roots, np.array([-cutoff, cutoff]))
+    theirs = spline_crossings(values, roots, np.array([-cutoff, cutoff]), surface.spline_must_rise)
     if _are_confirmed(surface, k, points, theirs, cutoff):
         return theirs
     ours = [solve(surface, k, side, cutoff) for side in (-1, 1)]

@@ -41,7 +41,7 @@ def profile(fitted: Any, /, *args: Any, **kwargs: Any) -> Profile:
     Returns
     -------
     Profile
-        For `plot`, `confint` and `tidy`. ``pr["a"]`` is the table for the parameter a: the signed
+        For `plot`, `confint` and `tidy`. ``pr["a"]`` or ``pr.a`` is the table for a: the signed
         root, "z" or for `nls` "tau", and the value of every parameter.
 
     Examples
@@ -81,6 +81,11 @@ class Profile(Result):
         """The values at which a parameter was held, and the signed roots there."""
         trace = self.traces[name]
         return trace[:, 1 + self.names.index(name)], trace[:, 0]
+
+    def __getattr__(self, name: str) -> pd.DataFrame:
+        if name not in vars(self).get("traces", ()):
+            raise AttributeError(f"This profile has no field or parameter {name!r}.")
+        return self[name]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.traces)

@@ -33,6 +33,7 @@ class Surface:
     """A deviance around its minimum. Its signed root has a t distribution on `df`."""
 
     root_name: ClassVar[str] = "z"
+    spline_must_rise = False  # for R to interpolate the limits by it
 
     def __init__(
         self,

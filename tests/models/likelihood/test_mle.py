@@ -152,7 +152,6 @@ def test_the_users_own_limit_is_kept_and_told():
         (lambda: pb.mle(lambda a, b=1: a * b), "'a' of minuslogl has no starting value"),
         (lambda: pb.mle(lambda a=1: a**2, {"b": 1}), "start must name only parameters"),
         (lambda: pb.mle(lambda a=1: a**2, fixed={"b": 1}), "fixed must name only parameters"),
-        (lambda: pb.mle(lambda a=1: a**2, lower=2), "start of a must lie between"),
         (lambda: pb.BIC(pb.mle(lambda a=1: a**2)), "nobs="),
         (lambda: pb.Boot(pb.mle(lambda a=1: a**2)), "needs a fit from a formula"),
     ],
@@ -217,3 +216,31 @@ def test_a_parametric_boot_refits_the_simulations():
     b = pb.Boot(fit, lambda fit: [np.exp(fit.coef["a"]), fit.errors[0]], R=10, method="parametric")
     means = pb.simulate(fit, 10, seed=1).mean()
     np.testing.assert_allclose(b.t, np.column_stack([means, (N * means) ** -0.5]), rtol=1e-3)
+
+
+@departs
+@pytest.mark.parametrize("unit", [1, 100])
+def test_separation_leaves_no_standard_errors(unit):
+    d = {"x": unit * np.arange(10.0), "y": [0] * 5 + [1] * 5}
+    with pytest.warns(pb.RDifferenceWarning, match="no standard error for a, b"):
+        fit = pb.mle2("y ~ dbinom(1, plogis(a + b * x))", {"a": 0, "b": 0}, data=d)
+    assert np.isnan(fit.errors).all()
+
+
+@departs
+def test_a_large_vague_estimate_keeps_its_standard_error():
+    y = 1e3 * (D["y"] - D["y"].mean()) + 10
+    fit = pb.mle2("y ~ dnorm(mu, 2000)", {"mu": 10}, data={"y": y})
+    np.testing.assert_allclose(fit.errors, 2000 / np.sqrt(N), rtol=1e-3)
+
+
+def test_the_delta_method_takes_a_fixed_parameter_as_a_constant():
+    fit = pb.mle2("k ~ dpois(exp(a + b * x))", {"a": 0}, fixed={"b": 0.3}, data=D)
+    row = pb.deltaMethod(fit, "a / b").iloc[0]
+    np.testing.assert_allclose(row.iloc[:2], np.array([fit.coef[0], fit.errors[0]]) / 0.3)
+
+
+@pytest.mark.parametrize("name", ["a.(Intercept)", "`a.(Intercept)`", "a.Intercept"])
+def test_the_delta_method_finds_the_intercept_of_a_parameter(name):
+    fit = pb.mle2("k ~ dpois(exp(a))", {"a": 0}, parameters=["a ~ x"], data=D)
+    assert pb.deltaMethod(fit, f"2 * {name}")["SE"].iloc[0] == pytest.approx(2 * fit.errors[0])
