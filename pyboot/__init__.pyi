@@ -157,6 +157,7 @@ from .models.linear import sigma as sigma
 from .models.linear import simulate as simulate
 from .models.linear import update as update
 from .models.nonlinear import SSasymp as SSasymp
+from .models.nonlinear import SSasympOrig as SSasympOrig
 from .models.nonlinear import SSlogis as SSlogis
 from .models.nonlinear import SSmicmen as SSmicmen
 from .models.nonlinear import getInitial as getInitial

@@ -155,6 +155,7 @@ def valid_calls():
         "nls_control": ([], {}),
         "getInitial": (["rate ~ SSmicmen(conc, Vm, K)", pb.data("Puromycin")], {}),
         "SSasymp SSlogis": ([X, 1, 2, 3], {}),
+        "SSasympOrig": ([X, 1, 2], {}),
         "SSmicmen": ([X, 1, 2], {}),
         "profile": ([pb.mle(parabola, {"a": 1})], {"which": "a", "alpha": 0.1, "std_err": 1}),
         "freq_array": ([[[0, 1], [1, 1]]], {}),

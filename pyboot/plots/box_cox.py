@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from pyboot.core.checks import as_flag, as_number
-from pyboot.core.coerce import as_vector
+from pyboot.core.coerce import as_vector, is_instance
 from pyboot.core.errors import bad_type, bad_value
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.interpolation import spline_through
@@ -68,6 +68,8 @@ def boxcox(
     >>> round(float(curve.x[curve.y.argmax()]), 1)
     0.4
     """
+    if is_instance(lambda_, "pandas", "DataFrame"):
+        raise bad_type("lambda_", "be the powers", lambda_, "Give the table by name, as data=.")
     powers = -2 + 0.1 * np.arange(41) if lambda_ is None else as_vector("lambda_", lambda_).copy()
     if len(powers) == 0 or not np.isfinite(powers).all():
         raise bad_value("lambda_", "hold one or more finite powers", lambda_)

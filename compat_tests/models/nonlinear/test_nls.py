@@ -37,6 +37,7 @@ EXAMPLES = {
     ),
     "SSmicmen with a start": ("rate ~ SSmicmen(conc, Vm, K)", "treated", START, {}, ""),
     "SSasymp": ("height ~ SSasymp(age, Asym, resp0, lrc)", "pine", None, {}, ""),
+    "SSasympOrig": ("rate ~ SSasympOrig(conc, A, lrc)", "treated", None, {}, ""),
     "logistic": (LOGISTIC, "dnase", {"Asym": 3, "xmid": 0, "scal": 1}, {}, ""),
     "port": (
         LOGISTIC,
@@ -134,7 +135,7 @@ def test_example(r, name):
 
 
 @pytest.mark.parametrize(
-    "name", ["SSlogis", "SSmicmen", "SSasymp", "logistic", "weights", "by factor"]
+    "name", ["SSlogis", "SSmicmen", "SSasymp", "SSasympOrig", "logistic", "weights", "by factor"]
 )
 def test_profile_limits(r, name):
     fit, code = example(name)
@@ -174,6 +175,13 @@ def test_print_outs(r):
       tidy = as.data.frame(broom::tidy(f)), glance = as.data.frame(broom::glance(f))
     )"""
     r.assert_matches(ours, code + theirs, rtol=1e-5, atol=1e-7)  # the noise in finTol
+
+
+def test_a_formula_of_one_side_and_its_steps_print_as_in_r(r, capsys):
+    treated, formula = table("treated"), "~ rate - Vm * conc / (K + conc)"
+    fit = pb.nls(formula, treated, {"Vm": 20, "K": 0.05}, {"tol": 1e-2, "printEval": True})
+    call = f"nls({formula}, treated, list(Vm = 20, K = 0.05), list(tol = 1e-2, printEval = TRUE))"
+    r.assert_prints(capsys.readouterr().out + str(fit), DATA + call)
 
 
 def test_an_early_stop_is_rs(r):

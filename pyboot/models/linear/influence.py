@@ -44,7 +44,7 @@ def sigma(object: Any, /) -> Any:
 
     Parameters
     ----------
-    object : a fit from `lm`, `aov` or `glm`
+    object : a fit from `lm`, `aov`, `glm` or `nls`
         For `glm`, it is the root of the dispersion.
 
     Examples

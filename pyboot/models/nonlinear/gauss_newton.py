@@ -62,7 +62,7 @@ class GaussNewton:
     def run(self, par: FloatArray) -> NlsStop:
         control, y = self.control, self.problem.y
         values, factor, iteration = self.values(par), 1.0, 0
-        rss = _sum_of_squares(y - values)
+        rss, trials = _sum_of_squares(y - values), 0
         while True:
             tangent = self.linearise(par, values)
             offset = self.offset(tangent)
@@ -72,7 +72,7 @@ class GaussNewton:
             message = self._verdict(tangent, offset, iteration)
             if message is not None:
                 return NlsStop(par, values, tangent, iteration, offset, message)
-            step = self.step(tangent)
+            step, earlier_trials = self.step(tangent), trials
             while message is None:
                 trial = par + factor * step
                 if self._is_bounded and self._is_outside(trial):
@@ -81,7 +81,11 @@ class GaussNewton:
                 trial_values = self.values(trial)
                 trial_rss = _sum_of_squares(y - trial_values)
                 if control.printEval:
-                    print(f"  It. {iteration + 1:3d}, fac= {factor:11.6g}: new dev = {trial_rss:g}")
+                    trials += 1
+                    print(
+                        f"  It. {iteration + 1:3d}, fac= {factor:11.6g}, eval (no.,total): "
+                        f"({trials - earlier_trials:2d},{trials:3d}): new dev = {trial_rss:g}"
+                    )
                 if trial_rss <= rss:
                     break
                 factor /= 2

@@ -19,6 +19,7 @@ from pyboot.models.nonlinear.control import as_control
 from pyboot.models.nonlinear.curve import Curve, self_start_in
 from pyboot.models.nonlinear.fitting import NlsSettings, solve, solve_separable
 from pyboot.models.nonlinear.result import NonlinearFit, fit_at
+from pyboot.models.nonlinear.self_starting import SELF_STARTS
 from pyboot.models.parametric.layout import ParameterLayout, read_named_start, require_within
 from pyboot.models.parametric.variables import find_variables, kept
 
@@ -53,8 +54,8 @@ def nls(
         right side is the residual. ``Vm[state]`` picks from a vector parameter by a factor.
     data : DataFrame or dict, optional
     start : dict, optional
-        The parameters, each with a starting number or vector. `SSlogis`, `SSmicmen` and `SSasymp`
-        need none.
+        The parameters, each with a starting number or vector. `SSlogis`, `SSmicmen`, `SSasymp`
+        and `SSasympOrig` need none.
     control : dict, optional
         See `nls_control`. With fewer iterations, a looser `tol` or `warnOnly`, the fit ends
         wherever R's does.
@@ -119,7 +120,7 @@ def getInitial(object: str, data: Any, *, env: Mapping[str, Any] | None = None) 
     Parameters
     ----------
     object : str
-        A formula whose right side is `SSlogis`, `SSmicmen` or `SSasymp`.
+        A formula whose right side is `SSlogis`, `SSmicmen`, `SSasymp` or `SSasympOrig`.
     data : DataFrame or dict
     env : dict, optional
         More variables and functions.
@@ -132,7 +133,7 @@ def getInitial(object: str, data: Any, *, env: Mapping[str, Any] | None = None) 
     212.6837   0.0641
     """
     if self_start_in(parse_formula(as_formula(object)).right) is None:
-        raise bad_value("object", "have SSlogis, SSmicmen or SSasymp as its right side", object)
+        raise bad_value("object", f"have one of {', '.join(SELF_STARTS)} as its right side", object)
     with np.errstate(all="ignore"):
         curve, start = _curve_and_start(object, data, None, env, {})
     return NamedArray(start, curve.layout.names)

@@ -16,6 +16,7 @@ from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pf
 from pyboot.models.generics import anova, deviance, df_residual, fitted, predict, residuals, update
+from pyboot.models.linear.influence import sigma
 from pyboot.models.nonlinear.interface import nls
 from pyboot.models.nonlinear.result import NonlinearFit, NonlinearSummary
 from pyboot.models.parametric.variables import changed, updated_formula
@@ -27,6 +28,7 @@ coef.register(NonlinearSummary, lambda object: object.coefficients)
 nobs.register(NonlinearFit, lambda object: object.n)
 deviance.register(NonlinearFit, lambda object: object.rss)
 df_residual.register(NonlinearFit, lambda object: object.df_residual)
+sigma.register(NonlinearFit, lambda object: object.sigma)
 fitted.register(NonlinearFit, lambda object: object.frame.pad(object.fitted_values))
 vcov.register(NonlinearSummary, lambda object: vcov(object.fit))
 tidy.register(NonlinearSummary, lambda x: tidy(x.fit))

@@ -49,7 +49,8 @@ class NonlinearFit(Result):
     @property
     def formula(self) -> str:
         """The formula, as R prints it."""
-        return parse_formula(self.curve.formula).text
+        tree = parse_formula(self.curve.formula)
+        return f"0 ~ {tree.right.text}" if tree.left is None else tree.text
 
     @property
     def frame(self) -> ModelFrame:

@@ -78,6 +78,25 @@ def SSasymp(input: Any, Asym: Any, R0: Any, lrc: Any) -> Any:
     return _on_numbers(Asymptotic.value, input=input, Asym=Asym, R0=R0, lrc=lrc)
 
 
+def SSasympOrig(input: Any, Asym: Any, lrc: Any) -> Any:
+    """The curve of `SSasymp` through the origin. R: ``stats::SSasympOrig``.
+
+    As the right side of a formula in `nls`, it needs no `start`.
+
+    Parameters
+    ----------
+    input : array_like
+    Asym, lrc : float
+        The asymptote, and the logarithm of the rate.
+
+    Examples
+    --------
+    >>> pb.SSasympOrig([0, 1], 10, 0).round(3)
+    array([0.   , 6.321])
+    """
+    return _on_numbers(ThroughOrigin.value, input=input, Asym=Asym, lrc=lrc)
+
+
 @np.errstate(all="ignore")
 def _on_numbers(curve: Callable[..., Any], **arguments: Any) -> Any:
     numbers = {name: as_floats(name, value) for name, value in arguments.items()}
@@ -208,13 +227,43 @@ class Asymptotic(SelfStart):
         return np.column_stack([1 - left, left])
 
     def guess(self, x: FloatArray, y: FloatArray) -> list[float]:
-        """The asymptote is put a little beyond the extreme that the last response is nearer to."""
-        is_rising = y.max() - y[-1] < y[-1] - y.min()
-        asymptote = y.max() + np.ptp(y) / 8 if is_rising else y.min() - np.ptp(y) / 8
-        return [np.log(-_line(x, np.log(abs(y - asymptote)))[1])]
+        return [np.log(-_line(x, np.log(abs(y - _asymptote(y))))[1])]
 
     def candidates(self, x: FloatArray) -> list[list[float]]:
-        return [[lrc] for lrc in np.log(np.geomspace(0.01, 100, 25) / np.ptp(x))]
+        return _log_rates(x)
 
 
-SELF_STARTS = {model.name: model for model in (Logistic(), MichaelisMenten(), Asymptotic())}
+class ThroughOrigin(SelfStart):
+    name = "SSasympOrig"
+
+    @staticmethod
+    def value(input: Any, Asym: Any, lrc: Any) -> Any:
+        return Asym * (1 - np.exp(-np.exp(lrc) * input))
+
+    @staticmethod
+    def slopes(input: Any, Asym: Any, lrc: Any) -> list[Any]:
+        by_asymptote, _, by_rate = Asymptotic.slopes(input, Asym, 0, lrc)
+        return [by_asymptote, by_rate]
+
+    def guess(self, x: FloatArray, y: FloatArray) -> list[float]:
+        """Each point away from the origin implies a rate."""
+        rates = np.log(1 - y / _asymptote(y)) / x
+        return [np.log(abs(rates[x != 0].mean()))]
+
+    def candidates(self, x: FloatArray) -> list[list[float]]:
+        return _log_rates(x)
+
+
+def _asymptote(y: FloatArray) -> float:
+    """A little beyond the extreme that the last response is nearer to."""
+    is_rising = y.max() - y[-1] < y[-1] - y.min()
+    return float(y.max() + np.ptp(y) / 8 if is_rising else y.min() - np.ptp(y) / 8)
+
+
+def _log_rates(x: FloatArray) -> list[list[float]]:
+    return [[lrc] for lrc in np.log(np.geomspace(0.01, 100, 25) / np.ptp(x))]
+
+
+SELF_STARTS = {
+    model.name: model for model in (Logistic(), MichaelisMenten(), Asymptotic(), ThroughOrigin())
+}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -17,8 +18,10 @@ from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.operators import recycled
 from pyboot.formula.parser import parse_formula
 from pyboot.formula.scope import Found, Scope, Table
-from pyboot.formula.syntax import Apply, Formula, Node, quote_name
+from pyboot.formula.syntax import Apply, Name, Node, quote_name
 from pyboot.formula.variables import Variable, as_variable
+
+_QUOTED_OR_DOT = re.compile(r"""(`[^`]*`|"[^"]*"|'[^']*')|(?<![\w.])\.(?![\w.])""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,11 @@ class Variables:
         return self.others.in_caller | self.others.in_env
 
     def take(self, rows: IntArray) -> Variables:
+        for name in (name for name, value in self.constants.items() if _length(value) > 1):
+            raise PybootValueError(
+                f"{name} does not have one value for each row, so it cannot be resampled with "
+                "them. If it is a constant, write it into the function that takes it."
+            )
         return replace(self, frame=self.frame.take(rows, keep_levels=True))
 
     def env_for_update(self) -> dict[str, Any]:
@@ -89,7 +97,9 @@ def find_variables(
     values = {name: _value(scope, name, parameters) for name in used if name not in parameters}
     lengths = {name: _length(value) for name, value in values.items()}
     longest = max(lengths.values(), default=1) if scope.table.length is None else scope.table.length
-    by_row = [name for name, n in lengths.items() if n > 1 or n == longest]
+    # A vector that only the user's functions see may have a length of its own.
+    exposed = {name for node in nodes for name in _outside_own_calls(node, scope)}
+    by_row = [name for name, n in lengths.items() if n == longest or (n > 1 and name in exposed)]
     if not by_row:
         raise PybootValueError("The formula must use a variable with a value for each row.")
     found = scope.found
@@ -122,6 +132,16 @@ def _value(scope: Scope, name: str, parameters: Collection[str]) -> Any:
     )
 
 
+def _outside_own_calls(node: Node, scope: Scope) -> Iterator[str]:
+    """The names, except where they are whole arguments of a function of the user's."""
+    is_own = isinstance(node, Apply) and scope.function(node.function) is not None
+    if isinstance(node, Name):
+        yield node.name
+    for child in node.children:
+        if not (is_own and isinstance(child, Name)):
+            yield from _outside_own_calls(child, scope)
+
+
 def _functions(node: Node) -> Iterator[str]:
     if isinstance(node, Apply):
         yield node.function
@@ -130,12 +150,19 @@ def _functions(node: Node) -> Iterator[str]:
 
 
 def updated_formula(old: str, change: str | None) -> str:
-    """A side that is missing or a lone dot stays. Nothing is expanded: these are not terms."""
+    """A dot is the old side, and a missing side stays. Nothing is expanded: these are not terms."""
     if change is None:
         return old
     before, after = parse_formula(old), parse_formula(change)
-    left = before.left if after.left is None or after.left.text == "." else after.left
-    return Formula(left, before.right if after.right.text == "." else after.right).text
+    left = _with_old_side(after.left, before.left)
+    return parse_formula(f"{left} ~ {_with_old_side(after.right, before.right)}").text
+
+
+def _with_old_side(new: Node | None, old: Node | None) -> str:
+    kept = "" if old is None else old.text
+    if new is None or new.text == ".":
+        return kept
+    return _QUOTED_OR_DOT.sub(lambda found: found[1] or f"({kept})", new.text)
 
 
 def kept(arguments: dict[str, Any]) -> dict[str, Any]:

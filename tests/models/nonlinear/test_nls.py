@@ -169,3 +169,26 @@ def test_residuals_with_a_material_mean_are_centred():
     with pytest.warns(pb.RDifferenceWarning, match="centred"):
         b = pb.Boot(fit, R=200, method="residual")
     assert abs(b.t.mean() - b.t0[0]) < 0.25 * fit.errors[0]
+
+
+def test_a_dot_in_an_update_is_the_old_side():
+    d, start = sample(), START | {"c": 0.0}
+    fit = pb.update(pb.nls(MICHAELIS, d, START), "2 * . ~ 2.0 * . + c", start=start)
+    direct = pb.nls("2 * y ~ 2 * V * x / (K + x) + c", d, start)
+    np.testing.assert_allclose(pb.coef(fit), pb.coef(direct), rtol=1e-5)
+    assert pb.sigma(fit) == pytest.approx(np.sqrt(pb.deviance(direct) / 27))
+
+
+@pytest.mark.filterwarnings("ignore:5 of 5 replicates")
+def test_a_users_function_may_take_vectors_of_other_lengths():
+    def curve(first, rest, V, K):
+        return pb.SSmicmen(np.append(first, rest), V, K)
+
+    d = sample()
+    parts = {"y": d["y"], "first": d["x"][0], "rest": d["x"].to_numpy()[1:]}
+    fit = pb.nls("y ~ curve(first, rest, V, K)", parts, START, env={"curve": curve})
+    np.testing.assert_allclose(pb.coef(fit), pb.coef(pb.nls(MICHAELIS, d, START)), rtol=1e-6)
+    with pytest.warns(pb.PybootWarning, match="rest does not have one value for each row"):
+        pb.Boot(fit, R=5)
+    with pytest.raises(pb.PybootError, match="same number of rows"):
+        pb.nls("y ~ V * rest / (K + rest)", parts, START)
