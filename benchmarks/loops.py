@@ -25,6 +25,7 @@ ratio <- function(d, i) mean(d$x[i]) / mean(d$u[i])
 auto, cars, city, grunfeld, law, mtcars, plants = map(
     pb.data, ["Auto", "cars", "city", "Grunfeld", "law", "mtcars", "PlantGrowth"]
 )
+aml = pb.data("aml").to_numpy(float)
 weight = mtcars["wt"].to_numpy()
 X = np.column_stack([np.ones(32), weight])
 speed, dist = cars["speed"].to_numpy(float), cars["dist"].to_numpy(float)
@@ -52,6 +53,11 @@ def resampled(d):
 
 def ratio(d, i):
     return pb.mean(d["x"][i]) / pb.mean(d["u"][i])
+
+
+def normal_mle():
+    x = pb.rnorm(60, 5, 2)
+    return pb.mle(lambda mu=4.5, sigma=2.5: normal_loss((mu, sigma), x)).min
 
 
 def held_out_error():
@@ -104,6 +110,16 @@ LIKELIHOOD = [
     loop('`fitdistr(x, "gamma")`, n = 60', 60,
          "fitdistr(rgamma(60, 3, 2), 'gamma')$loglik",
          lambda: pb.fitdistr(pb.rgamma(60, 3, 2), "gamma").loglik, 2),
+    loop("`mle` of a normal sample, n = 60", 50,
+         "{ x <- rnorm(60, 5, 2);"
+         " stats4::mle(function(mu = 4.5, sigma = 2.5) normal_loss(c(mu, sigma), x))@min }",
+         normal_mle),
+    loop("`nls` of a saturation curve", 60,
+         "{ d <- list(x = cars$speed, y = 200 * cars$speed / (10 + cars$speed) + rnorm(50));"
+         " deviance(nls(y ~ a * x / (b + x), d, list(a = 150, b = 8))) }",
+         lambda: pb.deviance(pb.nls("y ~ a * x / (b + x)",
+                                    {"x": speed, "y": 200 * speed / (10 + speed) + pb.rnorm(50)},
+                                    {"a": 150, "b": 8}))),
     loop("`hessian` of a normal likelihood", 150,
          "numDeriv::hessian(function(p, y) normal_loss(p, y), c(5, 2), y = rnorm(60, 5, 2))[1, 1]",
          lambda: pb.hessian(lambda p, y: normal_loss(p, y), [5, 2], y=pb.rnorm(60, 5, 2))[0, 0],
@@ -203,6 +219,9 @@ RESAMPLING = [
     loop("`tsboot` of a mean, in blocks", 5,
          "tsboot(cars$dist, mean, 499, l = 5, sim = 'fixed')$t[499]",
          lambda: pb.tsboot(dist, pb.mean, 499, l=5, sim="fixed").t[-1, 0]),
+    loop("`censboot` of a rate", 10,
+         "censboot(as.matrix(aml), function(d) sum(d[, 2]) / sum(d[, 1]), 999)$t[999]",
+         lambda: pb.censboot(aml, lambda d: pb.sum(d[:, 1]) / pb.sum(d[:, 0]), 999).t[-1, 0]),
     loop("`jackknife` of a variance, n = 50", 100,
          "bootstrap::jackknife(rnorm(50), var)$jack.se",
          lambda: pb.jackknife(pb.rnorm(50), pb.var).jack_se),

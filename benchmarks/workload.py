@@ -13,7 +13,7 @@ import pyboot as pb
 from pyboot import bridge
 
 _FEWEST_ROUNDS = 3
-_SECONDS_FOR_A_ROW = 5  # after which a slow row stops at the fewest rounds
+_SECONDS_FOR_A_ROW = 3  # after which a slow row stops at the fewest rounds
 
 
 @dataclass(frozen=True)
