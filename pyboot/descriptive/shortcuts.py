@@ -87,8 +87,8 @@ def round(x: Any, digits: int = 0) -> Any:
     array([0.1, 0.2, 0.3, 0.4, 0.7])
     """
     places = as_count("digits", digits, -400, 400)
-    if type(x) is float:
-        return round_decimals(x, places)
+    if isinstance(x, float):
+        return _rounded_number(float(x), places)
     if is_instance(x, "pandas", "DataFrame"):
         table = x.copy()
         for k, dtype in enumerate(x.dtypes):
@@ -106,6 +106,16 @@ def round(x: Any, digits: int = 0) -> Any:
     rounded = _rounded(as_floats("x", x), places)
     has_names = isinstance(x, Mapping | np.ndarray) and np.ndim(rounded) == 1
     return named_if_any(rounded, names_of(x)) if has_names else rounded
+
+
+def _rounded_number(x: float, places: int) -> float:
+    """`_rounded` for one number, without NumPy."""
+    if 0 <= places <= 15 and abs(x) < 1e12:
+        scaled = x * 10.0**places
+        whole = math.floor(scaled + 0.5)
+        if abs(scaled - whole) + abs(whole) * 1e-12 < 0.4999:
+            return math.copysign(whole / 10.0**places, x)
+    return float(round_decimals(x, places))
 
 
 def _rounded(values: FloatArray, places: int) -> Any:
