@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pyboot.bridge.scripts.likeness import plain_name
+from pyboot.bridge.scripts.precision import stated_precision
 from pyboot.bridge.scripts.trace import Step
 
 _MOST_FIGURES = 2000  # of one statement
@@ -51,10 +52,17 @@ class Figure:
     caption: str = ""  # the word just before it
     is_percent: bool = False
     is_label: bool = False  # of a row or a section, or a bound: the other side may well lack it
+    has_stated_slack: bool = False  # the code says how it was rounded
 
     @property
     def is_whole(self) -> bool:
         return self.text.lstrip("-").isdigit()
+
+    def set_slack(self, stated: float) -> None:
+        """Trailing zeros are often dropped, so 2 or 2.0 may stand for 2.000."""
+        if not self.text.isalpha():  # as NA and TRUE are
+            self.slack = min(self.slack or 0.5, stated)
+        self.has_stated_slack = stated < 0.5
 
 
 def printed_lines(step: Step) -> list[PrintedLine]:
@@ -63,30 +71,20 @@ def printed_lines(step: Step) -> list[PrintedLine]:
     wording = re.sub(r"\{.*?\}|%[-+\d.]*[dfgse]", " ", quoted)
     literals = {found["number"] for found in _FIGURE.finditer(wording)} - {None}
     texts = _NOT_RESULTS.sub("", step.printed).splitlines()
-    lines, count, is_in_full = [], 0, bool(texts) and _prints_in_full(step)
+    lines, count, precision = [], 0, stated_precision(step) if texts else None
     for text in texts:
         words = re.findall(r"[^\W\d_]+", _FIGURE.sub(" ", text).lower())
         line = PrintedLine(
             step, " ".join(text.split()), frozenset(words) - {"np", "float", "array"}
         )
         line.figures = list(_figures(line, text, literals, in_table=len(texts) > 1))
-        for figure in line.figures if is_in_full else ():  # 0.056 then stands for 0.05600000
-            figure.slack = min(figure.slack, 5e-7 * abs(figure.value))
+        if precision:
+            for figure in line.figures:
+                figure.set_slack(precision.slack(figure.value))
         if line.figures and count < _MOST_FIGURES:
             lines.append(line)
             count += len(line.figures)
     return lines
-
-
-def _prints_in_full(step: Step) -> bool:
-    """Whether it prints plain numbers, to seven digits or more but for their trailing zeros."""
-    if step.is_rounded or re.search(r"options\(|use_digits|set_option", step.script.code):
-        return False
-    is_one_line = step.printed.count("\n") == 1
-    if step.script.language == "Python":
-        return is_one_line and "print(" in step.code and "[" not in step.printed
-    is_cat = "cat(" in step.code and not re.search(r"print|summary|str\(", step.code)
-    return is_cat or bool(re.fullmatch(r"\[1\] \S+\n", step.printed))
 
 
 def _figures(line: PrintedLine, text: str, literals: set[str], in_table: bool) -> Iterator[Figure]:

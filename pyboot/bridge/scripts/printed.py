@@ -259,7 +259,8 @@ class PrintedMatch:
         if gap <= 1.01 * unit and not their.is_whole and self.is_held(their) and self.is_held(our):
             return False  # a half, rounded for display in two ways
         is_rounded = re.search(r"round|signif|\.0f", their.line.step.code + our.line.step.code)
-        return not (is_rounded and gap <= 0.5 and their.is_whole != our.is_whole)
+        may_be_rounded = is_rounded and not (their if their.is_whole else our).has_stated_slack
+        return not (may_be_rounded and gap <= 0.5 and their.is_whole != our.is_whole)
 
 
 def _figures(lines: list[PrintedLine]) -> list[Figure]:
