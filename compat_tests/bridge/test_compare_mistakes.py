@@ -9,6 +9,7 @@ import pyboot as pb
 PORTS = Path(__file__).parent / "ports"
 PAIRS = {
     "basics": ("basics.R", "basics.py"),
+    "power": ("power.R", "power.py"),
     "ratio": ("ratio.R", "ratio.py"),
     "renamed": ("renamed.R", "renamed.py"),
     "report": ("report.Rmd", "report.qmd"),
@@ -98,6 +99,8 @@ MISTAKES = {
     "beside a warning": ("warned", "pb.mad(x)", "pb.IQR(x)", "", ""),
     "in turns without a warning": ("warned", "x[0]", "x[1]", "", ""),
     "draw beside a warning": ("warned", "pb.mad(x)", "pb.mad(x); pb.runif()", "", "no such draw"),
+    "short grid": ("power", "np.linspace(0, 1, 5)", "np.arange(0, 1, 0.25)", "", "their end"),
+    "short inner loop": ("power", "replicate(20", "replicate(19", "t = np", ""),
     "unknown cause": ("basics", "pb.median(y[i]", "pb.mean(y[i]", "", ""),
 }
 QUICK = {"basics", "report", "warned", "dropped in a loop", "np.std", "by row"}
@@ -134,3 +137,12 @@ def test_a_mistake_is_reported_first(mistake, tmp_path):
     assert result.differences[0].python_place == f"{port}:{line}", result
     assert cause in result.differences[0].cause, result
     assert bool(cause) == bool(result.differences[0].cause), result
+
+
+@pytest.mark.slow
+@pytest.mark.requires_r
+def test_a_counter_that_stays_at_zero_is_reported_at_its_loop(tmp_path):
+    port = tmp_path / "power.py"
+    port.write_text((PORTS / "power.py").read_text().replace("pb.mean(pb.s", "np.mean(pb.s"))
+    result = pb.bridge.compare(PORTS / "power.R", port, replay=True, progress=False)
+    assert result.differences[0].r_place.endswith("power.R:13"), result

@@ -181,7 +181,11 @@ class StreamMatch:
 
     def _parting(self, theirs: list[Move], ours: list[Move], previous: int) -> Finding:
         their, our = theirs[0], ours[0]
-        slip = _slip(theirs, ours)
+        # Far into a loop the lines are no longer followed, so a slip would be a guess.
+        is_lost = any(not x.is_located and x is not x.step.moves[0] for x in (their, our))
+        slip = (
+            "" if is_lost and self.pairs[-1:] == [(their.step, our.step)] else _slip(theirs, ours)
+        )
         if their.kinds != our.kinds:
             return Finding(PARTING, _side(their), _side(our), _other_kinds(their, our))
         if slip != _EXTRA and (elsewhere := self._elsewhere(previous, our.step)):

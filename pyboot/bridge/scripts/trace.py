@@ -146,6 +146,10 @@ class Step:
     def own_code(self) -> str:
         return "\n".join(x for line, x in self.lines.items() if self.first <= line <= self.last)
 
+    @property
+    def is_loop(self) -> bool:
+        return bool(_LOOP.match(self.code))
+
     @functools.cached_property
     def is_rounded(self) -> bool:
         """Whether it rounds or formats numbers, or uses results, other than data, that were."""
@@ -208,7 +212,7 @@ def build_trace(script: Script, record: Record) -> Trace:
                 variable.readers.append(step)
         for entry in fields.get("variables", []):
             variable = _variable(step, entry)
-            if variable.name in reads and _LOOP.match(step.code):
+            if variable.name in reads and step.is_loop:
                 variable.readers.append(step)
             if current.get(variable.name) in step.inputs:
                 current[variable.name].next_version = variable

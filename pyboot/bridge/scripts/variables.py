@@ -232,6 +232,12 @@ def side_of(part: Part, where: np.ndarray) -> Side:
         if part.sums is not None and not len(where) and not part.is_text:
             shows += f", with sum {part.sums[1]:.12g}"
     name = re.escape(part.variable.name)
-    line = step.line_with(rf"(?<![\w.]){name}(\[.*\]|\$\w+)?\s*(<-|[-+*/]?=(?!=)|\.append)")
+    assignment = rf"(?<![\w.]){name}(\[.*\]|\$\w+)?\s*(<-|[-+*/]?=(?!=)|\.append)"
+    if is_r and not part.variable.next_version:  # a counter that its loop has left as it was
+        loops = (
+            x for x in part.variable.readers if x.is_loop and re.search(assignment, x.own_code)
+        )
+        step = next(loops, step)
+    line = step.line_with(assignment)
     line = line if step.first <= line <= step.last else step.first
     return Side(step, line, shows, part.values, part, start)

@@ -169,17 +169,22 @@ class Verdict:
     def _is_conflict(self, finding: Finding, r: Part, port: Part, is_plain: bool) -> bool:
         if is_plain and self.uses.show_another_selection(r, port):
             return True
+        if is_plain and r.size == port.size + 1 and "their end" in self._cause(finding):
+            return True  # all that is made from a range without its end agrees, as far as it goes
         is_plain = is_plain and not self.variables.may_be_a_matter_of_form(r, port)
         if self.uses.vindicate(port):
             # Printed numbers agree in any order, so they cannot vouch for an order.
             if r.is_telling and not r.is_whole and are_reordered(r, port):
-                return "np.unique" in explain(finding, self.variables).cause
+                return "np.unique" in self._cause(finding)
             # A known mistake stays one though an optimiser forgets it, or a ratio cancels it.
-            return is_plain and bool(explain(finding, self.variables).cause)
+            return is_plain and bool(self._cause(finding))
         if is_plain:
             return True
         is_found = {r, port} <= self.variables.found and len(r.extents) < 2
         return not is_found and self._shows_a_mistake(finding)
+
+    def _cause(self, finding: Finding) -> str:
+        return explain(finding, self.variables).cause
 
     def _shows_a_mistake(self, finding: Finding) -> bool:
         return explain(finding, self.variables).cause_line in finding.port.step.lines
