@@ -16,7 +16,7 @@ class BuildKernels(build_ext):
     """Translate and compile on all cores, and keep the generated C out of the source tree."""
 
     def build_extensions(self) -> None:
-        self.parallel = os.cpu_count()
+        self.parallel = min(os.cpu_count() or 1, 61)  # the most that a pool may have on Windows
         translated = cythonize(self.extensions, nthreads=self.parallel, build_dir=self.build_temp)
         c_sources = {extension.name: extension.sources for extension in translated}
         for extension in self.extensions:

@@ -35,6 +35,7 @@ def test_each_warning_keeps_its_text():
         bridge.eval("warning('aside'); stop('the cause')")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="there, os.kill would end pytest")
 @pytest.mark.parametrize("step", ["NULL", "Sys.sleep(0.1)", "f(0)", "try(f(20), silent = TRUE)"])
 def test_ctrl_c_stops_r(step):
     press = threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT))

@@ -65,7 +65,8 @@ def obstacle() -> str | None:
 
 def _failure_to_start() -> str | None:
     # An rpy2 that does not fit R can crash the process that loads it, so try it in another first.
-    trial = subprocess.run([sys.executable, "-c", _START_R], capture_output=True, text=True)
+    command = [sys.executable, "-c", _START_R]
+    trial = subprocess.run(command, capture_output=True, errors="replace")
     if trial.returncode != 0:
         return (trial.stderr.strip().splitlines() or [f"exit code {trial.returncode}"])[-1]
     try:  # here R can still clash with a system library that pandas has loaded

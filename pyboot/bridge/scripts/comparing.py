@@ -120,9 +120,9 @@ def _ask_r(script: Script, seed: int, timeout: float | None, progress: bool, rec
     rscript = find_rscript()
     if rscript is None:
         raise RUnavailableError(
-            "Rscript is neither on the PATH nor under R_HOME. Install R; or, where it is "
-            f"installed, run '{script.command_to_record()}' and copy "
-            f"{recording_path(script).name} beside the script."
+            "Rscript is neither on the PATH nor under R_HOME. Install R, or set R_HOME to its "
+            f"folder; or, where R is installed, run '{script.command_to_record()}' and "
+            f"copy {recording_path(script).name} beside the script."
         )
     run = run_r(rscript, script, seed, timeout, progress)
     trace = build_trace(script, run)

@@ -30,8 +30,9 @@ def write_recording(script: Script, seed: int, record: Record) -> None:
     steps = ",\n".join(json.dumps(step, separators=(",", ":")) for step in record["steps"])
     steps = _STRING_OR_NON_NUMBER.sub(lambda m: m[1] or f'"{m[2]}"', steps)  # JSON has no NaN
     draft = path.with_suffix(f".{os.getpid()}.part")
+    text = f'{json.dumps(header)[:-1]}, "steps": [\n{steps}\n]}}\n'
     try:
-        draft.write_text(f'{json.dumps(header)[:-1]}, "steps": [\n{steps}\n]}}\n', encoding="utf-8")
+        draft.write_text(text, encoding="utf-8", newline="\n")
         draft.replace(path)
     except OSError as error:
         raise PybootValueError(f"{path} cannot be written: {error.strerror}.") from None
