@@ -5,6 +5,7 @@ This file uses the standard library alone, since it runs before anything is inst
 
 import argparse
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -59,6 +60,15 @@ def install(*groups: str) -> None:
             (VENV / f"group-{group}").touch()
 
 
+def tests_for_this_platform() -> list[str]:
+    """pytest's arguments. Hundreds of cases ask for the last bit of glibc's exp and log."""
+    if platform.machine() == "x86_64" and platform.libc_ver()[0] == "glibc":
+        return []
+    print("Running the portable tests; the whole suite is for x86-64 Linux.", flush=True)
+    lines = (ROOT / ".ci/portable-tests.txt").read_text("utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
 def demo() -> None:
     """Run both courses, and save their pictures in figures/"""
     install()
@@ -67,9 +77,9 @@ def demo() -> None:
 
 
 def test() -> None:
-    """All tests, with R's answers replayed"""
+    """All tests, with R's answers replayed; off x86-64 Linux, the portable ones"""
     install("test")
-    run(*PYTEST, *ON_ALL_CORES, "--r-replay")
+    run(*PYTEST, *ON_ALL_CORES, "--r-replay", *tests_for_this_platform())
 
 
 def test_uncompiled() -> None:
