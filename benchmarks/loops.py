@@ -197,7 +197,7 @@ MODELS = [
 
 RESAMPLING = [
     loop("`cor` of a resampled frame", 1000,
-         "cor(resampled(law))[1, 2]", lambda: np.asarray(pb.cor(resampled(law)))[0, 1]),
+         "cor(resampled(law))[1, 2]", lambda: pb.cor(resampled(law)).iloc[0, 1]),
     loop("`median` of `sample`", 3000,
          "median(sample(cars$dist, replace = TRUE))",
          lambda: pb.median(pb.sample(dist, replace=True))),
