@@ -68,14 +68,15 @@ def _tidy(x: ErrorComponents, /) -> pd.DataFrame:
 
 
 def error_components(
-    x: FloatArray, y: FloatArray, intercept: bool, index: PanelIndex, effect: str, method: str
+    x: FloatArray, y: FloatArray, index: PanelIndex, effect: str, method: str
 ) -> tuple[ErrorComponents, FloatArray]:
     """Estimate the variances, a negative one as zero. Also returns each group's theta."""
     groups, balanced = index.groups(effect), index.is_balanced()
     if not 1 < len(groups) < len(y):
         raise _too_few("at least two groups, one of them with several rows")
     if method == "swar":
-        variances = _swamy_arora(x, y, groups, lacks_intercept=balanced and not intercept)
+        has_constant = (vanishes(x - x[0], x) & (x[0] != 0)).any()
+        variances = _swamy_arora(x, y, groups, lacks_intercept=balanced and not has_constant)
     elif method == "nerlove":
         variances = _nerlove(x, y, groups)
     else:

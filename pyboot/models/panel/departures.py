@@ -27,6 +27,7 @@ def warn_of_departures(
 
     `given` is the fit's frame with any rows of weight zero, which R counts.
     """
+    _warn_of_own_intercept(transform, estimate, given)
     if not (reasons := _reasons(transform, given.n - len(transform.index))):
         return
     coefficients, squares, df = _fit_as_in_r(transform, panel.sorted_frame(given), panel)
@@ -39,6 +40,19 @@ def warn_of_departures(
         warn(
             f"{' '.join(reasons)} R's coefficients are {listed(coefficients)}, on {df} residual "
             "degrees of freedom.",
+            RDifferenceWarning,
+        )
+
+
+def _warn_of_own_intercept(transform: Transform, estimate: Estimate, frame: ModelFrame) -> None:
+    if frame.terms.intercept or transform.model == "within":
+        return
+    design = design_matrix(frame)
+    x = transform(design.values)[:, estimate.columns]
+    for k in estimate.columns[vanishes(x - x[0], design.values[:, estimate.columns])]:
+        warn(
+            f"{design.names[k]} is constant in this {transform.model} model, and serves as its "
+            "intercept. R drops it, and fits through the origin.",
             RDifferenceWarning,
         )
 

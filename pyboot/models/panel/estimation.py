@@ -62,6 +62,8 @@ def estimate(
     varies = ~vanishes(x - x[0], design.values)
     if _INTERCEPT in design.names:
         varies[0] = transform.model != "within"
+    elif transform.model != "within":
+        varies[_own_intercept(x, varies, design.values)] = True
     if weights is not None:
         x, y = x * np.sqrt(weights)[:, None], y * np.sqrt(weights)
     candidates = np.flatnonzero(varies)
@@ -78,6 +80,14 @@ def estimate(
     aliased = {design.names[k]: k not in columns for k in candidates}
     residuals = y - x @ coefficients
     return Estimate(columns, coefficients, qr.unscaled_covariance(), x, y, residuals, aliased)
+
+
+def _own_intercept(x: FloatArray, varies: BoolArray, original: FloatArray) -> IntArray:
+    """The first constant column that is not zero, unless the others already add up to one."""
+    first = np.flatnonzero(~varies & ~vanishes(x, original))[:1]
+    if len(first) and varies.sum() not in decompose(np.hstack([x[:, varies], x[:, first]])).kept:
+        return first[:0]
+    return first
 
 
 def _absorbed_estimate(

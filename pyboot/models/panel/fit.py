@@ -79,7 +79,7 @@ class PanelFit(ModelFit):
         components, theta = None, None
         if args.model == "random":
             components, theta = error_components(
-                design.values, y, frame.terms.intercept, index, args.effect, args.random_method
+                design.values, y, index, args.effect, args.random_method
             )
         transform = Transform(index, args.model, args.effect, theta).weighted(frame.weights)
         if args.model == "fd" and len(transform.adjacent_rows[0]) == 0:

@@ -157,3 +157,20 @@ def test_two_way_effects_of_an_unbalanced_panel():
         close(pb.fixef(fit), pb.coef(full)[2:12])
     with pytest.warns(pb.RDifferenceWarning, match="R's do not add up"):
         close(pb.fixef(fit, "time", "dfirst"), pb.coef(full)[12:])
+
+
+@pytest.mark.parametrize("model", ["pooling", "random", "between", "fd"])
+def test_a_column_that_is_constant_in_the_model_serves_as_its_intercept(model):
+    d = FIRMS.assign(own=FIRMS["year"] if model == "fd" else 1.0)
+    with pytest.warns(pb.RDifferenceWarning, match="own is constant .* through the origin"):
+        fit = pb.plm("inv ~ 0 + own + value", d, model=model)
+    usual = pb.plm("inv ~ value", d, model=model)
+    close(pb.coef(fit), pb.coef(usual))
+    close(pb.vcov(fit), pb.vcov(usual))
+
+
+@pytest.mark.parametrize("others", ["value", "0 + factor(firm)"])
+def test_a_constant_that_adds_nothing_is_dropped(others):
+    with pytest.warns(pb.PybootWarning, match="drops own"):
+        fit = pb.plm(f"inv ~ own + {others}", FIRMS.assign(own=2.0), model="pooling")
+    close(pb.coef(fit), pb.coef(pb.lm(f"inv ~ {others}", FIRMS)))
