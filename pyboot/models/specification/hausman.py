@@ -119,7 +119,13 @@ def _of_formula(
 
 def _by_regression(within: PanelFit, random: PanelFit, vcov: Any) -> SpecificationTest:
     statistic, df = _added_regressors_test(random, random.estimate.x, within.estimate.x, vcov)
-    if np.ptp(random.estimate.x[:, 0]) > 0:
+    if between_only := [x for x in random.names if x not in [*within.names, "(Intercept)"]]:
+        warn(
+            f"The within regressors are tested. With {', '.join(between_only)}, which the within "
+            "model cannot estimate, R miscounts the columns and tests others.",
+            RDifferenceWarning,
+        )
+    elif np.ptp(random.estimate.x[:, 0]) > 0:
         with_constant = np.column_stack([np.ones(random.frame.n), random.estimate.x[:, 1:]])
         in_r, df_in_r = _added_regressors_test(random, with_constant, within.estimate.x, vcov)
         if df == df_in_r and abs(in_r**0.5 - statistic**0.5) <= STANDARD_ERROR_GAP * statistic**0.5:
@@ -127,8 +133,8 @@ def _by_regression(within: PanelFit, random: PanelFit, vcov: Any) -> Specificati
         else:
             warn(
                 "The regression has the random model's own columns. R puts a constant for the "
-                "first, which on an unbalanced panel makes its test change with the origin of the "
-                f"response, and gives chisq = {in_r:.5g}.",
+                "first, which is wrong without an intercept, and on an unbalanced panel makes its "
+                f"test change with the origin of the response. It gives chisq = {in_r:.5g}.",
                 RDifferenceWarning,
             )
     result = _result("Regression-based Hausman test", within, statistic, df)

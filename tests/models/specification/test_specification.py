@@ -112,3 +112,15 @@ def test_periods_as_text_are_taken_in_order_of_time():
 def test_refusals(call, message):
     with pytest.raises(pb.PybootError, match=message):
         call()
+
+
+@pytest.mark.filterwarnings("ignore:plm drops size")
+def test_hausmans_regression_with_a_regressor_that_never_changes():
+    d = pb.data("Grunfeld").eval("size = firm % 3")
+    random, within = pb.plm("inv ~ value + size", d, model="random"), pb.plm("inv ~ value", d)
+    x, y = pb.model_matrix(random).to_numpy(), pb.fitted(random) + pb.resid(random)
+    columns = {"y": y, "a": x[:, 1], "b": x[:, 2], "added": pb.model_matrix(within)["value"].values}
+    t = pb.coeftest(pb.lm("y ~ a + b + added", columns)).loc["added", "t value"]
+    for formula in ("inv ~ value + size", "inv ~ size + value"):
+        with pytest.warns(pb.RDifferenceWarning, match="With size, .* R miscounts"):
+            assert pb.phtest(formula, d, method="aux").statistic == pytest.approx(t**2)
