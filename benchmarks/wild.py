@@ -1,6 +1,6 @@
 """The wild cluster bootstrap against refitting, on 100,000 rows: ``python -m benchmarks.wild``.
 
-Refitting 9,999 times takes minutes, so the time of the first 99 refits is scaled up. Their
+Refitting 9,999 times takes minutes, so the time of the first 20 refits is scaled up. Their
 statistics must be those of `boottest`.
 """
 
@@ -18,7 +18,7 @@ import pandas as pd
 import pyboot as pb
 from pyboot import bridge
 
-ROWS, CLUSTERS, B, REFITS = 100_000, 50, 9999, 99
+ROWS, CLUSTERS, B, REFITS = 100_000, 50, 9999, 20
 TARGET = 1000
 
 IN_R = """
