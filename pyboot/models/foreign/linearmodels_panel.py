@@ -27,7 +27,7 @@ from pyboot.models.foreign.cases import (
     unfaithful,
 )
 from pyboot.models.generics import df_residual
-from pyboot.models.inference.coefficient_tests import default_df
+from pyboot.models.inference.conventions import default_df
 from pyboot.models.least_squares import least_squares
 from pyboot.models.panel.estimation import vanishes
 from pyboot.models.panel.index import PanelIndex

@@ -27,7 +27,8 @@ from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
 from pyboot.core.named_array import NamedArray
 from pyboot.models.foreign.statsmodels_cases import cases_of, parameter_names, unwrapped
 from pyboot.models.generics import df_residual
-from pyboot.models.inference.coefficient_tests import coeftest, default_df
+from pyboot.models.inference.coefficient_tests import coeftest
+from pyboot.models.inference.conventions import default_df
 from pyboot.models.intervals import exponentiated
 from pyboot.models.refittable import refittable
 from pyboot.models.tables import labelled

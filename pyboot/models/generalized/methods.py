@@ -15,7 +15,7 @@ from pyboot.core.likelihood import LogLik, logLik
 from pyboot.core.types import FloatArray
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generics import deviance, fitted, hatvalues, predict, residuals, rstandard
-from pyboot.models.inference.coefficient_tests import default_df
+from pyboot.models.inference.conventions import default_df
 from pyboot.models.inference.sandwich import robust_covariance, vcovHC
 from pyboot.models.linear.influence import padded
 

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
+from collections.abc import Callable
 from typing import Any
 
 from pyboot.core import generics
 from pyboot.core.checks import as_number
-from pyboot.core.errors import bad_value
+from pyboot.core.errors import PybootError, bad_value, unwarned
+from pyboot.core.likelihood import logLik
 from pyboot.models.inference.conventions import default_df, named_estimates
 from pyboot.models.inference.wald import covariance_for, either_spelling, wald_columns, wald_table
 from pyboot.models.intervals import chosen_positions
-
-__all__ = ["coefci", "coeftest", "default_df"]
 
 
 def coeftest(
@@ -35,7 +36,8 @@ def coeftest(
     Returns
     -------
     DataFrame
-        One that prints as in R, and works with `tidy` and `confint`.
+        One that prints as in R, and works with `tidy`, `confint`, `coef` and `df_residual`; and
+        with `nobs`, `logLik` and `AIC` if the fit does.
 
     Examples
     --------
@@ -74,7 +76,14 @@ def coeftest(
         f"\n{'z' if math.isinf(df) else 't'} test of coefficients:\n",
     )
     table.df = df
+    table.nobs, table.logLik = _if_known(generics.nobs, x), _if_known(logLik, x)
     return table
+
+
+def _if_known(figure: Callable[[Any], Any], fit: Any) -> Any:
+    with contextlib.suppress(PybootError), unwarned():
+        return figure(fit) if generics.has_method(figure, fit) else None
+    return None
 
 
 def coefci(

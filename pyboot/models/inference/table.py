@@ -8,17 +8,38 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
-from pyboot.core.generics import confint, tidy
+from pyboot.core.errors import PybootValueError
+from pyboot.core.generics import coef, confint, nobs, tidy
+from pyboot.core.likelihood import LogLik, logLik
+from pyboot.core.named_array import NamedArray
 from pyboot.core.printing.table import AnovaTable, CoefficientTable, tidy_table
+from pyboot.models.generics import df_residual
 from pyboot.models.intervals import wald_intervals, with_limits
 
 _BROOM_NAMES = {"Chisq": "statistic", "Pr(>Chisq)": "p.value", "#Df": "X.Df"}
 
 
 class CoefficientTests(CoefficientTable):
-    """A coefficient table that knows the degrees of freedom of its tests, `df`."""
+    """A coefficient table that knows the degrees of freedom of its tests, `df`.
 
-    _metadata: ClassVar[list[str]] = [*CoefficientTable._metadata, "df"]
+    `nobs` and `logLik` are those of the fit, if it has them.
+    """
+
+    _metadata: ClassVar[list[str]] = [*CoefficientTable._metadata, "df", "nobs", "logLik"]
+    nobs: int | None = None
+    logLik: LogLik | None = None
+
+
+def _of_the_fit(name: str, table: CoefficientTests, /) -> Any:
+    if (figure := getattr(table, name)) is None:
+        raise PybootValueError(f"The fit that this table is from has no {name}.")
+    return figure
+
+
+coef.register(CoefficientTests, lambda object: NamedArray(object["Estimate"], list(object.index)))
+df_residual.register(CoefficientTests, lambda object: object.df)
+nobs.register(CoefficientTests, lambda object: _of_the_fit("nobs", object))
+logLik.register(CoefficientTests, lambda object: _of_the_fit("logLik", object))
 
 
 @confint.register(CoefficientTests)

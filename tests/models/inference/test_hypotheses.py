@@ -127,3 +127,12 @@ def test_a_term_with_an_operator_can_be_dropped():
 def test_refusals(call, message):
     with pytest.raises(pb.PybootError, match=message):
         call()
+
+
+def test_a_table_of_tests_stands_in_for_its_fit():
+    tests = pickle.loads(pickle.dumps(pb.coeftest(FIT, df=np.inf)))
+    assert (pb.nobs(tests), pb.df_residual(tests), pb.BIC(tests)) == (32, np.inf, pb.BIC(FIT))
+    assert pb.coef(tests)["hp"] == pb.coef(FIT)["hp"]
+    assert pb.glance(tests)["AIC"].item() == pb.AIC(FIT)
+    with pytest.raises(ValueError, match="has no logLik"):
+        pb.logLik(pb.coeftest(pb.plm("inv ~ value", pb.data("Grunfeld"))))
