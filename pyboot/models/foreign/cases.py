@@ -11,7 +11,7 @@ import contextlib
 import copy
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -21,10 +21,22 @@ from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.models.least_squares import least_squares
 from pyboot.models.refittable import Refittable, Stack, standing_in
 
+if TYPE_CHECKING:
+    from pyboot.models.panel.index import PanelIndex
+
 Options = dict[str, Any]
 
 # Two searches for one maximum stop this close, as a share of a standard error or of a variance.
 _AGREEMENT = 1e-3
+
+
+class OrdinaryModel(NamedTuple):
+    """A least-squares model: the `columns` of its regressors, and then of its response."""
+
+    columns: FloatArray
+    weights: FloatArray
+    panel: PanelIndex | None = None
+    effect: str | None = None  # the fixed effects, as `plm` calls them
 
 
 class ForeignCases(Refittable):
@@ -39,6 +51,10 @@ class ForeignCases(Refittable):
     def covariance_options(self) -> Iterable[Options]:
         """The further options that may have given the fit its covariance."""
         raise NotImplementedError
+
+    def ordinary_model(self) -> OrdinaryModel | None:
+        """What `vcovCL` and `boottest` need; None unless the fit is by least squares."""
+        return None
 
     def refit(self, rows: IntArray) -> Any:
         return self.refit_stack(self.as_stack(rows))

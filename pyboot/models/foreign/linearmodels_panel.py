@@ -22,12 +22,13 @@ from pyboot.formula.variables import Factor
 from pyboot.models.foreign.cases import (
     ForeignCases,
     Options,
+    OrdinaryModel,
     library_at_work,
     still_meaningful,
     unfaithful,
 )
 from pyboot.models.generics import df_residual
-from pyboot.models.inference.conventions import default_df
+from pyboot.models.inference.conventions import default_df, response_of
 from pyboot.models.least_squares import least_squares
 from pyboot.models.panel.estimation import vanishes
 from pyboot.models.panel.index import PanelIndex
@@ -61,6 +62,7 @@ def _vcov(fit: Any, /) -> pd.DataFrame:
 nobs.register(PanelResults, lambda fit: int(fit.nobs))
 df_residual.register(PanelResults, lambda fit: int(fit.df_resid))
 default_df.register(PanelResults, lambda fit: float(fit.df_resid) if fit._debiased else math.inf)
+response_of.register(PanelResults, lambda fit: fit.model.dependent.values2d)
 
 
 @logLik.register(PanelResults)
@@ -199,13 +201,15 @@ class LinearmodelsCases(ForeignCases):
         """The weighted columns without the effects. A constant is that of the grand means."""
         table = columns = self.columns[stack.rows]
         if self._effect:
-            factors = (stack.told_apart(codes) for codes in (self.entities, self.periods))
-            index = PanelIndex(("entity", "time"), *map(_as_factor, factors))
-            table = Transform(index, "within", self._effect).weighted(weights)(columns)
+            table = Transform(self._panel(stack), "within", self._effect).weighted(weights)(columns)
             table[:, vanishes(table, columns)] = 0
             if self.fit.model.has_constant:
                 table += np.average(columns, axis=0, weights=weights)
         return np.asarray(table * np.sqrt(weights)[:, None])
+
+    def _panel(self, stack: Stack) -> PanelIndex:
+        factors = (stack.told_apart(codes) for codes in (self.entities, self.periods))
+        return PanelIndex(("entity", "time"), *map(_as_factor, factors))
 
     @property
     def _effect(self) -> str | None:
@@ -221,6 +225,12 @@ class LinearmodelsCases(ForeignCases):
         x, y = table[:, :-1], table[:, -1]
         is_weighted = np.ptp(self.root_weights) > 0
         return Regression(x, y, None if is_weighted else y - x @ np.asarray(coef(self.fit)))
+
+    def ordinary_model(self) -> OrdinaryModel | None:
+        if not self.has_quick_coefficients:
+            return None
+        panel = self._panel(self.as_stack())
+        return OrdinaryModel(self.columns, self.root_weights**2, panel, self._effect)
 
     def keeps_regression(self, codes: IntArray) -> bool:
         groups = {"individual": self.entities, "time": self.periods}.get(self._effect or "")

@@ -26,6 +26,7 @@ from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.models.foreign.cases import (
     ForeignCases,
     Options,
+    OrdinaryModel,
     independent_columns,
     library_at_work,
     still_meaningful,
@@ -200,15 +201,14 @@ class StatsmodelsCases(ForeignCases):
 def _users_table(model: Any, n_data: int, complete: IntArray) -> tuple[Any, Any]:
     """The data that the model was given, and their row labels, as far as it knows them."""
     labels = model.data.row_labels
+    all_labels = labels if len(complete) == n_data else None
     table = getattr(model.data, "frame", model.data.orig_exog)
     if not isinstance(table, pd.DataFrame):
-        return table if isinstance(table, dict) else None, labels if len(
-            complete
-        ) == n_data else None
+        return table if isinstance(table, dict) else None, all_labels
     # A formula's model holds the user's own table, which may have been sorted or cut since.
     if len(table) == n_data and table.index[complete].equals(labels):
         return table, table.index
-    return None, labels if len(complete) == n_data else None
+    return None, all_labels
 
 
 class LeastSquaresCases(StatsmodelsCases):
@@ -231,6 +231,9 @@ class LeastSquaresCases(StatsmodelsCases):
         return Regression(
             self.x * roots[:, None], self.response * roots, self.response - self.fitted
         )
+
+    def ordinary_model(self) -> OrdinaryModel:
+        return OrdinaryModel(np.column_stack([self.x, self.response]), self.root_weights**2)
 
     def modified_residuals(self) -> FloatArray:
         x, y, *_ = self.regression()

@@ -28,7 +28,7 @@ from pyboot.core.named_array import NamedArray
 from pyboot.models.foreign.statsmodels_cases import cases_of, parameter_names, unwrapped
 from pyboot.models.generics import df_residual
 from pyboot.models.inference.coefficient_tests import coeftest
-from pyboot.models.inference.conventions import default_df
+from pyboot.models.inference.conventions import default_df, default_test, response_of
 from pyboot.models.intervals import exponentiated
 from pyboot.models.refittable import refittable
 from pyboot.models.tables import labelled
@@ -47,6 +47,7 @@ def _method_of(generic: Any) -> Callable[[_Method], _Method]:
 
 
 _method_of(refittable)(cases_of)
+_method_of(response_of)(lambda fit: fit.model.endog)
 
 
 def _own(generic: str, fit: Any, figure: Callable[[Any], Any]) -> Any:
@@ -87,6 +88,11 @@ def _default_df(fit: Any, /) -> float:
     if not getattr(fit, "use_t", False):
         return math.inf
     return float(getattr(fit, "df_resid_inference", fit.df_resid))
+
+
+@_method_of(default_test)
+def _default_test(fit: Any, /) -> str:
+    return "F" if default_df(fit) == getattr(fit, "df_resid", None) else "Chisq"
 
 
 @_method_of(logLik)

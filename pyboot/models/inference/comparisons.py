@@ -25,6 +25,7 @@ from pyboot.models.inference.conventions import (
     default_test,
     model_title,
     named_estimates,
+    response_of,
 )
 from pyboot.models.inference.wald import covariance_of, joint_test, required_wald_statistic
 from pyboot.models.intervals import chosen_positions
@@ -214,17 +215,20 @@ def _require_same_cases(first: Any, fit: Any) -> None:
     if len(set(sizes)) > 1:
         fix = "Drop the rows with missing values before fitting, or name the terms to drop."
         raise bad_value("The models", "use the same number of rows", sizes, fix)
-    if isinstance(first, ModelFit) and isinstance(fit, ModelFit):
-        require_same_response(first, fit)
+    require_same_response(first, fit)
 
 
 def require_same_response(first: Any, second: Any) -> None:
-    """Refuse two fits from formulas that do not explain the same values, in whatever order."""
-    old, new = (np.sort(fit.y, axis=None) for fit in (first, second))
+    """Refuse two fits that do not explain the same values, in whatever order."""
+    responses = [response_of(fit) for fit in (first, second)]
+    if any(each is None for each in responses):
+        return
+    old, new = (np.sort(each, axis=None) for each in responses)
     if old.shape != new.shape or not np.allclose(old, new, rtol=1e-9, atol=0):
         raise PybootValueError(
-            f"The models must have the same response on the same rows, and {first.formula!r} and "
-            f"{second.formula!r} do not. Drop the rows with missing values before fitting."
+            "The models must have the same response on the same rows, but "
+            f"{model_title(first, 'one')} and {model_title(second, 'another')} do not. Drop the "
+            "rows with missing values before fitting."
         )
 
 

@@ -56,9 +56,18 @@ def default_test(fit: Any, /) -> str:
 default_test.register(ModelFit, lambda fit: "F")
 
 
+@generic
+def response_of(fit: Any, /) -> Any:
+    """The values that a model explains; None if it does not say."""
+    return None
+
+
+response_of.register(ModelFit, lambda fit: fit.y)
+
+
 def model_title(fit: Any, otherwise: str) -> str:
     """How a heading names a model: by its formula, if it has one."""
     if isinstance(fit, ModelFit):
         return wrapped_formula(fit.formula)
-    formula = getattr(fit, "formula", None)
+    formula = getattr(fit, "formula", None) or getattr(getattr(fit, "model", None), "formula", None)
     return formula if isinstance(formula, str) else otherwise

@@ -47,7 +47,8 @@ def vcovCL(
     Parameters
     ----------
     x : a fit from `lm` or `glm`, or a within or pooled fit from `plm`
-        A within fit gets the figures of `lm` with dummies.
+        A within fit gets the figures of `lm` with dummies. Results of `OLS`, `WLS`, `PooledOLS`
+        and `PanelOLS` get those of the same `lm` or `plm`.
     cluster : optional
         As in `vcovBS`: a column's name, a vector, or several, as in ``"~ firm + year"``. By default
         each row is a cluster; for `plm`, each individual.

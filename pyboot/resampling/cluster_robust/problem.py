@@ -8,16 +8,20 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
-from pyboot.core.generics import generic
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, bad_value, warn
+from pyboot.core.generics import coef, generic
 from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.factors import as_factor
 from pyboot.formula.variables import Factor, Variable, take_rows
+from pyboot.models.foreign.cases import ForeignCases, OrdinaryModel
 from pyboot.models.generalized.fit import GeneralizedFit
-from pyboot.models.least_squares import QR, decompose
+from pyboot.models.least_squares import QR, decompose, least_squares
 from pyboot.models.linear.fit import LinearFit
+from pyboot.models.panel.estimation import vanishes
 from pyboot.models.panel.fit import PanelFit
+from pyboot.models.panel.index import PanelIndex
+from pyboot.models.panel.transforms import Transform
 from pyboot.models.refittable import refittable
 from pyboot.resampling.refit.clusterings import cluster_variables
 
@@ -31,6 +35,7 @@ class LinearForm(NamedTuple):
     weights: FloatArray
     cases: IntArray
     df_residual: int
+    response: FloatArray  # before any weights or effects
     default_type: str = "HC1"
     is_least_squares: bool = True
     dispersion: float = 1.0  # which sandwich divides the scores by
@@ -41,7 +46,44 @@ class LinearForm(NamedTuple):
 @generic
 def problem_of(fit: Any, /) -> LinearForm:
     """The least-squares problem whose solution is the fit's coefficients."""
-    raise bad_type("The model", "be a fit of one response from lm, glm or plm", fit)
+    cases = refittable(fit)
+    model = cases.ordinary_model() if isinstance(cases, ForeignCases) else None
+    if model is None:
+        rule = "be a fit of one response from lm, glm, plm, OLS, WLS, PooledOLS or PanelOLS"
+        raise bad_type("The model", rule, fit, "For others, use vcovBS or Boot with cluster=.")
+    return _of_another_library(fit, model)
+
+
+def _of_another_library(fit: Any, model: OrdinaryModel) -> LinearForm:
+    """As in `plm`, fixed effects take the place of any intercept."""
+    given, weights, panel, effect = model
+    table, count = given, 0
+    if panel is not None and effect is not None:
+        within = Transform(panel, "within", effect).weighted(weights)
+        table, count = within(given), within.effect_count()
+    kept = np.flatnonzero(~vanishes(table, given)[:-1])
+    table = table * np.sqrt(weights)[:, None]
+    solution = least_squares(table[:, kept], table[:, -1])
+    if solution.qr.rank < len(kept):
+        raise PybootValueError("The regressors are collinear, given the effects. Drop one.")
+    return LinearForm(
+        [coef(fit).names[k] for k in kept],
+        solution.qr,
+        solution.residuals,
+        weights,
+        np.arange(len(table)),
+        len(table) - len(kept) - count,
+        given[:, -1],
+        absorbed=_absorbed(panel, effect),
+        default_clusters=None if panel is None else panel.individuals.codes,
+    )
+
+
+def _absorbed(panel: PanelIndex | None, effect: str | None) -> tuple[IntArray, ...]:
+    if panel is None or effect is None:
+        return ()
+    effects = ["individual", "time"] if effect == "twoways" else [effect]
+    return tuple(panel.groups(each).codes for each in effects)
 
 
 @problem_of.register(LinearFit)
@@ -67,7 +109,7 @@ def _weighted(fit: Any, weights: FloatArray, prior_weights: FloatArray) -> Linea
         )
     names, weights = [fit.design.names[k] for k in fit.qr.kept], weights[cases]
     residuals = fit.residuals[cases] * np.sqrt(weights)
-    return LinearForm(names, fit.qr, residuals, weights, cases, fit.df_residual)
+    return LinearForm(names, fit.qr, residuals, weights, cases, fit.df_residual, fit.y)
 
 
 @problem_of.register(PanelFit)
@@ -76,7 +118,6 @@ def _of_panel(fit: PanelFit, /) -> LinearForm:
     if model not in ("within", "pooling"):
         fix = "For clustered errors use vcovHC, or Boot with cluster=."
         raise bad_value("A panel's model", 'be "within" or "pooling"', model, fix)
-    effects = ["individual", "time"] if effect == "twoways" else [effect]
     return LinearForm(
         fit.names,
         decompose(fit.estimate.x, tol=0),
@@ -84,8 +125,9 @@ def _of_panel(fit: PanelFit, /) -> LinearForm:
         fit.frame.row_weights(),
         np.arange(fit.frame.n),
         fit.df_residual,
+        fit.y,
         is_least_squares=fit.args.instruments is None,
-        absorbed=tuple(fit.index.groups(each).codes for each in effects if model == "within"),
+        absorbed=_absorbed(fit.index, effect if model == "within" else None),
         default_clusters=fit.index.individuals.codes,
     )
 

@@ -77,6 +77,7 @@ def boottest(
     Parameters
     ----------
     object : a fit from `lm`, or a within or pooled fit from `plm`
+        Or an `OLS` or `WLS` result of statsmodels, or a `PooledOLS` or `PanelOLS` of linearmodels.
     param : str or list of str
         The coefficient; or several, to test their sum with the multipliers `R`.
     B : int, default 9999
@@ -179,7 +180,7 @@ def _least_squares_problem(fit: Any) -> LinearForm:
     if not problem.is_least_squares:
         rule = "be fitted by least squares, without instruments"
         raise bad_type("object", rule, fit, "For other models, use Boot with cluster=.")
-    size = np.abs(fit.y).max() * np.sqrt(problem.weights.max())
+    size = np.abs(problem.response).max() * np.sqrt(problem.weights.max())
     if not np.abs(problem.residuals).max() > _EXACT_FIT * size:
         raise PybootValueError("The model fits exactly, which leaves no residuals to resample.")
     return problem
