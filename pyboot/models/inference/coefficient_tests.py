@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable
 from typing import Any
 
 from pyboot.core import generics
@@ -80,7 +79,7 @@ def coeftest(
     return table
 
 
-def _if_known(figure: Callable[[Any], Any], fit: Any) -> Any:
+def _if_known(figure: Any, fit: Any) -> Any:
     with contextlib.suppress(PybootError), unwarned():
         return figure(fit) if generics.has_method(figure, fit) else None
     return None

@@ -57,7 +57,7 @@ def problem_of(fit: Any, /) -> LinearForm:
 def _of_another_library(fit: Any, model: OrdinaryModel) -> LinearForm:
     """As in `plm`, fixed effects take the place of any intercept."""
     given, weights, panel, effect = model
-    table, count = given, 0
+    names, table, count = coef(fit).names or [], given, 0
     if panel is not None and effect is not None:
         within = Transform(panel, "within", effect).weighted(weights)
         table, count = within(given), within.effect_count()
@@ -67,7 +67,7 @@ def _of_another_library(fit: Any, model: OrdinaryModel) -> LinearForm:
     if solution.qr.rank < len(kept):
         raise PybootValueError("The regressors are collinear, given the effects. Drop one.")
     return LinearForm(
-        [coef(fit).names[k] for k in kept],
+        [names[k] for k in kept],
         solution.qr,
         solution.residuals,
         weights,
