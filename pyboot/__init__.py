@@ -34,10 +34,10 @@ def __getattr__(name: str) -> object:
     home = _HOMES[name]
     module = _importlib.import_module(f"pyboot.{home or name}")
     value = getattr(module, name) if home else module
-    from pyboot.core import matching
+    if home:
+        from pyboot.core.matching import match_arguments_as_r
 
-    if home and not matching.is_inner_loop_function(name, home):
-        matching.match_arguments_as_r(value, name)
+        match_arguments_as_r(value, name)
     globals()[name] = value
     return value
 

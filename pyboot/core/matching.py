@@ -20,15 +20,6 @@ from pyboot.core.errors import PybootError, PybootTypeError
 Arguments = tuple[list[Any], dict[str, Any]]
 
 
-# Matching adds about 0.1 µs to each call, half the time of ``dnorm(0.5)``. So these, and the
-# densities, which inner loops call most, keep Python's own rules and errors.
-_INNER_LOOP_FUNCTIONS = {"mean", "plogis", "rnorm", "runif", "sd", "sum", "var"}
-
-
-def is_inner_loop_function(name: str, package: str) -> bool:
-    return name in _INNER_LOOP_FUNCTIONS or (package == "distributions" and name.startswith("d"))
-
-
 def match_arguments_as_r(public: Any, name: str) -> None:
     """Make a function take its arguments as R does. A generic does so already, for each method.
 

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import pyboot as pb
-from pyboot.core.matching import is_inner_loop_function
 
 X = np.array([3.0, 1, 4, 1, 5, 9, 2, 6])
 CARS = pb.data("mtcars")
@@ -18,6 +17,7 @@ def test_positions_fill_the_parameters_that_names_leave():
     logit = pb.glm("am ~ wt", "binomial", CARS)
     assert dict(pb.coef(pb.glm("am ~ wt", CARS, family="binomial"))) == dict(pb.coef(logit))
     assert pb.pgamma(1, 2, shape=3) == pb.pgamma(1, 3, 2)
+    assert pb.dnorm(1, 2, mean=3) == pb.dnorm(1, 3, 2)
     assert pb.boot(X, 9, statistic=pb.mean).t.shape == (9, 1)
     assert pb.weighted_mean(X[::-1], x=X) == pb.weighted_mean(X, X[::-1])
 
@@ -78,7 +78,7 @@ def test_a_function_keeps_its_identity_signature_and_pickle():
 @pytest.mark.parametrize("name", pb.__all__)
 def test_every_public_function_words_its_own_refusal(name):
     function = getattr(pb, name)
-    if isinstance(function, type) or is_inner_loop_function(name, pb._HOMES[name]):
+    if isinstance(function, type):
         return
     parameters = inspect.signature(function).parameters.values()
     takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)

@@ -14,7 +14,7 @@ X = [1.0, 2.0, 4.0, 8.0]
 @pytest.mark.parametrize("name", [*pyboot.descriptive.__all__, "ar"])
 def test_odd_data_give_an_answer_or_our_own_error(name):
     answered = 0
-    for value in [X, [X, X[::-1], X], *ODD_VALUES]:
+    for value in [X, [X, X[::-1], X], np.eye(2), *ODD_VALUES]:
         with warnings.catch_warnings(action="error"), contextlib.suppress(pb.PybootError):
             warnings.simplefilter("ignore", pb.PybootWarning)
             answered += bool(str(getattr(pb, name)(value)))

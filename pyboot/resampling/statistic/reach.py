@@ -127,7 +127,7 @@ class Reach:
         is_users = not is_library(type(value).__module__)
         if is_users:
             yield name, type(value)
-            slots = getattr(value, "__slots__", ())
+            slots = getattr(type(value), "__slots__", ())
             yield from ((f"{name}.{slot}", getattr(value, slot, None)) for slot in slots)
         if is_users or self._into_libraries or isinstance(value, SimpleNamespace):
             yield from ((f"{name}.{key}", item) for key, item in attributes.items())
