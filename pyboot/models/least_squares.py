@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import blas, lapack
 
+from pyboot.core.scipy_routines import blas, lapack
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import residual_products
 from pyboot.models.narrow_solver import is_narrow, narrow_coefficients

@@ -10,8 +10,8 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from scipy.linalg.blas import daxpy, ddot, dnrm2, dscal
 
+from pyboot.core.scipy_routines import blas
 from pyboot.core.types import FloatArray
 
 # Each pair of columns costs two calls from Python, and in larger problems ties are rare.
@@ -33,12 +33,12 @@ def narrow_coefficients(x: FloatArray, y: FloatArray) -> FloatArray:
     diagonal = []
     for k in range(count):
         normal = columns[k, k:]
-        length = math.copysign(dnrm2(normal), normal.item(0) or 1)
-        dscal(1 / length, normal)
+        length = math.copysign(blas.dnrm2(normal), normal.item(0) or 1)
+        blas.dscal(1 / length, normal)
         normal[0] = lead = normal.item(0) + 1
         for later in range(k + 1, count + 1):
             column = columns[later, k:]
-            daxpy(normal, column, rows - k, -ddot(normal, column) / lead)
+            blas.daxpy(normal, column, rows - k, -blas.ddot(normal, column) / lead)
         diagonal.append(-length)
 
     # Substitute back, a column at a time.
@@ -46,5 +46,5 @@ def narrow_coefficients(x: FloatArray, y: FloatArray) -> FloatArray:
     for k in reversed(range(count)):
         solved[k] = coefficient = solved.item(k) / diagonal[k]
         if k:
-            daxpy(columns[k], solved, k, -coefficient)
+            blas.daxpy(columns[k], solved, k, -coefficient)
     return solved

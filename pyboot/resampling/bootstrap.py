@@ -18,7 +18,8 @@ from pyboot.core.errors import RDifferenceWarning, WarningsOnce, bad_value, warn
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.resampling.data import count_rows_of, index_of, own, own_rows
-from pyboot.resampling.execution.replicates import Plan, Progress, ReplicateTable, make_plan
+from pyboot.resampling.execution.replicates import Plan, ReplicateTable, make_plan
+from pyboot.resampling.execution.run import fill_table
 from pyboot.resampling.groups import as_labels, column_or_vector, find_clusters, members
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.result.selection import as_influence
@@ -32,8 +33,6 @@ from pyboot.resampling.statistic.simulated import DataSetTask, simulator
 from pyboot.resampling.statistic.summaries import summary_name
 from pyboot.resampling.statistic.trials import Estimate
 from pyboot.rng.state import STREAM
-
-_ROW_CELLS = 2**16  # indices made ready at once for a statistic that takes one replicate
 
 
 def run_bootstrap(
@@ -53,12 +52,12 @@ def run_bootstrap(
         draws = scheme.begin(sampling)
     stream = STREAM.fingerprint()
     try:
-        _evaluate(task, draws, table, plan)
+        fill_table(task, draws, table, plan)
     except BaseException as error:
         table.explain(error)
-        vars(error)["partial"] = _collect(blank, estimate, draws, table)
+        vars(error)["partial"] = _collect(blank, estimate, draws, table, plan)
         raise
-    result = _collect(blank, estimate, draws, table)
+    result = _collect(blank, estimate, draws, table, plan)
     if scheme.advice_if_not_random and STREAM.fingerprint() == stream:
         mistakes.require_variation(result.t, result.t0, scheme.advice_if_not_random)
     mistakes.warn_of_odd_replicates(result.t, result.data, scheme.advice_if_constant)
@@ -74,35 +73,17 @@ def _estimate(task: Evaluator | DataSetTask, table: ReplicateTable) -> Estimate:
     return Estimate(t0, None if STREAM.fingerprint() == stream.fingerprint() else stream.state())
 
 
-def _evaluate(
-    task: Evaluator | DataSetTask, draws: Draws, table: ReplicateTable, plan: Plan
-) -> None:
-    """Compute the statistic on each replicate, a block of them at a time."""
-    with contextlib.closing(Progress(table.total, plan.progress)) as progress:
-        if plan.workers or plan.client:
-            from pyboot.resampling.execution.parallel import run_on_workers
-
-            return run_on_workers(task, draws, table, progress, plan)
-        height = 1 if draws.draws_as_it_goes else max(1, _ROW_CELLS // draws.width)
-        height = draws.block_height if task.takes_blocks else height
-        for first in range(0, table.total, height):
-            count = min(height, table.total - first)
-            try:
-                table.evaluate(task, draws.take(count), progress.report)
-            except BaseException:
-                table.blame(table.count, count if task.takes_blocks else 1)
-                raise
-
-
 def _collect(
-    blank: BootResult, estimate: Estimate | None, draws: Draws, table: ReplicateTable
+    blank: BootResult, estimate: Estimate | None, draws: Draws, table: ReplicateTable, plan: Plan
 ) -> BootResult:
     """The result of the replicates that are finished."""
     t, finished, evaluator = table.finished_rows(), table.finished, blank.evaluator
     names = table.layout.names if table.layout else None
     if evaluator is not None and estimate is not None:
         estimate = Estimate(estimate.values, estimate.seed, t[:32].copy())
-        evaluator = dataclasses.replace(evaluator, layout=table.layout, estimate=estimate)
+        evaluator = dataclasses.replace(
+            evaluator, layout=table.layout, estimate=estimate, plan=plan
+        )
     R: Any = len(t)
     if isinstance(blank.R, np.ndarray):  # one count for each row of weights
         R = np.array([part.sum() for part in np.split(finished, np.cumsum(blank.R)[:-1])])

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import pickle
 import random
 import threading
 import time
@@ -308,3 +309,15 @@ def test_extra_arguments_follow_their_clusters_on_workers(workers):
         return seeded(pb.boot, X, lambda d, i, y: d @ y, 9, cluster=X // 50, y=X[::-1], **where).t
 
     assert_array_equal(run(**workers), run())
+
+
+def test_the_jackknife_uses_the_workers_and_the_bar_of_its_run(capsys):
+    def mean_and_process(d, i):
+        return pb.mean(d[i]), os.getpid()
+
+    x = np.arange(30.0) ** 2
+    b = pb.boot(x, mean_and_process, 9, parallel="multicore", ncpus=2, progress=True)
+    assert pb.empinf(b) == pytest.approx(x - x.mean())
+    assert (pb.empinf(b, index=1) != 0).all()
+    assert "Jackknife" in capsys.readouterr().err
+    assert (pb.empinf(pickle.loads(pickle.dumps(b)), index=1) == 0).all()

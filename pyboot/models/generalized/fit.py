@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import lapack
 
 from pyboot import stored
 from pyboot.core.call import Call
@@ -24,6 +23,7 @@ from pyboot.core.printing import (
     signif,
 )
 from pyboot.core.result import read_only
+from pyboot.core.scipy_routines import lapack
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import gammaln, xlog1py, xlogy
 
+from pyboot.core.scipy_routines import special
 from pyboot.core.types import FloatArray
 
 
@@ -48,14 +48,16 @@ def _binomial_likelihood(response: Response, mu: FloatArray, deviance: float) ->
         trials = weights
     size, successes = np.round(trials), np.round(trials * y)
     failures = size - successes
-    ways = gammaln(size + 1) - gammaln(successes + 1) - gammaln(failures + 1)
-    log_density = ways + xlogy(successes, mu) + xlog1py(failures, -mu)
+    ways = (
+        special.gammaln(size + 1) - special.gammaln(successes + 1) - special.gammaln(failures + 1)
+    )
+    log_density = ways + special.xlogy(successes, mu) + special.xlog1py(failures, -mu)
     return np.where(trials > 0, weights / trials, 0) @ log_density
 
 
 def _poisson_likelihood(response: Response, mu: FloatArray, deviance: float) -> Any:
     y = response.y
-    log_density = xlogy(y, mu) - mu - gammaln(y + 1)
+    log_density = special.xlogy(y, mu) - mu - special.gammaln(y + 1)
     return response.weights @ np.where(is_whole(y, 1e-7), log_density, -math.inf)
 
 
@@ -63,7 +65,7 @@ def _gamma_likelihood(response: Response, mu: FloatArray, deviance: float) -> An
     y, weights, _ = response
     shape = weights.sum() / deviance
     scaled = shape * y / mu
-    return weights @ (shape * np.log(scaled) - scaled - np.log(y) - gammaln(shape))
+    return weights @ (shape * np.log(scaled) - scaled - np.log(y) - special.gammaln(shape))
 
 
 def _inverse_gaussian_likelihood(response: Response, mu: FloatArray, deviance: float) -> Any:
@@ -84,7 +86,7 @@ def is_whole(values: FloatArray, tolerance: float) -> Any:
 _BINOMIAL = Law(
     lambda mu: mu * (1 - mu),
     lambda mu: 1 - 2 * mu,
-    lambda y, mu: 2 * (xlogy(y, y / mu) + xlogy(1 - y, (1 - y) / (1 - mu))),
+    lambda y, mu: 2 * (special.xlogy(y, y / mu) + special.xlogy(1 - y, (1 - y) / (1 - mu))),
     _binomial_likelihood,
     ("logit", "probit", "cloglog", "log", "identity"),
     (0, 1),
@@ -93,7 +95,7 @@ _BINOMIAL = Law(
 _POISSON = Law(
     np.copy,
     np.ones_like,
-    lambda y, mu: 2 * (xlogy(y, y / mu) - (y - mu)),
+    lambda y, mu: 2 * (special.xlogy(y, y / mu) - (y - mu)),
     _poisson_likelihood,
     ("log", "identity", "sqrt"),
     (0, math.inf),

@@ -13,14 +13,14 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
 
+from pyboot.core.scipy_routines import special
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pcauchy
 
 EPS = sys.float_info.epsilon
 _LOGIT_LIMIT = 30
-_PROBIT_LIMIT = -special.ndtri(EPS)
+_PROBIT_LIMIT = 8.125890664701908  # the normal quantile of 1 - EPS
 _CAUCHIT_LIMIT = 1 / math.tan(math.pi * EPS)
 _MOST_LOG_HAZARD = 25  # beyond this, the hazard's rounding swamps its logarithm
 
@@ -97,7 +97,7 @@ LINKS = {
         log_tails=_logit_tails,
     ),
     "probit": Link(
-        special.ndtri,
+        lambda mu: special.ndtri(mu),
         lambda eta: special.ndtr(np.clip(eta, -_PROBIT_LIMIT, _PROBIT_LIMIT)),
         lambda eta: np.maximum(np.exp(-(eta**2) / 2) / math.sqrt(2 * math.pi), EPS),
         np.negative,

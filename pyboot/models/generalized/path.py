@@ -6,9 +6,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import blas
 
 from pyboot.core.printing import format_numbers
+from pyboot.core.scipy_routines import blas
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.generalized.control import Control
 from pyboot.models.generalized.links import EPS

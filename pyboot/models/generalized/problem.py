@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import blas, lapack
 
+from pyboot.core.scipy_routines import blas, lapack
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.generalized.families import GeneralizedFamily
 from pyboot.models.generalized.laws import Response

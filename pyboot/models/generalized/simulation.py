@@ -7,10 +7,10 @@ import sys
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.special import digamma, polygamma
 
 from pyboot.core.checks import as_count, require_memory
 from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.scipy_routines import special
 from pyboot.core.types import FloatArray
 from pyboot.formula.variables import Factor, Matrix
 from pyboot.models.generalized.fit import GeneralizedFit
@@ -85,8 +85,11 @@ def _gamma_shape(fit: GeneralizedFit) -> float:
     mean_deviance = fit.deviance / fit.df_residual
     shape = (6 + 2 * mean_deviance) / (mean_deviance * (6 + mean_deviance))
     for _ in range(_SHAPE_ITERATIONS):
-        score = weights @ (np.log(weights * shape) - digamma(weights * shape)) - fit.deviance / 2
-        step = score / (weights @ (weights * polygamma(1, weights * shape) - 1 / shape))
+        score = (
+            weights @ (np.log(weights * shape) - special.digamma(weights * shape))
+            - fit.deviance / 2
+        )
+        step = score / (weights @ (weights * special.polygamma(1, weights * shape) - 1 / shape))
         shape += step
         if abs(step) <= _SHAPE_TOLERANCE:
             break

@@ -9,8 +9,8 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import xlogy
 
+from pyboot.core.scipy_routines import special
 from pyboot.core.types import FloatArray
 from pyboot.models.generalized.problem import Problem
 
@@ -75,7 +75,7 @@ def _of_shares(problem: Problem, eta: FloatArray) -> tuple[Any, ...]:
         np.exp(log_slope - log_failure),
         curves.bend(eta),
     )
-    saturated = xlogy(y, y) + xlogy(1 - y, 1 - y)
+    saturated = special.xlogy(y, y) + special.xlogy(1 - y, 1 - y)
     deviances = 2 * (saturated - y * log_success - (1 - y) * log_failure)
     observed = y * up * (up - bend) + (1 - y) * down * (down + bend)
     return deviances, y * up - (1 - y) * down, observed, up * down

@@ -10,9 +10,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import blas
 
 from pyboot.core.errors import PybootValueError
+from pyboot.core.scipy_routines import blas
 from pyboot.core.types import FloatArray
 from pyboot.models.least_squares import QR, solve_weighted
 from pyboot.models.robust.psi import Psi
