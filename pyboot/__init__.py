@@ -11,7 +11,7 @@ import os as _os
 # Before any other module loads, these decide how kernels do, and let old pickles find moved ones.
 from pyboot import _loading, stored  # noqa: F401
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 with open(_os.path.join(__path__[0], "__init__.pyi"), encoding="utf-8") as _stub:
     _HOMES = {
