@@ -27,8 +27,6 @@ def test_every_block_runs_and_prints_what_the_page_shows(page, capsys, tmp_path,
     scope = {"__name__": "__main__"}
     for language, code, output in blocks(page):
         if language == "python":
-            if "sklearn" in code:
-                pytest.importorskip("sklearn")
             exec(compile(code, page.name, "exec"), scope)
             printed = capsys.readouterr().out
             assert output is None or printed.split() == output.split()

@@ -158,7 +158,8 @@ class Weibull(Family):
             return certainty(False, logged)
         if not logged:
             return self.shape * power * exp(-power * z) / self.scale
-        # Where the power underflows, R's -Inf is kept: it steers an optimiser's steps.
+        if power < _UNDERFLOW and x > 0:  # R takes the logarithm of what is left, often of 0
+            return (self.shape - 1) * log(z) + log(self.shape / self.scale)
         return -power * z + log(self.shape * power / self.scale)
 
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:

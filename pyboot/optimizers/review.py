@@ -10,15 +10,13 @@ import contextlib
 import math
 from collections.abc import Callable, Iterator
 
-import numpy as np
-
 from pyboot.core.errors import RDifferenceWarning, unwarned, warn
 from pyboot.core.materiality import NEGLIGIBLE_SHARE
 from pyboot.descriptive.minima import drive
 from pyboot.optimizers.method import Method, Task
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.problem import Problem
-from pyboot.optimizers.search import CONVERGED, Asking, Outcome, Point, Search, T
+from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Asking, Outcome, Point, Search, T
 from pyboot.optimizers.shortfall import Shortfall
 from pyboot.rng.state import STREAM
 
@@ -76,9 +74,10 @@ def second_opinion(method: Method, task: Task, stop: Outcome) -> Search:
         return stop
     if math.isfinite(gap) and math.isfinite(again):
         # Where the optimum lies at infinity, as under separation, no parameter is the right one.
-        beyond = 2 * np.array(best.point) - stop.point
-        is_endless = _is_inside(beyond.tolist(), task) and (yield beyond.tolist()) <= best.value
-        optimum = stop.point if is_endless else best.point
+        further = yield from _value_beyond(task, stop.point, best.point)
+        optimum = stop.point if further <= best.value else best.point
+        if further < best.value:
+            best = best._replace(code=ITERATION_LIMIT)
         if not Shortfall(
             stop.value * unit, gap * unit, task.start, stop.point, optimum
         ).is_material():
@@ -88,10 +87,16 @@ def second_opinion(method: Method, task: Task, stop: Outcome) -> Search:
     return Outcome(best.point, best.value, evaluations, stop.gradients, best.code, message)
 
 
-def _is_inside(point: list[float], task: Task) -> bool:
-    if task.bounds is None:
-        return all(map(math.isfinite, point))
-    return all(low <= x <= high for x, low, high in zip(point, *task.bounds, strict=True))
+def _value_beyond(task: Task, start: Point, end: Point) -> Asking[float]:
+    """The value as far past `end` again: Inf outside the bounds, -Inf past the largest float."""
+    point = [2 * x - x0 for x0, x in zip(start, end, strict=True)]
+    if not all(map(math.isfinite, point)):
+        return -math.inf
+    limits = () if task.bounds is None else zip(point, *task.bounds, strict=True)
+    if not all(low <= x <= high for x, low, high in limits):
+        return math.inf
+    value: float = yield point
+    return value
 
 
 def report(problem: Problem, task: Task, stop: Outcome, best: Outcome) -> None:

@@ -110,6 +110,12 @@ def test_far_t_quantiles_are_exact_and_say_that_r_differs(log_p, df, lower):
     assert log_tail("t", q, df, lower=lower) == pytest.approx(log_p, rel=1e-12)
 
 
+@pytest.mark.parametrize(("x", "shape", "scale"), [(1e-5, 100, 1), (0.02, 150, 3), (1e-200, 3, 2)])
+def test_the_weibull_log_density_goes_on_where_r_underflows(x, shape, scale):
+    exact = log_density("weibull", x, shape, scale)
+    assert pb.dweibull(x, shape, scale, log=True) == pytest.approx(float(exact), rel=1e-12)
+
+
 def test_weibull_log_tails_go_on_where_r_underflows():
     with pytest.warns(pb.RDifferenceWarning, match="pweibull"):
         log_p = pb.pweibull(1e-235, 3.7, log_p=True)

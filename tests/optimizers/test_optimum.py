@@ -316,3 +316,11 @@ def test_healthy_integrals_make_rs_calls(f, lower, upper):
     calls = []
     found = pb.integrate(lambda x: calls.append(1) or f(x), lower, upper)
     assert len(calls) == 2 * found.subdivisions - 1
+
+
+def test_a_valley_that_leads_to_infinity_is_not_called_an_optimum():
+    def valley(p):
+        return 100 + 50 / np.log(2 + abs(p[0]) / 1e7) + (p[1] - 1) ** 2
+
+    with pytest.warns(pb.RDifferenceWarning, match="may have no optimum"):
+        assert pb.optim([1.0, 0.0], valley, method="BFGS").convergence == 1
