@@ -107,8 +107,8 @@ def record() -> None:
     for folder in ("compat_tests", "examples"):
         for recording in ROOT.glob(f"{folder}/**/recorded/*.json"):
             recording.unlink()
+    run(*PYTEST, "--r-record", cwd=ROOT / "examples/validate_port")  # the plugin's tests use it
     run(*PYTEST, *ON_ALL_CORES, "--r-record", "compat_tests")
-    run(*PYTEST, "--r-record", cwd=ROOT / "examples/validate_port")
 
 
 def lint() -> None:

@@ -12,3 +12,18 @@ def english_collation(pytestconfig):
         from pyboot import bridge
 
         bridge.eval('icuSetCollate(locale = "en_US")')
+
+
+@pytest.fixture(scope="module", autouse=True)
+def tidy_workspace(pytestconfig):
+    """One file's globals and packages, such as bbmle's `update`, must not mask another's."""
+    if why_not_live(pytestconfig) is not None:
+        yield
+        return
+    from pyboot import bridge
+
+    attached = bridge.eval("search()")
+    yield
+    code = """for (name in setdiff(search(), attached)) detach(name, character.only = TRUE)
+        rm(list = ls(globalenv()), envir = globalenv())"""
+    bridge.eval(code, attached=attached)
