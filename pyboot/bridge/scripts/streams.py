@@ -166,6 +166,10 @@ class StreamMatch:
                 sides = _side(theirs[i], "draws on"), _side(ours[-1], "has stopped drawing")
                 return Parting(Finding(PARTING, *sides), False, later)
             return self._not_drawn(theirs[i:], previous)
+        if i and j and _is_repeat(*theirs[i - 1 : i + 1]) and _ends_loop(*ours[j - 1 : j + 1]):
+            loop = ours[j - 1].step
+            sides = _side(theirs[i], "draws on"), Side(loop, loop.first, "has stopped drawing")
+            return Parting(Finding(PARTING, *sides), False, [loop, *later])
         return Parting(self._parting(theirs[i:], ours[j:], previous), False, later)
 
     def _is_misfit(self, theirs: list[Move], ours: list[Move]) -> bool:
@@ -273,6 +277,15 @@ class StreamMatch:
         if theirs[0].start == ours[0].start:
             return _REORDERED * (their_kinds[0] != our_kinds[0] and not is_nested)
         return _REORDERED * (their_kinds == our_kinds)
+
+
+def _is_repeat(move: Move, following: Move) -> bool:
+    """Whether one line draws twice running, as in a loop."""
+    return following.is_located and (move.step, move.line) == (following.step, following.line)
+
+
+def _ends_loop(move: Move, following: Move) -> bool:
+    return following.step is not move.step and len(move.step.moves) > 1
 
 
 def generators(move: Move) -> list[str]:
