@@ -145,3 +145,22 @@ def test_model_diagnostics(r, model):
 def test_lowess(r, name, x, y, rounds):
     x, y = pb.data(name)[[x, y]].to_numpy(dtype=float).T
     r.assert_matches(pb.lowess(x, y, iter=rounds).y, "lowess(x, y, iter = k)$y", x=x, y=y, k=rounds)
+
+
+def test_tukey_intervals(r):
+    fit = pb.aov("breaks ~ wool + tension", pb.data("warpbreaks"))
+    ax = pb.plot(pb.TukeyHSD(fit, "tension", conf_level=0.9))
+    x, y = (np.reshape(values, (-1, 4)) for values in ax.lines[0].get_data())
+    labels = [label.get_text() for label in ax.get_yticklabels()]
+    ours = [x[:, 0], y[:, 0], x[:, 2], labels, ax.get_title(), ax.get_xlabel()]
+    code = """
+    spies <- list(
+      segments = function(x0, y0, x1, ...) note("bars", lapply(list(x0, y0, x1), unname)),
+      axis = function(side, at, labels = NULL, ...) if (side == 2) note("pairs", labels),
+      title = function(main, xlab, ...) note("titles", list(trimws(main), xlab))
+    )
+    fit <- aov(breaks ~ wool + tension, warpbreaks)
+    s <- spy(stats:::plot.TukeyHSD, TukeyHSD(fit, "tension", conf.level = 0.9))
+    c(s$bars[[1]], s$pairs, s$titles[[1]])"""
+    r.assert_matches(ours, SPY + code, 1e-7)  # R's ptukey is good to about eight decimals
+    assert len(pb.plot(pb.TukeyHSD(fit), col=2).axes) == 2

@@ -33,6 +33,7 @@ def plot(x: Any, /, *args: Any, **kwargs: Any) -> Any:
         - `boxcox`: the log-likelihood, with its maximum and 95% limits.
         - `profile`: a panel for each parameter, or for those in ``which``, with intervals at
           ``conf=(0.99, 0.95, 0.9, 0.8, 0.5)`` or at signed roots of ``levels``; ``absVal=True``.
+        - `TukeyHSD`: the intervals, in a panel for each term.
         - `density`: the curve; ``zero_line=True``.
         - `ecdf`: the steps; ``verticals=False``, ``do_points``.
         - `acf`, `pacf`: the correlogram, with limits at level ``ci=0.95`` for white noise or, with
@@ -55,5 +56,8 @@ def plot(x: Any, /, *args: Any, **kwargs: Any) -> Any:
     >>> [ax.get_xlabel() for ax in pb.plot(b).axes]
     ['t*', 'Quantiles of Standard Normal']
     """
-    rule = "be a result of boot, tsboot, envelope, fitdistr, profile, lm, glm, density, ecdf or acf"
+    rule = (
+        "be a result of boot, tsboot, envelope, fitdistr, profile, lm, glm, TukeyHSD, density, "
+        "ecdf or acf"
+    )
     raise bad_type("The first argument of plot()", rule, x, "For data, use pairs or matplotlib.")
