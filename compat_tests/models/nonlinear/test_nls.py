@@ -240,3 +240,26 @@ def test_boot(r, name, method):
     r.assert_matches(
         lambda: np.asarray(pb.Boot(fit, R=30, method=method).t), code + boot, rtol=1e-5, seed=3
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "tol"),
+    [("SSlogis of growth", 1e-9)]
+    + [(name, 0.05) for name in ("SSlogis of growth", "SSmicmen", "SSasymp", "SSasympOrig")],
+)
+@pytest.mark.filterwarnings("error")
+def test_a_self_start_heeds_tol(r, name, tol):
+    formula, data = EXAMPLES[name][:2]
+    fit = pb.nls(formula, table(data), control={"tol": tol, "warnOnly": True})
+    code = f"nls({formula}, {data}, control = list(tol = {tol}, warnOnly = TRUE))"
+    r.assert_matches(pb.coef(fit), f"{DATA} coef(suppressWarnings({code}))", 1e-6)
+
+
+@pytest.mark.parametrize("chick", ["2", "5", "9", "11", "12", "14", "17"])
+@pytest.mark.filterwarnings("error")
+def test_a_tight_tol_is_reached_whatever_the_rounding(r, chick):
+    d, formula = pb.data("ChickWeight"), EXAMPLES["SSlogis of growth"][0]
+    fit = pb.nls(formula, d[d["Chick"].astype(str) == chick], control={"tol": 1e-9})
+    code = f"nls({formula}, subset(ChickWeight, Chick == {chick}), control = control)"
+    code = f"control <- list(tol = 1e-9, warnOnly = TRUE); coef(suppressWarnings({code}))"
+    r.assert_matches(pb.coef(fit), code, 1e-6)

@@ -14,6 +14,7 @@ from pyboot.models.nonlinear.problem import NlsProblem, Tangent
 
 CONVERGED, LEFT_BOUNDS = "converged", "a step left the bounds"
 _NOT_FINITE = "missing value or an infinity produced when evaluating the model"
+_UNSEEN_OFFSET = 1e-7  # a step gains its square, as a share of the sum of squares
 
 
 class NlsStop(NamedTuple):
@@ -73,6 +74,9 @@ class GaussNewton:
             if message is not None:
                 return NlsStop(par, values, tangent, iteration, offset, message)
             step, earlier_trials = self.step(tangent), trials
+            # Rounding hides so small a gain, but exact derivatives still point the right way.
+            is_trusted = offset < _UNSEEN_OFFSET and self.problem.gradient is not None
+            ceiling = rss * (1 + 1e-12) if is_trusted else rss
             while message is None:
                 trial = par + factor * step
                 if self._is_bounded and self._is_outside(trial):
@@ -86,7 +90,7 @@ class GaussNewton:
                         f"  It. {iteration + 1:3d}, fac= {factor:11.6g}, eval (no.,total): "
                         f"({trials - earlier_trials:2d},{trials:3d}): new dev = {trial_rss:g}"
                     )
-                if trial_rss <= rss:
+                if trial_rss <= ceiling:
                     break
                 factor /= 2
                 if not math.isfinite(trial_rss):

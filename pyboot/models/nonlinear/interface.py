@@ -15,7 +15,7 @@ from pyboot.core.types import FloatArray
 from pyboot.formula.parser import parse_formula
 from pyboot.formula.scope import Scope, Table
 from pyboot.formula.terms import as_formula
-from pyboot.models.nonlinear.control import as_control
+from pyboot.models.nonlinear.control import NlsControl, as_control
 from pyboot.models.nonlinear.curve import Curve, self_start_in
 from pyboot.models.nonlinear.fitting import NlsSettings, solve, solve_separable
 from pyboot.models.nonlinear.result import NonlinearFit, fit_at
@@ -96,7 +96,9 @@ def nls(
     as_flag("model", model)
     selection = {"subset": subset, "weights": weights, "na_action": na_action}
     with WarningsOnce(), np.errstate(all="ignore"):
-        curve, first = _curve_and_start(as_formula(formula), data, start, env, selection)
+        curve, first = _curve_and_start(
+            as_formula(formula), data, start, env, selection, checked.tol
+        )
         low, high = curve.layout.bounds(lower, upper)
         if lower is not None or upper is not None:
             algorithm = _algorithm_for(algorithm, np.isfinite([low, high]).any())
@@ -135,7 +137,7 @@ def getInitial(object: str, data: Any, *, env: Mapping[str, Any] | None = None) 
     if self_start_in(parse_formula(as_formula(object)).right) is None:
         raise bad_value("object", f"have one of {', '.join(SELF_STARTS)} as its right side", object)
     with np.errstate(all="ignore"):
-        curve, start = _curve_and_start(object, data, None, env, {})
+        curve, start = _curve_and_start(object, data, None, env, {}, NlsControl().tol)
     return NamedArray(start, curve.layout.names)
 
 
@@ -149,7 +151,7 @@ def _algorithm_for(asked: str, is_bounded: Any) -> str:
 
 
 def _curve_and_start(
-    formula: str, data: Any, start: Any, env: Any, selection: dict[str, Any]
+    formula: str, data: Any, start: Any, env: Any, selection: dict[str, Any], tol: float
 ) -> tuple[Curve, FloatArray]:
     tree = parse_formula(formula)
     sides = [tree.right] if tree.left is None else [tree.left, tree.right]
@@ -171,7 +173,7 @@ def _curve_and_start(
     if np.isnan(x).any():
         raise curve.variables.frame.infinite_value(own[1].text, np.where(np.isnan(x), x, 0))
     used &= np.isfinite(x)  # as log(0) is not, though the curve has a value there
-    return curve, own[0].initial(x[used], curve.y[used])
+    return curve, own[0].initial(x[used], curve.y[used], tol)
 
 
 def _ones_for_unknown(names: list[str], data: Any, env: Any) -> dict[str, FloatArray]:

@@ -131,8 +131,8 @@ class SelfStart:
         """What the linear parameters multiply."""
         return np.asarray(type(self).value(x, 1.0, *par))[:, None]
 
-    def initial(self, x: FloatArray, y: FloatArray) -> FloatArray:
-        """Starting values, from the mean response at each input."""
+    def initial(self, x: FloatArray, y: FloatArray, tol: float) -> FloatArray:
+        """Starting values, from the mean response at each input, to the fit's own `tol`."""
         x, groups = np.unique(x, return_inverse=True)
         y = np.bincount(groups, y) / np.bincount(groups)
         if len(x) < len(self.arguments) - 1:
@@ -141,9 +141,12 @@ class SelfStart:
                 f"estimate {', '.join(self.arguments[1:])}, got {len(x)}."
             )
         guess = np.array(self.guess(x, y))
-        search = VariableProjection(y, lambda par: self.columns(x, par), len(guess), NlsControl())
+        control = NlsControl(tol=tol)
+        search = VariableProjection(y, lambda par: self.columns(x, par), len(guess), control)
         stop = search.run(guess)
-        if stop.has_converged:
+        # The search takes differences, whose noise can keep it from a tight tol.
+        if stop.has_converged or (stop.offset <= NlsControl().tol and stop.tangent.aliased is None):
+            search.values(stop.par)
             return search.shown(stop.par)[
                 np.roll(np.arange(len(self.arguments) - 1), self.n_linear)
             ]
