@@ -83,6 +83,9 @@ def summary(object: Any, /, *args: Any, **kwargs: Any) -> Any:
         For `glm`: use this dispersion instead of the fit's.
     vcov : matrix or function, optional
         For `plm`: test with this covariance.
+    split : dict, optional
+        For `aov`: also test parts of terms, given by the positions of their contrasts from 0, as in
+        ``{"dose": {"L": 0, "rest": [1, 2]}}``. Interactions follow, unless ``expand_split=False``.
 
     Examples
     --------

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import FrozenInstanceError
 from typing import Any
 
+from pyboot.core.call import capture_call
 from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.generics import generic, no_method
@@ -65,6 +66,7 @@ def AIC(object: Any, /, *others: Any, k: float = 2) -> float | pd.DataFrame:
     Parameters
     ----------
     object, *others : fits that have a `logLik`
+        The table's rows are named as the arguments are written or, as for ``*fits``, numbered.
     k : float, default 2
 
     Examples
@@ -82,6 +84,7 @@ def BIC(object: Any, /, *others: Any) -> float | pd.DataFrame:
     Parameters
     ----------
     object, *others : fits that have a `logLik`
+        The table's rows are named as the arguments are written or, as for ``*fits``, numbered.
 
     Examples
     --------
@@ -107,4 +110,6 @@ def _criterion(
     if len({value.nobs for value in likelihoods} - {None}) > 1:
         warn(f"These fits used different numbers of observations, so their {name}s do not compare.")
     columns = {"df": [value.df for value in likelihoods], name: values}
-    return labelled_matrix(columns, pd.RangeIndex(len(fits)), None)
+    written = capture_call(name).positional
+    has_names = len(set(written)) == len(fits)  # not so for *fits, or without the source
+    return labelled_matrix(columns, list(written) if has_names else pd.RangeIndex(len(fits)), None)

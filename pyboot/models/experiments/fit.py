@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.call import capture_call
+from pyboot.core.checks import as_flag
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import coef, summary, tidy, vcov
 from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number, format_numbers, format_text_matrix, zapsmall
 from pyboot.formula.frame import ModelFrame
+from pyboot.models.experiments.split import split_effects
 from pyboot.models.fit import ModelFit
 from pyboot.models.linear.fit import LinearFit, lm
 from pyboot.models.linear.variance_analysis import effects_by_term
@@ -33,9 +35,13 @@ class ExperimentFit(LinearFit):
     def refit_call(self, formula: str, **arguments: Any) -> ModelFit:
         return _as_experiment(super().refit_call(formula, **arguments))
 
-    def squares_by_term(self) -> tuple[list[str], Any, Any]:
+    def squares_by_term(self, split: Any = None, expand: bool = True) -> tuple[list[str], Any, Any]:
         """The terms and then "Residuals", their degrees of freedom and sums of squares."""
-        effects = effects_by_term(self)
+        parts = {} if split is None else split_effects(self, split, expand)
+        effects = {}
+        for term, whole in effects_by_term(self).items():
+            effects[term] = whole
+            effects |= {f"  {term}: {name}": part for name, part in parts.get(term, {}).items()}
         effects.pop("(Intercept)", None)
         if self.df_residual:
             effects["Residuals"] = self.solution.effects[self.rank :]
@@ -113,10 +119,12 @@ def _missing_rows(fit: ExperimentFit) -> list[str]:
 
 @summary.register(ExperimentFit)
 @np.errstate(all="ignore")
-def _summary(object: ExperimentFit, /) -> pd.DataFrame:
+def _summary(
+    object: ExperimentFit, /, *, split: Any = None, expand_split: bool = True
+) -> pd.DataFrame:
     from pyboot.models.experiments.table import VarianceTable
 
-    labels, df, squares = object.squares_by_term()
+    labels, df, squares = object.squares_by_term(split, as_flag("expand_split", expand_split))
     columns = {"Df": df, "Sum Sq": squares, "Mean Sq": squares / df}
     if object.df_residual:
         f = np.append(squares[:-1] / df[:-1] / (squares[-1] / df[-1]), np.nan)
