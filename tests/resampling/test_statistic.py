@@ -11,6 +11,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyboot as pb
+from pyboot.resampling.statistic.reach import Reach
 from tests.helpers import seeded
 from tests.resampling.helpers import GROUPS, X, mean_at
 
@@ -307,3 +308,11 @@ def test_a_result_outlives_changes_to_the_data(as_frame):
     if as_frame:
         b.data[:] = 0
     assert_array_equal(pb.empinf(b), before)
+
+
+def test_the_search_of_a_closure_stays_out_of_installed_packages():
+    def statistic(d, i):
+        assert len(i) == len(d)  # pytest rewrites this to use its own modules
+        return pytest.approx(pb.mean(d[i])).expected
+
+    assert len(Reach(statistic, {}).values) < 10

@@ -20,10 +20,6 @@ import numpy as np
 
 from pyboot.core.coerce import is_pandas, is_polars
 
-_LIBRARIES = sys.stdlib_module_names | {
-    *("linearmodels", "matplotlib", "numpy", "pandas", "polars", "pyboot"),
-    *("rpy2", "scipy", "sklearn", "statsmodels"),
-}
 _SCALARS = (float, int, np.generic, type(None))
 _MOST_ITEMS = 200  # of one container; a longer one holds data, and its first items stand for it
 _MOST_VALUES = 20_000
@@ -156,7 +152,12 @@ class Reach:
 
 
 def is_library(module: Any) -> bool:
-    return str(module).partition(".")[0] in _LIBRARIES
+    """Whether a module, given by name, is Python's, ours or installed, and so not the user's."""
+    package = str(module).partition(".")[0]
+    if package == "pyboot" or package in sys.stdlib_module_names:
+        return True
+    file = getattr(sys.modules.get(package), "__file__", None) or ""
+    return package != "__main__" and ("site-packages" in file or "dist-packages" in file)
 
 
 def _is_data(value: Any) -> bool:
