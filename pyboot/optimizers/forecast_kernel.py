@@ -196,7 +196,9 @@ def _add_terms(columns: cython.double[::1], m: cython.Py_ssize_t, n: cython.Py_s
 
 @cython.cfunc
 def _zeros(length: cython.Py_ssize_t) -> Any:
-    return array("d", bytes(8 * length))
+    """Uncompiled, a slice of an array would be a copy. That of a memoryview shares its values."""
+    values = array("d", bytes(8 * length))
+    return values if cython.compiled else memoryview(values)
 
 
 @cython.cfunc
