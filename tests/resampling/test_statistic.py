@@ -299,7 +299,7 @@ def test_a_result_whose_statistic_refers_to_it_pickles():
 
 @pytest.mark.parametrize("as_frame", [False, True])
 def test_a_result_outlives_changes_to_the_data(as_frame):
-    data = pd.Series(X) if as_frame else X.copy()
+    data = pd.Series(X, copy=True) if as_frame else X.copy()
     scale = np.ones(1)
     b = pb.boot(data, lambda d, i, scale: scale * mean_at(d, i), 5, scale=scale)
     before = pb.empinf(b)
