@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -17,7 +16,8 @@ from pyboot.models.panel.transforms import Transform
 
 _INTERCEPT = "(Intercept)"
 _ROUNDING = 1e-12  # what is left of a column after removing its means, relative to its size
-_SAFE_SINGULAR_VALUE = 1e-5
+# For columns of length 1. Above it, the normal equations lose no more than about three digits.
+_SAFE_SINGULAR_VALUE = 0.05
 
 
 class Estimate(NamedTuple):
@@ -51,14 +51,14 @@ def estimate(
 ) -> Estimate:
     """Fit the columns that the transformation leaves estimable, and name the others.
 
-    linearmodels absorbs one-way effects itself. It would only iterate towards two-way effects, and
-    it refuses columns that R drops or still estimates, so then it gets the transformed data.
+    linearmodels removes one-way effects itself. For two-way effects, and for the other models, it
+    gets the transformed data.
     """
     if transform.model == "within" and not transform.is_two_way:
-        absorbed = _absorbed_estimate(design, response, weights, transform)
-        if absorbed is not None:
-            return absorbed
-    x, y = transformed_design(design, transform), transform(response)
+        demeaned = _demeaned(np.column_stack([design.values, response]), transform)
+        x, y = demeaned[:, :-1], demeaned[:, -1]
+    else:
+        x, y = transformed_design(design, transform), transform(response)
     varies = ~vanishes(x - x[0], design.values)
     if _INTERCEPT in design.names:
         varies[0] = transform.model != "within"
@@ -72,11 +72,7 @@ def estimate(
     _report_dropped(design.names, candidates, columns, transform)
 
     x = x[:, columns]
-    units = np.abs(x).max(axis=0)
-    if _is_well_conditioned(qr, units):
-        coefficients = _fit(x / units, y).params.to_numpy() / units
-    else:  # an orthonormal basis always passes
-        coefficients = qr.solve_triangle(_fit(qr.q(), y).params.to_numpy())
+    coefficients = _coefficients(x, y, qr)
     aliased = {design.names[k]: k not in columns for k in candidates}
     residuals = y - x @ coefficients
     return Estimate(columns, coefficients, qr.unscaled_covariance(), x, y, residuals, aliased)
@@ -90,61 +86,43 @@ def _own_intercept(x: FloatArray, varies: BoolArray, original: FloatArray) -> In
     return first
 
 
-def _absorbed_estimate(
-    design: DesignMatrix, response: FloatArray, weights: FloatArray | None, transform: Transform
-) -> Estimate | None:
-    """The one-way within fit of linearmodels, or None unless every slope is well determined."""
-    from linearmodels.panel.utility import AbsorbingEffectError
+def _demeaned(values: FloatArray, transform: Transform) -> FloatArray:
+    """Each column less its weighted mean in each group, as `PanelOLS` absorbs one-way effects."""
+    from linearmodels.panel.data import PanelData
 
-    columns = np.arange(int(_INTERCEPT in design.names), len(design.names))
-    given = design.values[:, columns]
-    units = np.abs(given).max(axis=0)
-    # Centred columns cannot add up to a constant, which linearmodels would keep as an intercept.
-    centred = given - given.mean(axis=0)
-    if len(columns) == 0 or vanishes(centred, given).any():
-        return None
-    codes = transform.index.groups(transform.effect).codes
-    absorb = _effects_to_absorb(codes.tobytes(), codes.dtype)
-    try:
-        fit = _fit(centred / units, response, absorb, weights)
-    except (AbsorbingEffectError, ValueError):
-        return None
-    scale = 1 if weights is None else np.sqrt(weights.mean())  # its weights have a mean of 1
-    x = fit.model.absorbed_exog.to_numpy() * (units * scale)
-    y = fit.model.absorbed_dependent.to_numpy()[:, 0] * scale
-    qr = decompose(x)
-    if qr.rank < len(columns) or not _is_well_conditioned(qr, units * scale):
-        return None
-    slopes, aliased = fit.params.to_numpy() / units, {design.names[k]: False for k in columns}
-    return Estimate(columns, slopes, qr.unscaled_covariance(), x, y, y - x @ slopes, aliased)
+    groups, rows = transform.index.groups(transform.effect), np.arange(len(values))
+    # Row numbers stand in for the periods, since linearmodels refuses a repeated pair.
+    levels = [pd.RangeIndex(len(groups)), pd.RangeIndex(len(rows))]
+    index = pd.MultiIndex(levels, [groups.codes, rows], verify_integrity=False)
+
+    def as_panel_data(columns: FloatArray) -> Any:
+        table = pd.DataFrame(columns, index, copy=False)
+        return PanelData(table, convert_dummies=False, copy=False)
+
+    data, weights = as_panel_data(values), transform.weights
+    if weights is None:
+        return np.array(data.demean("entity", return_panel=False))
+    scaled = data.demean("entity", as_panel_data(weights), return_panel=False)
+    return np.asarray(scaled / np.sqrt(weights)[:, None])
 
 
-def _is_well_conditioned(qr: QR, units: FloatArray) -> bool:
-    """Whether the columns are far from collinear, given the `units` in which they were rounded."""
-    relative = qr.r / units / np.sqrt(len(qr.compact))
-    return bool(np.linalg.svd(relative, compute_uv=False).min() > _SAFE_SINGULAR_VALUE)
+def _coefficients(x: FloatArray, y: FloatArray, qr: QR) -> FloatArray:
+    """Least squares by linearmodels: its k-class estimator with kappa 0 and no instruments.
 
-
-def _fit(
-    x: FloatArray, y: FloatArray, absorb: Any = None, weights: FloatArray | None = None
-) -> Any:
-    """`AbsorbingLS` takes less than half the time of `PanelOLS`, and accepts repeated index pairs.
-
-    It checks tables faster than arrays. Its cache would keep the columns of every resample.
+    A whole `fit` of any of its models takes as long as R's ``plm``, mostly for figures that are
+    not needed here. The estimator solves normal equations, so nearly collinear columns are
+    replaced by their orthonormal basis.
     """
-    from linearmodels.iv import AbsorbingLS
+    from linearmodels.iv import IV2SLS
 
-    tables = pd.DataFrame(y), pd.DataFrame(x, copy=False)
-    model = AbsorbingLS(*tables, absorb=absorb, weights=weights)
-    return model.fit(cov_type="unadjusted", use_cache=False)
+    def solve(columns: FloatArray) -> FloatArray:
+        solved = IV2SLS.estimate_parameters(columns, y[:, None], columns[:, :0], kappa=0)
+        return np.asarray(solved[:, 0])
 
-
-@functools.lru_cache(maxsize=1)
-def _effects_to_absorb(codes: bytes, dtype: np.dtype[Any]) -> Any:
-    """A quarter of a small fit's time, and the same for every resample of a balanced panel."""
-    from linearmodels.iv import Interaction
-
-    return Interaction(pd.DataFrame(np.frombuffer(codes, dtype)))
+    lengths = np.hypot.reduce(qr.r, axis=0, initial=0)
+    if np.linalg.svdvals(qr.r / lengths).min() > _SAFE_SINGULAR_VALUE:
+        return solve(x / lengths) / lengths
+    return qr.solve_triangle(solve(qr.q()))
 
 
 def _report_dropped(

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from linearmodels.iv import AbsorbingLS
+from linearmodels.iv import IV2SLS
+from linearmodels.panel.data import PanelData
 
 import pyboot as pb
 
@@ -124,20 +125,37 @@ def test_only_ordered_categories_declare_a_period_without_rows():
         pb.plm(FORMULA, declared[keep], model="fd")
 
 
-@pytest.mark.parametrize("options", [{}, {"effect": "time"}, {"weights": "as.numeric(firm)"}])
+@quietly
+@pytest.mark.parametrize(
+    "options", [{}, {"effect": "time"}, {"weights": "as.numeric(firm)"}, {"weights": "value"}]
+)
 def test_linearmodels_absorbs_the_effects_and_makes_the_estimate(options, monkeypatch):
-    expected, models, original = pb.plm(FORMULA, HOLES, **options), [], AbsorbingLS.fit
+    expected, calls = pb.plm(FORMULA, HOLES, **options), []
+    demean, solve = PanelData.demean, IV2SLS.estimate_parameters
 
-    def doubling(model, **settings):
-        models.append(model)
-        results = original(model, **settings)
-        results._params = 2 * results._params
-        return results
+    def tripling_the_response(data, *args, **settings):
+        calls.append("demean")
+        return demean(data, *args, **settings) * [1, 1, 1, 3]
 
-    monkeypatch.setattr(AbsorbingLS, "fit", doubling)
-    monkeypatch.setattr(type(expected.transform), "__call__", None)  # no demeaning beside it
-    close(pb.coef(pb.plm(FORMULA, HOLES, **options)), 2 * pb.coef(expected))
-    assert len(models) == 1
+    def doubling(*args, **settings):
+        calls.append("solve")
+        return 2 * solve(*args, **settings)
+
+    monkeypatch.setattr(PanelData, "demean", tripling_the_response)
+    monkeypatch.setattr(IV2SLS, "estimate_parameters", doubling)
+    if expected.transform.weights is None:  # otherwise a warning works out R's figures
+        monkeypatch.setattr(type(expected.transform), "__call__", None)  # no demeaning beside it
+    close(pb.coef(pb.plm(FORMULA, HOLES, **options)), 6 * pb.coef(expected))
+    assert calls == ["demean", "solve"]
+
+
+@pytest.mark.parametrize("model", ["within", "pooling"])
+@pytest.mark.parametrize("noise", [1e3, 3e2, 1e2, 10, 1])
+def test_correlated_regressors_keep_their_digits(model, noise):
+    d = FIRMS.assign(capital=FIRMS["value"] + noise * np.sin(np.arange(200)))
+    dummies = " + factor(firm)" if model == "within" else ""
+    expected = pb.coef(pb.lm(FORMULA + dummies, d))[["value", "capital"]]
+    close(pb.coef(pb.plm(FORMULA, d, model=model))[["value", "capital"]], expected)
 
 
 def test_a_hat_value_of_one_in_a_panel():
