@@ -184,9 +184,9 @@ class ExpressionEvaluator:
         if earlier:
             if earlier.arguments is None:
                 return earlier.value
-            bound = _signature(function).bind(*args, **kwargs)
-            bound.arguments.update(earlier.arguments)
-            args, kwargs = list(bound.args), bound.kwargs
+            args, kwargs = list(args), kwargs | earlier.arguments
+            for position, name in enumerate(_positional_names(function)[: len(args)]):
+                args[position] = kwargs.pop(name, args[position])
         result = function(*args, **kwargs)
         if isinstance(result, Learned):
             self.memory.learned[node.text] = result
@@ -204,7 +204,10 @@ def _clean(name: str, value: Any) -> Any:
     return as_variable(name, value)
 
 
-_signature = functools.lru_cache(maxsize=256)(inspect.signature)
+@functools.lru_cache(maxsize=256)
+def _positional_names(function: Callable[..., Any]) -> list[str]:
+    parameters = inspect.signature(function).parameters.values()
+    return [p.name for p in parameters if p.kind == p.POSITIONAL_OR_KEYWORD]
 
 
 @functools.lru_cache(maxsize=256)

@@ -258,12 +258,12 @@ def model_frame(
     scope = Scope(Table("data", data), env)
     terms = _terms_of(formula, None if data is None else scope.table)
     evaluator = ExpressionEvaluator(scope, functions)
-    named = (("subset", subset), ("weights", weights), ("offset", offset))
-    given = {name: value for name, value in named if value is not None}
-    arguments: dict[str, str | Variable] = {
-        name: value if isinstance(value, str) else as_variable(name, value)
-        for name, value in given.items()
-    }
+    given: dict[str, Any] = {}
+    arguments: dict[str, str | Variable] = {}
+    for name, value in (("subset", subset), ("weights", weights), ("offset", offset)):
+        if value is not None:
+            given[name] = value
+            arguments[name] = value if isinstance(value, str) else as_variable(name, value)
     variables = {} if env else plain_variables(terms, scope)
     is_plain = len(variables) == len(terms.variables)
     if not is_plain:
@@ -290,6 +290,8 @@ def model_frame(
         frame, unknown = _with_arguments(frame, evaluator, scope, given)
     else:
         require_one_order(scope, terms.variables.values(), {})
+    if is_plain and frame.n and unknown is None and given.keys() == {"subset"}:
+        return frame  # some rows of complete numbers need no further check
     frame = _complete_rows(frame, unknown, keep_levels)
     _check_weights_and_offset(frame)
     for label, x in frame.variables.items():
@@ -350,10 +352,10 @@ def _contrasts_for(variables: dict[str, Variable], contrasts: Any) -> dict[str, 
 
 
 def _common_length(variables: dict[str, Variable], table: Table) -> int:
-    lengths = {len(variable): label for label, variable in variables.items()}
+    lengths = set(map(len, variables.values()))
     if len(lengths) > 1:
-        raise unequal_lengths(lengths)
-    return next(iter(lengths)) if lengths else table.count_rows()
+        raise unequal_lengths({len(variable): label for label, variable in variables.items()})
+    return lengths.pop() if lengths else table.count_rows()
 
 
 def _total(offsets: Mapping[str, Variable]) -> FloatArray | None:

@@ -162,7 +162,9 @@ def _poly(
     simple: Any = False,
 ) -> Learned:
     as_flag("simple", simple)  # it only strips attributes in R
-    numbers = [as_numbers(*as_operand(value)) for value in (x, *others)]
+    numbers = [
+        value if type(value) is float else as_numbers(*as_operand(value)) for value in (x, *others)
+    ]
     basis: Any = poly(*numbers, degree=degree, coefs=coefs, raw=raw)
     return Learned(Matrix(np.asarray(basis), basis.names), {"coefs": basis.coefs})
 

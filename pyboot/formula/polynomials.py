@@ -132,7 +132,7 @@ def _fit(x: FloatArray, degree: int) -> Recurrence:
     # The first few points nearly always settle it, which spares a sort.
     if degree >= len(set(x[: 4 * degree].tolist())) and degree >= (distinct := len(np.unique(x))):
         raise bad_value("degree", f"be less than the {distinct} distinct points", degree)
-    centre = x.mean()
+    centre = x.sum() / len(x)
     centred = x - centre
     basis = np.ones((degree + 1, len(x)))
     alpha, norm2 = np.empty(degree), np.full(degree + 2, float(len(x)))
@@ -151,12 +151,12 @@ def _fit(x: FloatArray, degree: int) -> Recurrence:
 def _evaluate(x: FloatArray, recurrence: Recurrence, degree: int) -> FloatArray:
     """A column of ones, then each polynomial scaled to length 1 over the original points."""
     alpha, norm2 = recurrence["alpha"], recurrence["norm2"]
-    basis = np.ones((len(x), degree + 1))
-    basis[:, 1] = x - alpha[0]
+    basis = np.ones((degree + 1, len(x)))  # by row, so that each polynomial is contiguous
+    basis[1] = x - alpha[0]
     for k in range(1, degree):
-        basis[:, k + 1] = (x - alpha[k]) * basis[:, k] - norm2[k + 1] / norm2[k] * basis[:, k - 1]
-    basis[:, 1:] /= np.sqrt(norm2[2 : degree + 2])
-    return basis
+        basis[k + 1] = (x - alpha[k]) * basis[k] - norm2[k + 1] / norm2[k] * basis[k - 1]
+    basis[1:] /= np.sqrt(norm2[2 : degree + 2, None])
+    return basis.T
 
 
 def _products(bases: list[FloatArray], degree: int) -> tuple[FloatArray, tuple[str, ...]]:

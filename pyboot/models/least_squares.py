@@ -100,10 +100,11 @@ def least_squares(x: FloatArray, y: FloatArray, tol: float = 1e-7) -> LeastSquar
     """Regress a vector `y`, or each column of a matrix, on the columns of `x`. R: ``lm.fit``."""
     qr = decompose(x, tol)
     effects = qr.rotate(y)
-    coefficients = _coefficients(x if qr.rank == qr.columns else x[:, qr.kept], y, qr, effects)
-    if qr.rank < qr.columns:
-        estimable, coefficients = coefficients, np.full((qr.columns, *y.shape[1:]), np.nan)
-        coefficients[qr.kept] = estimable
+    if qr.rank == qr.columns:
+        coefficients = _coefficients(x, y, qr, effects)
+    else:
+        coefficients = np.full((qr.columns, *y.shape[1:]), np.nan)
+        coefficients[qr.kept] = _coefficients(x[:, qr.kept], y, qr, effects)
     return LeastSquaresSolution(qr, effects, coefficients)
 
 
@@ -134,12 +135,11 @@ def decompose(x: FloatArray, tol: float = 1e-7) -> QR:
     kept = np.arange(columns)
     compact, tau = _householder(x)
     # Rotation keeps a column's length, and the diagonal is the part that earlier columns lack.
-    least_new = 0.0
-    if rows >= columns:
-        shares = (
-            abs(compact[k, k]) / (blas.dnrm2(compact[: k + 1, k]) or 1) for k in range(columns)
-        )
-        least_new = min(shares, default=1)
+    least_new = float(rows >= columns)
+    for k, new in enumerate(compact.diagonal().tolist()):
+        length = blas.dnrm2(compact[:, k], k + 1)
+        if abs(new) <= least_new * length:
+            least_new = abs(new) / (length or 1)
     if least_new <= tol:
         kept = _independent_columns(np.triu(compact[:columns]), tol)
     if least_new <= max(tol, _NEARLY_DEPENDENT):

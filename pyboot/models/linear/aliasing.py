@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from pyboot.core.errors import RDifferenceWarning, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.design import DesignMatrix
 from pyboot.models.least_squares import QR, LeastSquaresSolution, solve_weighted
@@ -20,7 +20,24 @@ _CLEARLY_NEW = 1e-3  # of a centred column; a rounded copy of another column has
 _LEAST_RANGE = 1e-4  # shares or percentages that add up to a constant vary by less, from rounding
 
 
-def reconsidered(
+def with_aliased_columns(
+    design: DesignMatrix,
+    y: FloatArray,
+    weights: FloatArray | None,
+    solution: LeastSquaresSolution,
+    tol: float,
+    singular_ok: bool,
+) -> tuple[LeastSquaresSolution, float]:
+    """What becomes of a solution that lacks some columns: the one to report, and its `tol`."""
+    if tol == DEFAULT_TOL:
+        solution, tol = _reconsidered(design, y, weights, solution)
+    if not singular_ok and solution.qr.rank < len(design.names):
+        aliased = [design.names[k] for k in solution.qr.pivot[solution.qr.rank :]]
+        raise PybootValueError(f"The fit is singular: {aliased} depend on the earlier columns.")
+    return solution, tol
+
+
+def _reconsidered(
     design: DesignMatrix, y: FloatArray, weights: FloatArray | None, in_r: LeastSquaresSolution
 ) -> tuple[LeastSquaresSolution, float]:
     """The solution with the columns that only their origin had aliased, and its `tol`."""

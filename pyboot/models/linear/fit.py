@@ -10,7 +10,7 @@ import numpy as np
 
 from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_choice, as_flag, as_number
-from pyboot.core.errors import PybootValueError, bad_value
+from pyboot.core.errors import bad_value
 from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray, with_names
 from pyboot.core.printing import (
@@ -26,7 +26,7 @@ from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.variables import Matrix
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.least_squares import QR, LeastSquaresSolution, solve_weighted
-from pyboot.models.linear.aliasing import DEFAULT_TOL, reconsidered
+from pyboot.models.linear.aliasing import with_aliased_columns
 from pyboot.models.tables import labelled
 
 
@@ -239,11 +239,8 @@ def fit_frame(call: Call, frame: ModelFrame, tol: float, singular_ok: bool) -> L
     response, design = frame.numeric_response(), design_matrix(frame)
     y = frame.less_offset(response)
     solution = solve_weighted(design.values, y, frame.weights, tol)
-    if solution.qr.rank < len(design.names) and tol == DEFAULT_TOL:
-        solution, tol = reconsidered(design, y, frame.weights, solution)
-    if not singular_ok and solution.qr.rank < len(design.names):
-        aliased = [design.names[k] for k in solution.qr.pivot[solution.qr.rank :]]
-        raise PybootValueError(f"The fit is singular: {aliased} depend on the earlier columns.")
+    if solution.qr.rank < len(design.names):
+        solution, tol = with_aliased_columns(design, y, frame.weights, solution, tol, singular_ok)
     result = LinearFit if response.ndim == 1 else MultivariateFit
     return result(
         call=call,

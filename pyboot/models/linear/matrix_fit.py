@@ -10,7 +10,7 @@ import numpy as np
 from pyboot.core.alignment import require_same_order
 from pyboot.core.checks import as_choice, as_flag, as_number
 from pyboot.core.coerce import as_floats, is_frame, is_pandas
-from pyboot.core.errors import PybootValueError, bad_value
+from pyboot.core.errors import bad_value
 from pyboot.core.generics import coef, tidy
 from pyboot.core.lazy import pd
 from pyboot.core.named_array import with_names
@@ -21,7 +21,7 @@ from pyboot.formula.design import DesignMatrix
 from pyboot.formula.variables import all_usable
 from pyboot.models.generics import df_residual, fitted, residuals
 from pyboot.models.least_squares import QR, LeastSquaresSolution, least_squares
-from pyboot.models.linear.aliasing import DEFAULT_TOL, reconsidered
+from pyboot.models.linear.aliasing import with_aliased_columns
 
 
 class MatrixFit(Result):
@@ -122,12 +122,10 @@ def lm_fit(
             raise bad_value("offset", "be a vector, or have the shape of y", offset)
         target = (response.T - shift.T).T
     solution = least_squares(matrix, target, tol)
-    if solution.qr.rank < len(names) and tol == DEFAULT_TOL:
+    singular_ok = as_flag("singular_ok", singular_ok)
+    if solution.qr.rank < len(names):
         design = DesignMatrix(matrix, names, tuple(range(len(names))))
-        solution, _ = reconsidered(design, target, None, solution)
-    if not as_flag("singular_ok", singular_ok) and solution.qr.rank < len(names):
-        aliased = [names[k] for k in solution.qr.pivot[solution.qr.rank :]]
-        raise PybootValueError(f"The fit is singular: {aliased} depend on the earlier columns.")
+        solution, _ = with_aliased_columns(design, target, None, solution, tol, singular_ok)
     return MatrixFit(solution=solution, names=names, y=response)
 
 

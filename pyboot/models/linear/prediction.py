@@ -153,8 +153,9 @@ def predict_linear(
         fit, errors, *limits = (_table(frame, part, labels) for part in (values, errors, *limits))
         fit.attrs["constant"] = float(model.values(_centre(model.fit))[0])
     else:
-        parts = np.column_stack([values, *limits])
-        fit = _table(frame, parts, ["fit", "lwr", "upr"]) if limits else frame.pad(values)
+        fit = frame.pad(values)
+        if limits:
+            fit = _table(frame, np.column_stack([values, *limits]), ["fit", "lwr", "upr"])
         errors, limits = frame.pad(errors), []
     if not se_fit and not limits:
         return fit
@@ -181,11 +182,11 @@ def rows_to_predict(
     if newdata is None:
         return model.fit.frame, model.fit.x
     frame = model.fit.frame.for_new_data(newdata, FIT_FUNCTIONS)
-    x = np.array(design_matrix(frame).values)
-    missing = np.isnan(x).any(axis=1) | np.isnan(0 if frame.offset is None else frame.offset)
-    if na_action == "na.fail" and missing.any():
-        raise bad_value("newdata", "have no missing values under na.fail", newdata)
-    if na_action in ("na.omit", "na.exclude"):
+    x = design_matrix(frame).values
+    if na_action != "na.pass":
+        missing = np.isnan(x).any(axis=1) | np.isnan(0 if frame.offset is None else frame.offset)
+        if na_action == "na.fail" and missing.any():
+            raise bad_value("newdata", "have no missing values under na.fail", newdata)
         frame, x = frame.take(np.flatnonzero(~missing), keep_levels=True), x[~missing]
     if model.qr.rank < x.shape[1]:
         doubtful = np.full(len(x), True) if policy == "simple" else model.is_not_estimable(x, tol)
@@ -195,7 +196,7 @@ def rows_to_predict(
                 'may depend. rankdeficient="NA" gives NaN for those that do.'
             )
         if policy in ("NA", "NAwarn"):
-            x[doubtful] = np.nan
+            x = np.where(doubtful[:, None], np.nan, x)
     return frame, x
 
 

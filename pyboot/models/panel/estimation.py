@@ -121,7 +121,7 @@ def _coefficients(x: FloatArray, y: FloatArray, qr: QR) -> FloatArray:
 
     lengths = np.hypot.reduce(qr.r, axis=0, initial=0)
     if np.linalg.svdvals(qr.r / lengths).min() > _SAFE_SINGULAR_VALUE:
-        return solve(x / lengths) / lengths
+        return np.asarray(solve(x / lengths) / lengths)
     return qr.solve_triangle(solve(qr.q()))
 
 
