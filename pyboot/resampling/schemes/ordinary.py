@@ -38,6 +38,9 @@ _STATE_BYTES = 2504
 _FEWEST_BAND_ROWS = 256  # enough draws to be worth loading a column's state
 _TILE_CELLS = 2**17  # drawn by column, then transposed while still in the processor's cache
 _FEWEST_TILE_COLUMNS = 64
+# Transposing takes a quarter of the time of a bootstrap of a mean. It is needless while a row that
+# is spread over the columns still fits in the processor's cache.
+_MOST_KEPT_BY_COLUMN = 2048
 
 
 class Ordinary(Scheme):
@@ -65,6 +68,8 @@ def ordinary(groups: Sequence[IntArray], count: int, stream: Stream) -> Take:
     if count * units > LARGEST_MATRIX and 4 * count > _STATE_BYTES:
         return _Bands(groups, count, stream).take
     matrix = empty_indices(count, units, units)
+    if units <= _MOST_KEPT_BY_COLUMN:
+        matrix = by_column(matrix, count, units)
     for group in groups:
         for start, tile in _tiles(len(group), count):
             if len(group) > 1:
