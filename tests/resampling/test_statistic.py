@@ -11,7 +11,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyboot as pb
-from pyboot.resampling.statistic.reach import Reach
+from pyboot.resampling.statistic.reach import Reach, only_selects
 from tests.helpers import seeded
 from tests.resampling.helpers import GROUPS, X, mean_at
 
@@ -123,6 +123,18 @@ def assign_in_frame(d, i, shift):
     return pb.mean(d["x"].iloc[i]) - 1
 
 
+def assign_in_column(d, i, shift):
+    x = d["x"]
+    x += 1
+    x.iloc[0] = x.iloc[0] + 1
+    return pb.mean((x - (np.arange(12) == 0)).iloc[i]) - 1
+
+
+def assign_in_cells(d, i, shift):
+    d["x"].array[:] += 1
+    return pb.mean(d["x"].iloc[i]) - 1
+
+
 def assign_in_polars(d, i, shift):
     d[0, "x"] = d[0, "x"] + 1
     return pb.mean((d["x"].to_numpy() - (np.arange(12) == 0))[i])
@@ -130,7 +142,11 @@ def assign_in_polars(d, i, shift):
 
 @pytest.mark.parametrize(
     ("data", "statistic"),
-    [(X, assign_in_array), (FRAME, assign_in_frame), (pl.DataFrame({"x": X}), assign_in_polars)],
+    [
+        (X, assign_in_array),
+        *((FRAME, f) for f in (assign_in_frame, assign_in_column, assign_in_cells)),
+        (pl.DataFrame({"x": X}), assign_in_polars),
+    ],
 )
 def test_assignments_last_for_one_call(data, statistic):
     before, shift = copy.deepcopy(data), np.zeros(1)
@@ -139,6 +155,30 @@ def test_assignments_last_for_one_call(data, statistic):
     assert_array_equal(np.asarray(data), np.asarray(before))
     assert_allclose(X[pb.boot_array(b, indices=True)].mean(axis=1), b.t[:, 0])
     assert shift == 0
+
+
+@pytest.mark.parametrize(
+    ("body", "selects"),
+    [
+        ("return d['x'].iloc[i].sum() / d.loc[i, 'u'].sum()", True),
+        ("return f(d.iloc[i])", True),
+        ("d['x'] = 1", False),
+        ("d['x'] += 1", False),
+        ("d.iloc[i, 0] = 1", False),
+        ("del d['x']", False),
+        ("d.pop('x')", False),
+        ("e = d; e['x'] = 1", False),
+        ("return f(d, i[0])", False),
+        ("return f(i, d)['x']", False),
+        ("return (d, i)[0]", False),
+        ("return [d.pop(k) for k in 'x']", False),
+    ],
+)
+def test_only_a_statistic_that_selects_goes_without_a_copy(body, selects):
+    space = {}
+    exec(f"def statistic(d, i): {body}", space)
+    assert only_selects(space["statistic"], {}) is selects
+    assert not only_selects(space["statistic"], {"d": 1})
 
 
 def test_ran_gen_may_assign_into_data_and_parameters():

@@ -24,7 +24,7 @@ from pyboot.core.coerce import is_instance, is_pandas
 from pyboot.core.errors import PybootValueError
 from pyboot.core.lazy import pd
 from pyboot.resampling.data import own, take_rows
-from pyboot.resampling.statistic.reach import Reach, is_library
+from pyboot.resampling.statistic.reach import Reach, is_library, only_selects
 from pyboot.resampling.statistic.trials import agree, trial
 
 _FEW_CELLS = 2**13  # copying so many costs little beside making a DataFrame at all
@@ -211,19 +211,24 @@ def _positions(index: Any, labels: Any, partly: bool) -> Any:
     return pd.Index(list(map(places.get, index, beyond)))
 
 
-def copier_for(data: Any, function: Any) -> Callable[[], Any]:
+def copier_for(data: Any, function: Any, kwargs: Any = ()) -> Callable[[], Any]:
     """The cheapest way to a copy of `data` through which `function` cannot change them."""
+    if is_pandas(data) and only_selects(function, kwargs) and _copies_on_write(function, data):
+        return lambda: data  # even a shallow copy takes a fifth of the time of a small statistic
     return copier(data, functools.partial(_may_share_cells, function)) or (lambda: data)
 
 
 def _may_share_cells(function: Any, table: Any) -> bool:
-    """Whether pandas' copy-on-write is enough. It saves much on a large table of many columns.
+    """Whether to copy a table without its cells, which saves much on a large one."""
+    return table.size > _FEW_CELLS and _copies_on_write(function, table)
+
+
+def _copies_on_write(function: Any, table: Any) -> bool:
+    """Whether pandas' copy-on-write protects the cells of `table` from `function`.
 
     It is off by default before pandas 3. It never covers ``.array``, nor the ``.values`` of
     categorical and nullable columns.
     """
-    if table.size <= _FEW_CELLS:
-        return False
     if int(pd.__version__.partition(".")[0]) < 3 and pd.options.mode.copy_on_write is not True:
         return False
     reach = Reach(function, {})

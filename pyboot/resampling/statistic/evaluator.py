@@ -272,7 +272,7 @@ class Evaluator:
 
     @functools.cached_property
     def _copy(self) -> Callable[[], Any]:
-        return copier_for(self.data, self.statistic)
+        return copier_for(self.data, self.statistic, self.kwargs)
 
     @functools.cached_property
     def _function(self) -> Callable[..., Any]:

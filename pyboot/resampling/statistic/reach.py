@@ -160,6 +160,37 @@ def is_library(module: Any) -> bool:
     return package != "__main__" and ("site-packages" in file or "dist-packages" in file)
 
 
+def only_selects(function: Any, extras: Any) -> bool:
+    """Whether a function uses its first argument only as in ``d["x"]`` and ``d.iloc[i]``.
+
+    Then it never holds the table itself, but only new objects. Any other use, also one that a later
+    Python compiles otherwise, gives False.
+    """
+    if type(function) is not FunctionType or not function.__code__.co_argcount:
+        return False
+    code, name = function.__code__, function.__code__.co_varnames[0]
+    if name in extras or name in code.co_cellvars or {"eval", "exec", "locals"} & {*code.co_names}:
+        return False
+    steps = " ".join(_step_word(step, name) for step in dis.get_instructions(code))
+    return "table" not in re.sub("table (indexer )?(key|key key pair) select", "", steps)
+
+
+def _step_word(step: dis.Instruction, name: str) -> str:
+    """What one instruction does, as far as `only_selects` cares."""
+    kind, operand = step.opname, step.argval
+    if "FAST" in kind:  # from Python 3.13 on, one instruction may load two variables
+        variables = operand if isinstance(operand, tuple) else (operand,)
+        other = "other" if "STORE" in kind else "key"
+        return " ".join("table" if each == name else other for each in variables)
+    if kind in ("LOAD_CONST", "LOAD_SMALL_INT"):
+        return "key"
+    if kind == "BINARY_SUBSCR" or (kind, step.argrepr) == ("BINARY_OP", "[]"):
+        return "select"
+    if kind == "LOAD_ATTR" and operand in ("iloc", "loc"):
+        return "indexer"
+    return "pair" if kind == "BUILD_TUPLE" and operand == 2 else "other"
+
+
 def _is_data(value: Any) -> bool:
     is_plain = isinstance(value, (*_SCALARS, str, list, tuple, range))
     return is_plain or hasattr(type(value), "__array__") or is_polars(value)
