@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import pyboot as pb
+from pyboot.resampling.influence.shortcuts import without_each
 
 X = np.array([2.1, 0.4, 3.3, 1.7, 5.2, 2.8, 0.9, 4.4])
 
@@ -50,3 +51,30 @@ def test_too_few_resamples_for_func():
     pb.set_seed(1)
     with pytest.raises(pb.PybootError, match="absent from some resample"):
         pb.bootstrap(X, 1, pb.mean, func=pb.sd)
+
+
+@pytest.mark.filterwarnings("ignore:theta returns several")
+@pytest.mark.parametrize("n", [140, 141])
+@pytest.mark.parametrize("shape", [np.positive, np.round, lambda x: np.append(x[1:] + 1e4, 1e12)])
+@pytest.mark.parametrize(
+    ("summary", "args", "options"),
+    [
+        *((f, (), {}) for f in (pb.sum, pb.mean, pb.var, pb.sd, pb.median, pb.IQR, pb.mad)),
+        (pb.mean, (0.1,), {}),
+        (pb.mean, (), {"trim": 0.5}),
+        (pb.quantile, (), {}),
+        (pb.quantile, (0.9,), {"type": 6}),
+        (pb.quantile, ([0.01, 0.33],), {"type": 3}),
+        (pb.mad, (1.0,), {"low": True}),
+    ],
+)
+def test_our_summaries_need_no_loop(summary, args, options, shape, n):
+    pb.set_seed(n)
+    x = np.append(shape(pb.rexp(n)), np.nan)
+    options = options | {"na_rm": True}
+    assert without_each(summary, x, args, options) is not None
+    quick = pb.jackknife(x, summary, *args, **options)
+    looped = pb.jackknife(x, lambda x: summary(x, *args, **options))
+    np.testing.assert_allclose(quick.jack_values, looped.jack_values, rtol=3e-16)
+    np.testing.assert_allclose(quick.jack_se, looped.jack_se, rtol=1e-12)
+    assert quick.names == looped.names

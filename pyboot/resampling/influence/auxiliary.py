@@ -30,7 +30,7 @@ def corr(d: Any, w: Any = None) -> float:
     >>> round(pb.corr(pb.data("cd4")), 6)
     0.723165
     """
-    pair = _first_two_columns(d)
+    pair = first_two_columns(d)
     weights = np.full(len(pair), 1 / len(pair)) if w is None else as_vector("w", w)
     if len(weights) != len(pair):
         raise bad_value("w", f"have one weight for each of the {len(pair)} rows", w)
@@ -56,7 +56,7 @@ def _from_raw_moments(pair: FloatArray, weights: FloatArray) -> tuple[float, boo
     return float((xy - mean_x * mean_y) / np.sqrt(var_x * var_y)), bool(is_accurate)
 
 
-def _first_two_columns(d: Any) -> FloatArray:
+def first_two_columns(d: Any) -> FloatArray:
     is_wide = len(getattr(d, "shape", ())) == 2 and d.shape[1] > 2
     table = as_floats("d", getattr(d, "iloc", d)[:, :2] if is_wide else d)
     if isinstance(d, dict):

@@ -30,6 +30,11 @@ _MOST_KEPT = 2**24  # values; beyond this, a jackknife keeps only the statistic 
 def infinitesimal_values(evaluator: Evaluator, index: Any, eps: float) -> FloatArray:
     """The derivative of the statistic as weight moves to each unit from its stratum."""
     step = eps / evaluator.units
+    if evaluator.clusters is None and not evaluator.kwargs:
+        statistic, data = evaluator.statistic, evaluator.data
+        if (slopes := shortcuts.weight_slopes(statistic, data, evaluator.strata, step)) is not None:
+            position_of(index, 1, None)
+            return slopes
     return _changes(evaluator, index, _Nudge(step)) / step
 
 
@@ -41,15 +46,24 @@ def deletion_values(evaluator: Evaluator, index: Any) -> FloatArray:
     others = stratum_sizes(evaluator.strata) - 1
     if is_plain_mean(evaluator):
         position_of(index, 1, None)
-        return others * shortcuts.deviations(evaluator.values) / max(evaluator.units - 1, 1)
+        once = evaluator.values - evaluator.values.mean()  # a second pass removes its rounding
+        return np.asarray(others * (once - once.mean()) / max(evaluator.units - 1, 1))
     if hasattr(evaluator.statistic, "deletion_changes"):
         changes = evaluator.statistic.deletion_changes[:, index]
-    elif (changes := shortcuts.deletion_changes(evaluator)) is not None:
+    elif (changes := _summary_changes(evaluator)) is not None:
         position_of(index, 1, None)
     else:
         changes = _changes(evaluator, index, _Recount(0, "without"))
     # A unit alone in its stratum is in every resample, so it has no influence.
     return others * np.where(others > 0, -changes, 0.0)
+
+
+def _summary_changes(evaluator: Evaluator) -> FloatArray | None:
+    """How far one of our own summaries moves without each row; None if there is no shortcut."""
+    if evaluator.clusters is not None or evaluator.stype == "w":
+        return None
+    table = shortcuts.without_each(evaluator.statistic, evaluator.data, (), evaluator.kwargs)
+    return None if table is None else table[:, 0] - evaluator.on_original()[0]
 
 
 def duplication_values(evaluator: Evaluator, index: Any) -> FloatArray:

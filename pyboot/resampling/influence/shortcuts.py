@@ -1,75 +1,152 @@
-"""How far our own summaries move without each value, found without n evaluations."""
+"""The jackknife of our own summaries, found without n evaluations."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import contextlib
+import inspect
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
-from pyboot.core.types import FloatArray
-from pyboot.descriptive.moments import median, sd, var
-from pyboot.resampling.statistic.evaluator import Evaluator
-from pyboot.resampling.statistic.summaries import summary_name
+from pyboot.core.coerce import as_floats
+from pyboot.core.types import FloatArray, IntArray
+from pyboot.descriptive import moments, quantiles
+from pyboot.resampling.influence.auxiliary import corr, first_two_columns
 
-_FEWEST_VALUES = 100  # below this, n evaluations cost little and round as R's do
+_FEWEST_VALUES = 100  # below this, n evaluations cost little
+_FEWEST_WEIGHTS = 1000  # below this, a derivative is found as in R, with R's rounding error
 
 
-def deletion_changes(evaluator: Evaluator) -> FloatArray | None:
-    """The summary without each unit, less that of all; None if there is no shortcut."""
-    name, options = summary_name(evaluator.statistic), evaluator.kwargs
-    is_vector = len(getattr(evaluator.data, "shape", ())) == 1 and evaluator.clusters is None
-    if name is None or not is_vector or not options.keys() <= {"na_rm"}:
+def without_each(summary: Any, data: Any, args: Any, kwargs: dict[str, Any]) -> FloatArray | None:
+    """A row for each value: ``summary(others, *args, **kwargs)``. None if there is no shortcut."""
+    rule = next((rule for known, rule in _RULES.items() if known is summary), None)
+    if rule is None or len(getattr(data, "shape", ())) != 1 or len(data) < _FEWEST_VALUES:
         return None
-    values = evaluator.values
-    kept = ~np.isnan(values)
-    if kept.sum() < _FEWEST_VALUES or not (kept.all() or options.get("na_rm")):
-        return None
-    changes = np.zeros(len(values))
-    with np.errstate(all="ignore"):
-        changes[kept] = _CHANGES[name](values[kept])
-    return changes if np.isfinite(changes).all() else None
+    whole, values = summary(data, *args, **kwargs), as_floats("data", data)  # checks the options
+    # An option abbreviated as in R fails to bind, and an exact sum may be too large for a float.
+    with contextlib.suppress(TypeError, OverflowError):
+        call = inspect.signature(summary).bind(values, *args, **kwargs)
+        call.apply_defaults()
+        options = call.arguments
+        kept = ~np.isnan(values) if options["na_rm"] else np.full(len(values), True)
+        is_plain = all(options.get(name) is None for name in ("axis", "use", "w", "y"))
+        is_plain = is_plain and not options.get("more")
+        if is_plain and kept.sum() >= _FEWEST_VALUES and np.isfinite(values[kept]).all():
+            table = np.tile(np.asarray(whole), (len(values), 1))
+            found = rule(values[kept], lambda x: summary(x, *args, **kwargs), options)
+            table[kept] = np.reshape(found, (kept.sum(), -1))
+            return table
+    return None
 
 
-def deviations(values: FloatArray) -> FloatArray:
-    """The values less their mean; a second pass removes the rounding of the first."""
-    once = values - values.mean()
-    centred: FloatArray = once - once.mean()
-    return centred
+# R adds in extended precision, so its sums are nearly always the exact ones, rounded once. We take
+# each value out of an exact sum, in Python's integers, where no digits can cancel.
 
 
-def _of_mean(values: FloatArray) -> FloatArray:
-    return -deviations(values) / (len(values) - 1)
+def _as_integers(values: FloatArray) -> tuple[Any, int]:
+    """Integers of any size, and the power of 2 by which to divide them to get `values`."""
+    fractions, exponents = np.frexp(values)
+    lowest = min(int(exponents.min()), 0)
+    digits = np.ldexp(fractions, 53).astype(np.int64).astype(object)
+    return digits << (exponents - lowest).astype(object), 2 ** (53 - lowest)
 
 
-def _of_median(values: FloatArray) -> FloatArray:
-    """It matters only whether the deleted value is below, at or above the middle."""
-    order, middle = np.argsort(values), len(values) // 2
-    changes, whole = np.empty(len(values)), median(values)
-    for alike in np.split(order, [middle, middle + 1]):
-        changes[alike] = median(np.delete(values, alike[0])) - whole
-    return changes
+def _sums(values: FloatArray, summary: Any, options: dict[str, Any]) -> Any:
+    x, unit = _as_integers(values)
+    return (x.sum() - x) / unit
 
 
-def _of_variance(values: FloatArray) -> FloatArray:
-    """A value takes n / (n - 1) times its squared deviation out of the sum of squares."""
+def _means(values: FloatArray, summary: Any, options: dict[str, Any]) -> Any:
+    """Leaving out a value that is trimmed anyway has the effect of leaving out the last kept."""
+    n, trim = len(values), max(float(options.get("trim", 0)), 0)
+    if trim >= 0.5:
+        return _quantiles(values, summary, options)
+    cut = math.floor((n - 1) * trim)
+    order, (x, unit) = np.argsort(values), _as_integers(values)
+    middle = x[order[cut : n - cut]]
+    return (middle.sum() - np.clip(x, middle[0], middle[-1])) / (unit * (len(middle) - 1))
+
+
+def _variances(values: FloatArray, summary: Any, options: dict[str, Any]) -> FloatArray:
+    (x, unit), m = _as_integers(values), len(values) - 1
+    squares = x * x
+    scaled = m * (squares.sum() - squares) - (x.sum() - x) ** 2
+    return np.array(scaled / (unit**2 * m * (m - 1)), dtype=np.float64)
+
+
+# A quantile depends only on whether the deleted value lies below, above or next to it. So one
+# evaluation serves each class of values that lie alike.
+
+
+def _rank_classes(values: FloatArray, probs: Any) -> list[IntArray]:
+    """The positions of the values, in classes. Each of the few next to a quantile is a class."""
     n = len(values)
-    changes: FloatArray = (var(values) - n / (n - 1) * deviations(values) ** 2) / (n - 2)
-    return changes
+    near = np.add.outer(np.nan_to_num(as_floats("probs", probs)) * n, np.arange(-3, 4))
+    return np.split(np.argsort(values), np.unique(near.clip(1, n - 1).astype(np.int64)))
 
 
-def _of_sd(values: FloatArray) -> FloatArray:
-    variance, shifts = var(values), _of_variance(values)
-    if variance == 0:
-        return np.zeros(len(values))
-    changes: FloatArray = shifts / (np.sqrt(variance + shifts) + np.sqrt(variance))
-    for outlier in np.flatnonzero(shifts < -variance / 2):  # variance + shifts has cancelled
-        changes[outlier] = sd(np.delete(values, outlier)) - sd(values)
-    return changes
+def _once_per_class(values: FloatArray, summary: Any, classes: Any) -> FloatArray:
+    table = np.empty((len(values), np.size(summary(values))))
+    for alike in filter(len, classes):
+        table[alike] = summary(np.delete(values, alike[0]))
+    return table
 
 
-_CHANGES: dict[str, Callable[[FloatArray], FloatArray]] = {
-    "mean": _of_mean,
-    "median": _of_median,
-    "sd": _of_sd,
-    "var": _of_variance,
+def _quantiles(values: FloatArray, summary: Any, options: dict[str, Any]) -> FloatArray:
+    return _once_per_class(values, summary, _rank_classes(values, options.get("probs", 0.5)))
+
+
+def _mads(values: FloatArray, summary: Any, options: dict[str, Any]) -> FloatArray:
+    def classes() -> Iterator[IntArray]:
+        for alike in _rank_classes(values, 0.5):
+            centre = options["center"]
+            if centre is None:
+                centre = moments.median(np.delete(values, alike[0]))
+            for as_far in _rank_classes(np.abs(values - centre), 0.5):
+                yield np.intersect1d(alike, as_far, assume_unique=True)
+
+    return _once_per_class(values, summary, classes())
+
+
+_RULES: dict[Any, Callable[[FloatArray, Any, dict[str, Any]], Any]] = {
+    moments.sum: _sums,
+    moments.mean: _means,
+    moments.weighted_mean: _means,
+    moments.var: _variances,
+    moments.sd: lambda *arguments: np.sqrt(_variances(*arguments)),
+    moments.median: _quantiles,
+    quantiles.quantile: _quantiles,
+    quantiles.IQR: lambda values, iqr, _: _quantiles(values, iqr, {"probs": (0.25, 0.75)}),
+    quantiles.mad: _mads,
 }
+
+
+@np.errstate(all="ignore")
+def weight_slopes(summary: Any, data: Any, strata: IntArray, step: float) -> FloatArray | None:
+    """How `weighted_mean` or `corr` changes, over `step`, as that weight moves to each unit.
+
+    Both are functions of weighted means, and those move linearly. None if there is no shortcut.
+    """
+    if len(strata) < _FEWEST_WEIGHTS:
+        return None
+    if summary is corr:
+        pair = first_two_columns(data)
+        x, y = ((pair - pair.mean(axis=0)) / pair.std(axis=0)).T
+        terms = [x, y, x * x, y * y, x * y]
+    elif summary is moments.weighted_mean and len(getattr(data, "shape", ())) == 1:
+        values = as_floats("data", data)
+        terms = [values - values.mean()]
+    else:
+        return None
+    by_stratum = np.array([np.bincount(strata, term) for term in terms]) / np.bincount(strata)
+    means = by_stratum.mean(axis=1, keepdims=True)
+    slopes = (terms - by_stratum[:, strata]) / by_stratum.shape[1]
+    if summary is corr:
+        slopes = (_correlation(*(means + step * slopes)) - _correlation(*means)) / step
+    return slopes.ravel() if np.isfinite(slopes).all() else None
+
+
+def _correlation(x: Any, y: Any, xx: Any, yy: Any, xy: Any) -> Any:
+    return (xy - x * y) / np.sqrt((xx - x * x) * (yy - y * y))

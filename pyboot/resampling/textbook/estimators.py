@@ -22,6 +22,7 @@ from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive import mean, sd, var
 from pyboot.resampling.data import count_rows_of, own_rows, take_rows
+from pyboot.resampling.influence.shortcuts import without_each
 from pyboot.resampling.statistic.layout import Layout, read_value
 from pyboot.rng.sampling import sample_positions
 
@@ -100,11 +101,12 @@ def jackknife(x: Any, theta: Callable[..., Any], *args: Any, **kwargs: Any) -> J
     call = capture_call("jackknife", x=x, theta=theta)
     data = own_rows("x", x)
     n = count_rows_of(data)
-    rows = np.arange(n)
+    rows, known = np.arange(n), without_each(theta, data, args, kwargs)
     # The whole sample comes last, as in R; that matters to a theta that draws.
-    subsets = (rows[rows != left_out] for left_out in range(n + 1))
-    values, names = _evaluate(theta, data, subsets, n + 1, args, kwargs)
-    values, original = values[:, :-1], values[:, -1]
+    left_out = range(n + 1) if known is None else [n]
+    subsets = (rows[rows != row] for row in left_out)
+    values, names = _evaluate(theta, data, subsets, len(left_out), args, kwargs)
+    values, original = values[:, :-1] if known is None else known.T, values[:, -1]
     with np.errstate(all="ignore"):
         bias = (n - 1) * (mean(values, axis=1) - original)
         error = (n - 1) * np.sqrt(var(values, axis=1) / n)

@@ -188,6 +188,17 @@ def test_the_shortcut_for_a_summary_equals_deleting_each_value(summary, n, kind,
     )
 
 
+@pytest.mark.parametrize("strata", [None, np.arange(1000) // 300])
+@pytest.mark.parametrize("summary", [pb.weighted_mean, pb.corr])
+def test_the_shortcut_for_weights_equals_moving_each_weight(summary, strata, monkeypatch):
+    x = sample_of("plain", 1000)
+    options = {"data": np.c_[x, x + pb.rnorm(1000)] if summary is pb.corr else x, "strata": strata}
+    general = pb.empinf(statistic=lambda d, w: summary(d, w), **options)
+    monkeypatch.setattr(jackknife, "_changes", None)
+    # The general way divides a difference of about 1e-15 by its step of 1e-6.
+    assert pb.empinf(statistic=summary, **options) == pytest.approx(general, abs=1e-8)
+
+
 def test_one_jackknife_serves_each_statistic_and_each_call():
     sizes = []
 
