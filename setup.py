@@ -10,6 +10,8 @@ from setuptools.command.build_ext import build_ext
 
 # A fused multiply-add rounds once where R rounds twice.
 FLAGS = ["/O2", "/fp:precise"] if sys.platform == "win32" else ["-O3", "-g0", "-ffp-contract=off"]
+# Cython's support code for typed arrays. Compiled into each kernel, it would outweigh the kernel.
+SHARED = "pyboot._cython_support"
 
 
 class BuildKernels(build_ext):
@@ -17,7 +19,12 @@ class BuildKernels(build_ext):
 
     def build_extensions(self) -> None:
         self.parallel = min(os.cpu_count() or 1, 61)  # the most that a pool may have on Windows
-        translated = cythonize(self.extensions, nthreads=self.parallel, build_dir=self.build_temp)
+        translated = cythonize(
+            self.extensions,
+            nthreads=self.parallel,
+            build_dir=self.build_temp,
+            shared_utility_qualified_name=SHARED,
+        )
         c_sources = {extension.name: extension.sources for extension in translated}
         for extension in self.extensions:
             extension.sources = c_sources[extension.name]
@@ -31,15 +38,12 @@ class BuildKernels(build_ext):
 
 
 if __name__ == "__main__":  # Cython's worker processes may import this file
+    kernels = sorted(Path("pyboot").rglob("*kernel.py"))
+    sources = {".".join(path.with_suffix("").parts): [path.as_posix()] for path in kernels}
     setup(
         cmdclass={"build_ext": BuildKernels},
         ext_modules=[
-            Extension(
-                ".".join(source.with_suffix("").parts),
-                [source.as_posix()],
-                extra_compile_args=FLAGS,
-                optional=True,
-            )
-            for source in sorted(Path("pyboot").rglob("*kernel.py"))
+            Extension(name, files, extra_compile_args=FLAGS, optional=True)
+            for name, files in {SHARED: [], **sources}.items()
         ],
     )
