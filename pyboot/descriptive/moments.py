@@ -29,6 +29,7 @@ from pyboot.descriptive.axes import (
 )
 from pyboot.descriptive.covariance import cov
 
+_INTEGER = np.dtype(np.int64)
 _NO_TRIM = 0  # tested by identity, which is quick and safe whatever was passed
 
 
@@ -60,7 +61,7 @@ def sum(x: Any = (), *more: Any, na_rm: bool = False, axis: int | None = None) -
             raise bad_value("axis", "be None when several arrays are summed", axis)
         return along(axis, rowwise.row_sums, x, na_rm)
     if type(x) is ndarray and x.ndim == 1 and na_rm is False and not more:
-        if x.dtype is DOUBLE:
+        if x.dtype is DOUBLE or x.dtype is _INTEGER:
             return sums_kernel.total(x)
         if x.dtype.kind == "b":
             return float(np.count_nonzero(x))
@@ -101,7 +102,8 @@ def mean(x: Any, trim: float = 0, na_rm: bool = False, *, axis: int | None = Non
     """
     if trim is _NO_TRIM and axis is None:
         plain = x if type(x) is ndarray else unwrapped(x)
-        if type(plain) is ndarray and plain.dtype is DOUBLE and plain.ndim == 1 and na_rm is False:
+        is_vector = type(plain) is ndarray and plain.ndim == 1
+        if is_vector and na_rm is False and (plain.dtype is DOUBLE or plain.dtype is _INTEGER):
             return sums_kernel.mean(plain)
         values = all_values(x, na_rm)
         if is_logical(plain):

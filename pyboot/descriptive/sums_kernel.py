@@ -15,7 +15,7 @@ from typing import Any
 
 import cython
 import numpy as np
-from numpy import ascontiguousarray, empty
+from numpy import empty
 
 from pyboot.core.extended import IN_SOFTWARE
 from pyboot.descriptive import software_sums_kernel, sums_numpy
@@ -28,6 +28,7 @@ if cython.compiled:
 _TWIN: Any = cython.declare(object, software_sums_kernel if IN_SOFTWARE else sums_numpy)
 _HANDS_OVER = cython.declare(cython.bint, IN_SOFTWARE or not cython.compiled)
 _DOUBLE = cython.declare(object, np.dtype(np.float64))
+_contiguous: Any = cython.declare(object, np.ascontiguousarray)
 _LONGEST_IN_ONE_PASS = cython.declare(cython.Py_ssize_t, 600)  # beyond, it is seldom certain
 Position = cython.fused_type(cython.ushort, cython.int, cython.longlong)
 
@@ -40,18 +41,18 @@ unrefined_moments = _TWIN.unrefined_moments
 
 def total(values: Any) -> Any:
     """The sum of a vector, as a float."""
+    values = _as_doubles(values)
     if _HANDS_OVER:
         return _TWIN.total(values)
-    values = ascontiguousarray(values, _DOUBLE)
     result: cython.longdouble = _total(doubles_of(values), values.size)
     return cython.cast(cython.double, result if -DBL_MAX <= result <= DBL_MAX else 2 * result)
 
 
 def mean(values: Any) -> Any:
     """The refined mean of a vector, as a float."""
+    values = _as_doubles(values)
     if _HANDS_OVER:
         return _TWIN.mean(values)
-    values = ascontiguousarray(values, _DOUBLE)
     x: cython.p_double = doubles_of(values)
     result: cython.double = _mean_if_certain(x, len(values))
     return _mean(x, len(values)) if isnan(result) else result
@@ -61,7 +62,7 @@ def variance(values: Any) -> Any:
     """The variance of a vector of two or more values, as a float."""
     if _HANDS_OVER:
         return _TWIN.variance(values)
-    values = ascontiguousarray(values, _DOUBLE)
+    values = _as_doubles(values)
     x: cython.p_double = doubles_of(values)
     n: cython.Py_ssize_t = values.size
     centre: cython.double = _mean(x, n)
@@ -72,7 +73,7 @@ def pair_moments(first: Any, second: Any) -> Any:
     """The covariance of two vectors of equal length, at least two, and the sd of each."""
     if _HANDS_OVER:
         return _TWIN.pair_moments(first, second)
-    first, second = ascontiguousarray(first, _DOUBLE), ascontiguousarray(second, _DOUBLE)
+    first, second = _as_doubles(first), _as_doubles(second)
     x, y = doubles_of(first), doubles_of(second)
     n: cython.Py_ssize_t = min(first.size, second.size)
     x_mean, y_mean = _mean(x, n), _mean(y, n)
@@ -87,7 +88,7 @@ def row_totals(rows: Any, divisor: cython.double = 1) -> Any:
     """The sum of each row of a matrix, divided before it is rounded to a double."""
     if _HANDS_OVER:
         return _TWIN.row_totals(rows, divisor)
-    rows = ascontiguousarray(rows, _DOUBLE)
+    rows = _as_doubles(rows)
     count: cython.Py_ssize_t = rows.shape[0]
     n: cython.Py_ssize_t = rows.shape[1]
     result = empty(count)
@@ -101,7 +102,7 @@ def row_means(rows: Any) -> Any:
     """The refined mean of each row of a matrix."""
     if _HANDS_OVER:
         return _TWIN.row_means(rows)
-    rows = ascontiguousarray(rows, _DOUBLE)
+    rows = _as_doubles(rows)
     count: cython.Py_ssize_t = rows.shape[0]
     n: cython.Py_ssize_t = rows.shape[1]
     result = empty(count)
@@ -125,7 +126,7 @@ def resample_means(values: Any, indices: cython.const[Position][:, :]) -> Any:
     """``row_means(values[indices])``. The values are fetched while the additions are waited for."""
     if _HANDS_OVER:
         return _TWIN.row_means(values[np.asarray(indices)])
-    values = ascontiguousarray(values, _DOUBLE)
+    values = _as_doubles(values)
     size: cython.size_t = values.size
     count, n = indices.shape[0], indices.shape[1]
     result, three_rows = empty(count + 2), empty(3 * n)
@@ -152,8 +153,8 @@ def row_covariances(left: Any, right: Any, root: cython.bint = False) -> Any:
     if _HANDS_OVER:
         return _TWIN.row_covariances(left, right, root)
     is_same: cython.bint = left is right
-    left = ascontiguousarray(left, _DOUBLE)
-    right = left if is_same else ascontiguousarray(right, _DOUBLE)
+    left = _as_doubles(left)
+    right = left if is_same else _as_doubles(right)
     left_means = row_means(left)
     right_means = left_means if is_same else row_means(right)
     count: cython.Py_ssize_t = right.shape[0]
@@ -173,8 +174,8 @@ def all_covariances(left: Any, right: Any) -> Any:
     if _HANDS_OVER:
         return _TWIN.all_covariances(left, right)
     is_same: cython.bint = left is right
-    left = ascontiguousarray(left, _DOUBLE)
-    right = left if is_same else ascontiguousarray(right, _DOUBLE)
+    left = _as_doubles(left)
+    right = left if is_same else _as_doubles(right)
     left_means = row_means(left)
     right_means = left_means if is_same else row_means(right)
     height: cython.Py_ssize_t = len(left)
@@ -192,6 +193,12 @@ def all_covariances(left: Any, right: Any) -> Any:
                 moment = _comoment(x + i * n, x_means[i], y + j * n, y_means[j], n) / (n - 1)
                 out[i * width + j] = cython.cast(cython.double, moment)
     return result
+
+
+@cython.cfunc
+def _as_doubles(values: Any) -> Any:
+    """A C-contiguous array of doubles."""
+    return _contiguous(values, _DOUBLE)
 
 
 @cython.cfunc

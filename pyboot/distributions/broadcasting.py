@@ -9,11 +9,10 @@ import numpy as np
 
 from pyboot.core.checks import require_memory
 from pyboot.core.errors import PybootValueError
-from pyboot.core.types import FloatArray
 
 
-def broadcast(operands: list[Any], variable: str, parameters: tuple[str, ...]) -> FloatArray:
-    """Numbers and arrays brought to one shape, and stacked along a new first axis.
+def broadcast(operands: list[Any], names: tuple[str, ...]) -> list[Any]:
+    """Bring x and the arrays among its parameters to one shape, each as a new C-contiguous array.
 
     NumPy's rules apply, except that an n by 1 matrix pairs with a vector of length n. If there
     are no other shapes, the first of the two wins, as in R.
@@ -29,13 +28,12 @@ def broadcast(operands: list[Any], variable: str, parameters: tuple[str, ...]) -
         try:
             shape = np.broadcast_shapes(*paired)
         except ValueError:
-            raise _mismatch((variable, *parameters), shapes) from None
-        operands = list(map(np.reshape, operands, paired))
+            raise _mismatch(names, shapes) from None
+        operands = [x.reshape(own) if own else x for x, own in zip(operands, paired, strict=True)]
     require_memory("The result", 40.0 * math.prod(shape))
-    table = np.empty((len(operands), *shape))
-    for k, operand in enumerate(operands):
-        table[k] = operand
-    return table
+    x, *parameters = operands
+    spread = (np.full(shape, each) if isinstance(each, np.ndarray) else each for each in parameters)
+    return [np.full(shape, x, np.float64), *spread]
 
 
 def _mismatch(names: tuple[str, ...], shapes: list[tuple[int, ...]]) -> PybootValueError:

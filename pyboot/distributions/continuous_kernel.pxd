@@ -23,39 +23,39 @@ cdef double _far_quantile(double log_tail) noexcept
 cdef class Normal(Family):
     cdef double mean, sd, log_sd
     cdef bint accept(self, double mean, double sd, double _) noexcept
-    cdef double density(self, double x, bint logged) except *
-    cdef double tail(self, double x, bint lower, bint logged) except *
-    cdef double quantile(self, double p, bint lower, bint logged) except *
+    cdef double density(self, double x, bint logged) except? -1
+    cdef double tail(self, double x, bint lower, bint logged) except? -1
+    cdef double quantile(self, double p, bint lower, bint logged) except? -1
 
 
 cdef class LogNormal(Normal):
     cdef bint accept(self, double meanlog, double sdlog, double _) noexcept
-    cdef double density(self, double x, bint logged) except *
-    cdef double tail(self, double x, bint lower, bint logged) except *
-    cdef double quantile(self, double p, bint lower, bint logged) except *
+    cdef double density(self, double x, bint logged) except? -1
+    cdef double tail(self, double x, bint lower, bint logged) except? -1
+    cdef double quantile(self, double p, bint lower, bint logged) except? -1
 
 
 cdef class Uniform(Family):
     cdef bint accept(self, double lowest, double highest, double _) noexcept
-    cdef double density(self, double x, bint logged) except *
-    cdef double tail(self, double x, bint lower, bint logged) except *
-    cdef double quantile(self, double p, bint lower, bint logged) except *
+    cdef double density(self, double x, bint logged) except? -1
+    cdef double tail(self, double x, bint lower, bint logged) except? -1
+    cdef double quantile(self, double p, bint lower, bint logged) except? -1
 
 
 cdef class Exponential(Family):
     cdef double scale, log_scale
     cdef bint accept(self, double rate, double _, double __) noexcept
-    cdef double density(self, double x, bint logged) except *
-    cdef double tail(self, double x, bint lower, bint logged) except *
-    cdef double quantile(self, double p, bint lower, bint logged) except *
+    cdef double density(self, double x, bint logged) except? -1
+    cdef double tail(self, double x, bint lower, bint logged) except? -1
+    cdef double quantile(self, double p, bint lower, bint logged) except? -1
 
 
 cdef class Weibull(Family):
     cdef double shape, scale
     cdef bint accept(self, double shape, double scale, double _) noexcept
-    cdef double density(self, double x, bint logged) except *
-    cdef double tail(self, double x, bint lower, bint logged) except *
-    cdef double quantile(self, double p, bint lower, bint logged) except *
+    cdef double density(self, double x, bint logged) except? -1
+    cdef double tail(self, double x, bint lower, bint logged) except? -1
+    cdef double quantile(self, double p, bint lower, bint logged) except? -1
 
 
 cdef class _Shifted(Family):
@@ -65,13 +65,13 @@ cdef class _Shifted(Family):
 
 
 cdef class Logistic(_Shifted):
-    cdef double density(self, double x, bint logged) except *
-    cdef double tail(self, double x, bint lower, bint logged) except *
-    cdef double quantile(self, double p, bint lower, bint logged) except *
+    cdef double density(self, double x, bint logged) except? -1
+    cdef double tail(self, double x, bint lower, bint logged) except? -1
+    cdef double quantile(self, double p, bint lower, bint logged) except? -1
 
 
 cdef class Cauchy(_Shifted):
     cdef bint accept(self, double location, double scale, double _) noexcept
-    cdef double density(self, double x, bint logged) except *
-    cdef double tail(self, double x, bint lower, bint logged) except *
-    cdef double quantile(self, double p, bint lower, bint logged) except *
+    cdef double density(self, double x, bint logged) except? -1
+    cdef double tail(self, double x, bint lower, bint logged) except? -1
+    cdef double quantile(self, double p, bint lower, bint logged) except? -1

@@ -45,7 +45,7 @@ class Normal(Family):
 
     def accept(self, mean: float, sd: float, _: float) -> cython.bint:
         self.mean, self.sd = mean, sd
-        self.log_sd = log(sd) if self.logged else 0.0
+        self.log_sd = self.parameter_log(sd) if self.logged else 0.0
         return sd >= 0 and not isnan(mean)
 
     def density(self, x: float, logged: cython.bint) -> float:

@@ -8,7 +8,7 @@ from pyboot.distributions.libm cimport (
 )
 from pyboot.distributions.continuous_kernel cimport normal_quantile
 from pyboot.distributions.saddle_kernel cimport (
-    binomial_mass, log_beta_power, poisson_mass, stirling_error,
+    binomial_mass, binomial_spread, binomial_term, log_beta_power, poisson_mass, stirling_error,
 )
 
 cdef double _EPSILON
@@ -18,41 +18,43 @@ cdef bint _is_whole(double x) noexcept
 
 cdef class _Counts(Family):
     cdef double mean, variance
-    cdef double mass(self, double k, bint logged) except *
-    cdef double cumulative(self, double k, bint lower, bint logged) except *
-    cdef double density(self, double x, bint logged) except *
-    cdef double tail(self, double x, bint lower, bint logged) except *
-    cdef double quantile(self, double p, bint lower, bint logged) except *
-    cdef double search(self, double p, bint lower, bint logged) except *
+    cdef void begin(self) noexcept
+    cdef double mass(self, double k, bint logged) except? -1
+    cdef double cumulative(self, double k, bint lower, bint logged) except? -1
+    cdef double density(self, double x, bint logged) except? -1
+    cdef double tail(self, double x, bint lower, bint logged) except? -1
+    cdef double quantile(self, double p, bint lower, bint logged) except? -1
+    cdef double search(self, double p, bint lower, bint logged) except? -1
 
 
 cdef class Binomial(_Counts):
     cdef double size, prob
     cdef bint accept(self, double size, double prob, double _) noexcept
-    cdef double mass(self, double k, bint logged) except *
-    cdef double cumulative(self, double k, bint lower, bint logged) except *
+    cdef double mass(self, double k, bint logged) except? -1
+    cdef double cumulative(self, double k, bint lower, bint logged) except? -1
 
 
 cdef class Poisson(_Counts):
     cdef bint accept(self, double mean, double _, double __) noexcept
-    cdef double mass(self, double k, bint logged) except *
-    cdef double cumulative(self, double k, bint lower, bint logged) except *
+    cdef double mass(self, double k, bint logged) except? -1
+    cdef double cumulative(self, double k, bint lower, bint logged) except? -1
 
 
 cdef class Geometric(_Counts):
     cdef double prob
     cdef bint accept(self, double prob, double _, double __) noexcept
-    cdef double mass(self, double k, bint logged) except *
-    cdef double cumulative(self, double k, bint lower, bint logged) except *
-    cdef double quantile(self, double p, bint lower, bint logged) except *
+    cdef double mass(self, double k, bint logged) except? -1
+    cdef double cumulative(self, double k, bint lower, bint logged) except? -1
+    cdef double quantile(self, double p, bint lower, bint logged) except? -1
 
 
 cdef class NegativeBinomial(_Counts):
-    cdef double size, success, failure
+    cdef double size, success, failure, stirling_size, size_error
+    cdef void begin(self) noexcept
     cdef bint accept(self, double size, double prob, double _) noexcept
-    cdef double mass(self, double k, bint logged) except *
+    cdef double mass(self, double k, bint logged) except? -1
     cdef double mass_at_zero(self, bint logged) noexcept
-    cdef double cumulative(self, double k, bint lower, bint logged) except *
+    cdef double cumulative(self, double k, bint lower, bint logged) except? -1
 
 
 cdef class NegativeBinomialByMean(NegativeBinomial):
@@ -63,6 +65,6 @@ cdef class NegativeBinomialByMean(NegativeBinomial):
 cdef class Hypergeometric(_Counts):
     cdef double white, black, drawn
     cdef bint accept(self, double white, double black, double drawn) noexcept
-    cdef double mass(self, double k, bint logged) except *
-    cdef double cumulative(self, double k, bint lower, bint logged) except *
-    cdef double quantile(self, double p, bint lower, bint logged) except *
+    cdef double mass(self, double k, bint logged) except? -1
+    cdef double cumulative(self, double k, bint lower, bint logged) except? -1
+    cdef double quantile(self, double p, bint lower, bint logged) except? -1

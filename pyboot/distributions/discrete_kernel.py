@@ -35,6 +35,8 @@ if not cython.compiled:
     )
     from pyboot.distributions.saddle_kernel import (
         binomial_mass,
+        binomial_spread,
+        binomial_term,
         log_beta_power,
         poisson_mass,
         stirling_error,
@@ -46,10 +48,9 @@ _EPSILON = 2.0**-52
 class _Counts(Family):
     """A subclass gives `mass` and `cumulative` at whole numbers, and sets `mean` and `variance`."""
 
-    def __init__(self) -> None:
-        Family.__init__(self)
-        self.lowest = 0
-        self.discrete = True
+    def begin(self) -> None:
+        Family.begin(self)
+        self.lowest, self.discrete = 0, True
         self.mean = self.variance = 0.0
 
     def mass(self, k: float, logged: cython.bint) -> float:
@@ -135,7 +136,7 @@ class Poisson(_Counts):
         return mean >= 0 and (self.task != QUANTILE or isfinite(mean))
 
     def mass(self, k: float, logged: cython.bint) -> float:
-        return poisson_mass(k, self.mean, stirling_error(k) if k > 0 else 0.0, logged)
+        return poisson_mass(k, self.mean, logged)
 
     def cumulative(self, k: float, lower: cython.bint, logged: cython.bint) -> float:
         return gamma_tail(self.mean, k + 1, not lower, logged)
@@ -168,6 +169,10 @@ class NegativeBinomial(_Counts):
     parameters = ("size", "prob")
     rule = "size must not be negative, and prob must be above 0 and at most 1"
 
+    def begin(self) -> None:
+        _Counts.begin(self)
+        self.stirling_size = self.size_error = INFINITY
+
     def accept(self, size: float, prob: float, _: float) -> cython.bint:
         self.size, self.success, self.failure = size, prob, 1 - prob
         self.highest = INFINITY if size > 0 and prob < 1 else 0
@@ -180,12 +185,18 @@ class NegativeBinomial(_Counts):
         if self.highest == 0:
             return certainty(True, logged)
         if isinf(size) or isinf(self.mean):
-            return poisson_mass(k, self.mean, stirling_error(k), logged)
+            return poisson_mass(k, self.mean, logged)
         if k == 0:
             return self.mass_at_zero(logged)
         if size > 1e10 * k:  # k would be lost in size + k
             return from_log(log_beta_power(size, k, self.success, self.failure) - log(k), logged)
-        term: float = binomial_mass(size, size + k, self.success, self.failure, logged)
+        if size != self.stirling_size:  # in a regression only the mean varies
+            self.stirling_size, self.size_error = size, stirling_error(size)
+        n: float = size + k
+        error: float = stirling_error(n) - self.size_error - stirling_error(n - size)
+        term: float = binomial_term(
+            size, n, self.success, self.failure, (error, binomial_spread(size, n)), logged
+        )
         if not logged:
             return size / (size + k) * term
         return (log1p(-k / (size + k)) if k < size else log(size / (size + k))) + term

@@ -1,4 +1,5 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
+# mypy: allow-untyped-decorators
 """What all families of distributions share: the loop over arguments, edge cases and warnings."""
 
 from typing import Any, ClassVar
@@ -18,9 +19,12 @@ if not cython.compiled:
 
 LOG_HALF = -0.693147180559945309417232121458
 DENSITY, TAIL, QUANTILE = 0, 1, 2
-_ARRAY, _empty = np.ndarray, np.empty
-_DOUBLE, _INTEGER = np.dtype(np.float64), np.dtype(np.int64)
-_SMALL = 10_000  # values; too few to need a check of memory
+# Compiled, these are C variables, which need no look-up by name.
+_ARRAY: Any = cython.declare(object, np.ndarray)
+_NAMED: Any = cython.declare(object, NamedArray)
+_DOUBLE: Any = cython.declare(object, np.dtype(np.float64))
+_INTEGER: Any = cython.declare(object, np.dtype(np.int64))
+_contiguous: Any = cython.declare(object, np.ascontiguousarray)
 
 
 def certainty(holds: cython.bint, logged: cython.bint) -> float:
@@ -59,8 +63,8 @@ def log_lower_probability(p: float, lower: cython.bint, logged: cython.bint) -> 
 class Family:
     """A family of distributions. An instance serves one call of `d`, `p` or `q`.
 
-    A subclass names its `parameters`, states their `rule`, and overrides the four methods below.
-    They work on single numbers and never see NaN.
+    A subclass names its `parameters`, states their `rule`, and overrides `accept`, `density`,
+    `tail` and `quantile`. They work on single numbers and never see NaN.
     """
 
     parameters: ClassVar[tuple[str, ...]]
@@ -68,15 +72,13 @@ class Family:
     # For some families R gives the quantiles at 0 and 1 before it looks at the parameters.
     has_fixed_ends = False
 
-    def __init__(self) -> None:
-        self.task = DENSITY
-        self.lower, self.logged = True, False
-        self.lowest = -INFINITY
-        self.highest = INFINITY
-        self.discrete = False
-        self.made_nan = False
+    def begin(self) -> None:
+        """Set the state in which a call starts. Unlike ``__init__``, this compiles to plain C."""
+        self.lowest, self.highest = -INFINITY, INFINITY
+        self.discrete = self.made_nan = False
         self.fractional: Any = None  # an x that should have been a count
         self.departure: Any = None  # why R's figure differs from one of ours
+        self.last_logged, self.last_log = 1.0, 0.0
 
     def accept(self, first: float, second: float, third: float) -> cython.bint:
         """Take the parameters, set the ends of the support, and say whether they are valid."""
@@ -98,173 +100,198 @@ class Family:
         """The density when the support has shrunk to a point."""
         return INFINITY if x == self.lowest else certainty(False, logged)
 
+    def parameter_log(self, value: float) -> float:
+        """The logarithm of a parameter, which often stays the same while another one varies."""
+        if value != self.last_logged:
+            self.last_logged, self.last_log = value, log(value)
+        return self.last_log
+
     def d(self, arguments: tuple[Any, ...], logged: Any) -> Any:
         """Densities; `arguments` holds x and then the parameters."""
-        return self._apply(DENSITY, arguments, True, _flag("log", logged))
+        self.task, self.lower, self.logged = DENSITY, True, _flag("log", logged)
+        return _apply(self, arguments)
 
     def p(self, arguments: tuple[Any, ...], lower: Any, logged: Any) -> Any:
         """Probabilities; `arguments` holds q and then the parameters."""
-        return self._apply(TAIL, arguments, _flag("lower_tail", lower), _flag("log_p", logged))
+        self.task = TAIL
+        self.lower, self.logged = _flag("lower_tail", lower), _flag("log_p", logged)
+        return _apply(self, arguments)
 
     def q(self, arguments: tuple[Any, ...], lower: Any, logged: Any) -> Any:
         """Quantiles; `arguments` holds p and then the parameters."""
-        return self._apply(QUANTILE, arguments, _flag("lower_tail", lower), _flag("log_p", logged))
-
-    def _apply(
-        self, task: cython.int, arguments: tuple[Any, ...], lower: cython.bint, logged: cython.bint
-    ) -> Any:
-        self.task, self.lower, self.logged = task, lower, logged
-        operands: list[Any] = [0.0, 0.0, 0.0, 0.0]
-        varying: cython.bint = False
-        k: cython.Py_ssize_t
-        for k in range(len(arguments)):
-            value = arguments[k]
-            is_number = isinstance(value, float) or (type(value) is int and abs(value) < 2**53)
-            if not (is_number and cython.compiled):
-                if type(value) is _ARRAY and value.dtype is _INTEGER:  # counts, in a likelihood
-                    value = value.astype(_DOUBLE)
-                elif type(value) is not _ARRAY or value.dtype is not _DOUBLE:
-                    value = as_floats(self.parameters[k - 1] if k else "xqp"[task], value)
-                if value.ndim == 0:
-                    value = value[()]
-                elif k > 0:
-                    varying = True
-            operands[k] = value
-        if cython.compiled:
-            result = self._loop_over_all(operands) if varying else self._loop(operands)
-        else:
-            with np.errstate(all="ignore"):  # NumPy's scalars then behave as C's doubles do
-                result = self._loop_over_all(operands) if varying else self._loop(operands)
-        self._give_warnings()
-        for value in arguments:
-            if type(value) is NamedArray and value.shape == result.shape:
-                return named_if_any(result, value.names)
-        return result
-
-    def _give_warnings(self) -> None:
-        if self.made_nan:
-            also = ", and p must be a probability" if self.task == QUANTILE else ""
-            warn(f"NaNs produced: {self.rule}{also}.")
-        if self.fractional is not None:
-            warn(f"non-integer x = {self.fractional:f} has probability 0.")
-        if self.departure is not None:
-            warn(f"{self.departure}, so R gives another figure here.", RDifferenceWarning)
-
-    def _loop(self, operands: list[Any]) -> Any:
-        """The usual case, in which each parameter is one number."""
-        first: float = operands[1]
-        second: float = operands[2]
-        third: float = operands[3]
-        valid: cython.bint = self.accept(first, second, third)
-        x: float
-        if isinstance(operands[0], float) or type(operands[0]) is int:
-            x = operands[0]
-            return float(self._at(x) if valid else self._refuse(x, first, second, third))
-        result = operands[0].copy()
-        values: cython.p_double = doubles_of(result)
-        # Counts repeat, so each small one is worked out only once.
-        memorable: cython.bint = self.discrete and self.task != QUANTILE
-        memory: cython.double[128] = [NAN] * 128
-        i: cython.Py_ssize_t
-        n: cython.Py_ssize_t = result.size
-        for i in range(n):
-            x = values[i]
-            if not valid:
-                values[i] = self._refuse(x, first, second, third)
-            elif memorable and 0 <= x < 128 and x == cython.cast(cython.int, x):
-                count: cython.int = cython.cast(cython.int, x)
-                if isnan(memory[count]):
-                    memory[count] = self._at(x)
-                values[i] = memory[count]
-            else:
-                values[i] = self._at(x)
-        return result
-
-    def _loop_over_all(self, operands: list[Any]) -> Any:
-        shape = _common_shape(operands)
-        if shape is None:
-            table = broadcast(operands, "xqp"[self.task], self.parameters)
-            shape = table.shape[1:]
-        else:
-            table = _stacked(operands, shape)
-        result = _empty(shape)
-        out: cython.p_double = doubles_of(result)
-        cells: cython.p_double = doubles_of(table)
-        n: cython.Py_ssize_t = result.size
-        i: cython.Py_ssize_t
-        for i in range(n):
-            if self.accept(cells[n + i], cells[2 * n + i], cells[3 * n + i]):
-                out[i] = self._at(cells[i])
-            else:
-                out[i] = self._refuse(cells[i], cells[n + i], cells[2 * n + i], cells[3 * n + i])
-        return result
-
-    def _at(self, x: float) -> float:
-        lower: cython.bint = self.lower
-        logged: cython.bint = self.logged
-        if isnan(x):
-            return x
-        result: float
-        if self.task == DENSITY:
-            result = self.density(x, logged)
-        elif self.task == TAIL:
-            if x < self.lowest or x >= self.highest or x == -INFINITY:
-                return certainty((x >= self.highest) == lower, logged)
-            result = self.tail(x, lower, logged)
-        elif not certainty(False, logged) <= x <= certainty(True, logged):
-            result = NAN
-        elif x == certainty(not lower, logged):
-            return self.lowest
-        elif x == certainty(lower, logged) or self.lowest == self.highest:
-            return self.highest
-        else:
-            result = self.quantile(x, lower, logged)
-        if isnan(result):
-            self.made_nan = True
-        return result
-
-    def _refuse(self, x: float, first: float, second: float, third: float) -> float:
-        """The answer for invalid parameters: NaN, with a warning unless NaN went in."""
-        if isnan(x) or isnan(first) or isnan(second) or isnan(third):
-            return NAN
-        is_end: cython.bint = x == certainty(False, self.logged) or x == certainty(
-            True, self.logged
-        )
-        if self.task == QUANTILE and is_end and self.has_fixed_ends:
-            return self._at(x)
-        self.made_nan = True
-        return NAN
+        self.task = QUANTILE
+        self.lower, self.logged = _flag("lower_tail", lower), _flag("log_p", logged)
+        return _apply(self, arguments)
 
 
-def _common_shape(operands: list[Any]) -> Any:
-    """The shape of the arrays, if they are small and need no broadcasting; otherwise None."""
-    shape: Any = None
-    for operand in operands:
-        if type(operand) is _ARRAY:
-            if operand.size > _SMALL or (shape is not None and operand.shape != shape):
-                return None
-            shape = operand.shape
-    return shape
-
-
-def _stacked(operands: list[Any], shape: Any) -> Any:
-    """What `broadcast` gives for numbers and arrays of one shape, in a fifth of the time."""
-    table = _empty((4, *shape))
-    cells: cython.p_double = doubles_of(table)
-    n: cython.Py_ssize_t = table.size // 4
-    i: cython.Py_ssize_t
+def _apply(family: Family, arguments: tuple[Any, ...]) -> Any:
+    """Read the arguments, do the family's task for each x, and give the warnings."""
+    family.begin()
+    operands: list[Any] = [0.0, 0.0, 0.0, 0.0]  # x and three parameters, as numbers or arrays
     k: cython.Py_ssize_t
-    for k in range(4):
-        if type(operands[k]) is _ARRAY:
-            flat = operands[k].ravel()
-            values: cython.p_double = doubles_of(flat)
-            for i in range(n):
-                cells[k * n + i] = values[i]
+    for k in range(len(arguments)):
+        operands[k] = _operand(family, k, arguments[k])
+    if cython.compiled:
+        result = _loop(family, operands)
+    else:
+        with np.errstate(all="ignore"):  # NumPy's scalars then behave as C's doubles do
+            result = _loop(family, operands)
+    if family.made_nan:
+        also = ", and p must be a probability" if family.task == QUANTILE else ""
+        warn(f"NaNs produced: {family.rule}{also}.")
+    if family.fractional is not None:
+        warn(f"non-integer x = {family.fractional:f} has probability 0.")
+    if family.departure is not None:
+        warn(f"{family.departure}, so R gives another figure here.", RDifferenceWarning)
+    for value in arguments:
+        if type(value) is _NAMED and value.shape == result.shape:
+            return named_if_any(result, value.names)
+    return result
+
+
+def _operand(family: Family, position: cython.Py_ssize_t, value: Any) -> Any:
+    """A number, or a C-contiguous array of doubles. That for x is a copy, to hold the results."""
+    if type(value) is _ARRAY and value.ndim:
+        dtype = value.dtype
+        if dtype is _DOUBLE:
+            return _contiguous(value) if position else value.copy()
+        if dtype is _INTEGER:
+            return _contiguous(value, _DOUBLE)
+    elif cython.compiled and (
+        isinstance(value, float) or (type(value) is int and -1e15 < value < 1e15)
+    ):
+        return value
+    value = as_floats(family.parameters[position - 1] if position else "xqp"[family.task], value)
+    return np.array(value, order="C") if value.ndim else value[()]
+
+
+def _loop(family: Family, operands: list[Any]) -> Any:
+    """The result for each x. Parameters that are all single numbers are accepted only once."""
+    if type(operands[1]) is _ARRAY or type(operands[2]) is _ARRAY or type(operands[3]) is _ARRAY:
+        return _loop_with_varying_parameters(family, operands)
+    first: float = operands[1]
+    second: float = operands[2]
+    third: float = operands[3]
+    valid: cython.bint = family.accept(first, second, third)
+    result = operands[0]
+    if type(result) is not _ARRAY:
+        x: float = result
+        return float(_at(family, x) if valid else _refuse(family, x, first, second, third))
+    values: cython.p_double = doubles_of(result)
+    i: cython.Py_ssize_t
+    n: cython.Py_ssize_t = result.size
+    if not valid:
+        for i in range(n):
+            values[i] = _refuse(family, values[i], first, second, third)
+    elif family.discrete and family.task != QUANTILE:
+        _loop_over_counts(family, values, n)
+    else:
+        for i in range(n):
+            values[i] = _at(family, values[i])
+    return result
+
+
+def _loop_over_counts(family: Family, values: cython.p_double, n: cython.Py_ssize_t) -> None:
+    """Replace each value by its result. Counts repeat, so a small one is worked out only once."""
+    known = cython.declare(cython.double[128])
+    count: cython.int
+    for count in range(128):
+        known[count] = NAN
+    i: cython.Py_ssize_t
+    for i in range(n):
+        x: float = values[i]
+        if 0 <= x < 128 and x == cython.cast(cython.int, x):
+            count = cython.cast(cython.int, x)
+            if isnan(known[count]):
+                known[count] = _at(family, x)
+            values[i] = known[count]
         else:
-            number: float = operands[k]
-            for i in range(n):
-                cells[k * n + i] = number
-    return table
+            values[i] = _at(family, x)
+
+
+def _loop_with_varying_parameters(family: Family, operands: list[Any]) -> Any:
+    if not _have_the_shape_of_x(operands):
+        operands = broadcast(operands, ("xqp"[family.task], *family.parameters))
+    result = operands[0]
+    values: cython.p_double = doubles_of(result)
+    now: cython.double[3] = [0.0, 0.0, 0.0]  # the parameters of the present x
+    varies: cython.bint[3] = [False, False, False]
+    columns: cython.p_double[3] = [values, values, values]
+    k: cython.Py_ssize_t
+    for k in range(3):
+        varies[k] = type(operands[k + 1]) is _ARRAY
+        if varies[k]:
+            columns[k] = doubles_of(operands[k + 1])
+        else:
+            now[k] = operands[k + 1]
+    i: cython.Py_ssize_t
+    n: cython.Py_ssize_t = result.size
+    for i in range(n):
+        for k in range(3):
+            if varies[k]:
+                now[k] = columns[k][i]
+        if family.accept(now[0], now[1], now[2]):
+            values[i] = _at(family, values[i])
+        else:
+            values[i] = _refuse(family, values[i], now[0], now[1], now[2])
+    return result
+
+
+def _have_the_shape_of_x(operands: list[Any]) -> cython.bint:
+    """Whether x is an array, and each parameter is a number or an array of the same shape."""
+    if type(operands[0]) is not _ARRAY:
+        return False
+    shape = operands[0].shape
+    k: cython.Py_ssize_t
+    for k in range(1, 4):
+        if type(operands[k]) is _ARRAY and operands[k].shape != shape:
+            return False
+    return True
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(-1, check=True)
+def _at(family: Family, x: float) -> float:
+    """The result at one x, for parameters that the family has accepted."""
+    if isnan(x):
+        return x
+    result: float
+    if family.task == DENSITY:
+        result = family.density(x, family.logged)
+    elif family.task == TAIL:
+        if x < family.lowest or x >= family.highest or x == -INFINITY:
+            return certainty((x >= family.highest) == family.lower, family.logged)
+        result = family.tail(x, family.lower, family.logged)
+    else:
+        result = _quantile_or_end(family, x, family.lower, family.logged)
+    if isnan(result):
+        family.made_nan = True
+    return result
+
+
+def _quantile_or_end(family: Family, p: float, lower: cython.bint, logged: cython.bint) -> float:
+    if not certainty(False, logged) <= p <= certainty(True, logged):
+        return NAN
+    if p == certainty(not lower, logged):
+        return family.lowest
+    if p == certainty(lower, logged) or family.lowest == family.highest:
+        return family.highest
+    return family.quantile(p, lower, logged)
+
+
+def _refuse(family: Family, x: float, first: float, second: float, third: float) -> float:
+    """The answer for invalid parameters: NaN, with a warning unless NaN went in."""
+    if isnan(x) or isnan(first) or isnan(second) or isnan(third):
+        return NAN
+    is_end: cython.bint = x == certainty(False, family.logged) or x == certainty(
+        True, family.logged
+    )
+    if family.task == QUANTILE and is_end and family.has_fixed_ends:
+        end: float = _at(family, x)
+        return end
+    family.made_nan = True
+    return NAN
 
 
 def _flag(name: str, value: Any) -> cython.bint:

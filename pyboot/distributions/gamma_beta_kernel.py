@@ -23,12 +23,14 @@ if not cython.compiled:
     from pyboot.distributions.libm import INFINITY, exp, fabs, isinf, isnan, log, log1p, sqrt
     from pyboot.distributions.saddle_kernel import (
         LOG_SQRT_2PI,
-        binomial_mass,
+        binomial_constants,
+        binomial_term,
         deviance,
         log_beta,
         log_beta_power,
         log_gamma_power,
-        poisson_mass,
+        poisson_constants,
+        poisson_term,
         stirling_error,
     )
 
@@ -38,18 +40,25 @@ class Gamma(Family):
     rule = "shape must not be negative, and rate or scale must be positive"
     has_fixed_ends = True
 
+    def begin(self) -> None:
+        Family.begin(self)
+        self.count = -1.0
+
     def accept(self, shape: float, scale: float, _: float) -> cython.bint:
         self.lowest, self.shape, self.scale = 0, shape, scale
         if not (shape >= 0 and scale > 0):
             return False
-        self.count = shape if shape < 1 else shape - 1  # the density is a Poisson term there
-        self.error, self.log_scale = stirling_error(self.count), log(scale)
+        if self.task != TAIL:
+            count: float = shape if shape < 1 else shape - 1  # the density is a Poisson mass at it
+            if count != self.count:  # in a regression only the scale varies
+                self.count, self.constants = count, poisson_constants(count)
+            self.log_scale = self.parameter_log(scale)
         return True
 
     def density(self, x: float, logged: cython.bint) -> float:
         if x < 0 or self.shape == 0 or (x == 0 and self.shape < 1):
             return self.point_mass(x, logged)
-        term: float = poisson_mass(self.count, x / self.scale, self.error, logged)
+        term: float = poisson_term(self.count, x / self.scale, self.constants, logged)
         if self.shape >= 1:
             return term - self.log_scale if logged else term / self.scale
         if not logged:
@@ -95,6 +104,12 @@ class Beta(Family):
             self.atom = 0.5 if isinf(a) else 0.0
         else:
             self.atom = 1 if b == 0 or isinf(a) else -1
+        if self.task != TAIL and self.atom < 0 and a > 0 and b > 0:
+            if a <= 2 or b <= 2:
+                self.log_factor = -log_beta(a, b)
+            else:
+                self.log_factor = log(a + b - 1)
+                self.constants = binomial_constants(a - 1, a + b - 2)
         return a >= 0 and b >= 0
 
     def density(self, x: float, logged: cython.bint) -> float:
@@ -108,8 +123,9 @@ class Beta(Family):
             edge: float = INFINITY if (a if x == 0 else b) < 1 else (b if x == 0 else a)
             return log(edge) if logged else edge
         if a <= 2 or b <= 2:
-            return from_log((a - 1) * log(x) + (b - 1) * log1p(-x) - log_beta(a, b), logged)
-        return from_log(log(a + b - 1) + binomial_mass(a - 1, a + b - 2, x, 1 - x, True), logged)
+            return from_log((a - 1) * log(x) + (b - 1) * log1p(-x) + self.log_factor, logged)
+        log_mass: float = binomial_term(a - 1, a + b - 2, x, 1 - x, self.constants, True)
+        return from_log(self.log_factor + log_mass, logged)
 
     def tail(self, x: float, lower: cython.bint, logged: cython.bint) -> float:
         if self.a == 0 and self.b == 0:
@@ -205,6 +221,10 @@ class Fisher(Family):
 
     def accept(self, df1: float, df2: float, _: float) -> cython.bint:
         self.lowest, self.a, self.b = 0, df1 / 2, df2 / 2
+        shift: float = 1 if self.a >= 1 else 0
+        self.successes, self.trials = self.a - shift, self.a + self.b - shift
+        if self.task != TAIL:
+            self.constants = binomial_constants(self.successes, self.trials)
         return df1 > 0 and df2 > 0
 
     def density(self, x: float, logged: cython.bint) -> float:
@@ -220,8 +240,7 @@ class Fisher(Family):
         if p > 1e-290 and q > 1e-290 and 1e-100 < a < 1e9 and b < 1e9:
             # As a binomial mass (Loader 2000), which has R's bits.
             factor: float = a * q if a >= 1 else 4 * a * a * q / (4 * p * (a + b))
-            shift: float = 1 if a >= 1 else 0
-            mass: float = binomial_mass(a - shift, a + b - shift, p, q, logged)
+            mass: float = binomial_term(self.successes, self.trials, p, q, self.constants, logged)
             return log(factor) + mass if logged else factor * mass
         log_power: float  # of x times the density
         if isinf(b):

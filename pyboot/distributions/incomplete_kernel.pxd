@@ -5,8 +5,8 @@ from pyboot.distributions.saddle_kernel cimport log_beta_power, log_gamma_power
 cdef double gamma_tail(double x, double shape, bint lower, bint logged) except? -1
 cdef double beta_tail(double x, double y, double a, double b, bint lower, bint logged) except? -1
 
-cdef double _beta_body(double x, double y, double a, double b, bint lower) except *
-cdef double _beta_near_mean(double z, double a, double b) except *
+cdef double _beta_body(double x, double y, double a, double b, bint lower) except? -1
+cdef double _beta_near_mean(double z, double a, double b) except? -1
 cdef double _beta_by_fraction(
     double x, double y, double a, double b, double shortfall, bint lower, bint logged
 ) noexcept

@@ -99,8 +99,22 @@ def _deviance(x: float, mean: float, excess: float) -> float:
     return 2 * half
 
 
-def poisson_mass(x: float, mean: float, error: float, logged: cython.bint) -> float:
-    """mean^x exp(-mean) / x!, given `error` = stirling_error(x), which callers often reuse."""
+def poisson_mass(x: float, mean: float, logged: cython.bint) -> float:
+    """mean^x exp(-mean) / x!."""
+    return poisson_term(x, mean, poisson_constants(x) if x > 0 else (0.0, 0.0), logged)
+
+
+def poisson_constants(x: float) -> tuple[cython.double, cython.double]:
+    """The parts of log(x!) that a Poisson mass needs: Stirling's error, and log(2 pi x) / 2."""
+    return stirling_error(x), 0.5 * log(_TWO_PI * x)
+
+
+def poisson_term(
+    x: float, mean: float, constants: tuple[cython.double, cython.double], logged: cython.bint
+) -> float:
+    """`poisson_mass` for a caller that keeps the `poisson_constants` of x while the mean varies."""
+    error: float = constants[0]
+    spread: float = constants[1]
     whole: float
     fraction: float
     if not (mean < INFINITY and x < INFINITY):  # NaN too, which must not reach the table
@@ -110,25 +124,49 @@ def poisson_mass(x: float, mean: float, error: float, logged: cython.bint) -> fl
     elif mean <= x * 1e-300 or x > 1e300:
         whole = deviance(x, mean) + error + LOG_SQRT_2PI + log(x) / 2
     else:
+        if _log_pieces[0] == 0:
+            _tabulate_logarithms()
         whole, fraction = _split_deviance(x, mean)
         fraction += error
         if logged:
-            return -fraction - whole - 0.5 * log(_TWO_PI * x)
+            return -fraction - whole - spread
         return exp(-fraction) * exp(-whole) / sqrt(_TWO_PI * x)
     return -whole if logged else exp(-whole)
 
 
 def binomial_mass(x: float, n: float, p: float, q: float, logged: cython.bint) -> float:
     """The chance of x successes in n trials; q = 1 - p is given, as it may be the more exact."""
+    return binomial_term(x, n, p, q, binomial_constants(x, n), logged)
+
+
+def binomial_constants(x: float, n: float) -> tuple[cython.double, cython.double]:
+    """The parts of a binomial mass that are free of p: Stirling's errors, and `binomial_spread`."""
+    if not 0 < x < n < INFINITY:
+        return 0.0, 0.0
+    return stirling_error(n) - stirling_error(x) - stirling_error(n - x), binomial_spread(x, n)
+
+
+def binomial_spread(x: float, n: float) -> float:
+    """log(2 pi x (1 - x / n)) / 2."""
+    return 0.5 * (2 * LOG_SQRT_2PI + log(x) + log1p(-x / n))
+
+
+def binomial_term(
+    x: float,
+    n: float,
+    p: float,
+    q: float,
+    constants: tuple[cython.double, cython.double],
+    logged: cython.bint,
+) -> float:
+    """`binomial_mass` for a caller that keeps the `binomial_constants` while p varies."""
     if x == 0:
         return _power(q, p, n, logged)
     if x == n:
         return _power(p, q, n, logged)
     if x < 0 or x > n or p == 0 or q == 0 or isinf(n):
         return -INFINITY if logged else 0.0
-    error: float = stirling_error(n) - stirling_error(x) - stirling_error(n - x)
-    exponent: float = error - deviance(x, n * p) - deviance(n - x, n * q)
-    exponent -= 0.5 * (2 * LOG_SQRT_2PI + log(x) + log1p(-x / n))
+    exponent: float = constants[0] - deviance(x, n * p) - deviance(n - x, n * q) - constants[1]
     return exponent if logged else exp(exponent)
 
 
@@ -187,8 +225,6 @@ def _split_deviance(x: float, mean: float) -> tuple[cython.double, cython.double
     total = _add_split(total, -x * _log1p_minus_x((mean * factor - x) / x))
     if factor == 1:
         return total
-    if _log_pieces[0] == 0:
-        _tabulate_logarithms()
     k: cython.int
     for k in range(4):
         total = _add_split(total, x * _log_pieces[4 * row + k])
