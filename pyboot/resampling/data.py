@@ -145,7 +145,7 @@ def _is_number_or_missing(cell: Any) -> bool:
 
 def take_rows(data: Any, rows: IntArray) -> Any:
     """The given rows, in the type of `data`."""
-    if is_pandas(data):
+    if type(data) is not np.ndarray and is_pandas(data):  # the first test is much the quicker
         table = data.take(rows)
         table.index = pd.RangeIndex(len(rows))  # reset_index would copy again
         return table

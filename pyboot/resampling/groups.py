@@ -45,7 +45,7 @@ def as_labels(name: str, value: Any, n: int) -> np.ndarray[Any, Any]:
     if labels.shape not in ((n,), (n, 1)):
         raise bad_value(name, f"have one value for each of the {n} rows", value)
     labels = labels.reshape(n)
-    if labels.dtype == object:
+    if labels.dtype == object and set(map(type, labels)) != {str}:
         missing = np.array([_is_missing(name, label) for label in labels], dtype=bool)
     else:
         missing = labels != labels

@@ -131,16 +131,17 @@ class ReplicateTable:
             self._evaluate_at_once(task, block, self.layout)
             report(self.count)
             return
-        call, layout = task.call, self.layout
-        for item in task.items(block):
-            value = call(item)
-            if layout is None:
-                layout = self.adopt(Layout.of(*read_value(value)))
-            position = self.count
-            self.t[position] = layout.fit(value)
-            self.finished[position] = True
-            self.count = position + 1
-            report(position + 1)
+        call, layout, first = task.call, self.layout, self.count
+        try:
+            for item in task.items(block):
+                value = call(item)
+                if layout is None:
+                    layout = self.adopt(Layout.of(*read_value(value)))
+                self.t[self.count] = layout.fit(value)
+                self.count += 1
+                report(self.count)
+        finally:
+            self.finished[first : self.count] = True
 
     def _evaluate_at_once(self, task: ReplicateTask, block: Any, layout: Layout) -> None:
         # In a square result, replicates in rows could not be told from replicates in columns.

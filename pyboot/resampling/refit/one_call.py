@@ -22,7 +22,7 @@ from pyboot.core.errors import (
 )
 from pyboot.core.generics import coef, confint
 from pyboot.core.lazy import pd
-from pyboot.formula.variables import as_python
+from pyboot.formula.variables import Factor, as_python
 from pyboot.models.refittable import Refittable, as_refittable
 from pyboot.resampling.bootstrap import boot
 from pyboot.resampling.groups import find_clusters
@@ -199,7 +199,11 @@ def _run(
         model.check_clusters(rows, is_in_r=True)
         return boot(rows, statistics.case_statistic(model, figures, rows, None), R, **options)
 
-    labels = np.asarray(as_python(one_per_case(model, "cluster", cluster)))[rows]
+    given = one_per_case(model, "cluster", cluster)
+    if isinstance(given, Factor) and given.kind != "logical":
+        labels = given.labels()[rows]  # going through a Categorical would take a tenth of the run
+    else:
+        labels = as_python(given)[rows]
     statistic = statistics.case_statistic(model, figures, rows, find_clusters(labels, rows))
     model.check_clusters(statistic.codes, is_in_r=False)
     for label in model.cluster_factors(statistic.codes) if figures.f is coef else ():

@@ -214,7 +214,7 @@ class QuickResidualCoefficients(Residuals):
         self.shortcut = shortcut
 
     def on_block(self, indices: IntArray) -> FloatArray:
-        table = self.shortcut.for_residuals(self.errors[indices])
+        table = self.shortcut.for_residuals(self.errors.take(indices))
         table[(indices == np.arange(len(self.errors))).all(axis=1)] = self.figures.original
         return table
 

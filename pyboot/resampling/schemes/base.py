@@ -139,7 +139,7 @@ def by_column(draws: Indices, count: int, width: int) -> Indices:
 def count_rows(indices: Indices, units: int) -> IntArray:
     """How often each unit appears in each row."""
     cells = indices + np.arange(len(indices))[:, None] * units
-    return np.bincount(cells.ravel(), minlength=len(indices) * units).reshape(-1, units)
+    return np.bincount(cells.ravel("K"), minlength=len(indices) * units).reshape(-1, units)
 
 
 @dataclass(frozen=True)

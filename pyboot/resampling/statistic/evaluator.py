@@ -251,7 +251,7 @@ class Evaluator:
         if self.summary is not None:
             return summarise_resamples(self.summary, self.data, block)
         if hasattr(self.statistic, "on_block"):
-            return self.statistic.on_block(np.array(block, dtype=np.int64, order="C"))
+            return self.statistic.on_block(block)
         return self._function(self._copy(), *self._arguments(block))
 
     def _arguments(self, block: Any) -> list[Any]:
