@@ -1,3 +1,4 @@
+# cython: boundscheck=False, wraparound=False, cdivision=True
 # mypy: allow-untyped-decorators
 """The variable metric method of Broyden, Fletcher, Goldfarb and Shanno.
 
@@ -7,25 +8,38 @@ Nash (1990), *Compact Numerical Methods for Computers*, 2nd edition, algorithm 2
 from typing import Any
 
 import cython
-import numpy as np
 
-from pyboot.optimizers.descent_kernel import along, backtrack, dot
+from pyboot.optimizers.descent_kernel import backtrack
 from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Outcome, bad_start
+
+if cython.compiled:
+    from cython.cimports.pyboot.optimizers.cells import cells_of, new_table
+    from cython.cimports.pyboot.optimizers.descent_kernel import along, dot
+else:
+    from pyboot.optimizers.cells import cells_of, new_table
+    from pyboot.optimizers.descent_kernel import along, dot
 
 
 def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
     """Search from `start`, stopping when not even steepest descent makes progress."""
-    first = level = value = yield start
+    value: cython.double = yield start
     if value - value != 0:
         raise bad_start(value, start)
-    if control.trace:
+    first: cython.double = value
+    level: cython.double = value
+    abstol: cython.double = control.abstol
+    reltol: cython.double = control.reltol
+    maxit: cython.longlong = control.maxit
+    trace: cython.bint = control.trace != 0
+    if trace:
         print(f"initial  value {value:f} ")
     point = start
     gradient = yield from gradients.at(point, value)
     metric: InverseHessian = InverseHessian(len(start))
-    evaluations = iteration = 1
+    evaluations = 1
+    iteration: cython.longlong = 1
     while True:
-        direction = [-component for component in metric.times(gradient)]
+        direction = _scaled(metric.times(gradient), -1.0)
         slope = dot(direction, gradient)
         progressed = False
         if slope < 0:
@@ -34,9 +48,7 @@ def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
             )
             evaluations += used
             value = value if seen is None else seen
-            enough = value > control.abstol and abs(value - level) > control.reltol * (
-                abs(level) + control.reltol
-            )
+            enough = value > abstol and abs(value - level) > reltol * (abs(level) + reltol)
             progressed = accepted and enough
             if accepted or not enough:
                 level = value
@@ -45,20 +57,25 @@ def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
             previous = gradient
             gradient = yield from gradients.at(point, value)
             iteration += 1
-            metric.update([step * d for d in direction], along(gradient, previous, -1.0))
-        if control.trace and iteration % control.REPORT == 0:
+            metric.update(_scaled(direction, step), along(gradient, previous, -1.0))
+        if trace and iteration % control.REPORT == 0:
             print(f"iter{iteration:4d} value {value:f}")
-        if finished or iteration >= control.maxit:
+        if finished or iteration >= maxit:
             break
         if not progressed or metric.updates > 2 * len(start):
             metric.reset()
 
-    code = CONVERGED if iteration < control.maxit else ITERATION_LIMIT
-    if control.trace:
+    code = CONVERGED if iteration < maxit else ITERATION_LIMIT
+    if trace:
         print(f"final  value {level:f} ")
         print(f"stopped after {iteration} iterations" if code else "converged")
     forecasts = () if code or control.excuses(level) else gradients.forecasts(first)
-    return Outcome(point, level, evaluations, iteration, code, forecasts=forecasts)
+    return Outcome(point, level, evaluations, iteration, code, None, forecasts)
+
+
+@cython.cfunc
+def _scaled(vector: list[float], factor: cython.double) -> list[float]:
+    return [factor * component for component in vector]
 
 
 @cython.final
@@ -66,21 +83,23 @@ def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
 class InverseHessian:
     """The running estimate, of which only the lower triangle is kept."""
 
-    lower: cython.double[:, ::1]
+    table: bytearray
+    lower: cython.p_double
     n: cython.Py_ssize_t
     updates: cython.Py_ssize_t
 
     def __init__(self, n: int) -> None:
-        self.lower = np.empty((n, n))
-        self.n = n
+        self.n, self.table = n, new_table(n * n)
+        self.lower = cells_of(self.table, 0)
         self.reset()
 
     @cython.cfunc
     def reset(self) -> None:
         i: cython.Py_ssize_t
-        self.lower[:, :] = 0.0
+        for i in range(self.n * self.n):
+            self.lower[i] = 0.0
         for i in range(self.n):
-            self.lower[i, i] = 1.0
+            self.lower[i * self.n + i] = 1.0
         self.updates = 0
 
     @cython.cfunc
@@ -89,13 +108,13 @@ class InverseHessian:
         j: cython.Py_ssize_t
         total: cython.double
         component: cython.double
-        product = []
+        product = vector[:]
         for i in range(self.n):
             total = 0.0
             for j in range(self.n):
                 component = vector[j]
-                total += (self.lower[i, j] if j <= i else self.lower[j, i]) * component
-            product.append(float(total))
+                total += self.lower[max(i, j) * self.n + min(i, j)] * component
+            product[i] = total
         return product
 
     @cython.cfunc
@@ -117,7 +136,7 @@ class InverseHessian:
             move_i, image_i = move[i], image[i]
             for j in range(i + 1):
                 move_j, image_j = move[j], image[j]
-                self.lower[i, j] += (
+                self.lower[i * self.n + j] += (
                     weight * move_i * move_j - image_i * move_j - move_i * image_j
                 ) / curvature
         self.updates += 1

@@ -1,6 +1,6 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False
+# cython: boundscheck=False, wraparound=False
 # mypy: allow-untyped-decorators
-"""The inner loop that answers one search."""
+"""The inner loops that answer searches: one on its own, or many in step."""
 
 from types import FunctionType
 from typing import Any
@@ -9,7 +9,12 @@ import cython
 import numpy as np
 
 from pyboot.core.named_array import with_names
-from pyboot.optimizers.search import GradientRequest, overflow
+from pyboot.optimizers.search import GradientRequest, SearchError, overflow
+
+if cython.compiled:
+    from cython.cimports.pyboot.core.buffers import doubles_of, integers_of
+else:
+    from pyboot.core.buffers import doubles_of, integers_of
 
 _CELLS_IN_SHEET = 256
 _SCALAR = np.float64  # overflows and divides by zero as R's numbers do, where Python's raise
@@ -45,9 +50,10 @@ class _Objective:
     keys: Any  # None when the extra arguments can go by position, which is quicker
     arguments: list[Any]  # the parameters, then the extra arguments
     copiers: list[Any]
-    cells: cython.double[:, ::1]  # a sheet with a fresh row for the parameters of each call
-    rows: Any
+    rows: Any  # those of a sheet, which has a fresh one for the parameters of each call
+    cells: cython.p_double
     used: cython.Py_ssize_t
+    height: cython.Py_ssize_t
 
     def __init__(self, fn: Any, names: Any, parscale: list[float]) -> None:
         self.fn, self.function, self.names, self.parscale = fn, fn.function, names, parscale
@@ -55,8 +61,7 @@ class _Objective:
         self.keys = None if _follow_first_argument(keys, fn.function) else keys
         self.arguments = [None, *fn.extras.values()]
         self.copiers = [(keys.index(key) + 1, copy) for key, copy in fn.copiers]
-        if parscale:
-            self.new_sheet()
+        self.used = self.height = 0
 
     @cython.cfunc
     def at(self, point: list[float]) -> cython.double:
@@ -80,27 +85,31 @@ class _Objective:
     @cython.cfunc
     def parameters(self, point: list[float]) -> Any:
         """A search's point in the user's units, as an array that no other call gets."""
-        axis: cython.Py_ssize_t
-        coordinate: cython.double
-        scale: cython.double
         if not self.parscale:
             return _SCALAR(point[0])
-        if self.used == self.cells.shape[0]:
-            self.new_sheet()
-        for axis in range(len(point)):
-            coordinate, scale = point[axis], self.parscale[axis]
-            if coordinate - coordinate != 0:
-                raise overflow(point)
-            self.cells[self.used, axis] = coordinate * scale
+        if self.used == self.height:
+            self.used, self.height = 0, _CELLS_IN_SHEET // len(point) + 1
+            sheet = np.empty((self.height, len(point)))
+            self.cells, self.rows = doubles_of(sheet), iter(sheet)
+        _write(self.cells, self.used, point, self.parscale)
         self.used += 1
         par = next(self.rows)
         return par if self.names is None else with_names(par, self.names)
 
-    @cython.cfunc
-    def new_sheet(self) -> None:
-        n = len(self.parscale)
-        sheet = np.empty((_CELLS_IN_SHEET // n + 1, n))
-        self.cells, self.rows, self.used = sheet, iter(sheet), 0
+
+@cython.cfunc
+def _write(
+    cells: cython.p_double, row: cython.Py_ssize_t, point: list[float], parscale: list[float]
+) -> None:
+    """Put a search's point in a row of a matrix, in the user's units."""
+    axis: cython.Py_ssize_t
+    coordinate: cython.double
+    scale: cython.double
+    for axis in range(len(point)):
+        coordinate, scale = point[axis], parscale[axis]
+        if coordinate - coordinate != 0:
+            raise overflow(point)
+        cells[row * len(point) + axis] = coordinate * scale
 
 
 @cython.cfunc
@@ -110,3 +119,60 @@ def _follow_first_argument(keys: Any, function: Any) -> cython.bint:
         return not keys
     code = function.__code__
     return bool(code.co_varnames[1 : code.co_argcount][: len(keys)] == keys)
+
+
+@cython.final
+@cython.cclass
+class Queue:
+    """The rows that wait for an answer, and their points in the user's units."""
+
+    parscale: list[float]
+    rows: cython.p_longlong
+    pars: cython.p_double
+    arrays: tuple[Any, Any]  # which own those two
+    length: cython.Py_ssize_t
+
+    def __init__(self, capacity: int, parscale: list[float]) -> None:
+        self.parscale, self.length = parscale, 0
+        self.arrays = np.empty(capacity, np.longlong), np.empty((capacity, len(parscale)))
+        self.rows, self.pars = integers_of(self.arrays[0]), doubles_of(self.arrays[1])
+
+    def __len__(self) -> int:
+        return int(self.length)
+
+    def take(self) -> Any:
+        """Empty the queue, returning its rows and points as arrays."""
+        length, self.length = self.length, 0
+        return [array[:length].copy() for array in self.arrays]
+
+    @cython.cfunc
+    def add(self, row: cython.Py_ssize_t, point: list[float]) -> None:
+        _write(self.pars, self.length, point, self.parscale)
+        self.rows[self.length] = row
+        self.length += 1
+
+
+def resume(
+    senders: list[Any],
+    rows: Any,
+    replies: list[Any],
+    values: Queue,
+    gradients: Queue,
+    ends: list[Any],
+) -> None:
+    """Send each row's search its reply. Queue what it asks for next, or keep what it returns."""
+    k: cython.Py_ssize_t
+    row: cython.Py_ssize_t
+    numbers: cython.p_longlong = integers_of(rows)
+    for k in range(len(replies)):
+        row = numbers[k]
+        try:
+            point = senders[row](replies[k])
+            if type(point) is GradientRequest:
+                gradients.add(row, list(point))
+            else:
+                values.add(row, point)
+        except StopIteration as end:
+            ends[row], senders[row] = end.value, None
+        except SearchError as error:
+            raise error.in_row(row) from None

@@ -1,4 +1,4 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True, cpow=True
+# cython: boundscheck=False, wraparound=False, cdivision=True
 # mypy: allow-untyped-decorators
 """How much a finished search has left to gain, judged from the evaluations that it made.
 
@@ -6,18 +6,31 @@ A forecast is the gap in value and the place of the optimum. The gap is infinite
 evaluations do not pin the optimum down. Neither forecast depends on the parameters' units.
 """
 
-from array import array
 from typing import Any
 
 import cython
 
-INF = float("inf")
-_CLEARANCE = 3.0  # standard errors for each parameter, as cubic terms can pass for curvature
+if cython.compiled:
+    from cython.cimports.libc.math import sqrt
+    from cython.cimports.pyboot.optimizers.cells import cells_of, new_table
+else:
+    from math import sqrt
+
+    from pyboot.optimizers.cells import cells_of, new_table
+
+INF = cython.declare(cython.double, float("inf"))
+# Curvature must exceed this many standard errors for each parameter, as cubic terms can mimic it.
+_CLEARANCE = 3.0
 _MOST_COUPLED = 40  # beyond this many parameters, each is forecast on its own
 
 
-def from_values(rows: cython.double[::1], m: cython.Py_ssize_t, end: list[float]) -> Any:
-    """Fit a quadratic by least squares to `m` rows, each a point and its value above `end`'s."""
+def from_values(
+    table: bytearray, first: cython.Py_ssize_t, m: cython.Py_ssize_t, end: list[float]
+) -> Any:
+    """Fit a quadratic by least squares to `m` rows, which begin at cell `first` of `table`.
+
+    Each row holds a point, and how far its value lies above that of `end`.
+    """
     i: cython.Py_ssize_t
     a: cython.Py_ssize_t
     b: cython.Py_ssize_t
@@ -26,11 +39,12 @@ def from_values(rows: cython.double[::1], m: cython.Py_ssize_t, end: list[float]
     width: cython.Py_ssize_t = terms + 1
     if m < terms + 2:
         return INF, end
-    work: cython.double[::1] = _zeros(width * (m + width) + 2 * n * (n + 1))
-    columns: cython.double[::1] = work[: width * m]
-    triangle: cython.double[::1] = work[width * m : width * (m + width)]
-    axes: cython.double[::1] = work[width * (m + width) : width * (m + width) + n * (n + 1)]
-    newton: cython.double[::1] = work[width * (m + width) + n * (n + 1) :]
+    rows: cython.p_double = cells_of(table, first)
+    work = new_table(width * (m + width) + 2 * n * (n + 1))
+    columns: cython.p_double = cells_of(work, 0)
+    triangle: cython.p_double = cells_of(work, width * m)
+    axes: cython.p_double = cells_of(work, width * (m + width))
+    newton: cython.p_double = cells_of(work, width * (m + width) + n * (n + 1))
 
     # In coordinates in which the points spread evenly, the simplex's shape does not matter.
     for a in range(n):
@@ -48,7 +62,7 @@ def from_values(rows: cython.double[::1], m: cython.Py_ssize_t, end: list[float]
     misfit: cython.double = triangle[terms * width + terms]
 
     # Only curvature that stands well clear of its standard error counts.
-    noise: cython.double = _CLEARANCE * n * misfit / (m - terms) ** 0.5
+    noise: cython.double = _CLEARANCE * n * misfit / sqrt(m - terms)
     term: cython.Py_ssize_t = n
     for a in range(n):
         for b in range(a + 1):
@@ -68,19 +82,14 @@ def from_values(rows: cython.double[::1], m: cython.Py_ssize_t, end: list[float]
     optimum = end.copy()
     for a in range(n):
         for b in range(a + 1):
-            optimum[a] -= float(axes[b * (n + 1) + a] * newton[b * (n + 1) + n])
-    return float(gap), optimum
+            optimum[a] -= axes[b * (n + 1) + a] * newton[b * (n + 1) + n]
+    return gap, optimum
 
 
 def from_gradients(
-    sites: cython.double[:, ::1],
-    oldest: cython.Py_ssize_t,
-    count: cython.Py_ssize_t,
-    end: list[float],
-    gradient: list[float],
-    free: list[int],
+    table: bytearray, count: cython.Py_ssize_t, end: list[float], free: list[int]
 ) -> Any:
-    """Estimate the gap at `end`, the latest of a ring of `sites`: points, values and gradients.
+    """Estimate the gap at `end`, the last of `count` rows that hold point, value and gradient.
 
     On a quadratic, a move s that changes the gradient by y shows that the Hessian is at least
     y y' / s'y. The sum of these stands in for the Hessian on the `free` axes.
@@ -89,9 +98,12 @@ def from_gradients(
     n: cython.Py_ssize_t = len(free)
     is_coupled: cython.bint = n <= _MOST_COUPLED
     width: cython.Py_ssize_t = n + 1 if is_coupled else 0
-    newton: cython.double[::1] = _zeros(n * width + 2 * n + 1)
-    diagonal: cython.double[::1] = newton[n * width :]
-    secants: cython.Py_ssize_t = _add_local_secants(sites, oldest, count, free, newton, width)
+    size: cython.Py_ssize_t = len(end)
+    gradient: cython.p_double = cells_of(table, count * (2 * size + 1) - size)
+    work = new_table(n * width + 2 * n)
+    newton: cython.p_double = cells_of(work, 0)
+    diagonal: cython.p_double = cells_of(work, n * width)
+    secants: cython.Py_ssize_t = _add_local_secants(table, count, size, free, newton, width)
     # A short search cannot have tried every direction. Those left are taken to be no flatter than
     # this share of the axes; a direction that a long search missed is suspect.
     ridge: cython.double = 1e-11 if n <= 3 or secants >= 6 * n else 1e-2
@@ -109,68 +121,68 @@ def from_gradients(
         slope: cython.double = gradient[free[a]]
         step: cython.double = newton[a * width + n] if is_coupled else slope / diagonal[a]
         gap += slope * step / 2
-        optimum[free[a]] -= float(step)
-    return float(gap), optimum
+        optimum[free[a]] -= step
+    return gap, optimum
 
 
 @cython.cfunc
 def _add_local_secants(
-    sites: cython.double[:, ::1],
-    oldest: cython.Py_ssize_t,
+    table: bytearray,
     length: cython.Py_ssize_t,
+    size: cython.Py_ssize_t,
     free: list[int],
-    sums: cython.double[::1],
+    sums: cython.p_double,
     width: cython.Py_ssize_t,
 ) -> cython.Py_ssize_t:
     """Add and count the secants among sites from which the way to the last looks quadratic."""
     k: cython.Py_ssize_t
-    last: cython.Py_ssize_t = (oldest + length - 1) % sites.shape[0]
+    last: cython.p_double = cells_of(table, (length - 1) * (2 * size + 1))
     count: cython.Py_ssize_t = 0
-    older: cython.Py_ssize_t = -1
-    newer: cython.Py_ssize_t = -1
-    for k in range(oldest, oldest + length - 1):
-        row: cython.Py_ssize_t = k % sites.shape[0]
-        if _add_secant(sites, row, last, free, sums, width):
-            count += 1
-            if older >= 0:
-                count += _add_secant(sites, older, row, free, sums, width)
-            if newer >= 0:
-                count += _add_secant(sites, newer, row, free, sums, width)
-            older, newer = newer, row
-    return count
+    older: cython.p_double = last
+    newer: cython.p_double = last
+    found: cython.Py_ssize_t = 0
+    for k in range(length - 1):
+        site: cython.p_double = cells_of(table, k * (2 * size + 1))
+        if _add_secant(site, last, size, free, sums, width):
+            found += 1
+            if found > 2:
+                count += _add_secant(older, site, size, free, sums, width)
+            if found > 1:
+                count += _add_secant(newer, site, size, free, sums, width)
+            older, newer = newer, site
+    return found + count
 
 
 @cython.cfunc
 def _add_secant(
-    sites: cython.double[:, ::1],
-    origin: cython.Py_ssize_t,
-    target: cython.Py_ssize_t,
+    origin: cython.p_double,
+    target: cython.p_double,
+    size: cython.Py_ssize_t,
     free: list[int],
-    sums: cython.double[::1],
+    sums: cython.p_double,
     width: cython.Py_ssize_t,
 ) -> cython.bint:
-    """Add y y' / s'y between two sites, if their values fit a quadratic.
+    """Add y y' / s'y between two sites of `size` parameters, if their values fit a quadratic.
 
     `sums` holds that matrix in rows of `width` (none if 0), then its diagonal, then room for y.
     """
+    a: cython.Py_ssize_t
     b: cython.Py_ssize_t
     n: cython.Py_ssize_t = len(free)
-    a: cython.Py_ssize_t
-    value: cython.Py_ssize_t = sites.shape[1] // 2  # its column, between point and gradient
     bend: cython.double = 0.0
     # The change in value, less the trapezoid rule, which is exact on a quadratic.
-    misfit: cython.double = sites[target, value] - sites[origin, value]
-    for a in range(value):
-        move: cython.double = sites[target, a] - sites[origin, a]
-        b = value + 1 + a
-        bend += move * (sites[target, b] - sites[origin, b])
-        misfit -= move * (sites[target, b] + sites[origin, b]) / 2
+    misfit: cython.double = target[size] - origin[size]
+    for a in range(size):
+        move: cython.double = target[a] - origin[a]
+        b = size + 1 + a
+        bend += move * (target[b] - origin[b])
+        misfit -= move * (target[b] + origin[b]) / 2
     if not (bend > 0 and abs(misfit) <= 0.05 * bend):
         return False
     y: cython.Py_ssize_t = n * width + n
     for a in range(n):
-        b = value + 1 + free[a]
-        sums[y + a] = (sites[target, b] - sites[origin, b]) / bend**0.5
+        b = size + 1 + cython.cast(cython.Py_ssize_t, free[a])
+        sums[y + a] = (target[b] - origin[b]) / sqrt(bend)
     for a in range(n):
         sums[n * width + a] += sums[y + a] * sums[y + a]
         for b in range(n if width else 0):
@@ -179,7 +191,7 @@ def _add_secant(
 
 
 @cython.cfunc
-def _add_terms(columns: cython.double[::1], m: cython.Py_ssize_t, n: cython.Py_ssize_t) -> None:
+def _add_terms(columns: cython.p_double, m: cython.Py_ssize_t, n: cython.Py_ssize_t) -> None:
     """After the first n columns, put their products in pairs and then a column of ones."""
     i: cython.Py_ssize_t
     a: cython.Py_ssize_t
@@ -195,18 +207,11 @@ def _add_terms(columns: cython.double[::1], m: cython.Py_ssize_t, n: cython.Py_s
 
 
 @cython.cfunc
-def _zeros(length: cython.Py_ssize_t) -> Any:
-    """Uncompiled, a slice of an array would be a copy. That of a memoryview shares its values."""
-    values = array("d", bytes(8 * length))
-    return values if cython.compiled else memoryview(values)
-
-
-@cython.cfunc
 def _orthogonalise(
-    columns: cython.double[::1],
+    columns: cython.p_double,
     m: cython.Py_ssize_t,
     count: cython.Py_ssize_t,
-    triangle: cython.double[::1],
+    triangle: cython.p_double,
     width: cython.Py_ssize_t,
 ) -> cython.Py_ssize_t:
     """QR by modified Gram-Schmidt, in place. Stops at a dependent column; returns how many led."""
@@ -223,7 +228,7 @@ def _orthogonalise(
                 triangle[b * width + a] = total
                 for i in range(m):
                     columns[a * m + i] -= total * columns[b * m + i]
-        total = total**0.5
+        total = sqrt(total)
         triangle[a * width + a] = total
         if not 0 < total < INF:
             return a
@@ -234,10 +239,10 @@ def _orthogonalise(
 
 @cython.cfunc
 def _spread(
-    triangle: cython.double[::1],
+    triangle: cython.p_double,
     n: cython.Py_ssize_t,
     k: cython.Py_ssize_t,
-    row: cython.double[::1],
+    row: cython.p_double,
 ) -> cython.double:
     """The standard error of coefficient k under unit noise: the length of row k of the inverse."""
     a: cython.Py_ssize_t
@@ -249,11 +254,11 @@ def _spread(
             row[a] -= row[b] * triangle[b * (n + 1) + a]
         row[a] /= triangle[a * (n + 1) + a]
         total += row[a] * row[a]
-    return total**0.5
+    return sqrt(total)
 
 
 @cython.cfunc
-def _solve_definite(system: cython.double[::1], n: cython.Py_ssize_t) -> cython.bint:
+def _solve_definite(system: cython.p_double, n: cython.Py_ssize_t) -> cython.bint:
     """Solve n equations in place, leaving the solution in column n. False unless definite."""
     a: cython.Py_ssize_t
     b: cython.Py_ssize_t
@@ -271,7 +276,7 @@ def _solve_definite(system: cython.double[::1], n: cython.Py_ssize_t) -> cython.
 
 
 @cython.cfunc
-def _back_substitute(system: cython.double[::1], n: cython.Py_ssize_t) -> None:
+def _back_substitute(system: cython.p_double, n: cython.Py_ssize_t) -> None:
     """Solve n upper triangular equations in place, leaving the solution in column n."""
     a: cython.Py_ssize_t
     b: cython.Py_ssize_t

@@ -1,37 +1,18 @@
-"""The Hessian by R's differences, and by better ones where R's fixed step is wrong for it."""
+"""The Hessian by better differences than R's (`hessian_kernel`), where its fixed step is wrong."""
 
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.optimizers.hessian_kernel import difference_gradients, might_mislead
-from pyboot.optimizers.method import Task, require_square_matrix
+from pyboot.optimizers.method import Task
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.search import Asking
 from pyboot.optimizers.terrain import Quadratic, Site, Terrain, first_guesses
-
-
-class Hessian(NamedTuple):
-    """A matrix in the user's units, and whether the evaluations behind it cast doubt on it."""
-
-    matrix: FloatArray
-    is_suspect: bool
-
-
-def hessian_as_in_r(task: Task, value: float = math.nan) -> Asking[Hessian]:
-    """Central differences of the gradient at the start of `task`, where fn has `value`."""
-    require_square_matrix(len(task.start))
-    matrix, sums = yield from difference_gradients(task.start, task.control, task.has_gr)
-    diagonal, variances = matrix.diagonal().tolist(), _variances(matrix).tolist()
-    return Hessian(
-        matrix, might_mislead(diagonal, variances, sums, task.start, task.control, value)
-    )
 
 
 def measured_hessian(task: Task) -> Asking[tuple[FloatArray, bool]]:

@@ -9,9 +9,13 @@ Byrd, Lu, Nocedal and Zhu (1995), A limited memory algorithm for bound constrain
 from typing import Any
 
 import cython
-import numpy as np
 
-from pyboot.optimizers.descent_kernel import along, dot
+if cython.compiled:
+    from cython.cimports.pyboot.optimizers.cells import cells_of, new_table
+    from cython.cimports.pyboot.optimizers.descent_kernel import along, dot
+else:
+    from pyboot.optimizers.cells import cells_of, new_table
+    from pyboot.optimizers.descent_kernel import along, dot
 
 INF = float("inf")
 
@@ -46,15 +50,19 @@ class QuadraticModel:
     theta: cython.double
     was_cornered: cython.bint
     size: cython.Py_ssize_t  # 2m
-    W: cython.double[:, ::1]
-    K: cython.double[:, ::1]
-    system: cython.double[:, ::1]  # room for `solve`: a matrix with its right side
+    n: cython.Py_ssize_t
+    table: bytearray  # holds the three matrices below, by rows
+    W: cython.p_double
+    K: cython.p_double
+    system: cython.p_double  # room for `solve`: a matrix with its right side
 
-    def __init__(self, n: int, memory: int) -> None:
-        self.memory = memory
-        self.W = np.empty((n, 2 * memory))
-        self.K = np.empty((2 * memory, 2 * memory))
-        self.system = np.empty((2 * memory, 2 * memory + 1))
+    def __init__(self, n: cython.Py_ssize_t, memory: cython.Py_ssize_t) -> None:
+        self.n, self.memory = n, memory
+        most: cython.Py_ssize_t = 2 * memory
+        self.table = new_table(most * (n + 2 * most + 1))
+        self.W = cells_of(self.table, 0)
+        self.K = cells_of(self.table, most * n)
+        self.system = cells_of(self.table, most * (n + most))
         self.forget()
 
     def __bool__(self) -> bool:
@@ -75,16 +83,19 @@ class QuadraticModel:
         self.changes.append(change)
         m: cython.Py_ssize_t = len(self.moves)
         self.theta, self.size = dot(change, change) / curvature, 2 * m
-        self.K[:, :] = 0.0
+        size: cython.Py_ssize_t = 2 * m
         for a in range(m):
             move, change = self.moves[a], self.changes[a]
-            for axis in range(len(move)):
-                self.W[axis, a], self.W[axis, m + a] = change[axis], self.theta * move[axis]
-            self.K[a, a] = -dot(move, change)
-            for b in range(a):
-                self.K[m + a, b] = self.K[b, m + a] = dot(move, self.changes[b])
+            for axis in range(self.n):
+                self.W[axis * size + a] = change[axis]
+                self.W[axis * size + m + a] = self.theta * cython.cast(cython.double, move[axis])
+            for b in range(m):
+                product: cython.double = dot(move, self.changes[b]) if b <= a else 0.0
+                self.K[a * size + b] = -product if b == a else 0.0
+                self.K[(m + a) * size + b] = self.K[b * size + m + a] = product if b < a else 0.0
             for b in range(a + 1):
-                self.K[m + a, m + b] = self.K[m + b, m + a] = self.theta * dot(move, self.moves[b])
+                product = self.theta * dot(move, self.moves[b])
+                self.K[(m + a) * size + m + b] = self.K[(m + b) * size + m + a] = product
 
     def target(self, x: list[float], gradient: list[float], box: Any) -> Any:
         """The point at which the line search aims. `box` is None, or the lower and upper bounds."""
@@ -111,15 +122,15 @@ class QuadraticModel:
     @cython.cfunc
     def newton_step(self, slope: list[float], free: list[bool]) -> list[float]:
         """Minimise over the `free` coordinates, by Woodbury's identity."""
-        axes = range(len(slope))
-        slope = [slope[axis] if free[axis] else 0.0 for axis in axes]
+        slope = [slope[axis] if free[axis] else 0.0 for axis in range(self.n)]
         step = along(slope, self.expand(self.solve(self.project(slope), free)), 1 / self.theta)
-        return [-step[axis] / self.theta if free[axis] else 0.0 for axis in axes]
+        return [-step[axis] / self.theta if free[axis] else 0.0 for axis in range(self.n)]
 
     @cython.cfunc
     def cauchy_point(self, x: list[float], gradient: list[float], box: Any) -> Any:
         """The first minimum on the path of steepest descent as the box bends it; what is free."""
         axis: cython.Py_ssize_t
+        travelled: cython.double
         lower, upper = box
         direction = [-slope for slope in gradient]
         breaks, free = room_along(x, direction, box), []
@@ -138,7 +149,7 @@ class QuadraticModel:
                 travelled += max(0.0, to_minimum)
                 break
             offset = along(offset, heading, breaks[axis] - travelled)
-            row = [float(self.W[axis, a]) for a in range(self.size)]
+            row = [self.W[axis * self.size + a] for a in range(self.size)]
             heading = along(heading, row, -direction[axis])
             corner[axis] = box[direction[axis] > 0][axis]
             travelled, direction[axis], free[axis] = breaks[axis], 0.0, False
@@ -154,8 +165,8 @@ class QuadraticModel:
         for a in range(self.size):
             total = 0.0
             for axis in range(len(vector)):
-                total += self.W[axis, a] * cython.cast(cython.double, vector[axis])
-            product.append(float(total))
+                total += self.W[axis * self.size + a] * cython.cast(cython.double, vector[axis])
+            product.append(total)
         return product
 
     @cython.cfunc
@@ -165,11 +176,11 @@ class QuadraticModel:
         axis: cython.Py_ssize_t
         total: cython.double
         product = []
-        for axis in range(self.W.shape[0]):
+        for axis in range(self.n):
             total = 0.0
             for a in range(self.size):
-                total += self.W[axis, a] * cython.cast(cython.double, weights[a])
-            product.append(float(total))
+                total += self.W[axis * self.size + a] * cython.cast(cython.double, weights[a])
+            product.append(total)
         return product
 
     @cython.cfunc
@@ -181,31 +192,31 @@ class QuadraticModel:
         share: cython.double
         for a in range(self.size):
             for b in range(self.size):
-                self.system[a, b] = self.K[a, b]
-            self.system[a, self.size] = right[a]
+                self.system[a * (self.size + 1) + b] = self.K[a * self.size + b]
+            self.system[a * (self.size + 1) + self.size] = right[a]
         for axis in range(len(free)):
             if free[axis]:
                 for a in range(self.size):
-                    share = self.W[axis, a] / self.theta
+                    share = self.W[axis * self.size + a] / self.theta
                     for b in range(self.size):
-                        self.system[a, b] -= share * self.W[axis, b]
+                        self.system[a * (self.size + 1) + b] -= share * self.W[axis * self.size + b]
         solution: list[float] = _eliminate(self.system, self.size)
         return solution
 
 
 @cython.cfunc
-def _eliminate(system: cython.double[:, ::1], n: cython.Py_ssize_t) -> list[float]:
+def _eliminate(system: cython.p_double, n: cython.Py_ssize_t) -> list[float]:
     """Gauss-Jordan elimination. Both diagonal blocks are definite, so it needs no pivoting."""
     a: cython.Py_ssize_t
     b: cython.Py_ssize_t
     k: cython.Py_ssize_t
     factor: cython.double
     for k in range(n):
-        if system[k, k] == 0:
+        if system[k * (n + 1) + k] == 0:
             raise ZeroDivisionError
         for a in range(n):
             if a != k:
-                factor = system[a, k] / system[k, k]
+                factor = system[a * (n + 1) + k] / system[k * (n + 1) + k]
                 for b in range(k + 1, n + 1):
-                    system[a, b] -= factor * system[k, b]
-    return [float(system[k, n] / system[k, k]) for k in range(n)]
+                    system[a * (n + 1) + b] -= factor * system[k * (n + 1) + b]
+    return [system[k * (n + 1) + n] / system[k * (n + 1) + k] for k in range(n)]

@@ -12,6 +12,11 @@ from typing import NamedTuple
 _DECREASE, _CURVATURE, _NARROWEST = 1e-3, 0.9, 0.1
 
 
+def is_acceptable(level: float, descent: float, step: float, value: float, slope: float) -> bool:
+    """Whether the conditions hold at `step`, on a line that starts at `level` with `descent`."""
+    return value <= level + step * (_DECREASE * descent) and abs(slope) <= _CURVATURE * -descent
+
+
 class Probe(NamedTuple):
     """The value and slope at one step along the line."""
 
@@ -35,13 +40,12 @@ class LineSearch:
         self.width, self.earlier_width = longest, 2 * longest
 
     def next_step(self, probe: Probe) -> float | None:
-        """The step to try after `probe`, or None if that one is to be taken."""
+        """The step to try after a `probe` that is not acceptable; None if it must do."""
         required = _DECREASE * self.origin.slope
         decreased = probe.value <= self.origin.value + probe.step * required
         self.has_turned |= decreased and probe.slope >= 0
         if (
-            (decreased and abs(probe.slope) <= _CURVATURE * -self.origin.slope)
-            or (probe.step == self.longest and decreased and probe.slope <= required)
+            (probe.step == self.longest and decreased and probe.slope <= required)
             or (probe.step == 0 and (not decreased or probe.slope >= required))
             or self._is_exhausted(probe.step)
         ):

@@ -13,8 +13,9 @@ from pyboot.core.coerce import as_floats, is_instance
 from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import read_start
-from pyboot.optimizers.batch_kernel import Queue, resume
-from pyboot.optimizers.hessian import Hessian, choose, hessian_as_in_r, measured_hessian
+from pyboot.optimizers.driver_kernel import Queue, resume
+from pyboot.optimizers.hessian import choose, measured_hessian
+from pyboot.optimizers.hessian_kernel import hessian_as_in_r
 from pyboot.optimizers.method import Task
 from pyboot.optimizers.methods import METHODS
 from pyboot.optimizers.objective import UserFunction
@@ -117,11 +118,12 @@ def _read_starts(par: Any, problems: int) -> tuple[FloatArray, tuple[str, ...] |
     return starts, tuple(map(str, par.columns)) if is_labelled else None
 
 
-def _hessian_or_none(task: Task, outcome: Outcome) -> Asking[Hessian | None]:
+def _hessian_or_none(task: Task, outcome: Outcome) -> Asking[tuple[FloatArray | None, bool]]:
     try:
-        return (yield from hessian_as_in_r(task, outcome.value))
+        matrix, is_doubtful = yield from hessian_as_in_r(task, outcome.value)
     except SearchError:
-        return None
+        return None, True
+    return matrix, is_doubtful
 
 
 class _Batch:
@@ -154,11 +156,11 @@ class _Batch:
         """R's Hessian for each row or, where it has none or is materially off, a better one."""
         tasks = [self.problem.task(par) for par in pars.tolist()]
         found = self._run(map(_hessian_or_none, tasks, outcomes), self.data, self._values)
-        matrices = [None if in_r is None else in_r.matrix for in_r in found]
+        matrices = [matrix for matrix, _ in found]
         doubts = {
             row: measured_hessian(tasks[row])
-            for row, in_r in enumerate(found)
-            if in_r is None or in_r.is_suspect
+            for row, (_, is_doubtful) in enumerate(found)
+            if is_doubtful
         }
         for row, measured in self._probe(doubts).items():
             matrices[row] = choose(matrices[row], *measured)

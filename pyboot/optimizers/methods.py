@@ -4,7 +4,7 @@ from pyboot.optimizers.annealing import Annealing
 from pyboot.optimizers.bfgs import BFGS
 from pyboot.optimizers.brent import Brent
 from pyboot.optimizers.conjugate_gradients import ConjugateGradients
-from pyboot.optimizers.lbfgsb import LBFGSB
+from pyboot.optimizers.lbfgsb_kernel import LBFGSB
 from pyboot.optimizers.method import Method
 from pyboot.optimizers.nelder_mead import NelderMead
 

@@ -1,11 +1,10 @@
-# cython: boundscheck=False, wraparound=False, initializedcheck=False, cdivision=True
+# cython: boundscheck=False, wraparound=False, cdivision=True
 # mypy: allow-untyped-decorators
 """The simplex method of Nelder and Mead (1965), in the variant that R uses.
 
 Nash (1990), *Compact Numerical Methods for Computers*, 2nd edition, algorithm 19.
 """
 
-from array import array
 from typing import Any
 
 import cython
@@ -20,81 +19,72 @@ from pyboot.optimizers.search import (
     bad_start,
 )
 
+if cython.compiled:
+    from cython.cimports.pyboot.optimizers.cells import cells_of, new_table
+else:
+    from pyboot.optimizers.cells import cells_of, new_table
+
 NAN = float("nan")
 _MOST_MODELLED = 12  # parameters; fitting a quadratic to the trail takes n^6 operations
 
 
 def nelder_mead(start: list[float], control: Any) -> Any:
-    """Search from `start`. If the first vertices all tie, try once more at half the size."""
+    """Move a simplex downhill until the values at its vertices agree.
+
+    If those of the first simplex all tie, try once more at half the size.
+    """
     first: cython.double = yield start
     if first - first != 0:
         raise bad_start(first, start)
-    step = 0.1 * max(map(abs, start)) or 0.1
-    if control.trace:
-        print("  Nelder-Mead direct search function minimizer")
-        print(f"function value for initial parameters = {first:f}")
-        print(f"  Scaled convergence tolerance is {_tolerance(first, control.reltol):g}")
-        print(f"Stepsize computed as {step:f}")
-    outcome = yield from _descend(start, first, step, 1, control)
-    if outcome.flat:
-        second = yield from _descend(start, first, step / 2, outcome.evaluations, control)
-        outcome = outcome if second.flat else second._replace(restarted=True)
-    if control.trace:
-        if outcome.code == DEGENERATE_SIMPLEX:
-            print("Polytope size measure not decreased in shrink")
-        print("Exiting from Nelder Mead minimizer")
-        print(f"    {outcome.evaluations} function evaluations used")
-    return outcome
-
-
-def _descend(
-    start: list[float], first: float, step: float, spent: cython.longlong, control: Any
-) -> Any:
-    """Move a simplex with sides `step` downhill until the values at its vertices agree."""
+    step: cython.double = 0.1 * max(map(abs, start)) or 0.1
+    reltol: cython.double = control.reltol
     alpha: cython.double = control.alpha
     beta: cython.double = control.beta
     gamma: cython.double = control.gamma
     abstol: cython.double = control.abstol
     maxit: cython.longlong = control.maxit
-    tolerance: cython.double = _tolerance(first, control.reltol)
+    tolerance: cython.double = reltol * (abs(first) + reltol)
     trace: cython.bint = control.trace != 0
     reflected_value: cython.double
     value: cython.double
     k: cython.Py_ssize_t
+    _trace_start(first, tolerance, step, trace)
 
     simplex: Simplex = Simplex(start, first, step)
     centre: cython.Py_ssize_t = simplex.n + 1
     reflected: cython.Py_ssize_t = simplex.n + 2
     trial: cython.Py_ssize_t = simplex.n + 3
     is_new: cython.bint = True
-    action, code, flat = "BUILD", CONVERGED, False
+    has_moved: cython.bint = False
+    spent: cython.longlong = 1
+    action, code, tied = "BUILD", CONVERGED, None
     while True:
         if is_new:
-            for k in range(simplex.n + 1):
-                if k != simplex.best:
-                    value = simplex.note(k, (yield simplex.point(k)))
-                    simplex.replace(k, k, value)
-                    spent += 1
+            for k in range(simplex.n):
+                vertex: cython.Py_ssize_t = k + (k >= simplex.best)  # each but the best
+                value = simplex.note(vertex, (yield simplex.point(vertex)))
+                simplex.replace(vertex, vertex, value)
+            spent += simplex.n
         simplex.rank()
         if simplex.highest <= simplex.lowest + tolerance or simplex.lowest <= abstol:
-            flat = action == "BUILD" and simplex.lowest > abstol
-            break
+            if has_moved or simplex.lowest <= abstol or tied is not None:
+                break
+            tied = simplex.outcome(spent, code, control, False)._replace(flat=True)
+            simplex = Simplex(start, first, step / 2)
+            continue
         if trace:
             print(f"{action:16}{spent:4d} {simplex.highest:f} {simplex.lowest:f}")
 
         simplex.find_centre(centre)
         simplex.blend(reflected, 1 + alpha, centre, -alpha, simplex.worst)
         reflected_value = simplex.note(reflected, (yield simplex.point(reflected)))
-        is_new, spent = False, spent + 2
+        is_new, has_moved, spent = False, True, spent + 2
         if reflected_value < simplex.lowest:
             simplex.blend(trial, gamma, reflected, 1 - gamma, centre)
             value = simplex.note(trial, (yield simplex.point(trial)))
-            if value < reflected_value:
-                action = "EXTENSION"
-                simplex.replace(simplex.worst, trial, value)
-            else:
-                action = "REFLECTION"
-                simplex.replace(simplex.worst, reflected, reflected_value)
+            action = "EXTENSION" if value < reflected_value else "REFLECTION"
+            better: cython.Py_ssize_t = trial if value < reflected_value else reflected
+            simplex.replace(simplex.worst, better, min(value, reflected_value))
         else:
             action = "HI-REDUCTION"
             if reflected_value < simplex.highest:
@@ -112,11 +102,28 @@ def _descend(
         if spent > maxit:
             break
 
-    code = ITERATION_LIMIT if spent > maxit else code
-    best = simplex.point(simplex.best)
-    is_final = code != CONVERGED or control.excuses(simplex.lowest)
-    forecasts = () if is_final else (simplex.forecast(),)
-    return Outcome(best, simplex.lowest, spent, NAN, code, None, False, flat, forecasts)
+    is_flat = not has_moved and simplex.lowest > abstol
+    outcome = tied if is_flat else simplex.outcome(spent, code, control, tied is not None)
+    _trace_end(outcome, trace)
+    return outcome
+
+
+@cython.cfunc
+def _trace_start(first: float, tolerance: float, step: float, trace: cython.bint) -> None:
+    if trace:
+        print("  Nelder-Mead direct search function minimizer")
+        print(f"function value for initial parameters = {first:f}")
+        print(f"  Scaled convergence tolerance is {tolerance:g}")
+        print(f"Stepsize computed as {step:f}")
+
+
+@cython.cfunc
+def _trace_end(outcome: Any, trace: cython.bint) -> None:
+    if trace:
+        if outcome.code == DEGENERATE_SIMPLEX:
+            print("Polytope size measure not decreased in shrink")
+        print("Exiting from Nelder Mead minimizer")
+        print(f"    {outcome.evaluations} function evaluations used")
 
 
 @cython.final
@@ -128,7 +135,8 @@ class Simplex:
     hundreds of simplexes alive. `best` and `worst` date from the last `rank`.
     """
 
-    cells: cython.double[::1]
+    table: bytearray
+    cells: cython.p_double
     n: cython.Py_ssize_t
     width: cython.Py_ssize_t
     best: cython.Py_ssize_t
@@ -140,11 +148,18 @@ class Simplex:
     noted: cython.Py_ssize_t
 
     def __init__(self, start: list[float], value: float, step: cython.double) -> None:
+        vertex: cython.Py_ssize_t
         axis: cython.Py_ssize_t
         self.n, self.width = len(start), len(start) + 1
         self.trail = (self.n + 1) * (self.n + 2) if self.n <= _MOST_MODELLED else 1
-        self.cells = array("d", [*start, value]) * (self.n + 4 + self.trail)
-        self.noted = 1
+        self.table = new_table((self.n + 4 + self.trail) * self.width)
+        self.cells = cells_of(self.table, 0)
+        for axis in range(self.n):
+            self.cells[axis] = start[axis]
+        self.noted = 0
+        self.note(0, value)
+        for vertex in range(self.n + 1):
+            self.replace(vertex, 0, value)
         self.best, self.size = 0, 0.0
         for axis in range(self.n):
             self.cells[(axis + 1) * self.width + axis] += step
@@ -172,13 +187,19 @@ class Simplex:
         return value
 
     @cython.cfunc
-    def forecast(self) -> Any:
-        """What the latest evaluations say is left to gain. This uses them up."""
+    def outcome(self, spent: cython.longlong, code: Any, control: Any, restarted: bool) -> Any:
+        """The end of the search, with what its latest evaluations say is left to gain."""
         k: cython.Py_ssize_t
-        rows: cython.double[::1] = self.cells[(self.n + 4) * self.width :]
-        for k in range(self.trail):
-            rows[k * self.width + self.n] -= self.lowest
-        return from_values(rows, min(self.noted, self.trail), self.point(self.best))
+        best = self.point(self.best)
+        forecasts: Any = ()
+        if spent > control.maxit:
+            code = ITERATION_LIMIT
+        if code == CONVERGED and not control.excuses(self.lowest):
+            first: cython.Py_ssize_t = (self.n + 4) * self.width
+            for k in range(self.trail):
+                self.cells[first + k * self.width + self.n] -= self.lowest
+            forecasts = (from_values(self.table, first, min(self.noted, self.trail), best),)
+        return Outcome(best, self.lowest, spent, NAN, code, None, forecasts, restarted)
 
     @cython.cfunc
     def rank(self) -> None:
@@ -244,8 +265,3 @@ class Simplex:
                     self.cells[cell] = factor * (self.cells[cell] - best) + best
                     self.size += abs(self.cells[cell] - best)
         return self.size < previous
-
-
-@cython.cfunc
-def _tolerance(first: cython.double, reltol: cython.double) -> cython.double:
-    return reltol * (abs(first) + reltol)

@@ -10,6 +10,7 @@ from pyboot.core.arguments import copier, names_first
 from pyboot.core.checks import as_function
 from pyboot.core.coerce import as_floats
 from pyboot.core.errors import PybootTypeError, PybootValueError, describe
+from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.control import ENTRIES
 
@@ -19,6 +20,7 @@ class UserFunction:
 
     def __init__(self, name: str, function: Any, extras: dict[str, Any], argument: str) -> None:
         self.name, self.argument = name, argument
+        self.labels: tuple[str, ...] | None = None  # name the values of a plain point in messages
         self.function = names_first(as_function(name, function), extras, 1)
         self.extras = extras
         self.copiers = [(key, copy) for key, value in extras.items() if (copy := copier(value))]
@@ -79,6 +81,7 @@ class UserFunction:
 
     def where(self, at: Any) -> str:
         """The point of a call, for a message."""
+        at = at if self.labels is None else with_names(at, self.labels)
         return f"{self.argument} = {show_point(at, 5 if self.argument == 'x' else 20)}"
 
     def _fix(self, error: Exception) -> str:

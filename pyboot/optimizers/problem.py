@@ -51,7 +51,11 @@ class Problem:
         return list(map(operator.truediv, par, self.parscale))
 
     def unscaled(self, point: Point) -> FloatArray:
-        return named_if_any(np.array(list(map(operator.mul, point, self.parscale))), self.names)
+        return np.array(list(map(operator.mul, point, self.parscale)))
+
+    def show(self, point: Point) -> str:
+        """A search's point for a message, in the user's units and with its names."""
+        return show_point(named_if_any(self.unscaled(point), self.names))
 
     def task(self, par: Point, bounds: Bounds | None = None) -> Task:
         """A start and bounds in the user's units, as a search needs them."""
@@ -68,8 +72,7 @@ class Problem:
 
     def failure(self, error: SearchError) -> SearchFailedError:
         """The error that the user sees."""
-        par = show_point(self.unscaled(error.point))
-        return SearchFailedError(f"{error.what}, at par = {par}. {error.fix}")
+        return SearchFailedError(f"{error.what}, at par = {self.show(error.point)}. {error.fix}")
 
     def advise(self, start: Point, outcome: Outcome) -> None:
         """Warn if the search left R's steps, or claims convergence where it began."""

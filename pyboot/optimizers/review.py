@@ -14,9 +14,17 @@ from pyboot.core.errors import RDifferenceWarning, unwarned, warn
 from pyboot.core.materiality import NEGLIGIBLE_SHARE
 from pyboot.descriptive.minima import drive
 from pyboot.optimizers.method import Method, Task
-from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.problem import Problem
-from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Asking, Outcome, Point, Search, T
+from pyboot.optimizers.search import (
+    CONVERGED,
+    ITERATION_LIMIT,
+    Asking,
+    Outcome,
+    Point,
+    Search,
+    T,
+    is_within,
+)
 from pyboot.optimizers.shortfall import Shortfall
 from pyboot.rng.state import STREAM
 
@@ -92,8 +100,7 @@ def _value_beyond(task: Task, start: Point, end: Point) -> Asking[float]:
     point = [2 * x - x0 for x0, x in zip(start, end, strict=True)]
     if not all(map(math.isfinite, point)):
         return -math.inf
-    limits = () if task.bounds is None else zip(point, *task.bounds, strict=True)
-    if not all(low <= x <= high for x, low, high in limits):
+    if task.bounds is not None and not is_within(point, task.bounds):
         return math.inf
     value: float = yield point
     return value
@@ -109,7 +116,7 @@ def report(problem: Problem, task: Task, stop: Outcome, best: Outcome) -> None:
     if best.code != CONVERGED:
         instead = "A further search was still gaining when it gave up, so fn may have no optimum."
     warn(
-        f"R's steps end at par = {show_point(problem.unscaled(stop.point))}, with value "
+        f"R's steps end at par = {problem.show(stop.point)}, with value "
         f"{stop.value * fnscale:.7g} and convergence {stop.code}, which is "
         f"{abs((stop.value - best.value) * fnscale):.3g} short. {instead}",
         RDifferenceWarning,

@@ -10,10 +10,12 @@ import numpy as np
 
 from pyboot.core.checks import as_choice
 from pyboot.core.errors import bad_type, warn
+from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import read_bounds, read_start
 from pyboot.optimizers.driver_kernel import answer
-from pyboot.optimizers.hessian import Hessian, choose, hessian_as_in_r, measured_hessian
+from pyboot.optimizers.hessian import choose, measured_hessian
+from pyboot.optimizers.hessian_kernel import hessian_as_in_r
 from pyboot.optimizers.methods import FOR_BOUNDS, METHODS
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.problem import Problem, SearchFailedError
@@ -33,16 +35,21 @@ def prepare(
     control: Any,
     hessian: bool,
     extras: dict[str, Any],
+    names: tuple[str, ...] | None = None,
 ) -> Run:
-    """Check the arguments of `optim`."""
+    """Check the arguments of `optim`.
+
+    Our own callers give a plain `par` with its `names`, so that fn is spared a `NamedArray`.
+    """
     chosen = METHODS[as_choice("method", method, _METHOD_NAMES)]
-    start, names = read_start(par, finite=chosen.takes_start)
+    start, own_names = read_start(par, finite=chosen.takes_start)
+    names = names or own_names
     bounds = read_bounds(lower, upper, len(start), names)
     if bounds is not None and not chosen.takes_bounds:
         warn("bounds can only be used with method L-BFGS-B (or Brent)")
         chosen = FOR_BOUNDS
     problem = Problem(chosen, control, len(start), names, gr is not None, hessian)
-    return Run(problem, start, bounds, fn, gr, extras)
+    return Run(problem, start, bounds, fn, gr, extras, own_names)
 
 
 def minimise_as_in_r(start: Any, fn: Any, method: str, control: Any = None) -> FloatArray:
@@ -52,7 +59,7 @@ def minimise_as_in_r(start: Any, fn: Any, method: str, control: Any = None) -> F
 
 
 class Run:
-    """A `Problem` joined to the user's functions."""
+    """A `Problem` joined to the user's functions, which get the parameters under `names`."""
 
     def __init__(
         self,
@@ -62,15 +69,19 @@ class Run:
         fn: Any,
         gr: Any,
         extras: dict[str, Any],
+        names: tuple[str, ...] | None,
     ) -> None:
         if gr is not None and not callable(gr):
             raise bad_type("gr", "be a function", gr, "Pass data by name, as in x=x.")
-        self.problem, self.bounds = problem, bounds
+        self.problem, self.bounds, self.names = problem, bounds, names
         if bounds is not None and not problem.method.takes_start:
             start = bounds[1]  # it serves only to gauge the length of the search
         self.task = problem.task(start, bounds)
         self.fn = UserFunction("fn", fn, extras, "par")
         self.gr = None if gr is None else UserFunction("gr", gr, extras, "par")
+        self.fn.labels = problem.names
+        if self.gr is not None:
+            self.gr.labels = problem.names
 
     def minimise(self) -> tuple[FloatArray, Outcome]:
         """R's estimate in the user's units, and the search's own account."""
@@ -89,23 +100,24 @@ class Run:
 
     def estimate(self, outcome: Outcome) -> FloatArray:
         """Where a search ended, in the user's units. Its names come from the start."""
-        par = self.problem.unscaled(outcome.point)
+        par = self._par(outcome.point)
         return par if self.problem.method.takes_start else np.array(par)
 
     def hessian(self, par: Point) -> FloatArray:
         """R's Hessian at `par`."""
-        return self.judged_hessian(par).matrix
+        return self.judged_hessian(par)[0]
 
-    def judged_hessian(self, par: Point, value: float = math.nan) -> Hessian:
+    def judged_hessian(self, par: Point, value: float = math.nan) -> tuple[FloatArray, bool]:
         """R's Hessian at `par`, where the search found `value`, and whether it is in doubt."""
         run = self._with_parscale()
-        return run._answer(hessian_as_in_r(run.problem.task(par), value))
+        search: Asking[tuple[FloatArray, bool]] = hessian_as_in_r(run.problem.task(par), value)
+        return run._answer(search)
 
     def checked_hessian(self, par: Point, value: float = math.nan) -> FloatArray:
         """R's Hessian unless it is materially off, or its steps leave the domain of fn."""
         run = self._with_parscale()
         try:
-            in_r = run.judged_hessian(par, value)
+            in_r, is_doubtful = run.judged_hessian(par, value)
         except Exception as error:
             # Beyond the bounds, fn is entitled to raise an error.
             if not (isinstance(error, SearchFailedError) or self._is_near_bound(par)):
@@ -114,9 +126,7 @@ class Run:
             if math.isnan(value) and np.isnan(measured).all():
                 raise  # there is no fit to save
             return choose(None, measured, is_confirmed)
-        if not in_r.is_suspect:
-            return in_r.matrix
-        return choose(in_r.matrix, *run._measured_hessian(par))
+        return choose(in_r, *run._measured_hessian(par)) if is_doubtful else in_r
 
     def _measured_hessian(self, par: Point) -> tuple[FloatArray, bool]:
         return self._probe(measured_hessian(self.problem.task(par, self.bounds)))
@@ -132,8 +142,11 @@ class Run:
         """Answer a search of our own, which R does not make."""
         return probe(search, self._value)
 
+    def _par(self, point: Point) -> FloatArray:
+        return named_if_any(self.problem.unscaled(point), self.names)
+
     def _value(self, point: Point) -> float:
-        return self.fn.number(self.problem.unscaled(point)) / self.problem.control.fnscale
+        return self.fn.number(self._par(point)) / self.problem.control.fnscale
 
     def _with_parscale(self) -> Run:
         """The Hessian honours ``parscale`` even after a method that ignores it."""
@@ -148,7 +161,7 @@ class Run:
         problem, control = self.problem, self.problem.control
         try:
             end: T = answer(
-                search, self.fn, self._gradient, problem.names, problem.parscale, control.fnscale
+                search, self.fn, self._gradient, self.names, problem.parscale, control.fnscale
             )
         except SearchError as error:
             raise problem.failure(error) from None
@@ -156,7 +169,7 @@ class Run:
 
     def _call_gr(self, point: Point) -> FloatArray:
         assert self.gr is not None
-        return self.gr.vector(self.problem.unscaled(point))
+        return self.gr.vector(self._par(point))
 
     def _gradient(self, point: Point) -> Point:
         problem = self.problem

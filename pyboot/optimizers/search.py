@@ -8,6 +8,7 @@ points and values already divided by ``parscale`` and ``fnscale``.
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Generator
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -40,9 +41,9 @@ class Outcome(NamedTuple):
     gradients: float
     code: int
     message: str | None = None
+    forecasts: tuple[Forecast, ...] = ()  # none if it stopped where the user told it to
     restarted: bool = False  # Nelder-Mead's first simplex tied, and a smaller one did not
     flat: bool = False  # both tied
-    forecasts: tuple[Forecast, ...] = ()  # none if it stopped where the user told it to
 
 
 Search: TypeAlias = Asking[Outcome]
@@ -57,6 +58,11 @@ class SearchError(Exception):
     def in_row(self, row: int) -> SearchError:
         """The same error, naming one of many problems."""
         return SearchError(f"{self.what} for row {row}", self.point, self.fix)
+
+
+def is_within(point: Point, bounds: Bounds) -> bool:
+    """Whether a point lies on or between the bounds."""
+    return all(map(operator.le, bounds[0], point)) and all(map(operator.le, point, bounds[1]))
 
 
 def bad_start(value: float, start: Point) -> SearchError:

@@ -138,6 +138,6 @@ def optimHess(
     """
     point, names = read_start(par)
     problem = Problem(_HessianOnly(), control, len(point), names, gr is not None, True)
-    run = Run(problem, point, None, fn, gr, kwargs)
+    run = Run(problem, point, None, fn, gr, kwargs, names)
     with WarningsOnce(), np.errstate(all="ignore"):
         return run.checked_hessian(point)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.optimizers.search import Asking, Bounds
+from pyboot.optimizers.search import Asking, Bounds, is_within
 
 _BEND = 1e-7
 _SHORTEST = 1e-12  # of a step, relative to the coordinates that it changes
@@ -47,18 +47,21 @@ class Terrain:
     def __init__(self, n: int, bounds: Bounds | None, least_size: float = 0.0) -> None:
         self.lower, self.upper = np.array(bounds or ([-math.inf] * n, [math.inf] * n))
         self.least_size = least_size  # stands in for a value that is near zero by chance
-        self.evaluations = 0
+        self.bounds, self.evaluations = bounds, 0
 
     def height(self, x: FloatArray) -> Asking[float]:
-        if not (np.isfinite(x) & (x >= self.lower) & (x <= self.upper)).all():
+        point = x.tolist()
+        is_inside = self.bounds is None or is_within(point, self.bounds)
+        if not (is_inside and all(map(math.isfinite, point))):
             return math.inf
         self.evaluations += 1
-        value: float = yield x.tolist()
+        value: float = yield point
         return value if math.isfinite(value) else math.inf
 
     def visit(self, x: FloatArray) -> Asking[Site]:
         """Evaluate the nearest point within the bounds."""
-        x = x.clip(self.lower, self.upper)
+        if self.bounds is not None:
+            x = x.clip(self.lower, self.upper)
         return Site(x, (yield from self.height(x)))
 
     def on_bound(self, x: FloatArray) -> BoolArray:

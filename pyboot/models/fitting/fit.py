@@ -78,7 +78,7 @@ def fitdistr(
         fixed = {name: as_number(name, value, finite=False) for name, value in fixed.items()}
     model = Model(density, names, fixed)
     # A refit must find the settings as they were given.
-    lower, upper, control = copy.deepcopy((lower, upper, control))
+    lower, upper, control = (x if x is None else copy.deepcopy(x) for x in (lower, upper, control))
     return fit_sample(Request(model, values, method, lower, upper, control), sample)
 
 

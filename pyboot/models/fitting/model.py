@@ -37,12 +37,13 @@ class Model:
     ) -> None:
         self.function, self.names, self.fixed = density, names, fixed
         self._keywords = tuple(map(as_keyword, names))
-        self._takes_log = "log" in _check_arguments(density, self._keywords, fixed)
-        own_name = getattr(density, "__name__", "density")
-        self.label = self.family.name if self.family else own_name
+        family, own_name = self.family, getattr(density, "__name__", "density")
+        self.label = family.name if family else own_name
         # For one of our own densities, the stem that its q and r functions share.
         self.stem = own_name[1:] if getattr(distributions, own_name, None) is density else None
-        self.is_users = self.stem is None and self.family is None
+        self.is_users = self.stem is None and family is None
+        is_standard = family is not None and names == family.parameters and not fixed
+        self._takes_log = is_standard or "log" in _check_arguments(density, self._keywords, fixed)
 
     @property
     def family(self) -> NamedDistribution | None:
@@ -73,6 +74,9 @@ class Model:
     def minus_loglik(self, x: FloatArray) -> Callable[[FloatArray], float]:
         """The function to minimise."""
         if not self.is_users:
+            function = self.function
+            if not self.fixed and self._keywords == _own_arguments(function)[: len(self.names)]:
+                return lambda par: -total(function(x, *par.tolist(), log=True))  # the quickest call
             density, keywords = functools.partial(self.function, x, **self.fixed), self._keywords
             return lambda par: (
                 -total(density(**dict(zip(keywords, par.tolist(), strict=True)), log=True))
@@ -107,6 +111,13 @@ class Model:
         function = UserFunction("densfun", self.function, self._arguments(par) | options, "x")
         fix = "If it takes one number at a time, wrap it in np.vectorize."
         return function.vector(x, "value of x", fix)
+
+
+@functools.cache
+def _own_arguments(density: Callable[..., Any]) -> tuple[str, ...]:
+    """The arguments that one of our own densities takes by position after x."""
+    _, *arguments = inspect.signature(density).parameters.values()
+    return tuple(each.name for each in arguments if each.kind is each.POSITIONAL_OR_KEYWORD)
 
 
 def _check_arguments(

@@ -56,13 +56,17 @@ def follow_r(run: Run) -> tuple[SampleFit | str, bool]:
         except SearchFailedError:
             return "fails here, as optim meets a log-likelihood that is not finite", False
     covariance = inverse(hessian)
-    condition = abs(hessian).sum(axis=0).max() * abs(covariance).sum(axis=0).max()
-    if not condition < 2**52:
+    if not _one_norm(hessian) * _one_norm(covariance) < 2**52:  # the test of R's solve
         return "fails here, as its Hessian is singular", False
     fnscale = run.problem.control.fnscale
     left_to_gain = max((gap for gap, _ in outcome.forecasts), default=math.inf) * fnscale
     is_sound = not is_doubtful and 0 <= left_to_gain < LOG_LIKELIHOOD_SHORTFALL / 10
-    return SampleFit(np.array(par), covariance, -outcome.value * fnscale), is_sound
+    return SampleFit(par, covariance, -outcome.value * fnscale), is_sound
+
+
+def _one_norm(matrix: FloatArray) -> float:
+    sums = [sum(map(abs, column)) for column in matrix.T.tolist()]
+    return math.nan if math.isnan(sum(sums)) else float(max(sums))
 
 
 class Check:

@@ -25,12 +25,13 @@ def read_sample(x: Any) -> FloatArray:
     sample = np.array(as_vector("x", x))
     if len(sample) == 0:
         raise bad_value("x", "hold at least one value", x)
-    if missing := np.sum(~np.isfinite(sample)):
+    largest = abs(sample).max()
+    if not math.isfinite(largest):
+        missing = np.sum(~np.isfinite(sample))
         raise PybootValueError(
             f"x must have no missing or infinite values, got {missing} among {len(sample)}. "
             "Drop them first, as with x[np.isfinite(x)]."
         )
-    largest = abs(sample).max()
     if largest and not 1e-150 <= largest <= 1e150:  # or the variances leave the range of doubles
         raise bad_value("x", "have a size between 1e-150 and 1e150", largest, "Change its units.")
     return sample
@@ -83,7 +84,7 @@ class Request:
         self, family: NamedDistribution, x: FloatArray, start: FloatArray
     ) -> SampleFit:
         names, control = self.model.names, self.control
-        if np.ptp(x) == 0 and len(names) > 1 and not self.model.is_discrete:
+        if (x == x[0]).all() and len(names) > 1 and not self.model.is_discrete:
             raise bad_value("x", f"vary, to fit the {family.name} distribution", x)
         start = np.where(np.isfinite(start), start, 1.0)
         refusal = None
@@ -106,9 +107,10 @@ class Request:
         if method is None:
             is_bounded = self.lower is not None or self.upper is not None
             method = "L-BFGS-B" if is_bounded else "BFGS" if len(names) > 1 else "Nelder-Mead"
-        par = dict(zip(names, starts[0].tolist(), strict=True))
-        objective = self.model.minus_loglik(x)
-        run = prepare(par, objective, None, method, self.lower, self.upper, control, True, {})
+        par, objective = starts[0].tolist(), self.model.minus_loglik(x)
+        run = prepare(
+            par, objective, None, method, self.lower, self.upper, control, True, {}, names
+        )
         in_r, is_sound = follow_r(run)
         if is_sound and run.bounds is None and not isinstance(in_r, str) and self._is_peak(in_r):
             return in_r

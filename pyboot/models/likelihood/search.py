@@ -87,18 +87,10 @@ class Search:
         return (lower, upper) if any(map(math.isfinite, lower + upper)) else None
 
     def run(self, start: FloatArray) -> Run:
-        objective, gradient = self.objective, self.gradient
         lower, upper = self.bounds or (None, None)
+        settings = self.method, lower, upper, self.control or None
         run = prepare(
-            with_names(start.copy(), self.names),
-            lambda par: objective(np.asarray(par)),
-            None if gradient is None else lambda par: gradient(np.asarray(par)),
-            self.method,
-            lower,
-            upper,
-            self.control or None,
-            True,
-            {},
+            start.tolist(), self.objective, self.gradient, *settings, True, {}, self.names
         )
         if run.problem.control.fnscale <= 0:
             rule = "be positive, since minuslogl is minimised"

@@ -1,35 +1,35 @@
+# cython: boundscheck=False, wraparound=False
+# mypy: allow-untyped-decorators
 """Limited-memory BFGS with bounds, as Zhu, Byrd, Lu and Nocedal (1997) published it.
 
 Algorithm 778, *ACM Transactions on Mathematical Software* 23, 550-560. SciPy has the revision of
 2011, which takes other steps near a bound than R does.
 """
 
-from __future__ import annotations
-
 import math
 import sys
-from typing import NamedTuple
+from typing import Any
+
+import cython
 
 from pyboot.core.errors import warn
-from pyboot.optimizers.control import Control
-from pyboot.optimizers.descent_kernel import Gradients, along, dot
 from pyboot.optimizers.limited_memory_kernel import QuadraticModel, room_along
-from pyboot.optimizers.line_search import LineSearch, Probe
+from pyboot.optimizers.line_search import LineSearch, Probe, is_acceptable
 from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task
 from pyboot.optimizers.search import (
     CONVERGED,
     ITERATION_LIMIT,
     LINE_SEARCH_FAILED,
-    Asking,
-    Bounds,
-    Forecast,
     Outcome,
-    Point,
-    Search,
     SearchError,
 )
 
-_EPSILON = sys.float_info.epsilon
+if cython.compiled:
+    from cython.cimports.pyboot.optimizers.descent_kernel import along, dot
+else:
+    from pyboot.optimizers.descent_kernel import along, dot
+
+_EPSILON = cython.declare(cython.double, sys.float_info.epsilon)
 _LONGEST_STEP = 1e10
 _MOST_PROBES = 20
 _SMALL_GRADIENT = CONVERGED, "CONVERGENCE: NORM OF PROJECTED GRADIENT <= PGTOL"
@@ -47,7 +47,7 @@ class LBFGSB(Method):
     uses_gradient = True
     r_without_iterations = "takes a step"
 
-    def search(self, task: Task) -> Search:
+    def search(self, task: Task) -> Any:
         return _search(task.start, task.control, task.gradients(), task.bounds)
 
     def warn_unused(self, entry: str) -> None:
@@ -57,21 +57,26 @@ class LBFGSB(Method):
             super().warn_unused(entry)
 
 
-class _Site(NamedTuple):
-    x: Point
-    value: float
-    gradient: Point
+@cython.final
+@cython.cclass
+class _Site:
+    x: list[float]
+    value: cython.double
+    gradient: list[float]
+
+    def __init__(self, x: list[float], value: float, gradient: list[float]) -> None:
+        self.x, self.value, self.gradient = x, value, gradient
 
 
-def _search(start: Point, control: Control, gradients: Gradients, bounds: Bounds | None) -> Search:
+def _search(start: list[float], control: Any, gradients: Any, bounds: Any) -> Any:
     """Search from the point of the box that is nearest to `start`."""
-    region = _Region(gradients, bounds)
+    region: _Region = _Region(gradients, bounds)
     model = QuadraticModel(len(start), min(control.lmm, control.maxit))
-    here = yield from region.visit(start)
+    here: _Site = yield from region.visit(start)
     first, iteration = here.value, 0
     end = _SMALL_GRADIENT if region.projected_gradient(here) <= control.pgtol else None
     while end is None:
-        there = yield from region.step(here, model, is_first=iteration == 0)
+        there: _Site = yield from region.step(here, model, is_first=iteration == 0)
         if there is None:
             end = None if model else _NO_STEP
             model.forget()
@@ -94,24 +99,31 @@ def _search(start: Point, control: Control, gradients: Gradients, bounds: Bounds
     if control.trace:
         print(f"final  value {here.value:f} ")
         print(f"stopped after {iteration} iterations" if end[0] else "converged")
-    forecasts: tuple[Forecast, ...] = ()
+    forecasts: Any = ()
     if end == _NO_STEP:  # as at a kink, where the path hangs on rounding and R's may end lower
         forecasts = ((math.inf, here.x),)
     elif end != _OUT_OF_ITERATIONS and not control.excuses(here.value):
         forecasts = gradients.forecasts(first)
-    return Outcome(here.x, here.value, region.visits, region.visits, *end, forecasts=forecasts)
+    code, message = end
+    return Outcome(here.x, here.value, region.visits, region.visits, code, message, forecasts)
 
 
+@cython.final
+@cython.cclass
 class _Region:
-    """The objective within its box, if it has one."""
+    """The objective within its box: the lower and the upper bounds, or None."""
 
-    def __init__(self, gradients: Gradients, box: Bounds | None) -> None:
-        self.gradients, self.box = gradients, box
-        self.visits = 0
+    gradients: Any
+    box: Any
+    visits: cython.Py_ssize_t
 
-    def visit(self, x: Point) -> Asking[_Site]:
+    def __init__(self, gradients: Any, box: Any) -> None:
+        self.gradients, self.box, self.visits = gradients, box, 0
+
+    def visit(self, x: list[float]) -> Any:
+        """A search that returns the site at `x`."""
         if self.box is not None:  # rounding must not carry a point over a bound
-            x = list(map(min, map(max, x, self.box[0]), self.box[1]))
+            x = _clipped(x, self.box[0], self.box[1])
         self.visits += 1
         value = yield x
         if not math.isfinite(value):
@@ -119,28 +131,34 @@ class _Region:
             raise SearchError(f"L-BFGS-B needs finite values of fn, got {value}", x, fix)
         return _Site(x, value, (yield from self.gradients.at(x, value)))
 
+    @cython.cfunc
     def projected_gradient(self, site: _Site) -> float:
         gradient = site.gradient
         if self.box is not None:
             most, least = along(site.x, self.box[0], -1.0), along(site.x, self.box[1], -1.0)
-            gradient = list(map(min, map(max, gradient, least), most))
+            gradient = _clipped(gradient, least, most)
         return max(map(abs, gradient))
 
-    def step(self, here: _Site, model: QuadraticModel, is_first: bool) -> Asking[_Site | None]:
+    def step(self, here: _Site, model: Any, is_first: bool) -> Any:
         """Search the line towards the model's minimum. None if that leads nowhere."""
         try:
             target = model.target(here.x, here.gradient, self.box)
         except ZeroDivisionError:
             return None
         direction = along(target, here.x, -1.0)
-        origin = Probe(0.0, here.value, dot(here.gradient, direction))
-        if not origin.slope < 0:
+        descent: float = dot(here.gradient, direction)
+        if not descent < 0:
             return None
         step, longest = self._first_and_longest(here.x, direction, is_first)
-        search = LineSearch(origin, step, longest)
+        search = None
         for _ in range(_MOST_PROBES):
-            there = yield from self.visit(target if step == 1 else along(here.x, direction, step))
-            following = search.next_step(Probe(step, there.value, dot(there.gradient, direction)))
+            point = target if step == 1 else along(here.x, direction, step)
+            there: _Site = yield from self.visit(point)
+            slope: float = dot(there.gradient, direction)
+            if is_acceptable(here.value, descent, step, there.value, slope):
+                return there
+            search = search or LineSearch(Probe(0.0, here.value, descent), step, longest)
+            following = search.next_step(Probe(step, there.value, slope))
             if following is None:
                 return there
             if math.isnan(following):
@@ -148,10 +166,16 @@ class _Region:
             step = following
         return None
 
-    def _first_and_longest(self, x: Point, direction: Point, is_first: bool) -> tuple[float, float]:
+    @cython.cfunc
+    def _first_and_longest(self, x: list[float], direction: list[float], is_first: bool) -> Any:
         longest = _LONGEST_STEP
         if self.box is not None:
-            longest = 1.0 if is_first else min(longest, *room_along(x, direction, self.box))
+            longest = 1.0 if is_first else min(longest, min(room_along(x, direction, self.box)))
         if is_first and (self.box is None or any(map(math.isinf, self.box[0] + self.box[1]))):
             return min(1 / math.hypot(*direction), longest), longest
         return 1.0, max(longest, 1.0)
+
+
+@cython.cfunc
+def _clipped(x: list[float], lower: list[float], upper: list[float]) -> list[float]:
+    return [min(max(x[axis], lower[axis]), upper[axis]) for axis in range(len(x))]
