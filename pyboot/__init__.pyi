@@ -41,6 +41,7 @@ from .descriptive import round as round
 from .descriptive import rowMeans as rowMeans
 from .descriptive import rowSums as rowSums
 from .descriptive import sd as sd
+from .descriptive import signif as signif
 from .descriptive import sum as sum
 from .descriptive import summary as summary
 from .descriptive import var as var

@@ -101,7 +101,7 @@ def valid_calls():
         "bootstraps": ([FRAME, 3, "g"], {}),
         "slice_sample": ([FRAME], {}),
         "rep_sample_n sample_frac sample_n": ([FRAME, 1], {}),
-        "fivenum hat round": ([X], {}),
+        "fivenum hat round signif": ([X], {}),
         "bs ns": ([X, 4], {}),
         "lowess smooth_spline": ([X, Y], {}),
         "coefficients cooks_distance rstudent sigma": ([fit], {}),

@@ -34,6 +34,7 @@ TABLE = (
     Absent("ivreg", "linearmodels' `IV2SLS`", SAME_ESTIMATES),
     Absent("pgmm", "pydynpd", OTHER),
     Absent("NeweyWest vcovHAC", 'statsmodels\' `cov_type="HAC"`', OTHER),
+    Absent("hccm sandwich", '`pb.vcovHC` with `type="HC3"` or `"HC0"`', SAME),
     Absent("lmer lme", "statsmodels' `MixedLM`", CLOSE),
     Absent("glmer", "statsmodels' `BinomialBayesMixedGLM` or `GEE`", OTHER),
     Absent("gls", "statsmodels' `GLS` or `GLSAR`", OTHER),
@@ -72,29 +73,33 @@ TABLE = (
         "the same, if the draws keep their order",
     ),
     Absent("rep_slice_sample", "`pb.rep_sample_n`", SAME),
-    Absent("vfold_cv initial_split createFolds", "`pb.sample` of the row positions", OTHER),
+    Absent("vfold_cv", "`pb.sample` of the folds' numbers, as in the porting guide", "the same"),
+    Absent("initial_split createFolds", "`pb.sample` of the row positions", OTHER),
     Absent("control saddle saddle.distn EEF.profile EL.profile", "`pb.bridge.call`", SAME),
     Absent("glm.diag.plots", "`pb.glm_diag`, and `pb.plot` of the fit", SAME),
     Absent(
         "c seq rep matrix cbind rbind length nrow ncol which order sort unique cumsum diff "
-        "ifelse apply sapply lapply outer",
+        "ifelse apply sapply lapply outer rev sweep scale",
         "NumPy, as in the porting guide",
         SAME,
     ),
     Absent(
-        "exp log sqrt abs min max solve chol diag det crossprod", "NumPy and `numpy.linalg`", SAME
+        "exp log sqrt abs min max cumprod solve chol diag det crossprod",
+        "NumPy and `numpy.linalg`",
+        SAME,
     ),
+    Absent("combn rle", "`itertools`, as in the porting guide", SAME),
     Absent("gamma lgamma beta choose factorial digamma trigamma", "`scipy.special`", SAME),
     Absent(
         "data.frame factor table tapply aggregate merge subset cut head na.omit read.csv "
-        "mutate filter group_by summarise",
-        "pandas",
+        "prop.table rank duplicated expand.grid mutate filter group_by summarise crossing unnest",
+        "pandas, as in the porting guide",
         SAME,
     ),
     Absent("readRDS load", "the package rdata", SAME),
     Absent("cat paste sprintf", "Python's `print` and f-strings", NO_FIGURES),
     Absent(
-        "hist boxplot barplot lines points abline curve legend ggplot",
+        "hist boxplot barplot lines points abline curve legend matplot contour ggplot",
         "matplotlib or plotnine",
         NO_FIGURES,
     ),

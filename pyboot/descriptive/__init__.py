@@ -8,7 +8,7 @@ from pyboot.descriptive.empirical import ecdf
 from pyboot.descriptive.margins import colMeans, colSums, rowMeans, rowSums
 from pyboot.descriptive.moments import mean, median, sd, sum, var, weighted_mean
 from pyboot.descriptive.quantiles import IQR, mad, quantile
-from pyboot.descriptive.shortcuts import cov2cor, fivenum, round
+from pyboot.descriptive.shortcuts import cov2cor, fivenum, round, signif
 from pyboot.descriptive.smoothing import density
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "rowMeans",
     "rowSums",
     "sd",
+    "signif",
     "sum",
     "summary",
     "var",

@@ -1,9 +1,9 @@
-"""Three small functions of base R: ``fivenum``, ``cov2cor`` and ``round``."""
+"""Small functions of base R: ``fivenum``, ``cov2cor``, ``round`` and ``signif``."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from pyboot.core.coerce import as_floats, as_vector, is_instance, is_polars, nam
 from pyboot.core.errors import bad_value, warn
 from pyboot.core.labels import labelled_matrix
 from pyboot.core.named_array import named_if_any
-from pyboot.core.printing import round_decimals
+from pyboot.core.printing import round_decimals, rounding
 from pyboot.core.types import FloatArray
 
 
@@ -89,21 +89,39 @@ def round(x: Any, digits: int = 0) -> Any:
     places = as_count("digits", digits, -400, 400)
     if isinstance(x, float):
         return _rounded_number(float(x), places)
+    return _with_labels(x, lambda values: _rounded(values, places), keeps_integers=places >= 0)
+
+
+def signif(x: Any, digits: int = 6) -> Any:
+    """Round to significant digits; `x` is as in `round`. R: ``base::signif``.
+
+    Examples
+    --------
+    >>> pb.signif([1.5987, 0.0090297, 123.4], 3).tolist()
+    [1.6, 0.00903, 123.0]
+    """
+    count = as_count("digits", digits, 1, 22)
+    return _with_labels(x, lambda values: rounding.signif(values, count), keeps_integers=False)
+
+
+def _with_labels(x: Any, rule: Callable[[FloatArray], Any], keeps_integers: bool) -> Any:
+    """Round the numbers in `x` by `rule`, and keep its labels and its other columns."""
     if is_instance(x, "pandas", "DataFrame"):
         table = x.copy()
         for k, dtype in enumerate(x.dtypes):
             if dtype.kind in "fiu":
-                table.isetitem(k, round(x.iloc[:, k], places))
+                table.isetitem(k, _with_labels(x.iloc[:, k], rule, keeps_integers))
         return table
     is_whole = getattr(getattr(x, "dtype", None), "kind", "") in ("i", "u") or type(x) is int
-    if is_whole and places >= 0:
+    if is_whole and keeps_integers:
         return x.copy() if hasattr(x, "copy") else x
     if is_instance(x, "pandas", "Series"):
-        return type(x)(_rounded(as_vector("x", x), places), x.index, name=x.name)
+        return type(x)(rule(as_vector("x", x)), x.index, name=x.name)
     if is_polars(x) and hasattr(x, "columns"):
         numbers = [column for column in x if column.dtype.is_numeric()]
-        return x.with_columns(**{c.name: round(c.to_numpy(), places) for c in numbers})
-    rounded = _rounded(as_floats("x", x), places)
+        columns = {c.name: _with_labels(c.to_numpy(), rule, keeps_integers) for c in numbers}
+        return x.with_columns(**columns)
+    rounded = rule(as_floats("x", x))
     has_names = isinstance(x, Mapping | np.ndarray) and np.ndim(rounded) == 1
     return named_if_any(rounded, names_of(x)) if has_names else rounded
 

@@ -47,6 +47,7 @@ BAD_BOOT = [
     ({"statistic": pb.mean, "m": 1}, "takes no indices"),
     ({"statistic": lambda d, i, scale: 1}, "missing a required argument: 'scale'"),
     ({"stratum": GROUPS}, "Did you mean 'strata'"),
+    ({"random_state": 1}, "call pb.set_seed first"),
     ({"statistic": pb.mean, "stratum": GROUPS}, "Did you mean 'strata'"),
     ({"statistic": lambda d, i: None}, "explicit return"),
     ({"statistic": lambda d, i: []}, "at least one number"),

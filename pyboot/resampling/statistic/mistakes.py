@@ -52,7 +52,9 @@ def check_signature(
             raise _takes_no_indices(statistic) from None
         call = ", ".join([*passed, *(f"{key}=..." for key in kwargs)])
         unknown = [key for key in kwargs if key not in signature.parameters]
-        if unknown:
+        if {"seed", "random_state", "rng"}.intersection(unknown):
+            fix = "To seed the resamples, call pb.set_seed first."
+        elif unknown:
             known = {*signature.parameters, *_OUR_KEYWORDS.split()} - {unknown[0]}
             fix = suggestion(unknown[0], sorted(known))
         else:
