@@ -30,6 +30,7 @@ BARS: dict[str, Any] = {"color": "0.85", "edgecolor": "0.45", "linewidth": 0.6}
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # so that "$5 to $10" stays text
 
 _PALETTE = ("black", "#DF536B", "#61D04F", "#2297E6", "#28E2E5", "#CD0BBC", "#F5C710", "#9E9E9E")
+_SHADES = {1: 1, 2: 238 / 255, 3: 205 / 255, 4: 139 / 255}  # of a colour's brightest channel
 _LINE_TYPES = {
     "blank": "none",
     "solid": "solid",
@@ -106,9 +107,7 @@ def as_style(options: Mapping[str, Any], frame: tuple[str, ...] = _TEXTS + _LIMI
 def _translated(name: str, value: Any) -> dict[str, Any]:
     code = int(value) if isinstance(value, numbers.Integral) else None
     if name == "col":
-        if isinstance(value, str) and (grey := re.fullmatch(r"gr[ae]y(\d+)", value)):
-            return {"color": str(int(grey[1]) / 100)}
-        return {"color": value if code is None else _PALETTE[(code - 1) % len(_PALETTE)]}
+        return {"color": _colour(value) if code is None else _PALETTE[(code - 1) % len(_PALETTE)]}
     if name == "lty":
         kind = value if code is None else list(_LINE_TYPES)[code]
         return {"linestyle": _LINE_TYPES.get(kind, kind)}
@@ -118,6 +117,20 @@ def _translated(name: str, value: Any) -> dict[str, Any]:
     if name == "cex":
         return {"markersize": 4 * as_number(name, value)}
     return {"linewidth": as_number(name, value)} if name == "lwd" else {name: value}
+
+
+def _colour(value: Any) -> Any:
+    """R's numbered names: "grey50" exactly, and a shade such as "steelblue4" nearly."""
+    from matplotlib.colors import to_rgb
+
+    numbered = re.fullmatch(r"([a-z]+)(\d+)", value) if isinstance(value, str) else None
+    if numbered is None:
+        return value
+    name, number = numbered[1], int(numbered[2])
+    if name in ("grey", "gray"):
+        return str(number / 100)
+    channels = to_rgb(name)
+    return tuple(_SHADES[number] * channel / (max(channels) or 1) for channel in channels)
 
 
 def _as_text(name: str, value: Any) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from matplotlib import pyplot
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
 import pyboot as pb
@@ -197,6 +198,11 @@ def test_odd_data_give_a_picture_or_our_own_error(name):
 def test_rs_names_for_greys_and_line_types():
     line = pb.qqline([1, 2, 4], col="grey50", lty="dotdash").lines[-1]
     assert (line.get_color(), line.get_linestyle()) == ("0.5", "-.")
+
+
+@pytest.mark.parametrize(("name", "in_r"), [("steelblue4", "#36648b"), ("green3", "#00cd00")])
+def test_rs_numbered_shades(name, in_r):
+    assert to_hex(pb.qqline([1, 2, 4], col=name).lines[-1].get_color()) == in_r
 
 
 def test_a_dict_of_columns_is_not_drawn_by_row():
