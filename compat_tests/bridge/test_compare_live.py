@@ -47,6 +47,19 @@ def test_an_r_script_that_stops_is_compared_as_far_as_it_ran(compare, last_line,
     assert message in result.report
 
 
+def test_counts_in_open_ended_classes_are_compared(compare):
+    script = "x <- rpois(50, 5)\nprint(table(cut(x, c(0, 4, 6, Inf))))"
+    port = "import pandas as pd\nx = pb.rpois(50, 5)\n"
+    port += "pb.print(pd.cut(x, [0, 4, 6, np.inf], right={}).value_counts())"
+    assert [compare(script, port.format(right)).status for right in (True, False)] == [0, 1]
+
+
+def test_a_short_figure_is_not_taken_from_the_next_statement(compare):
+    script = "print(c(17.3, 21.4))\nprint(c(2.215, 21.4))"
+    port = "print({}, 21.43)\nprint(2.215, 21.4)"
+    assert [compare(script, port.format(lower)).status for lower in (17.31, 16.85)] == [0, 1]
+
+
 def test_syntax_errors_are_reported_at_their_lines(compare):
     result = compare("x <- 1\ny <- )", "x = 1\ny = )")
     assert result.status == 2

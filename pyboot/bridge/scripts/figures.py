@@ -24,7 +24,7 @@ _NOT_RESULTS = re.compile(
     r"|^(?:data: |Statistic: |Signif\. codes|# |\[\d+ rows x |Levels: |Categories \()[^\n]*"
     r"|^t\d+\*.*index=\d+|\b(?:Length|Name|dtype): \S+|\b0x[0-9a-f]+|\x1b\[[\d;]*m"
     r"|^ *\[+\d+\]+(?= |$)(?=.|\n\[1\])|\[\d+,\]|\[,\d+\]|\b\d(?:st|rd) Qu|shape=\(.*?\)"
-    r"|\([-+\d.eInf]+, ?[-+\d.eInf]+\]|\[[-+\d.eInf]+, ?[-+\d.eInf]+\)"  # the classes of cut()
+    r"|\([-+\d.eIinf]+, ?[-+\d.eIinf]+\]|\[[-+\d.eIinf]+, ?[-+\d.eIinf]+\)"  # the classes of cut()
     r"|\b\d{4}-\d\d-\d\d\b|\b\d+:\d\d:\d\d\b",
     re.MULTILINE,
 )

@@ -93,7 +93,9 @@ class PrintedMatch:
         places = defaultdict(list)
         for k, figure in enumerate(self.ours):
             places[figure.line.step].append(k)
-        for r, lines in self.r_lines.items():
+        # A statement whose counterpart is known goes first, lest a neighbour take its figures.
+        paired = {r for r, _ in self.telling_pairs}
+        for r, lines in sorted(self.r_lines.items(), key=lambda entry: entry[0] not in paired):
             if all(figure in self.matched for figure in _figures(lines)):
                 continue
             fits = {port: self._fit(alignment, r, port) for port in places}
