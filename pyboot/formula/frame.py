@@ -235,7 +235,6 @@ class ModelFrame:
         return pd.Index(rows) if index is None else index[rows]
 
 
-@np.errstate(all="ignore")
 def model_frame(
     formula: str,
     data: Any = None,
@@ -267,10 +266,11 @@ def model_frame(
     variables = {} if env else plain_variables(terms, scope)
     is_plain = len(variables) == len(terms.variables)
     if not is_plain:
-        variables = {
-            label: variables[label] if label in variables else evaluator.variable(node)
-            for label, node in terms.variables.items()
-        }
+        with np.errstate(all="ignore"):
+            variables = {
+                label: variables[label] if label in variables else evaluator.variable(node)
+                for label, node in terms.variables.items()
+            }
     n = _common_length(variables, scope.table)
     source = FrameInputs(
         data,
@@ -285,8 +285,21 @@ def model_frame(
     frame = ModelFrame(terms, variables, None, None, np.arange(n), n, None, source)
     if is_plain and n and not arguments:
         return frame
-    unknown = None
-    if arguments or terms.offsets:
+    return _on_usable_rows(frame, evaluator, scope, given, is_plain, keep_levels)
+
+
+@np.errstate(all="ignore")
+def _on_usable_rows(
+    frame: ModelFrame,
+    evaluator: ExpressionEvaluator,
+    scope: Scope,
+    given: dict[str, Any],
+    is_plain: bool,
+    keep_levels: bool,
+) -> ModelFrame:
+    """Apply the arguments that were `given`, drop incomplete rows, and check what remains."""
+    terms, unknown = frame.terms, None
+    if given or terms.offsets:
         frame, unknown = _with_arguments(frame, evaluator, scope, given)
     else:
         require_one_order(scope, terms.variables.values(), {})
@@ -321,7 +334,10 @@ def _with_arguments(
             raise bad_value(name, f"have one value for each of {frame.n} rows", len(values))
     if "weights" in given:
         frame.weights = vector("weights", given.pop("weights"))
-    frame.offset = _total({label: frame.variables[label] for label in frame.terms.offsets} | given)
+    if given or frame.terms.offsets:
+        frame.offset = _total(
+            {label: frame.variables[label] for label in frame.terms.offsets} | given
+        )
     if subset is None:
         return frame, None
     rows, unknown = as_positions("subset", subset, frame.n)

@@ -12,7 +12,7 @@ from pyboot.core.checks import as_dotted_choice
 from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.types import BoolArray
 from pyboot.formula.factors import drop_unused
-from pyboot.formula.variables import Factor, Variable, missing_rows
+from pyboot.formula.variables import Factor, Matrix, Variable, missing_rows
 
 NA_ACTIONS = ("na.omit", "na.exclude", "na.fail")
 
@@ -33,6 +33,8 @@ def _has_missing(variable: Variable) -> bool:
     if type(variable) is np.ndarray:
         # A dot product is the quickest pass over a vector.
         return variable.dtype.kind == "f" and math.isnan(variable.dot(variable))
+    if isinstance(variable, Matrix):
+        return _has_missing(variable.values.ravel("K"))
     return bool(missing_rows(variable).any())
 
 

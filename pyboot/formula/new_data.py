@@ -56,12 +56,14 @@ def new_variables(
             if _relearned_by_r(node, memory):
                 _warn_if_r_differs(node, values[label], ExpressionEvaluator(scope, functions))
     require_one_order(scope, nodes.values(), {})
+    outside = found.in_caller | found.in_env
     for label, node in nodes.items():
-        names = [name for name in node.names() if name in found.in_caller | found.in_env]
-        if names and scope.found.columns.isdisjoint(node.names()):
-            raise scope.missing_column(names[0])
-        if on_all_rows and label in on_all_rows:
-            _refuse_fitted_vectors(node, scope, values[label], on_all_rows[label])
+        if outside:
+            names = [name for name in node.names() if name in outside]
+            if names and scope.found.columns.isdisjoint(node.names()):
+                raise scope.missing_column(names[0])
+            if on_all_rows and label in on_all_rows:
+                _refuse_fitted_vectors(node, scope, values[label], on_all_rows[label])
         if label in fitted:
             values[label] = _like(label, values[label], fitted[label])
     values, n = _of_equal_length(values, table)

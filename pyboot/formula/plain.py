@@ -25,7 +25,11 @@ def plain_variables(terms: Terms, scope: Scope) -> dict[str, Variable]:
         column = scope.table.get(name)
         if type(column) is not np.ndarray or column.dtype not in _NUMBERS or column.ndim != 1:
             continue
-        values = column.copy() if function is None else function(column)
+        if function is None:
+            values = column.copy()
+        else:
+            with np.errstate(all="ignore"):
+                values = function(column)
         if values.dtype.kind == "f" and not all_usable(values):
             continue
         variables[label] = values

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -139,11 +140,12 @@ def _fit(x: FloatArray, degree: int) -> Recurrence:
     norm2[0] = 1
     for k in range(degree):
         following = centred * basis[k]
-        alpha[k] = following @ basis[k] / norm2[k + 1] + centre
+        alpha[k] = following.dot(basis[k]) / norm2[k + 1] + centre
+        lower, squares = basis[: k + 1], norm2[1 : k + 2]
         for _ in range(2):  # a second pass removes what rounding left of the lower degrees
-            following -= (basis[: k + 1] @ following / norm2[1 : k + 2]) @ basis[: k + 1]
-        basis[k + 1], norm2[k + 2] = following, following @ following
-    if not (np.isfinite(norm2).all() and norm2.all()):
+            following -= (lower.dot(following) / squares).dot(lower)
+        basis[k + 1], norm2[k + 2] = following, following.dot(following)
+    if not all(0 < square < math.inf for square in norm2.tolist()):
         raise bad_value("degree", "be low enough for the powers of x to fit a double", degree)
     return {"alpha": alpha, "norm2": norm2}
 

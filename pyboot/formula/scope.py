@@ -72,7 +72,10 @@ class Table:
         # This private method of pandas skips building a Series, which takes ten times as long: a
         # third of the time of a small fit. Only a Series carries a factor's contrasts, though.
         read = getattr(self._data, "_get_column_array", None)
-        return read(position) if read and CONTRASTS_KEY not in self._data.attrs else self._data[key]
+        column = read(position) if read else None
+        if type(column) is np.ndarray or (read and CONTRASTS_KEY not in self._data.attrs):
+            return column
+        return self._data[key]
 
     def arrays(self) -> list[Any]:
         """Every column as a NumPy array, without a copy where that is possible."""

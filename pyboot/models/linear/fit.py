@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -108,13 +109,12 @@ class LinearFit(LeastSquaresFit):
     def rss(self) -> float:
         """The weighted sum of squared residuals."""
         outside = self.solution.effects[self.rank :]
-        with np.errstate(over="ignore"):
-            return float(outside @ outside)
+        return float(np.vdot(outside, outside))  # which, unlike @, overflows without a warning
 
     @property
     def sigma(self) -> float:
         """The residual standard deviation."""
-        return float(np.sqrt(self.rss / self.df_residual)) if self.df_residual else np.nan
+        return math.sqrt(self.rss / self.df_residual) if self.df_residual else np.nan
 
     def _coefficients(self) -> str:
         cells = format_numbers(self.solution.coefficients, model_digits())

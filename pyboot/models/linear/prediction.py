@@ -80,6 +80,8 @@ class LinearModel:
 
     def values(self, x: FloatArray) -> FloatArray:
         """The linear predictor of each row, without an offset."""
+        if self.qr.rank == self.qr.columns:
+            return x @ self.coefficients
         return x[:, self.qr.kept] @ self.coefficients[self.qr.kept]
 
     def errors(self, x: FloatArray) -> FloatArray:

@@ -165,8 +165,11 @@ def _bin_width(x: FloatArray, tol: Any) -> float:
 
 
 def _pool(x: FloatArray, y: FloatArray, w: FloatArray, width: float) -> _Pooled:
-    bins = np.rint((x - x.mean()) / width)
-    _, firsts, groups = np.unique(bins, return_index=True, return_inverse=True)
+    bins = np.rint((x - x.sum() / len(x)) / width)
+    order = bins.argsort(kind="stable")  # np.unique would take a tenth of a small fit's time
+    ordered = bins[order]
+    firsts = order[np.append(True, ordered[1:] != ordered[:-1])]
+    groups = bins[firsts].searchsorted(bins)
     totals = np.bincount(groups, w).astype(np.float64, copy=False)
     if len(firsts) < 4 or np.count_nonzero(totals) < 2:
         raise PybootValueError(
@@ -188,7 +191,8 @@ def _knots(x: FloatArray, all_knots: Any, nknots: Any) -> FloatArray:
     else:
         rule = _usual_knots if nknots is None else nknots
         count = as_count("nknots", rule(len(x)) if callable(rule) else rule, 2, len(x))
-        inner, nknots = x[np.linspace(1, len(x), count).astype(np.int64) - 1], None
+        inner = x if count == len(x) else x[np.linspace(1, len(x), count).astype(np.int64) - 1]
+        nknots = None
     warn_unused("with all_knots", nknots=nknots)
     return np.concatenate([[0.0] * 3, inner, [1.0] * 3])
 

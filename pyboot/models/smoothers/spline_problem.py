@@ -11,11 +11,11 @@ import numpy as np
 
 from pyboot.core.errors import PybootValueError
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.formula.splines import spline_values
 from pyboot.models.smoothers.loops_kernel import add_products, heights_and_variances, solve_band
 
 _THIRD = 0.333  # R's value in the integral of the penalty, on which its digits depend
-_FOUR = np.arange(4)
+_FOUR, _IDENTITY = np.arange(4), np.eye(4)
+_ROTATIONS = (_FOUR[:, None] + _FOUR) % 4
 
 
 class Smooth(NamedTuple):
@@ -34,7 +34,8 @@ class SplineProblem:
         size = len(knots) - 4
         self._w = w
         self._first = np.minimum(knots.searchsorted(x, "right"), size).astype(np.int64) - 4
-        self._basis = _nonzero_splines(knots, x, self._first, 0)
+        splines = _LocalSplines(knots)
+        self._basis = splines.at(x, self._first)
         # A line is not penalised. Taking it out keeps the digits of data far from zero.
         centre, level = w @ x / w.sum(), w @ y / w.sum()
         slope = (w * (x - centre)) @ (y - level) / (w @ (x - centre) ** 2)
@@ -46,7 +47,7 @@ class SplineProblem:
         add_products(weighted, self._basis, self._first, self._normal)
         columns = (self._first[:, None] + _FOUR).ravel()
         self._right = np.bincount(columns, (weighted * self._y[:, None]).ravel(), size)
-        self._penalty = _penalty(knots)
+        self._penalty = _penalty(knots, splines)
         inner = slice(2, size - 3) if size > 5 else slice(None)
         self.ratio = float(self._normal[inner, 0].sum() / self._penalty[inner, 0].sum())
 
@@ -63,20 +64,29 @@ class SplineProblem:
         return Smooth(lambda_, coefficients + self._line, self._y - out[0], out[1] * self._w)
 
 
-def _nonzero_splines(knots: FloatArray, x: FloatArray, first: IntArray, deriv: int) -> FloatArray:
-    """At each x, the four B-splines from number `first` on."""
-    # Splines four apart never overlap, so four sums of them hold all the values.
-    every_fourth = (np.arange(len(knots) - 4)[:, None] % 4 == _FOUR).astype(np.float64)
-    sums = spline_values(knots, every_fourth, x, deriv)
-    return sums[np.arange(len(x))[:, None], (first[:, None] + _FOUR) % 4]
+class _LocalSplines:
+    """The four B-splines that are not zero at a point."""
+
+    def __init__(self, knots: FloatArray) -> None:
+        from scipy.interpolate import BSpline
+
+        # Splines four apart never overlap, so four sums of them hold all the values.
+        every_fourth = _IDENTITY.take(np.arange(len(knots) - 4) % 4, axis=0)
+        self._sums = BSpline.construct_fast(knots, every_fourth, 3)
+
+    def at(self, x: FloatArray, first: IntArray, deriv: int = 0) -> FloatArray:
+        """At each x, the splines from number `first` on, or a derivative of them."""
+        columns = _ROTATIONS.take(first % 4, axis=0)
+        values: FloatArray = self._sums(x, deriv)[np.arange(len(x))[:, None], columns]
+        return values
 
 
-def _penalty(knots: FloatArray) -> FloatArray:
+def _penalty(knots: FloatArray, splines: _LocalSplines) -> FloatArray:
     """The integrals of products of second derivatives, which are linear between knots."""
-    starts, widths = knots[3:-4], np.diff(knots[3:-3])[:, None]
+    starts, widths = knots[3:-4], (knots[4:-3] - knots[3:-4])[:, None]
     first = np.arange(len(starts), dtype=np.int64)
-    level = _nonzero_splines(knots, starts, first, 2)
-    rise = _nonzero_splines(knots, starts, first, 3) * widths
+    level = splines.at(starts, first, 2)
+    rise = splines.at(starts, first, 3) * widths
     band = np.zeros((len(knots) - 4, 4))
     add_products(level * widths, level + rise / 2, first, band)
     add_products(rise * widths, level / 2 + rise * _THIRD, first, band)
