@@ -45,7 +45,7 @@ def test_aov_without_terms_or_residuals(r, formula):
 
 @MODELS
 @pytest.mark.parametrize(("ordered", "level"), [(False, 0.95), (True, 0.9)])
-@pytest.mark.filterwarnings("ignore:non-factors|The design is too unbalanced")
+@pytest.mark.filterwarnings("ignore:non-factors")
 def test_tukey(r, formula, name, ordered, level):
     ours = pb.tidy(pb.TukeyHSD(pb.aov(formula, pb.data(name)), None, ordered, level))
     code = f"TukeyHSD(aov({formula}, {name}), ordered = o, conf.level = level)"

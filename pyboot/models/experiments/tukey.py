@@ -3,23 +3,32 @@
 from __future__ import annotations
 
 import itertools
+import math
 from typing import Any
 
 import numpy as np
 
 from pyboot.core.call import Call
 from pyboot.core.checks import as_choice, as_flag, as_level
-from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
+from pyboot.core.errors import (
+    PybootValueError,
+    RDifferenceWarning,
+    bad_type,
+    bad_value,
+    listed,
+    warn,
+)
 from pyboot.core.generics import tidy
 from pyboot.core.lazy import pd
 from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.printing import format_matrix, format_number, round_decimals
 from pyboot.core.result import Result
 from pyboot.core.settings import print_digits
-from pyboot.core.types import FloatArray
+from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.variables import Factor
 from pyboot.models.experiments.studentized_range import critical_range, upper_tail
 from pyboot.models.linear.fit import LinearFit
+from pyboot.models.linear.prediction import LinearModel
 from pyboot.models.tables import labelled
 
 _COLUMNS = ("diff", "lwr", "upr", "p adj")
@@ -65,6 +74,9 @@ def TukeyHSD(
     x: LinearFit, which: Any = None, ordered: bool = False, conf_level: float = 0.95
 ) -> TukeyComparisons:
     """Simultaneous intervals for all differences between means. R: ``stats::TukeyHSD``.
+
+    Where a design is so unbalanced that R's intervals are not those of the model, you get the
+    model's, with an `RDifferenceWarning`.
 
     Parameters
     ----------
@@ -113,8 +125,8 @@ def _chosen_terms(fit: LinearFit, which: Any) -> list[str]:
         fix = "Write factor(g) for groups that are coded as numbers."
         raise bad_value("The model", "have a factor", terms.formula, fix)
     if which is not None:
-        listed = which if isinstance(which, list | tuple) and which else [which]
-        return [as_choice("which", label, labels) for label in listed]
+        wanted = which if isinstance(which, list | tuple) and which else [which]
+        return [as_choice("which", label, labels) for label in wanted]
     if others := [
         label for label in terms.labels if not isinstance(variables.get(label), Factor | None)
     ]:
@@ -134,21 +146,58 @@ def _compare(fit: LinearFit, label: str, ordered: bool, level: float) -> tuple[l
     sizes = np.bincount(cells, minlength=count)
     means = np.bincount(cells, _projection(fit, set(term)), count) / sizes
 
-    order = means.argsort(kind="stable") if ordered else np.arange(count)
-    first, second = (order[k] for k in np.triu_indices(count, 1))
+    first, second = _pairs(means, ordered)
     gaps = means[second] - means[first]
     errors = fit.sigma * np.sqrt((1 / sizes[first] + 1 / sizes[second]) / 2)
-    reach = critical_range(level, count, fit.df_residual) * errors
-    p = [upper_tail(q, count, fit.df_residual) for q in np.abs(gaps / errors).tolist()]
-    if (adjusted := _adjusted_effects(fit, term)) is not None:
-        shifts = np.bincount(cells, adjusted, count) / sizes - means
-        if (np.abs(shifts[second] - shifts[first]) > INTERVAL_SHIFT * 2 * reach).any():
+    critical = critical_range(level, count, fit.df_residual)
+    if (adjusted := _adjusted(fit, set(term), cells, sizes)) is not None:
+        right_means, right_errors = adjusted[0], adjusted[1][first, second]
+        shifts = np.abs(right_means[second] - right_means[first] - gaps)
+        shifts += critical * np.abs(right_errors - errors)
+        if (shifts > INTERVAL_SHIFT * 2 * critical * right_errors).any():
             warn(
-                f"The design is too unbalanced for TukeyHSD: its differences for {label}, which "
-                "are R's, are not those that the model estimates. See confint(fit)."
+                f"The design is unbalanced, so the differences for {label} and their errors are "
+                "those that the model estimates, with its other terms held fixed. R takes the "
+                f"terms in sequence, and gives the differences {listed(gaps)}.",
+                RDifferenceWarning,
             )
+            first, second = _pairs(right_means, ordered)
+            gaps, errors = right_means[second] - right_means[first], adjusted[1][first, second]
+    reach = critical * errors
+    p = [upper_tail(q, count, fit.df_residual) for q in np.abs(gaps / errors).tolist()]
     pairs = [f"{names[b]}-{names[a]}" for a, b in zip(first, second, strict=True)]
     return pairs, np.column_stack([gaps, gaps - reach, gaps + reach, p])
+
+
+def _pairs(means: FloatArray, ordered: bool) -> tuple[IntArray, IntArray]:
+    """The first and the second cell of each comparison."""
+    order = means.argsort(kind="stable") if ordered else np.arange(len(means))
+    first, second = np.triu_indices(len(means), 1)
+    return order[first], order[second]
+
+
+def _adjusted(
+    fit: LinearFit, factors: set[str], cells: IntArray, sizes: IntArray
+) -> tuple[FloatArray, FloatArray] | None:
+    """Each cell's effect by the coefficients, and Kramer's (1957) error for each pair of cells.
+
+    None if the model has no one difference for each pair: a factor interacts with a variable
+    outside the term, or is confounded with another term. None also if no other term could matter.
+    """
+    terms = [set(term) for term in fit.frame.terms.terms]
+    others = [term for term in terms if not term <= factors]
+    if not others or any(term & factors for term in others):
+        return None
+    is_own = [k > 0 and terms[k - 1] <= factors for k in fit.design.assign]
+    rows = np.full((len(sizes), len(is_own)), np.nan)  # an empty cell has no effect
+    rows[cells] = fit.x * is_own
+    rows -= rows[cells[0]]
+    model = LinearModel(fit, fit.solution.coefficients, fit.qr, fit.sigma, fit.df_residual)
+    if fit.rank < len(is_own) and model.is_not_estimable(rows[sizes > 0], 1e-6).any():
+        return None
+    spread = fit.qr.solve_triangle(rows[:, fit.qr.kept].T, transposed=True).T
+    distances = np.array([np.linalg.norm(spread - cell, axis=1) for cell in spread])
+    return model.values(rows), fit.sigma * distances / math.sqrt(2)
 
 
 def _projection(fit: LinearFit, factors: set[str]) -> FloatArray:
@@ -158,15 +207,6 @@ def _projection(fit: LinearFit, factors: set[str]) -> FloatArray:
     effects = np.zeros(fit.frame.n)
     effects[: fit.rank] = fit.solution.effects[: fit.rank] * np.array(wanted)[fit.qr.kept]
     return fit.qr.rotate(effects, back=True)
-
-
-def _adjusted_effects(fit: LinearFit, term: tuple[str, ...]) -> FloatArray | None:
-    """Each row's share of a main effect by the coefficients; None if an interaction has a part."""
-    terms = fit.frame.terms.terms
-    if len(term) > 1 or sum(term[0] in other for other in terms) > 1:
-        return None
-    columns = np.array(fit.design.assign) == terms.index(term) + 1
-    return np.asarray(fit.design.values[:, columns] @ fit.solution.coefficients[columns])
 
 
 @tidy.register(TukeyComparisons)

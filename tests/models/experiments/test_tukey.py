@@ -32,10 +32,43 @@ def test_two_groups_give_students_test(unit, origin):
     assert_allclose(-row[["upr", "lwr"]] / unit, expected.confidence_interval(), rtol=1e-5)
 
 
-def test_a_confounded_design_is_warned_of():
-    fit = pb.aov("mpg ~ factor(am) + factor(cyl)", pb.data("mtcars"))
-    with pytest.warns(pb.PybootWarning, match="too unbalanced"):
-        pb.TukeyHSD(fit, "factor(am)")
+@pytest.mark.filterwarnings("ignore:non-factors")
+@pytest.mark.parametrize(
+    "terms", ["factor(am) + factor(cyl)", "factor(cyl) + factor(am) - 1", "wt + factor(am)"]
+)
+def test_an_unbalanced_design_gives_the_models_difference(terms):
+    cars = pb.data("mtcars").assign(mpg=lambda d: d["mpg"] + 5 * d["am"])
+    fit = pb.aov(f"mpg ~ {terms}", cars)
+    with pytest.warns(pb.RDifferenceWarning, match="unbalanced.*R takes the terms in sequence"):
+        row = pb.TukeyHSD(fit, "factor(am)")[0].iloc[0]
+    assert_allclose(row[["lwr", "upr"]], pb.confint(fit).loc["factor(am)1"], rtol=1e-5)
+    tests = pb.summary(pb.lm(f"mpg ~ {terms}", cars)).coefficients.loc["factor(am)1"]
+    assert_allclose(row[["diff", "p adj"]], tests[["Estimate", "Pr(>|t|)"]], rtol=1e-6, atol=1e-11)
+
+
+@pytest.mark.filterwarnings("ignore:non-factors", "ignore::pyboot.RDifferenceWarning")
+@pytest.mark.parametrize("coding", ["contr.treatment", "contr.sum"])
+def test_adjusted_cells_are_those_of_a_model_of_cell_means(coding):
+    cars = pb.data("mtcars").astype({"cyl": "category", "vs": "category"})  # one cell is empty
+    fit = pb.aov("mpg ~ wt + cyl * vs", cars, contrasts={"cyl": coding})
+    table = pb.TukeyHSD(fit, "cyl:vs", ordered=True)[0].dropna()
+    cells = pb.lm(
+        "mpg ~ 0 + wt + cell", cars.assign(cell=[*map("{:g}:{:g}".format, cars.cyl, cars.vs)])
+    )
+    assert len(table) == 10
+    assert (table["diff"] > 0).all()
+    for pair, row in table.iterrows():
+        test = pb.linearHypothesis(cells, "cell" + pair.replace("-", " = cell"))
+        q = np.sqrt(2 * test["F"].iloc[1])
+        assert_allclose(row["diff"], test.value[0])
+        assert_allclose(row["p adj"], stats.studentized_range.sf(q, 6, 26), atol=1e-8)
+
+
+def test_a_factor_that_another_is_nested_in_keeps_its_means():
+    cars = pb.data("mtcars")
+    nested = pb.aov("mpg ~ factor(am) + interaction(am, vs)", cars)
+    gap = np.diff(cars.groupby("am")["mpg"].mean())
+    assert_allclose(pb.TukeyHSD(nested, "factor(am)")[0]["diff"], gap)
 
 
 def test_an_aov_fit_stays_one():
