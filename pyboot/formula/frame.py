@@ -25,16 +25,11 @@ from pyboot.formula.missing import (
 )
 from pyboot.formula.new_data import new_variables
 from pyboot.formula.operators import unequal_lengths, vector
-from pyboot.formula.pairing import check_short_zero_one, require_one_order, were_reordered
+from pyboot.formula.pairing import require_one_order, were_reordered
 from pyboot.formula.parser import parse_expression
 from pyboot.formula.plain import plain_variables
 from pyboot.formula.scope import Found, Scope, Table
-from pyboot.formula.selection import (
-    TOO_MANY_FOR_CHANCE,
-    as_positions,
-    is_mask,
-    is_zero_one,
-)
+from pyboot.formula.selection import as_positions, is_mask
 from pyboot.formula.terms import Terms, as_formula, has_dot, parse_terms
 from pyboot.formula.text_columns import lookalikes, warn_of_lookalikes
 from pyboot.formula.variables import (
@@ -299,11 +294,12 @@ def _on_usable_rows(
 ) -> ModelFrame:
     """Apply the arguments that were `given`, drop incomplete rows, and check what remains."""
     terms, unknown = frame.terms, None
+    only_subset = given.keys() == {"subset"}
     if given or terms.offsets:
         frame, unknown = _with_arguments(frame, evaluator, scope, given)
     else:
         require_one_order(scope, terms.variables.values(), {})
-    if is_plain and frame.n and unknown is None and given.keys() == {"subset"}:
+    if is_plain and frame.n and unknown is None and only_subset:
         return frame  # some rows of complete numbers need no further check
     frame = _complete_rows(frame, unknown, keep_levels)
     _check_weights_and_offset(frame)
@@ -324,10 +320,8 @@ def _with_arguments(
     }
     subset = given.pop("subset", None)
     if subset is not None and not is_mask(subset):  # positions do not pair with the rows
-        value, node = as_given.pop("subset"), nodes.pop("subset", None)
-        if frame.n < TOO_MANY_FOR_CHANCE and is_zero_one(subset, frame.n):  # else see as_positions
-            held = scope.found.in_caller | scope.found.in_env
-            check_short_zero_one(value if node is None else held.get(node.text), scope.table)
+        del as_given["subset"]
+        nodes.pop("subset", None)
     require_one_order(scope, [*frame.terms.variables.values(), *nodes.values()], as_given)
     for name, values in given.items():
         if len(values) != frame.n:

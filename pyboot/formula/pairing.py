@@ -9,18 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyboot.core.alignment import require_same_order, resample_indices
+from pyboot.core.alignment import require_same_order
 from pyboot.core.coerce import is_pandas
-from pyboot.core.errors import PybootError, unwarned, warn
+from pyboot.core.errors import PybootError, unwarned
 from pyboot.formula.evaluate import ExpressionEvaluator
 from pyboot.formula.functions import SUMMARIES
 from pyboot.formula.parser import parse_expression
 from pyboot.formula.scope import Scope, Table
-from pyboot.formula.selection import zero_one_error
 from pyboot.formula.syntax import Apply, Chain, Index, Name, Node
 from pyboot.formula.variables import Factor, Matrix, Variable, as_numbers
-
-_OFTEN_DRAWN = 4  # of this many rows, one resample in 16 has only the first two
 
 
 def names_by_row(node: Node) -> Iterator[str]:
@@ -64,17 +61,6 @@ def require_one_order(scope: Scope, nodes: Iterable[Node], arguments: Mapping[st
         # Repeated labels may be resampled residuals, which say nothing about the rows' order.
         if index is None and is_pandas(value) and value.index.is_unique:
             index, owner = value.index, name
-
-
-def check_short_zero_one(subset: Any, table: Table) -> None:
-    """A 0 or a 1 for each of a few rows may be a mask, or a resample of the first two rows."""
-    if any(np.array_equal(subset, i) for i in resample_indices()):
-        return
-    is_integer_array = isinstance(subset, np.ndarray) and subset.dtype.kind in "iu"
-    if not is_integer_array or any(np.may_share_memory(subset, x) for x in table.arrays()):
-        raise zero_one_error("subset")
-    if len(subset) > _OFTEN_DRAWN:  # the user's own loop may have drawn it, so it is no error
-        warn(str(zero_one_error("subset")))
 
 
 def were_reordered(fitted: Mapping[str, Variable], table: Table) -> bool:

@@ -77,12 +77,6 @@ class Table:
             return column
         return self._data[key]
 
-    def arrays(self) -> list[Any]:
-        """Every column as a NumPy array, without a copy where that is possible."""
-        if self.index is not None:
-            return [column.to_numpy() for _, column in self._data.items()]
-        return [x for x in map(self._data.__getitem__, self._keys) if isinstance(x, np.ndarray)]
-
     def reading_hint(self, name: str) -> str:
         """Advice if the column names show that a file was read with the wrong settings."""
         names = self.names()

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyboot.core.alignment import resample_indices
 from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.types import BoolArray, IntArray
 from pyboot.formula.operators import vector
 from pyboot.formula.variables import Factor, Variable
 
-# From this many rows on, fewer than one resample in a million draws only rows 0 and 1.
-TOO_MANY_FOR_CHANCE = 10
+# From this many rows on, only one resample in ten million draws only rows 0 and 1.
+_TOO_MANY_FOR_CHANCE = 10
 
 
 def is_mask(choice: Variable) -> bool:
@@ -33,8 +34,8 @@ def as_positions(name: str, choice: Variable, length: int) -> tuple[IntArray, Bo
         positions = np.flatnonzero(choice.codes)
         unknown = choice.codes[positions] < 0
         return positions, unknown if unknown.any() else None
-    if length >= TOO_MANY_FOR_CHANCE and is_zero_one(choice, length):
-        raise zero_one_error(name)
+    if len(choice) == length > 2 and not isinstance(choice, Factor):
+        _refuse_numeric_mask(name, choice if isinstance(choice, np.ndarray) else choice.values)
     if isinstance(choice, np.ndarray) and choice.dtype.kind == "i":
         return _within(name, choice, length), None
     numbers = vector(name, choice)
@@ -56,19 +57,18 @@ def _within(name: str, positions: NDArray[Any], length: int) -> IntArray:
     return positions.astype(np.int64, copy=False)
 
 
-def is_zero_one(choice: Variable, length: int) -> bool:
-    """Whether a choice looks like a mask held as numbers: a 0 or a 1 for each of over 2 rows."""
-    if isinstance(choice, Factor) or len(choice) != length or length <= 2:
-        return False
-    values = choice if isinstance(choice, np.ndarray) else choice.values
+def _refuse_numeric_mask(name: str, values: NDArray[Any]) -> None:
+    """Refuse a 0 or a 1 for each row, unless a running bootstrap drew those positions."""
     if values.item(0) > 1 or values.item(-1) > 1:  # settles it at once for most resamples
-        return False
-    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
-
-
-def zero_one_error(name: str) -> PybootValueError:
-    """The error for a mask held as numbers."""
-    return PybootValueError(
-        f"{name} has a 0 or a 1 for each row. Numbers are positions, so that repeats the "
-        "first two rows. To keep the rows marked 1, compare it: x == 1."
+        return
+    if not ((values == 0) | (values == 1) | np.isnan(values)).all():
+        return
+    message = (
+        f"{name} has a 0 or a 1 for each row. Numbers are positions, so that repeats the first "
+        "two rows. To keep the rows marked 1, compare it: x == 1."
     )
+    if len(values) < _TOO_MANY_FOR_CHANCE:
+        if any(np.array_equal(values, i) for i in resample_indices()):
+            return
+        message += " If you drew these positions, take the rows in Python: data.iloc[i] or x[i]."
+    raise PybootValueError(message)

@@ -89,24 +89,33 @@ def test_a_series_that_is_not_paired_by_row_may_be_in_any_order():
     assert slope("mpg ~ wt", turned, subset=positions) == slope("mpg ~ wt", CARS)
 
 
-@pytest.mark.parametrize("rows", [6, 32])
+@pytest.mark.parametrize("rows", [3, 4, 6, 9, 32])
 @pytest.mark.parametrize("dtype", ["int64", "int8", "float64", "Int64"])
 def test_a_mask_of_zeros_and_ones_is_refused(rows, dtype):
     d = CARS.iloc[:rows].astype({"am": dtype})
-    for subset in "am", "1 - am", d["am"], d["am"].to_numpy(), d["am"].tolist():
+    for subset in (
+        "am",
+        "1 - am",
+        d["am"],
+        d["am"].to_numpy(),
+        d["am"].tolist(),
+        np.array(d["am"], int),
+    ):
         with pytest.raises(pb.PybootError, match=r"subset has a 0 or a 1 for each row.*== 1"):
             pb.lm("mpg ~ wt", d, subset=subset)
 
 
-def test_brackets_refuse_such_a_mask():
+@pytest.mark.parametrize("rows", [4, 32])
+def test_brackets_refuse_such_a_mask(rows):
     with pytest.raises(pb.PybootError, match="a 0 or a 1 for each row"):
-        pb.lm("mpg[am] ~ wt[am]", CARS)
+        pb.lm("mpg[am] ~ wt[am]", CARS.iloc[:rows])
 
 
 @pytest.mark.parametrize("subset", ["i", None])
-def test_a_small_resample_may_draw_only_the_first_two_rows(subset):
+def test_a_small_resample_of_only_the_first_two_rows_is_told_how_to_pass(subset):
     d, i = CARS.iloc[:4], np.array([0, 1, 1, 0])
-    assert slope("qsec ~ wt", d, subset=subset or i, env={"i": i}) == slope("qsec ~ wt", d.iloc[i])
+    with pytest.raises(pb.PybootError, match=r"x == 1.*drew these positions.*data.iloc\[i\]"):
+        slope("qsec ~ wt", d, subset=subset or i, env={"i": i})
 
 
 def test_a_missing_choice_keeps_its_label():
@@ -234,6 +243,7 @@ def test_few_zeros_and_ones_are_positions_only_without_doubt_in_a_bootstrap():
     statistics = [
         lambda d, i: slope("qsec ~ wt", d, subset=list(i)),
         lambda d, i: slope("qsec ~ wt", d, subset=i),
+        lambda d, i: slope("qsec[i] ~ wt[i]", d, env={"i": i}),
         lambda d, i: slope("qsec ~ wt", d.iloc[i]),
     ]
     runs = []
@@ -241,8 +251,8 @@ def test_few_zeros_and_ones_are_positions_only_without_doubt_in_a_bootstrap():
         pb.set_seed(1)
         runs.append(pb.boot(d, statistic, 200))
     assert (pb.boot_array(runs[0], indices=True) < 2).all(axis=1).any()
-    np.testing.assert_allclose([run.t for run in runs[:2]], [runs[2].t] * 2)
-    with pytest.warns(pb.PybootWarning, match="a 0 or a 1 for each row"):
+    np.testing.assert_allclose([run.t for run in runs[:3]], [runs[3].t] * 3)
+    with pytest.raises(pb.PybootError, match="a 0 or a 1 for each row"):
         pb.lm("mpg ~ wt", d, subset=np.where(d["am"] == 1, 1, 0))
 
 
