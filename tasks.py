@@ -70,7 +70,7 @@ def tests_for_this_platform() -> list[str]:
 
 
 def demo() -> None:
-    """Run both courses, and save their pictures in figures/"""
+    """Run the two worked examples, and save their pictures in figures/"""
     install()
     run(PYTHON, "examples/likelihood.py")
     run(PYTHON, "examples/resampling.py")

@@ -73,7 +73,11 @@ TABLE = (
         "the same, if the draws keep their order",
     ),
     Absent("rep_slice_sample", "`pb.rep_sample_n`", SAME),
-    Absent("vfold_cv", "`pb.sample` of the folds' numbers, as in the porting guide", "the same"),
+    Absent(
+        "vfold_cv",
+        "`pb.sample` of the folds' numbers, as in the porting guide",
+        "the same, without strata",
+    ),
     Absent("initial_split createFolds", "`pb.sample` of the row positions", OTHER),
     Absent("control saddle saddle.distn EEF.profile EL.profile", "`pb.bridge.call`", SAME),
     Absent("glm.diag.plots", "`pb.glm_diag`, and `pb.plot` of the fit", SAME),
