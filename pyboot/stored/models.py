@@ -28,7 +28,7 @@ HOMES = {
     "plm.ErrorComponents": "models.panel.components:ErrorComponents",
     "plm.EffectTests": "models.panel.effects:_EffectTests",
     "plm.fixed_effects": "models.panel.effects:_fixed_effects",
-    "plm.Estimate": "models.panel.estimation:Estimate",
+    "plm.Estimate": "models.panel.estimation:PanelEstimate",
     "plm.PanelFit": "models.panel.fit:PanelFit",
     "plm.Settings": "models.panel.fit:PanelSpecification",
     "plm.Groups": "models.panel.index:Groups",
@@ -43,7 +43,7 @@ HOMES = {
     "rlm.Hampel": "models.robust.psi:Hampel",
     "rlm.Huber": "models.robust.psi:Huber",
     "rlm.Settings": "models.robust.reweighting:ReweightingOptions",
-    "glm.Control": "models.generalized.control:Control",
+    "glm.Control": "models.generalized.path:GlmControl",
     "glm.Family": "models.generalized.families:GeneralizedFamily",
     "glm.GeneralizedFit": "models.generalized.fit:GeneralizedFit",
     "glm.Settings": "models.generalized.fit:GeneralizedSettings",
@@ -63,7 +63,7 @@ HOMES = {
     "mle.LikelihoodSummary": "models.likelihood.result:LikelihoodSummary",
     "mle.Settings": "models.likelihood.result:MleSettings",
     "nls.Control": "models.nonlinear.control:NlsControl",
-    "nls.Curve": "models.nonlinear.curve:Curve",
+    "nls.Curve": "models.nonlinear.curve:NlsCurve",
     "nls.CurveCases": "models.nonlinear.cases:CurveCases",
     "nls.NonlinearFit": "models.nonlinear.result:NonlinearFit",
     "nls.NonlinearSummary": "models.nonlinear.result:NonlinearSummary",
@@ -71,6 +71,9 @@ HOMES = {
 }
 
 FORMER = {
+    "models.panel.estimation:Estimate": "models.panel.estimation:PanelEstimate",
+    "models.generalized.control:Control": "models.generalized.path:GlmControl",
+    "models.generalized.interface:glm": "models.generalized.fit:glm",
     "models.least_squares:Solution": "models.least_squares:LeastSquaresSolution",
     "models.panel.fit:Settings": "models.panel.fit:PanelSpecification",
     "models.robust.reweighting:Settings": "models.robust.reweighting:ReweightingOptions",

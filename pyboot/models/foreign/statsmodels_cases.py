@@ -34,7 +34,7 @@ from pyboot.models.foreign.cases import (
 )
 from pyboot.models.generalized.families import binomial, poisson
 from pyboot.models.generalized.laws import Response
-from pyboot.models.generalized.problem import Problem
+from pyboot.models.generalized.problem import GlmProblem
 from pyboot.models.generalized.separation import limits_along, unbounded_sides
 from pyboot.models.least_squares import least_squares
 from pyboot.models.refittable import Refittable, Regression, Stack
@@ -322,7 +322,7 @@ def _unbounded(result: Any) -> BoolArray | None:
         return None
     y, x = np.asarray(model.endog, np.float64), np.asarray(model.exog, np.float64)
     prior = np.asarray(getattr(model, "var_weights", np.ones(len(y))), np.float64)
-    problem = Problem(x, Response(y, prior), canonical, np.zeros(len(y)))
+    problem = GlmProblem(x, Response(y, prior), canonical, np.zeros(len(y)))
     with np.errstate(all="ignore"):
         means = np.clip(result.predict(), 1e-15, 1e300 if canonical == poisson() else 1 - 1e-15)
         return unbounded_sides(problem, problem.at(np.asarray(canonical.linkfun(means))))

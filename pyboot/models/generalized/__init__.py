@@ -20,7 +20,7 @@ from pyboot.models.generalized.families import (
     quasibinomial,
     quasipoisson,
 )
-from pyboot.models.generalized.interface import glm
+from pyboot.models.generalized.fit import glm
 
 __all__ = [
     "Gamma",

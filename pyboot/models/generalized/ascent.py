@@ -15,7 +15,7 @@ import numpy as np
 
 from pyboot.core.types import FloatArray
 from pyboot.models.generalized.problem import (
-    Problem,
+    GlmProblem,
     inverse_factor,
     row_blocks,
     solve,
@@ -43,7 +43,7 @@ class AscentEnd(NamedTuple):
     boundary: bool
 
 
-def maximise(problem: Problem, hints: Sequence[FloatArray] = ()) -> AscentEnd | None:
+def maximise(problem: GlmProblem, hints: Sequence[FloatArray] = ()) -> AscentEnd | None:
     """The highest point reached from our starts and from `hints`; None if no point is valid."""
     if problem.x.shape[1] == 0:
         deviance = _deviance(problem, np.zeros(0))
@@ -59,11 +59,11 @@ def maximise(problem: Problem, hints: Sequence[FloatArray] = ()) -> AscentEnd | 
     return min(summits, key=lambda summit: summit.deviance, default=None)
 
 
-def _deviance(problem: Problem, coefficients: FloatArray) -> float:
+def _deviance(problem: GlmProblem, coefficients: FloatArray) -> float:
     return shape_at(problem, problem.offset + problem.x.dot(coefficients)).deviance
 
 
-def _own_starts(problem: Problem) -> list[FloatArray]:
+def _own_starts(problem: GlmProblem) -> list[FloatArray]:
     """The valid ones of the coefficients nearest to a constant mean, and to a shrunken response."""
     (y, prior, _), typical = problem.response, problem.typical_mean()
     starts = []
@@ -74,7 +74,7 @@ def _own_starts(problem: Problem) -> list[FloatArray]:
     return valid or _start_inside_range(problem)
 
 
-def _start_inside_range(problem: Problem) -> list[FloatArray]:
+def _start_inside_range(problem: GlmProblem) -> list[FloatArray]:
     """By a linear programme, coefficients that keep every row well inside the range, if any do."""
     from scipy.optimize import linprog
 
@@ -98,7 +98,7 @@ def _start_inside_range(problem: Problem) -> list[FloatArray]:
     return [start] if math.isfinite(_deviance(problem, start)) else []
 
 
-def _climb(problem: Problem, coefficients: FloatArray) -> AscentEnd:
+def _climb(problem: GlmProblem, coefficients: FloatArray) -> AscentEnd:
     ends = [end for end in problem.family.predictor_limits if math.isfinite(end)]
     iterations = 0
     for barrier in _BARRIERS if ends else (0.0,):
@@ -118,7 +118,7 @@ def _climb(problem: Problem, coefficients: FloatArray) -> AscentEnd:
 
 
 def _newton(
-    problem: Problem, coefficients: FloatArray, barrier: float
+    problem: GlmProblem, coefficients: FloatArray, barrier: float
 ) -> tuple[FloatArray, int, bool]:
     """The coefficients at the top, the number of steps, and whether the top was reached."""
     eta = problem.offset + problem.x.dot(coefficients)
@@ -145,7 +145,7 @@ def _newton(
 
 
 def _direction(
-    problem: Problem, eta: FloatArray, here: Shape, least_curvature: float
+    problem: GlmProblem, eta: FloatArray, here: Shape, least_curvature: float
 ) -> tuple[FloatArray, float]:
     """Newton's step, and the fall in deviance that it promises."""
     x, weights = problem.x, here.expected
@@ -167,7 +167,7 @@ def _direction(
 
 
 def _line_search(
-    problem: Problem,
+    problem: GlmProblem,
     origin: FloatArray,
     step: FloatArray,
     here: Shape,

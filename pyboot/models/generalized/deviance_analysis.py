@@ -95,7 +95,10 @@ def _between_terms(fit: GeneralizedFit, test: Any) -> Columns:
     }
     if test == "Rao":
         smaller = enumerate([fit.submodel(assign == 0), *steps][:count], 1)
-        scores = [score_statistic(fit, s.eta, s.weights, fit.x[:, assign <= k]) for k, s in smaller]
+        scores = [
+            score_statistic(fit, s.linear_predictors, s.weights, fit.x[:, assign <= k])
+            for k, s in smaller
+        ]
         columns["Rao"] = np.array([np.nan, *scores])
     return columns
 
@@ -178,7 +181,10 @@ def _drop1(
         if test == "Rao":
             if not object.frame.terms.intercept:
                 warn("R's scores assume an intercept, which this model lacks.", RDifferenceWarning)
-            scores = [score_statistic(object, fit.eta, fit.weights, object.x) for fit in reduced]
+            scores = [
+                score_statistic(object, fit.linear_predictors, fit.weights, object.x)
+                for fit in reduced
+            ]
             statistics = np.array([np.nan, *scores]) / dispersion
             names = ("Rao score", "scaled Rao sc.")
         columns[names[dispersion != 1]] = statistics

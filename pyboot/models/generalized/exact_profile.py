@@ -11,7 +11,7 @@ from pyboot.core.types import FloatArray
 from pyboot.models.generalized.ascent import AscentEnd, maximise
 from pyboot.models.generalized.deviance_analysis import score_statistic
 from pyboot.models.generalized.fit import GeneralizedFit
-from pyboot.models.generalized.problem import Problem
+from pyboot.models.generalized.problem import GlmProblem
 
 _MOST_DOUBLINGS = 60
 _RULED_OUT = 1e6  # the signed root where no valid fit exists
@@ -26,7 +26,7 @@ class TermProfile:
         self.is_estimated = ~np.isnan(np.asarray(fit.coefficients))
         self.others = self.is_estimated & (np.arange(len(self.is_estimated)) != column)
 
-    def held_at(self, value: float) -> Problem:
+    def held_at(self, value: float) -> GlmProblem:
         """The model of the other coefficients."""
         return self.fit.subproblem(self.others, value * self.fit.x[:, self.column])
 

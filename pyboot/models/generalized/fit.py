@@ -1,8 +1,9 @@
-"""A fitted generalized linear model. What scoring does not give is computed on first use."""
+"""``glm`` and the fit that it returns. What scoring does not give is computed on first use."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -10,10 +11,11 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from pyboot import stored
-from pyboot.core.call import Call
-from pyboot.core.checks import require_memory
+from pyboot.core.alignment import require_same_order
+from pyboot.core.call import Call, capture_call
+from pyboot.core.checks import as_choice, as_flag, require_memory
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootValueError, bad_value
+from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.named_array import NamedArray, with_names
 from pyboot.core.printing import (
     format_number,
@@ -26,12 +28,12 @@ from pyboot.core.result import read_only
 from pyboot.core.scipy_routines import lapack
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.formula.design import design_matrix
-from pyboot.formula.frame import ModelFrame
-from pyboot.models.fit import ModelFit
-from pyboot.models.generalized.control import Control
-from pyboot.models.generalized.families import GeneralizedFamily
+from pyboot.formula.frame import ModelFrame, model_frame
+from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
+from pyboot.models.generalized.families import GeneralizedFamily, as_family
 from pyboot.models.generalized.laws import Response
-from pyboot.models.generalized.problem import Problem
+from pyboot.models.generalized.path import GlmControl, as_control
+from pyboot.models.generalized.problem import GlmProblem
 from pyboot.models.generalized.response import as_response
 from pyboot.models.generalized.scoring import ScoringResult, fit_problem
 from pyboot.models.generalized.separation import describe_infinite, limits_along
@@ -43,7 +45,7 @@ class GeneralizedSettings(NamedTuple):
     """The arguments of `glm` that do not go into the model frame."""
 
     family: GeneralizedFamily
-    control: Control
+    control: GlmControl
     singular_ok: bool
     start: FloatArray | None
     etastart: FloatArray | str | None
@@ -82,7 +84,7 @@ class GeneralizedFit(ModelFit):
             raise bad_value("start", "be finite", start, "In start=, give 0 for an aliased one.")
         # The model matrix, its decomposition for the standard errors, and the vectors of a step.
         require_memory("The fit", 8.0 * frame.n * (2 * len(design.names) + 24))
-        problem = Problem(design.values, response, family, _offset(frame))
+        problem = GlmProblem(design.values, response, family, _offset(frame))
         solution = fit_problem(problem, settings.control, _eta_start(frame, settings), start)
         coefficients = with_names(solution.coefficients, design.names)
         if solution.rank < len(design.names) and not settings.singular_ok:
@@ -94,32 +96,20 @@ class GeneralizedFit(ModelFit):
             design=design,
             settings=settings,
             response=response,
-            coefficients=coefficients,
-            linear_predictors=solution.eta,
-            fitted_values=solution.mu,
-            weights=solution.weights,
-            deviance=solution.deviance,
-            rank=solution.rank,
-            iter=solution.iterations,
-            converged=solution.converged,
-            boundary=solution.boundary,
-            unbounded=solution.unbounded,
-            is_as_in_r=solution.is_as_in_r,
+            **solution._replace(coefficients=coefficients)._asdict(),
         )
 
     def refit(self, frame: ModelFrame) -> Self:
         return self.of_frame(self.call, frame, self.settings)
 
     def refit_call(self, formula: str, **arguments: Any) -> ModelFit:
-        from pyboot.models.generalized.interface import glm
-
         settings: dict[str, Any] = self.settings._asdict() | {"control": self.control}
         return glm(formula, **settings | arguments)
 
-    def subproblem(self, columns: BoolArray, shift: Any = 0.0) -> Problem:
+    def subproblem(self, columns: BoolArray, shift: Any = 0.0) -> GlmProblem:
         """The model of some of the columns, with `shift` added to the offset."""
         response, offset = Response(self.y, self.prior_weights), _offset(self.frame) + shift
-        return Problem(self.x[:, columns], response, self.family, offset)
+        return GlmProblem(self.x[:, columns], response, self.family, offset)
 
     def submodel(self, columns: BoolArray, eta_start: FloatArray | None = None) -> ScoringResult:
         """Fit some of the columns."""
@@ -276,6 +266,123 @@ def _on_rows(name: str, given: FloatArray | str, frame: ModelFrame) -> FloatArra
     if len(values) != (frame.n if isinstance(given, str) else frame.n_data):
         raise bad_value(name, f"have one value for each of {frame.n_data} rows", given)
     return values if isinstance(given, str) else values[frame.rows]
+
+
+def glm(
+    formula: str,
+    family: Any = "gaussian",
+    data: Any = None,
+    weights: Any = None,
+    subset: Any = None,
+    na_action: str = "na.omit",
+    start: Any = None,
+    etastart: Any = None,
+    mustart: Any = None,
+    offset: Any = None,
+    control: Mapping[str, Any] | None = None,
+    model: bool = True,
+    method: str = "glm.fit",
+    x: bool = False,
+    y: bool = True,
+    singular_ok: bool = True,
+    contrasts: Mapping[str, Any] | None = None,
+    *,
+    epsilon: float | None = None,
+    maxit: int | None = None,
+    trace: bool | None = None,
+    env: Mapping[str, Any] | None = None,
+) -> GeneralizedFit:
+    """Fit a generalized linear model. R: ``stats::glm``.
+
+    The steps and figures are R's. Where R asks for a start, the fit finds its own. Where R stops
+    materially short of the maximum, the fit goes on to it, and an `RDifferenceWarning` gives R's
+    figures. Under separation the coefficients stay where R stops, and a warning and the print-outs
+    name those that are infinite.
+
+    Parameters
+    ----------
+    formula : str
+        In R's syntax, as in `lm`. A binomial response is 0 or 1, logical, a factor whose first
+        level is failure, a proportion with the trials as `weights`, or
+        ``cbind(successes, failures)``.
+    family : str or family
+        "gaussian", "binomial", "poisson", "Gamma", "inverse.gaussian", "quasibinomial" or
+        "quasipoisson"; for another link, ``pb.binomial(link="probit")`` and its like.
+    data, weights, subset, na_action, offset, singular_ok, contrasts, env
+        As in `lm`.
+    start : array_like, optional
+        Coefficients to start from.
+    etastart, mustart : array_like or str, optional
+        A linear predictor or a mean to start from, for each row of `data`.
+    control : dict, optional
+        "epsilon" (1e-8) is the relative change in deviance at which to stop, "maxit" (25) the most
+        iterations, and "trace" prints each deviance.
+    model, x, y : bool
+        In R, which parts to keep. Here all are kept: ``.model``, ``.x`` and ``.y``.
+    method : {"glm.fit"}
+    epsilon, maxit, trace : optional
+        Short for the entries of `control`, which they replace.
+
+    Returns
+    -------
+    GeneralizedFit
+        With ``.coefficients``, ``.fitted_values``, ``.linear_predictors``, ``.deviance``,
+        ``.null_deviance``, ``.aic``, ``.iter``, ``.converged``, ``.prior_weights``,
+        ``.df_residual``, ``.df_null``, and the working ``.residuals`` and ``.weights``.
+
+    See Also
+    --------
+    summary, confint, predict, anova, drop1, coeftest, vcovHC, cv_glm, Boot
+
+    Examples
+    --------
+    >>> fit = pb.glm("am ~ wt", "binomial", pb.data("mtcars"))
+    >>> pb.coef(fit)
+    (Intercept)          wt
+       12.04037    -4.02397
+    >>> pb.predict(fit, {"wt": [2.5, 3.5]}, type="response").round(3)
+    array([0.879, 0.115])
+    """
+    as_choice("method", method, ("glm.fit",))
+    for name, value in (("model", model), ("x", x), ("y", y)):
+        as_flag(name, value)
+    settings = GeneralizedSettings(
+        as_family(family),
+        as_control(control, epsilon=epsilon, maxit=maxit, trace=trace),
+        as_flag("singular_ok", singular_ok),
+        None if start is None else as_vector("start", start).copy(),
+        _text_or_vector("etastart", etastart),
+        _text_or_vector("mustart", mustart),
+    )
+    starts = {"etastart": etastart, "start": start, "mustart": mustart}
+    if len(given := [name for name, value in starts.items() if value is not None]) > 1:
+        warn(f"glm starts from {given[0]}, and so does not use {' or '.join(given[1:])}.")
+    frame = model_frame(
+        formula,
+        data,
+        env=env,
+        subset=subset,
+        weights=weights,
+        offset=offset,
+        na_action=na_action,
+        contrasts=contrasts,
+        functions=FIT_FUNCTIONS,
+    )
+    for name in ("etastart", "mustart"):
+        require_same_order(name, starts[name], frame.source.index)
+    call = capture_call("glm", formula=formula, family=settings.family, data=data)
+    fit = GeneralizedFit.of_frame(call, frame, settings)
+    if fit.unbounded is not None:
+        terms = describe_infinite(fit.design.names, fit.unbounded)
+        warn(
+            f"glm: separation makes some estimates infinite: {terms}. Their figures and "
+            "standard errors only show where the iteration stopped; confint gives limits."
+        )
+    return fit
+
+
+def _text_or_vector(name: str, value: Any) -> Any:
+    return value if value is None or isinstance(value, str) else as_vector(name, value).copy()
 
 
 stored.keep_former_names(__name__)

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from pyboot.core.checks import as_choice, as_count, as_flag, as_number
+from pyboot.core.errors import bad_type, bad_value
 from pyboot.core.printing import format_numbers
 from pyboot.core.scipy_routines import blas
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.models.generalized.control import Control
 from pyboot.models.generalized.links import EPS
 from pyboot.models.generalized.problem import (
+    GlmProblem,
     Point,
-    Problem,
     independent_columns,
     solve,
     weighted_triangle,
@@ -26,13 +28,45 @@ _SETTLED_WEIGHTS = 0.02
 _SETTLED_RESIDUALS = 0.1
 
 
+class GlmControl(NamedTuple):
+    """R: ``glm.control``."""
+
+    epsilon: float = 1e-8
+    maxit: int = 25
+    trace: bool = False
+
+    @property
+    def rank_tolerance(self) -> float:
+        """A column is aliased once the earlier ones explain all but this share of its norm."""
+        return min(1e-7, self.epsilon / 1000)
+
+    def stops_early(self, converged: bool) -> bool:
+        """Did the user ask for this stop, by a looser tolerance or by fewer steps?"""
+        return self.epsilon > GlmControl().epsilon if converged else self.maxit < GlmControl().maxit
+
+
+def as_control(control: Any, **shorthand: Any) -> GlmControl:
+    """Check a dict of settings, and fill in the defaults. `shorthand` that is not None wins."""
+    if not isinstance(control, Mapping | None):
+        raise bad_type("control", 'be a dict, such as {"maxit": 50}', control)
+    entries = {
+        as_choice("A name in control", name, GlmControl._fields): value
+        for name, value in (control or {}).items()
+    }
+    given = GlmControl(**entries | {name: x for name, x in shorthand.items() if x is not None})
+    epsilon = as_number("epsilon", given.epsilon)
+    if epsilon <= 0:
+        raise bad_value("epsilon", "be positive", epsilon)
+    return GlmControl(epsilon, as_count("maxit", given.maxit, 1), as_flag("trace", given.trace))
+
+
 class Stop(NamedTuple):
     """Where scoring ended, at `point`. Its last step left from `before`, and solved `triangle`.
 
     `problem` and `coefficients` have only the `kept` columns.
     """
 
-    problem: Problem
+    problem: GlmProblem
     kept: IntArray
     coefficients: FloatArray
     point: Point
@@ -45,8 +79,8 @@ class Stop(NamedTuple):
 
 
 def follow_r(
-    problem: Problem,
-    control: Control,
+    problem: GlmProblem,
+    control: GlmControl,
     eta_start: FloatArray | None = None,
     start: FloatArray | None = None,
 ) -> Stop | None:
@@ -93,7 +127,7 @@ def follow_r(
     return Stop(problem, kept, coefficients, point, before, triangle, *ending)
 
 
-def without_columns(problem: Problem) -> Stop | None:
+def without_columns(problem: GlmProblem) -> Stop | None:
     """The model that is its offset, if the family admits that."""
     point, none = problem.at(problem.offset.copy()), np.arange(0)
     if not problem.admits(point):
@@ -101,12 +135,12 @@ def without_columns(problem: Problem) -> Stop | None:
     return Stop(problem.with_columns(none), none, np.zeros(0), point, point, np.eye(1), 0, True)
 
 
-def _step_from(point: Point, problem: Problem) -> FloatArray:
+def _step_from(point: Point, problem: GlmProblem) -> FloatArray:
     return weighted_triangle(problem.x, point.weights, point.eta - problem.offset + point.residuals)
 
 
 def _halve_into_range(
-    problem: Problem, control: Control, inside: FloatArray | None, outside: FloatArray
+    problem: GlmProblem, control: GlmControl, inside: FloatArray | None, outside: FloatArray
 ) -> tuple[FloatArray, Point] | None:
     """The longest admissible step out of a half, a quarter and so on."""
     if inside is None:

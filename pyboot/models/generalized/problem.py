@@ -28,7 +28,7 @@ class Point(NamedTuple):
     residuals: FloatArray
 
 
-class Problem(NamedTuple):
+class GlmProblem(NamedTuple):
     """A model to fit. Its methods expect NumPy's floating-point warnings to be off."""
 
     x: FloatArray
@@ -36,7 +36,7 @@ class Problem(NamedTuple):
     family: GeneralizedFamily
     offset: FloatArray
 
-    def with_columns(self, kept: IntArray) -> Problem:
+    def with_columns(self, kept: IntArray) -> GlmProblem:
         """The model of these columns alone."""
         return self if len(kept) == self.x.shape[1] else self._replace(x=self.x[:, kept])
 

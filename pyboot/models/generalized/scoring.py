@@ -11,9 +11,9 @@ from pyboot.core.errors import PybootValueError, RDifferenceWarning, listed, war
 from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.models.generalized.ascent import maximise
-from pyboot.models.generalized.control import Control
 from pyboot.models.generalized.links import EPS
 from pyboot.models.generalized.path import (
+    GlmControl,
     Stop,
     follow_r,
     has_settled,
@@ -21,7 +21,7 @@ from pyboot.models.generalized.path import (
     without_columns,
 )
 from pyboot.models.generalized.problem import (
-    Problem,
+    GlmProblem,
     independent_columns,
     inverse_factor,
     solve,
@@ -30,24 +30,24 @@ from pyboot.models.generalized.problem import (
 from pyboot.models.generalized.separation import unbounded_sides
 from pyboot.models.generalized.surface import shape_at
 
-_DEFAULTS = Control()
+_DEFAULTS = GlmControl()
 _DIRECT_PATH = 10  # iterations
 _RUNAWAY_STEP = 0.5  # in the logarithm of a mean
 
 
 class ScoringResult(NamedTuple):
-    """The end of a fit. The working `weights` are those that its last step used.
+    """The fields of a `GeneralizedFit` that scoring gives. The `weights` are those that its last step used.
 
     `unbounded` is None without separation; see `unbounded_sides`.
     """
 
     coefficients: FloatArray
-    eta: FloatArray
-    mu: FloatArray
+    linear_predictors: FloatArray
+    fitted_values: FloatArray
     weights: FloatArray
     deviance: float
     rank: int
-    iterations: int
+    iter: int
     converged: bool
     boundary: bool
     unbounded: BoolArray | None
@@ -56,8 +56,8 @@ class ScoringResult(NamedTuple):
 
 @np.errstate(all="ignore")
 def fit_problem(
-    problem: Problem,
-    control: Control,
+    problem: GlmProblem,
+    control: GlmControl,
     eta_start: FloatArray | None = None,
     start: FloatArray | None = None,
 ) -> ScoringResult:
@@ -87,7 +87,7 @@ def fit_problem(
 
 
 def _checked(
-    problem: Problem, control: Control, stop: Stop, has_start: bool
+    problem: GlmProblem, control: GlmControl, stop: Stop, has_start: bool
 ) -> tuple[Stop, BoolArray | None]:
     """R's stop or, if that is materially wrong, the maximum; and any separation."""
     is_settled = has_settled(stop)
@@ -123,7 +123,7 @@ def _is_all_but_perfect(stop: Stop) -> bool:
     return is_small and bool(np.isin(problem.response.y, problem.family.means_at_infinity).all())
 
 
-def _may_be_astray(problem: Problem, stop: Stop, has_start: bool) -> bool:
+def _may_be_astray(problem: GlmProblem, stop: Stop, has_start: bool) -> bool:
     """Might the path have found a lesser maximum, or weighted some columns out of the model?"""
     if has_start and stop.problem is not problem:
         return True
@@ -136,7 +136,7 @@ def _may_be_astray(problem: Problem, stop: Stop, has_start: bool) -> bool:
     return has_start or stop.iterations > _DIRECT_PATH or stop.point.deviance > constant
 
 
-def _at_maximum(problem: Problem, control: Control, near: Stop | None = None) -> Stop | None:
+def _at_maximum(problem: GlmProblem, control: GlmControl, near: Stop | None = None) -> Stop | None:
     y, prior, _ = problem.response
     triangle = weighted_triangle(problem.x, prior, np.zeros(len(y)))
     kept = independent_columns(triangle, max(control.rank_tolerance, _DEFAULTS.rank_tolerance))
@@ -165,7 +165,7 @@ def _at_maximum(problem: Problem, control: Control, near: Stop | None = None) ->
     return Stop(problem, kept, summit.coefficients, point, point, triangle, *ending)
 
 
-def _fault(stop: Stop, best: Stop, control: Control, is_separated: bool) -> str:
+def _fault(stop: Stop, best: Stop, control: GlmControl, is_separated: bool) -> str:
     """What is materially wrong with R's stop, if anything."""
     reached, least = (shape_at(each.problem, each.point.eta).deviance for each in (stop, best))
     if not math.isfinite(reached) and not stop.problem.family.has_log_scale:
@@ -198,7 +198,7 @@ def _standard_errors(stop: Stop) -> FloatArray:
     return np.asarray(np.linalg.norm(inverse_factor(stop.triangle), axis=1) * np.sqrt(dispersion))
 
 
-def _no_valid_point(problem: Problem) -> PybootValueError:
+def _no_valid_point(problem: GlmProblem) -> PybootValueError:
     return PybootValueError(
         f"glm found no coefficients whose means the {problem.family.family} family with the "
         f"{problem.family.link} link admits, and whose deviance and weights do not overflow. "
@@ -206,7 +206,7 @@ def _no_valid_point(problem: Problem) -> PybootValueError:
     )
 
 
-def _warn_of_trouble(stop: Stop, control: Control, is_separated: bool) -> None:
+def _warn_of_trouble(stop: Stop, control: GlmControl, is_separated: bool) -> None:
     if stop.was_truncated:
         warn("glm: step size truncated, to keep the means in the family's range.")
     if not stop.converged:

@@ -15,8 +15,8 @@ import numpy as np
 
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.models.generalized.problem import (
+    GlmProblem,
     Point,
-    Problem,
     inverse_factor,
     row_blocks,
     weighted_triangle,
@@ -27,7 +27,7 @@ _NEAR_EDGE = 1e-6
 _MOST_SIFTINGS = 8
 
 
-def unbounded_sides(problem: Problem, point: Point) -> BoolArray | None:
+def unbounded_sides(problem: GlmProblem, point: Point) -> BoolArray | None:
     """For each coefficient, whether it can run to -Inf and to +Inf; None without separation.
 
     The columns must be independent. `point`, a fit, only saves work.
@@ -56,7 +56,7 @@ def unbounded_sides(problem: Problem, point: Point) -> BoolArray | None:
     return sides if sides.any() else None
 
 
-def _surely_fixed(problem: Problem, point: Point, signs: FloatArray, basis: FloatArray) -> Any:
+def _surely_fixed(problem: GlmProblem, point: Point, signs: FloatArray, basis: FloatArray) -> Any:
     """Rows that no direction in the cone moves: those off the edge, and a set that overlaps.
 
     A set overlaps if a scoring step on it alone leaves each of its residuals its sign.

@@ -12,7 +12,7 @@ import numpy as np
 
 from pyboot.core.scipy_routines import special
 from pyboot.core.types import FloatArray
-from pyboot.models.generalized.problem import Problem
+from pyboot.models.generalized.problem import GlmProblem
 
 
 class Shape(NamedTuple):
@@ -25,7 +25,7 @@ class Shape(NamedTuple):
     expected: FloatArray
 
 
-def shape_at(problem: Problem, eta: FloatArray, barrier: float = 0.0) -> Shape:
+def shape_at(problem: GlmProblem, eta: FloatArray, barrier: float = 0.0) -> Shape:
     """`barrier` is the strength of a penalty on nearing the ends of the predictor's range."""
     prior, family = problem.response.weights, problem.family
     has_tails = family.law.mean_limits == (0, 1) and family.curves.log_tails is not None
@@ -50,13 +50,13 @@ def shape_at(problem: Problem, eta: FloatArray, barrier: float = 0.0) -> Shape:
     return Shape(deviance if is_finite else math.inf, score, observed, expected)
 
 
-def typical_distance(problem: Problem) -> float:
+def typical_distance(problem: GlmProblem) -> float:
     """How far a typical linear predictor lies from the nearer end of its range."""
     eta = problem.family.curves.predictor(np.array([problem.typical_mean()]))[0]
     return float(min(abs(eta - end) for end in problem.family.predictor_limits))
 
 
-def _of_means(problem: Problem, eta: FloatArray) -> tuple[Any, ...]:
+def _of_means(problem: GlmProblem, eta: FloatArray) -> tuple[Any, ...]:
     law, curves, y = problem.family.law, problem.family.curves, problem.response.y
     mu, slope = curves.exact(eta) if curves.exact else (curves.mean(eta), curves.slope(eta))
     ratio = slope / law.variance(mu)
@@ -65,7 +65,7 @@ def _of_means(problem: Problem, eta: FloatArray) -> tuple[Any, ...]:
     return law.unit_deviance(y, mu), score, observed, expected
 
 
-def _of_shares(problem: Problem, eta: FloatArray) -> tuple[Any, ...]:
+def _of_shares(problem: GlmProblem, eta: FloatArray) -> tuple[Any, ...]:
     """The binomial case, in logarithms, since a probability near 1 has lost its complement."""
     curves, y = problem.family.curves, problem.response.y
     assert curves.log_tails is not None

@@ -9,7 +9,7 @@ import numpy as np
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.models.nonlinear.curve import Curve
+from pyboot.models.nonlinear.curve import NlsCurve
 from pyboot.models.nonlinear.fitting import solve
 from pyboot.models.nonlinear.problem import Tangent
 from pyboot.models.nonlinear.result import NonlinearFit, fit_at
@@ -59,7 +59,7 @@ class CurveCases(ParametricCases):
         return np.asarray(residuals - residuals.mean())
 
     @np.errstate(all="ignore")
-    def _fit(self, curve: Curve) -> NonlinearFit:
+    def _fit(self, curve: NlsCurve) -> NonlinearFit:
         fit = self.fit
         stop = solve(curve, np.array(fit.coefficients), fit.settings)
         return fit_at(stop, curve, fit.settings, fit.data_name, fit.arguments)

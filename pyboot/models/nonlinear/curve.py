@@ -37,7 +37,7 @@ def self_start_in(right: Node) -> tuple[SelfStart, Node, list[str]] | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Curve:
+class NlsCurve:
     """`new_response` stands in for the left side, in a bootstrap of residuals."""
 
     formula: str
@@ -138,9 +138,9 @@ class Curve:
         back = np.argsort(order)
         return lambda par: np.array(type(model).slopes(x, *par[order]))[back].T
 
-    def take(self, rows: IntArray) -> Curve:
+    def take(self, rows: IntArray) -> NlsCurve:
         response = None if self.new_response is None else self.new_response[rows]
-        return Curve(self.formula, self.layout, self.variables.take(rows), response)
+        return NlsCurve(self.formula, self.layout, self.variables.take(rows), response)
 
 
 def _as_matrix(value: Any, n: int) -> FloatArray:

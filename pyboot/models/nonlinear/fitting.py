@@ -15,7 +15,7 @@ from pyboot.core.types import FloatArray
 from pyboot.formula.parser import parse_formula
 from pyboot.formula.syntax import Apply, Name
 from pyboot.models.nonlinear.control import NlsControl
-from pyboot.models.nonlinear.curve import LINEAR, Curve
+from pyboot.models.nonlinear.curve import LINEAR, NlsCurve
 from pyboot.models.nonlinear.gauss_newton import CONVERGED, LEFT_BOUNDS, GaussNewton, NlsStop
 from pyboot.models.nonlinear.problem import NlsProblem, Tangent, length
 from pyboot.models.nonlinear.separable import VariableProjection
@@ -36,7 +36,9 @@ class NlsSettings(NamedTuple):
     upper: FloatArray
 
 
-def solve(curve: Curve, start: FloatArray, settings: NlsSettings, trace: bool = False) -> NlsStop:
+def solve(
+    curve: NlsCurve, start: FloatArray, settings: NlsSettings, trace: bool = False
+) -> NlsStop:
     """Gauss-Newton steps, and a trust region where they leave the bounds or fail."""
     problem, control = curve.problem(settings.lower, settings.upper), settings.control
     _require_enough_rows(curve, len(start))
@@ -80,8 +82,8 @@ def _within_bounds(
 
 
 def solve_separable(
-    curve: Curve, start: FloatArray, control: NlsControl, trace: bool
-) -> tuple[Curve, NlsStop]:
+    curve: NlsCurve, start: FloatArray, control: NlsControl, trace: bool
+) -> tuple[NlsCurve, NlsStop]:
     """R's "plinear". The curve comes back with the linear coefficients among its parameters."""
     root = curve.root_weights
     search = VariableProjection(
@@ -99,7 +101,7 @@ def solve_separable(
     return whole, _settle(whole, problem, np.nan_to_num(first, nan=1), stop, control)
 
 
-def _linear_names(curve: Curve, size: int) -> tuple[str, ...]:
+def _linear_names(curve: NlsCurve, size: int) -> tuple[str, ...]:
     right, names = parse_formula(curve.formula).right, numbered(LINEAR, size)
     if not (
         isinstance(right, Apply) and right.function == "cbind" and len(right.arguments) == size
@@ -109,13 +111,13 @@ def _linear_names(curve: Curve, size: int) -> tuple[str, ...]:
     return tuple(f"{LINEAR}.{a}" if a else b for a, b in zip(labels, names, strict=True))
 
 
-def _require_enough_rows(curve: Curve, size: int) -> None:
+def _require_enough_rows(curve: NlsCurve, size: int) -> None:
     if (n := np.count_nonzero(curve.root_weights)) < size:
         raise PybootValueError(f"The model has {size} parameters, and only {n} rows to fit them.")
 
 
 def _settle(
-    curve: Curve, problem: NlsProblem, start: FloatArray, stop: NlsStop, control: NlsControl
+    curve: NlsCurve, problem: NlsProblem, start: FloatArray, stop: NlsStop, control: NlsControl
 ) -> NlsStop:
     """Keep R's result if it is right, or if the user asked for an early stop."""
     if stop.has_converged:
@@ -139,7 +141,7 @@ def _settle(
     return best
 
 
-def _confirmed(curve: Curve, problem: NlsProblem, stop: NlsStop) -> NlsStop:
+def _confirmed(curve: NlsCurve, problem: NlsProblem, stop: NlsStop) -> NlsStop:
     """R's result, unless better derivatives show its estimates or standard errors to be off."""
     with off_the_record():
         check = judged(problem, stop.par, stop.iterations)
@@ -160,7 +162,7 @@ def _confirmed(curve: Curve, problem: NlsProblem, stop: NlsStop) -> NlsStop:
     return best
 
 
-def _rescue(curve: Curve, problem: NlsProblem, start: FloatArray, stop: NlsStop) -> NlsStop:
+def _rescue(curve: NlsCurve, problem: NlsProblem, start: FloatArray, stop: NlsStop) -> NlsStop:
     """Search again from the start and, failing that, from where R's steps ended."""
     with off_the_record():
         _require_good_start(curve, problem, start)
@@ -182,7 +184,7 @@ def _rescue(curve: Curve, problem: NlsProblem, start: FloatArray, stop: NlsStop)
     )
 
 
-def _require_good_start(curve: Curve, problem: NlsProblem, start: FloatArray) -> None:
+def _require_good_start(curve: NlsCurve, problem: NlsProblem, start: FloatArray) -> None:
     names, values = curve.layout.names, problem.values(start)
     if not math.isfinite(length(values)):
         row = curve.variables.frame.rows[np.nan_to_num(abs(values), nan=np.inf).argmax()]
@@ -201,5 +203,5 @@ def _require_good_start(curve: Curve, problem: NlsProblem, start: FloatArray) ->
         )
 
 
-def _shown(curve: Curve, par: FloatArray) -> str:
+def _shown(curve: NlsCurve, par: FloatArray) -> str:
     return show_point(with_names(np.array(par), curve.layout.names))

@@ -16,7 +16,7 @@ from pyboot.formula.parser import parse_formula
 from pyboot.formula.scope import Scope, Table
 from pyboot.formula.terms import as_formula
 from pyboot.models.nonlinear.control import NlsControl, as_control
-from pyboot.models.nonlinear.curve import Curve, self_start_in
+from pyboot.models.nonlinear.curve import NlsCurve, self_start_in
 from pyboot.models.nonlinear.fitting import NlsSettings, solve, solve_separable
 from pyboot.models.nonlinear.result import NonlinearFit, fit_at
 from pyboot.models.nonlinear.self_starting import SELF_STARTS
@@ -152,7 +152,7 @@ def _algorithm_for(asked: str, is_bounded: Any) -> str:
 
 def _curve_and_start(
     formula: str, data: Any, start: Any, env: Any, selection: dict[str, Any], tol: float
-) -> tuple[Curve, FloatArray]:
+) -> tuple[NlsCurve, FloatArray]:
     tree = parse_formula(formula)
     sides = [tree.right] if tree.left is None else [tree.left, tree.right]
     own = self_start_in(tree.right) if start is None else None
@@ -164,7 +164,7 @@ def _curve_and_start(
         values = read_named_start(start)
     if not values:
         raise PybootValueError("The formula has no parameters to fit. Name them in start.")
-    curve = Curve(
+    curve = NlsCurve(
         formula, ParameterLayout.of(values), find_variables(sides, values, data, env, **selection)
     )
     if own is None:

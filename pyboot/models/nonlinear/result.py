@@ -22,7 +22,7 @@ from pyboot.core.types import FloatArray
 from pyboot.distributions import pt
 from pyboot.formula.frame import ModelFrame
 from pyboot.formula.parser import parse_formula
-from pyboot.models.nonlinear.curve import Curve
+from pyboot.models.nonlinear.curve import NlsCurve
 from pyboot.models.nonlinear.fitting import NlsSettings
 from pyboot.models.nonlinear.gauss_newton import NlsStop
 from pyboot.models.summaries import correlation_lines, correlations, missing_lines
@@ -41,7 +41,7 @@ class NonlinearFit(Result):
     iterations: int
     tolerance: float
     message: str
-    curve: Curve
+    curve: NlsCurve
     settings: NlsSettings
     data_name: str
     arguments: dict[str, Any]
@@ -122,7 +122,7 @@ class NonlinearFit(Result):
 
 
 def fit_at(
-    stop: NlsStop, curve: Curve, settings: NlsSettings, data_name: str, arguments: dict[str, Any]
+    stop: NlsStop, curve: NlsCurve, settings: NlsSettings, data_name: str, arguments: dict[str, Any]
 ) -> NonlinearFit:
     """The result of a search."""
     residuals = curve.root_weights * curve.y - stop.values

@@ -9,7 +9,7 @@ from pyboot.core.types import FloatArray
 from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame
 from pyboot.models.least_squares import solve_weighted
-from pyboot.models.panel.estimation import Estimate, vanishes
+from pyboot.models.panel.estimation import PanelEstimate, vanishes
 from pyboot.models.panel.index import PanelIndex
 from pyboot.models.panel.transforms import Transform
 
@@ -18,7 +18,7 @@ _SAME_FIGURES = 1e-6  # the relative gap within which a fit still counts as R's
 
 def warn_of_departures(
     transform: Transform,
-    estimate: Estimate,
+    estimate: PanelEstimate,
     given: ModelFrame,
     panel: PanelIndex,
     is_instrumented: bool,
@@ -44,7 +44,9 @@ def warn_of_departures(
         )
 
 
-def _warn_of_own_intercept(transform: Transform, estimate: Estimate, frame: ModelFrame) -> None:
+def _warn_of_own_intercept(
+    transform: Transform, estimate: PanelEstimate, frame: ModelFrame
+) -> None:
     if frame.terms.intercept or transform.model == "within":
         return
     design = design_matrix(frame)

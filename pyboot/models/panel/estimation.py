@@ -13,6 +13,7 @@ from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.design import DesignMatrix
 from pyboot.models.least_squares import QR, decompose
 from pyboot.models.panel.transforms import Transform
+from pyboot.stored import keep_former_names
 
 _INTERCEPT = "(Intercept)"
 _ROUNDING = 1e-12  # what is left of a column after removing its means, relative to its size
@@ -20,7 +21,7 @@ _ROUNDING = 1e-12  # what is left of a column after removing its means, relative
 _SAFE_SINGULAR_VALUE = 0.05
 
 
-class Estimate(NamedTuple):
+class PanelEstimate(NamedTuple):
     """Least squares on transformed data: `x`, `y` and `residuals` carry the root of any weights."""
 
     columns: IntArray
@@ -48,7 +49,7 @@ def transformed_design(design: DesignMatrix, transform: Transform) -> FloatArray
 @np.errstate(all="ignore")
 def estimate(
     design: DesignMatrix, response: FloatArray, weights: FloatArray | None, transform: Transform
-) -> Estimate:
+) -> PanelEstimate:
     """Fit the columns that the transformation leaves estimable, and name the others.
 
     linearmodels removes one-way effects itself. For two-way effects, and for the other models, it
@@ -75,7 +76,7 @@ def estimate(
     coefficients = _coefficients(x, y, qr)
     aliased = {design.names[k]: k not in columns for k in candidates}
     residuals = y - x @ coefficients
-    return Estimate(columns, coefficients, qr.unscaled_covariance(), x, y, residuals, aliased)
+    return PanelEstimate(columns, coefficients, qr.unscaled_covariance(), x, y, residuals, aliased)
 
 
 def _own_intercept(x: FloatArray, varies: BoolArray, original: FloatArray) -> IntArray:
@@ -141,3 +142,6 @@ def _report_dropped(
         raise PybootValueError(f'plm has nothing to estimate: {cause}. Try model="pooling".')
     if dropped:
         warn(f"plm drops {dropped}.")
+
+
+keep_former_names(__name__)

@@ -23,7 +23,7 @@ from pyboot.models.fit import ModelFit
 from pyboot.models.panel.components import METHODS, ErrorComponents, error_components
 from pyboot.models.panel.data import as_panel
 from pyboot.models.panel.departures import warn_of_departures
-from pyboot.models.panel.estimation import Estimate, estimate
+from pyboot.models.panel.estimation import PanelEstimate, estimate
 from pyboot.models.panel.index import REPEATED_PAIRS, PanelIndex
 from pyboot.models.panel.instruments import (
     covering_formula,
@@ -56,7 +56,7 @@ class PanelFit(ModelFit):
     args: PanelSpecification
     panel: PanelIndex
     transform: Transform
-    estimate: Estimate
+    estimate: PanelEstimate
     y: FloatArray
     coefficients: NamedArray
     residuals: FloatArray

@@ -16,7 +16,7 @@ from pyboot.formula.rewrite import explicit_formula, updated_formula
 from pyboot.formula.syntax import Chain, Formula
 from pyboot.formula.terms import Terms, as_formula, parse_terms
 from pyboot.models.least_squares import decompose
-from pyboot.models.panel.estimation import Estimate, vanishes
+from pyboot.models.panel.estimation import PanelEstimate, vanishes
 from pyboot.models.panel.transforms import Transform
 
 _NO_CORRELATION = 1e-7  # the threshold that lm has for an aliased column
@@ -53,8 +53,8 @@ def covering_formula(
 
 
 def instrumented(
-    ordinary: Estimate, frame: ModelFrame, instruments: str, transform: Transform
-) -> Estimate:
+    ordinary: PanelEstimate, frame: ModelFrame, instruments: str, transform: Transform
+) -> PanelEstimate:
     """Estimate again the columns that least squares could, by linearmodels.
 
     The result's `x` is the regressors' projection on the instruments, as a sandwich needs it.

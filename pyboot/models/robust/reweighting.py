@@ -37,7 +37,7 @@ class ReweightingOptions:
 
 
 @dataclass(frozen=True, eq=False)
-class Step:
+class WeightedFit:
     """One weighted fit."""
 
     coefficients: FloatArray
@@ -52,14 +52,14 @@ def reweight(
     counts: FloatArray | None,
     start: FloatArray,
     settings: ReweightingOptions,
-) -> tuple[Step, float, list[float], bool]:
+) -> tuple[WeightedFit, float, list[float], bool]:
     """The last step, the scale, the relative change at each step, and whether that got small.
 
     `counts` are case weights, and `start` the weights of the first fit.
     """
     step = _fit(x, y, start)
     if settings.init is not None:
-        step = Step(settings.init, y - x @ settings.init, start, step.qr)
+        step = WeightedFit(settings.init, y - x @ settings.init, start, step.qr)
     # The first scale matters only to Huber's estimate, which refines the one before it.
     scale = _median_size(step.residuals, counts) * (
         _MAD_CONSTANT if counts is None else 1 / _NORMAL_QUARTILE
@@ -80,7 +80,7 @@ def reweight(
     return step, scale, changes, False
 
 
-def _fit(x: FloatArray, y: FloatArray, weights: FloatArray) -> Step:
+def _fit(x: FloatArray, y: FloatArray, weights: FloatArray) -> WeightedFit:
     solution = solve_weighted(x, y, weights)
     if solution.qr.rank < x.shape[1]:
         raise PybootValueError(
@@ -91,7 +91,7 @@ def _fit(x: FloatArray, y: FloatArray, weights: FloatArray) -> Step:
         residuals = solution.residuals / np.sqrt(weights)
     else:
         residuals = y - x @ solution.coefficients
-    return Step(solution.coefficients, residuals, weights, solution.qr)
+    return WeightedFit(solution.coefficients, residuals, weights, solution.qr)
 
 
 def _median_size(residuals: FloatArray, counts: FloatArray | None) -> float:
@@ -121,7 +121,7 @@ def _huber_scale(
     )
 
 
-def _relative_change(previous: Step, step: Step, test_vec: str) -> float:
+def _relative_change(previous: WeightedFit, step: WeightedFit, test_vec: str) -> float:
     field = {"resid": "residuals", "coef": "coefficients", "w": "weights"}[test_vec]
     old, new = getattr(previous, field), getattr(step, field)
     return float(blas.dnrm2(old - new) / max(1e-10, blas.dnrm2(old)))

@@ -31,7 +31,7 @@ def lowess(
 
     Returns
     -------
-    Curve
+    SmoothCurve
         With ``.x`` in increasing order, and the smooth ``.y``.
 
     Examples
