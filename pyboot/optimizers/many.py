@@ -93,12 +93,13 @@ def optim_many(
     with WarningsOnce(), np.errstate(all="ignore"):
         points = (starts / settings.parscale).tolist()
         outcomes = batch.minimise([Task(x, settings, None, problem.has_gr) for x in points])
-        pars = np.array([outcome.point for outcome in outcomes]) * settings.parscale
+        ends, values, evaluations, gradients, codes, *_ = zip(*outcomes, strict=True)
+        pars = np.array(ends) * settings.parscale
         return OptimManyResult(
             par=pars,
-            value=np.array([outcome.value for outcome in outcomes]) * settings.fnscale,
-            counts=np.array([(end.evaluations, end.gradients) for end in outcomes], float),
-            convergence=np.array([outcome.code for outcome in outcomes]),
+            value=np.array(values) * settings.fnscale,
+            counts=np.column_stack([evaluations, gradients]).astype(float),
+            convergence=np.array(codes),
             message=np.full(len(rows), None),
             hessian=batch.hessians(pars, outcomes) if hessian else None,
             names=names,

@@ -36,7 +36,7 @@ def nelder_mead(start: list[float], control: Any) -> Any:
     first: cython.double = yield start
     if first - first != 0:
         raise bad_start(first, start)
-    step: cython.double = 0.1 * max(map(abs, start)) or 0.1
+    step: cython.double = 0.1 * max([abs(x) for x in start]) or 0.1
     reltol: cython.double = control.reltol
     alpha: cython.double = control.alpha
     beta: cython.double = control.beta
@@ -135,6 +135,7 @@ class Simplex:
     hundreds of simplexes alive. `best` and `worst` date from the last `rank`.
     """
 
+    asked: list[float]
     table: bytearray
     cells: cython.p_double
     n: cython.Py_ssize_t
@@ -146,6 +147,7 @@ class Simplex:
     size: cython.double
     trail: cython.Py_ssize_t  # the number of rows for evaluations
     noted: cython.Py_ssize_t
+    next_note: cython.Py_ssize_t  # which of those rows is the next to be written
 
     def __init__(self, start: list[float], value: float, step: cython.double) -> None:
         vertex: cython.Py_ssize_t
@@ -156,7 +158,7 @@ class Simplex:
         self.cells = cells_of(self.table, 0)
         for axis in range(self.n):
             self.cells[axis] = start[axis]
-        self.noted = 0
+        self.asked, self.noted, self.next_note = start[:], 0, 0
         self.note(0, value)
         for vertex in range(self.n + 1):
             self.replace(vertex, 0, value)
@@ -167,11 +169,11 @@ class Simplex:
 
     @cython.cfunc
     def point(self, row: cython.Py_ssize_t) -> list[float]:
+        """The point in `row`, until the next call: a new list for each costs a tenth more."""
         axis: cython.Py_ssize_t
-        point: list[float] = [0.0] * self.n
         for axis in range(self.n):
-            point[axis] = self.cells[row * self.width + axis]
-        return point
+            self.asked[axis] = self.cells[row * self.width + axis]
+        return self.asked
 
     @cython.cfunc
     def value(self, row: cython.Py_ssize_t) -> cython.double:
@@ -182,7 +184,8 @@ class Simplex:
         """Keep the evaluation of the point in `row`, and return its value as R compares it."""
         if value - value != 0:
             value = NOT_FINITE
-        self.replace(self.n + 4 + self.noted % self.trail, row, value)
+        self.replace(self.n + 4 + self.next_note, row, value)
+        self.next_note = self.next_note + 1 if self.next_note + 1 < self.trail else 0
         self.noted += 1
         return value
 

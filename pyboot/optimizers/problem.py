@@ -82,9 +82,9 @@ class Problem:
                 "convergence. The search was restarted with a simplex of half the size.",
                 RDifferenceWarning,
             )
-        if self.control.maxit == 0 or outcome.code != CONVERGED or not self.method.takes_start:
+        if not (outcome.flat or _is_unmoved(start, outcome.point)):
             return
-        if outcome.flat or all(map(_is_unmoved, start, outcome.point)):
+        if self.control.maxit != 0 and outcome.code == CONVERGED and self.method.takes_start:
             warn(
                 "optim converged without moving from the start. Unless that is the optimum, fn "
                 "looks flat at this scale: set control['parscale'] to the parameters' typical "
@@ -109,5 +109,8 @@ class Problem:
         return Outcome(point, value, 0, gradients, CONVERGED)
 
 
-def _is_unmoved(before: float, after: float) -> bool:
-    return abs(after - before) <= 1e-10 * abs(before) + 1e-15
+def _is_unmoved(start: Point, end: Point) -> bool:
+    for axis, before in enumerate(start):
+        if not abs(end[axis] - before) <= 1e-10 * abs(before) + 1e-15:
+            return False
+    return True

@@ -3,7 +3,8 @@
 A method is a generator, a *search*. It yields a point and is sent the objective's value there, or
 yields a `GradientRequest` and is sent the gradient. It never calls the objective, so one driver can
 run a single search and another can advance thousands together. Searches always minimise, and see
-points and values already divided by ``parscale`` and ``fnscale``.
+points and values already divided by ``parscale`` and ``fnscale``. A search may reuse a
+point's list once it has been answered.
 """
 
 from __future__ import annotations
