@@ -10,17 +10,29 @@ from typing import Any
 import cython
 
 from pyboot.optimizers.descent_kernel import backtrack
+from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task, require_square_matrix
 from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Outcome, bad_start
 
 if cython.compiled:
-    from cython.cimports.pyboot.optimizers.cells import cells_of, new_table
-    from cython.cimports.pyboot.optimizers.descent_kernel import along, dot
+    from cython.cimports.pyboot.optimizers.algebra_kernel import along, cells_of, dot, new_table
 else:
-    from pyboot.optimizers.cells import cells_of, new_table
-    from pyboot.optimizers.descent_kernel import along, dot
+    from pyboot.optimizers.algebra_kernel import along, cells_of, dot, new_table
 
 
-def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
+class BFGS(Method):
+    """Learns the inverse Hessian from successive gradients."""
+
+    name = "BFGS"
+    controls = ITERATIVE_CONTROLS | {"ndeps", "abstol", "reltol", "REPORT"}
+    uses_gradient = True
+    runs_in_batches = True
+
+    def search(self, task: Task) -> Any:
+        require_square_matrix(len(task.start))
+        return _search(task.start, task.control, task.gradients())
+
+
+def _search(start: list[float], control: Any, gradients: Any) -> Any:
     """Search from `start`, stopping when not even steepest descent makes progress."""
     value: cython.double = yield start
     if value - value != 0:
@@ -39,7 +51,7 @@ def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
     evaluations = 1
     iteration: cython.longlong = 1
     while True:
-        direction = _scaled(metric.times(gradient), -1.0)
+        direction = [-component for component in metric.times(gradient)]
         slope = dot(direction, gradient)
         progressed = False
         if slope < 0:
@@ -57,7 +69,7 @@ def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
             previous = gradient
             gradient = yield from gradients.at(point, value)
             iteration += 1
-            metric.update(_scaled(direction, step), along(gradient, previous, -1.0))
+            metric.update([step * d for d in direction], along(gradient, previous, -1.0))
         if trace and iteration % control.REPORT == 0:
             print(f"iter{iteration:4d} value {value:f}")
         if finished or iteration >= maxit:
@@ -71,11 +83,6 @@ def bfgs(start: list[float], control: Any, gradients: Any) -> Any:
         print(f"stopped after {iteration} iterations" if code else "converged")
     forecasts = () if code or control.excuses(level) else gradients.forecasts(first)
     return Outcome(point, level, evaluations, iteration, code, None, forecasts)
-
-
-@cython.cfunc
-def _scaled(vector: list[float], factor: cython.double) -> list[float]:
-    return [factor * component for component in vector]
 
 
 @cython.final

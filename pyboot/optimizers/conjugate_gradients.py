@@ -8,8 +8,9 @@ from __future__ import annotations
 import math
 
 from pyboot.core.errors import warn
+from pyboot.optimizers.algebra_kernel import along, dot
 from pyboot.optimizers.control import Control
-from pyboot.optimizers.descent_kernel import Gradients, along, backtrack, dot
+from pyboot.optimizers.descent_kernel import Gradients, backtrack
 from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task
 from pyboot.optimizers.search import (
     CONVERGED,

@@ -11,9 +11,9 @@ from pyboot.optimizers.forecast_kernel import from_gradients
 from pyboot.optimizers.search import GradientRequest, SearchError
 
 if cython.compiled:
-    from cython.cimports.pyboot.optimizers.cells import cells_of, new_table
+    from cython.cimports.pyboot.optimizers.algebra_kernel import along, cells_of, new_table
 else:
-    from pyboot.optimizers.cells import cells_of, new_table
+    from pyboot.optimizers.algebra_kernel import along, cells_of, new_table
 
 _SUFFICIENT_DECREASE = cython.declare(cython.double, 0.0001)
 _STEP_REDUCTION = cython.declare(cython.double, 0.2)
@@ -194,18 +194,6 @@ def backtrack(
         step *= _STEP_REDUCTION
 
 
-def along(origin: list[float], direction: list[float], step: cython.double) -> list[float]:
-    """The point origin + step * direction."""
-    axis: cython.Py_ssize_t
-    base: cython.double
-    change: cython.double
-    point = origin[:]
-    for axis in range(len(origin)):
-        base, change = origin[axis], direction[axis]
-        point[axis] = base + step * change
-    return point
-
-
 @cython.cfunc
 def _indistinguishable(x: list[float], y: list[float]) -> cython.bint:
     """Nash's test that a step has vanished: the points are equal once 10 is added to each."""
@@ -217,15 +205,3 @@ def _indistinguishable(x: list[float], y: list[float]) -> cython.bint:
         if 10.0 + left != 10.0 + right:
             return False
     return True
-
-
-def dot(x: list[float], y: list[float]) -> cython.double:
-    """An inner product summed in order, as BLAS and Python's `sum` do not promise."""
-    axis: cython.Py_ssize_t
-    left: cython.double
-    right: cython.double
-    total: cython.double = 0.0
-    for axis in range(len(x)):
-        left, right = x[axis], y[axis]
-        total += left * right
-    return total

@@ -12,11 +12,11 @@ import cython
 
 if cython.compiled:
     from cython.cimports.libc.math import sqrt
-    from cython.cimports.pyboot.optimizers.cells import cells_of, new_table
+    from cython.cimports.pyboot.optimizers.algebra_kernel import cells_of, eliminate, new_table
 else:
     from math import sqrt
 
-    from pyboot.optimizers.cells import cells_of, new_table
+    from pyboot.optimizers.algebra_kernel import cells_of, eliminate, new_table
 
 INF = cython.declare(cython.double, float("inf"))
 # Curvature must exceed this many standard errors for each parameter, as cubic terms can mimic it.
@@ -261,18 +261,10 @@ def _spread(
 def _solve_definite(system: cython.p_double, n: cython.Py_ssize_t) -> cython.bint:
     """Solve n equations in place, leaving the solution in column n. False unless definite."""
     a: cython.Py_ssize_t
-    b: cython.Py_ssize_t
-    k: cython.Py_ssize_t
-    for k in range(n):
-        pivot: cython.double = system[k * (n + 1) + k]
-        if not pivot > 0:
-            return False
-        for a in range(k + 1, n):
-            factor: cython.double = system[a * (n + 1) + k] / pivot
-            for b in range(k + 1, n + 1):
-                system[a * (n + 1) + b] -= factor * system[k * (n + 1) + b]
-    _back_substitute(system, n)
-    return True
+    is_definite: cython.bint = eliminate(system, n, n + 1)
+    for a in range(n):
+        is_definite = is_definite and system[a * (n + 1) + a] > 0
+    return is_definite
 
 
 @cython.cfunc

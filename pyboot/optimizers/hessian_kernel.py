@@ -14,8 +14,10 @@ from pyboot.optimizers.method import require_square_matrix
 
 if cython.compiled:
     from cython.cimports.pyboot.core.buffers import doubles_of
+    from cython.cimports.pyboot.optimizers.algebra_kernel import cells_of, eliminate, new_table
 else:
     from pyboot.core.buffers import doubles_of
+    from pyboot.optimizers.algebra_kernel import cells_of, eliminate, new_table
 
 INF = float("inf")
 _ROUNDING = 16 * sys.float_info.epsilon
@@ -62,26 +64,19 @@ def hessian_as_in_r(task: Any, value: float) -> Any:
 
 
 @cython.cfunc
-def _inverse(matrix: Any) -> Any:
-    """Invert by Goodnight's (1979) sweeps, in a tenth of NumPy's time for a small matrix."""
-    n: cython.Py_ssize_t = len(matrix)
+def _variances(matrix: cython.p_double, n: cython.Py_ssize_t) -> list[float]:
+    """The diagonal of the inverse, in a tenth of NumPy's time for a small matrix."""
     i: cython.Py_ssize_t
     j: cython.Py_ssize_t
-    k: cython.Py_ssize_t
-    inverse = matrix.copy()
-    cells: cython.p_double = doubles_of(inverse)
-    for k in range(n):
-        pivot: float = cells[k * n + k]
-        cells[k * n + k] = 1.0
+    table = new_table(2 * n * n)
+    system: cython.p_double = cells_of(table, 0)  # the matrix, and beside it the identity
+    for i in range(n):
+        system[2 * n * i + n + i] = 1.0
         for j in range(n):
-            cells[k * n + j] /= pivot
-        for i in range(n):
-            if i != k:
-                factor: float = cells[i * n + k]
-                cells[i * n + k] = 0.0
-                for j in range(n):
-                    cells[i * n + j] -= factor * cells[k * n + j]
-    return inverse
+            system[2 * n * i + j] = matrix[n * i + j]
+    if not eliminate(system, n, 2 * n):
+        return [INF] * n
+    return [system[2 * n * k + n + k] for k in range(n)]
 
 
 @cython.cfunc
@@ -92,9 +87,8 @@ def _might_mislead(matrix: Any, sums: Any, start: list[float], control: Any, val
     """
     n: cython.Py_ssize_t = len(start)
     i: cython.Py_ssize_t
-    inverse = _inverse(matrix)
     cells: cython.p_double = doubles_of(matrix)
-    variances: cython.p_double = doubles_of(inverse)
+    variances = _variances(cells, n)
     fnscale: float = control.fnscale
     outer = control.ndeps  # the steps in the user's units: between gradients, and within one
     inner = [0.0 if sums is None else h * abs(control.parscale[k]) for k, h in enumerate(outer)]
@@ -123,7 +117,7 @@ def _might_mislead(matrix: Any, sums: Any, start: list[float], control: Any, val
         error: float = min(likely, 20 * misfit / bend)
         rounding: float = 0.0 if sums is None else _ROUNDING * size / bend
         # Collinearity magnifies each error.
-        inflation: float = abs(curvature * variances[i * n + i])
+        inflation: float = abs(curvature * variances[i])
         if not (error + rounding) * max(inflation, 1.0) < STANDARD_ERROR_GAP:
             return True
     return False

@@ -17,9 +17,8 @@ from pyboot.optimizers.driver_kernel import Queue, resume
 from pyboot.optimizers.hessian import choose, measured_hessian
 from pyboot.optimizers.hessian_kernel import hessian_as_in_r
 from pyboot.optimizers.method import Task
-from pyboot.optimizers.methods import METHODS
 from pyboot.optimizers.objective import UserFunction
-from pyboot.optimizers.problem import Problem
+from pyboot.optimizers.problem import METHODS, Problem
 from pyboot.optimizers.result import OptimManyResult
 from pyboot.optimizers.review import is_suspect, off_the_record, report, second_opinion
 from pyboot.optimizers.search import Asking, Outcome, SearchError, T

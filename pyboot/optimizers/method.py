@@ -10,7 +10,6 @@ from pyboot.core.checks import require_memory
 from pyboot.core.errors import warn
 from pyboot.optimizers.control import Control
 from pyboot.optimizers.descent_kernel import Gradients
-from pyboot.optimizers.refinement import refine
 from pyboot.optimizers.search import Bounds, Outcome, Point, Search
 
 ITERATIVE_CONTROLS = frozenset({"fnscale", "parscale", "trace", "maxit"})
@@ -47,9 +46,9 @@ class Method(abc.ABC):
     def search(self, task: Task) -> Search:
         """Take R's steps. The outcome's `forecasts` say whether it needs a second look."""
 
-    def carry_on(self, task: Task, stop: Outcome) -> Search:
-        """Go on from a doubtful `stop` to the local optimum."""
-        return refine(stop, task.bounds)
+    def carry_on(self, task: Task, stop: Outcome) -> Search | None:
+        """Go on from a doubtful `stop` to the local optimum. None leaves that to `refine`."""
+        return None
 
     def warn_of_settings(self, control: Control) -> None:  # noqa: B027
         """Give the warnings that are particular to this method."""

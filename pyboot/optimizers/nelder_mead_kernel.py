@@ -9,7 +9,9 @@ from typing import Any
 
 import cython
 
+from pyboot.core.errors import warn
 from pyboot.optimizers.forecast_kernel import from_values
+from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task, require_square_matrix
 from pyboot.optimizers.search import (
     CONVERGED,
     DEGENERATE_SIMPLEX,
@@ -20,12 +22,33 @@ from pyboot.optimizers.search import (
 )
 
 if cython.compiled:
-    from cython.cimports.pyboot.optimizers.cells import cells_of, new_table
+    from cython.cimports.pyboot.optimizers.algebra_kernel import cells_of, new_table
 else:
-    from pyboot.optimizers.cells import cells_of, new_table
+    from pyboot.optimizers.algebra_kernel import cells_of, new_table
 
 NAN = float("nan")
 _MOST_MODELLED = 12  # parameters; fitting a quadratic to the trail takes n^6 operations
+
+
+class NelderMead(Method):
+    """Moves a simplex downhill, comparing values only."""
+
+    name = "Nelder-Mead"
+    controls = ITERATIVE_CONTROLS | {"abstol", "reltol", "alpha", "beta", "gamma"}
+    defaults = {"maxit": 500}  # noqa: RUF012
+    runs_in_batches = True
+    r_without_iterations = "gives meaningless values"
+
+    def search(self, task: Task) -> Any:
+        require_square_matrix(len(task.start))
+        return nelder_mead(task.start, task.control)
+
+    def warn_of_settings(self, control: Any) -> None:
+        if len(control.parscale) == 1 and control.warn_1d_NelderMead:
+            warn(
+                "one-dimensional optimization by Nelder-Mead is unreliable: "
+                'use "Brent" or optimize() directly'
+            )
 
 
 def nelder_mead(start: list[float], control: Any) -> Any:

@@ -1,4 +1,4 @@
-"""From checked arguments to a search, and from its outcome to advice. Both drivers use this."""
+"""The methods by name, and one of them with its settings. `optim` and `optim_many` use this."""
 
 from __future__ import annotations
 
@@ -11,8 +11,14 @@ import numpy as np
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
+from pyboot.optimizers.annealing import Annealing
+from pyboot.optimizers.bfgs_kernel import BFGS
+from pyboot.optimizers.brent import Brent
+from pyboot.optimizers.conjugate_gradients import ConjugateGradients
 from pyboot.optimizers.control import HESSIAN_CONTROLS, read_control
+from pyboot.optimizers.lbfgsb_kernel import LBFGSB
 from pyboot.optimizers.method import Method, Task
+from pyboot.optimizers.nelder_mead_kernel import NelderMead
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.search import (
     CONVERGED,
@@ -23,6 +29,12 @@ from pyboot.optimizers.search import (
     SearchError,
     bad_start,
 )
+
+FOR_BOUNDS = LBFGSB()  # R turns to it when the chosen method takes no bounds
+METHODS: dict[str, Method] = {
+    method.name: method
+    for method in (NelderMead(), BFGS(), ConjugateGradients(), FOR_BOUNDS, Annealing(), Brent())
+}
 
 
 class SearchFailedError(PybootValueError):

@@ -9,12 +9,21 @@ from __future__ import annotations
 import contextlib
 import math
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from pyboot.core.errors import RDifferenceWarning, unwarned, warn
-from pyboot.core.materiality import NEGLIGIBLE_SHARE
+from pyboot.core.materiality import (
+    LARGE_SHARE,
+    LOG_LIKELIHOOD_SHORTFALL,
+    NEGLIGIBLE_SHARE,
+    PARAMETER_SHIFT,
+    SMALL_OBJECTIVE,
+    SMALL_SHARE,
+)
 from pyboot.descriptive.minima import drive
 from pyboot.optimizers.method import Method, Task
 from pyboot.optimizers.problem import Problem
+from pyboot.optimizers.refinement import refine
 from pyboot.optimizers.search import (
     CONVERGED,
     ITERATION_LIMIT,
@@ -25,10 +34,58 @@ from pyboot.optimizers.search import (
     T,
     is_within,
 )
-from pyboot.optimizers.shortfall import Shortfall
 from pyboot.rng.state import STREAM
 
 _MARGIN = 3.0  # how many times too small a forecast gap may be
+_VANISHED = 1e-9  # an optimal value below this share of the gap is zero
+_VANISHED_PARAMETER = 1e-3  # and so is an optimal parameter below this share of its error
+_RESIDUE = 1e-3  # the share of a parameter whose shift may account for all of an exact fit's value
+
+
+class Shortfall(NamedTuple):
+    """How far a search that went from `start` to `end` is from the `optimum`.
+
+    `value` is the objective at `end`, and `gap` what could still be gained, both in the objective's
+    own units and signed for minimising.
+
+    Nothing tells us what an objective is. A log-likelihood is judged by the gap in its value, a
+    mean or a small sum of squares by the gap as a share of its value, and an exact fit by its
+    parameters.
+    """
+
+    value: float
+    gap: float
+    start: Point
+    end: Point
+    optimum: Point
+
+    def is_material(self, margin: float = 1.0) -> bool:
+        """Whether it matters, or would if it were `margin` times as large."""
+        size, gap = abs(self.value - self.gap), self.gap * margin
+        shift = PARAMETER_SHIFT / margin**0.5  # a gap grows with the square of the distance
+        is_large = gap > LOG_LIKELIHOOD_SHORTFALL
+        if gap <= NEGLIGIBLE_SHARE * size:
+            return False
+        if size <= _VANISHED * self.gap:
+            return self._shifts(shift / 10 if is_large else shift, is_exact=True)
+        if is_large or size > SMALL_OBJECTIVE:
+            return is_large
+        if gap > LARGE_SHARE * size and 10 * self.gap < size:
+            # The parameters need hardly move, unless the whole value is only the residue of an
+            # exact fit: what a tiny shift of theirs would add to zero.
+            shift = min(shift, _RESIDUE * (self.gap / size) ** 0.5)
+        return gap > SMALL_SHARE * size and self._shifts(shift, is_exact=False)
+
+    def _shifts(self, share: float, is_exact: bool) -> bool:
+        """Whether some parameter is off by over `share` of its size."""
+        for end, best in zip(self.end, self.optimum, strict=True):
+            error, size = abs(end - best), abs(best)
+            if is_exact and size <= _VANISHED_PARAMETER * error:
+                # Zero has no size, so the error is set against the length of the whole search.
+                size = 5 * max(abs(a - b) for a, b in zip(self.start, self.optimum, strict=True))
+            if error > share * size:
+                return True
+        return False
 
 
 def is_suspect(task: Task, stop: Outcome) -> bool:
@@ -76,7 +133,8 @@ def second_opinion(method: Method, task: Task, stop: Outcome) -> Search:
     is_odd = math.isfinite(again) and again != stop.value
     if is_odd and not math.isclose(again, (yield stop.point), rel_tol=1e-12):
         return stop  # a random objective has no optimum to find
-    best = yield from method.carry_on(task, stop._replace(value=again))
+    start = stop._replace(value=again)
+    best: Outcome = yield from method.carry_on(task, start) or refine(start, task.bounds)
     unit, gap = abs(task.control.fnscale), stop.value - best.value
     if not math.isfinite(best.value) or best.value >= again or best.point == stop.point:
         return stop

@@ -16,9 +16,8 @@ from pyboot.optimizers.arguments import read_bounds, read_start
 from pyboot.optimizers.driver_kernel import answer
 from pyboot.optimizers.hessian import choose, measured_hessian
 from pyboot.optimizers.hessian_kernel import hessian_as_in_r
-from pyboot.optimizers.methods import FOR_BOUNDS, METHODS
 from pyboot.optimizers.objective import UserFunction
-from pyboot.optimizers.problem import Problem, SearchFailedError
+from pyboot.optimizers.problem import FOR_BOUNDS, METHODS, Problem, SearchFailedError
 from pyboot.optimizers.review import is_suspect, probe, report, second_opinion
 from pyboot.optimizers.search import Asking, Bounds, Outcome, Point, SearchError, T
 

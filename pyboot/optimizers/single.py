@@ -12,7 +12,7 @@ from pyboot.core.errors import WarningsOnce
 from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import NO_LOWER, NO_UPPER, read_start
-from pyboot.optimizers.bfgs import BFGS
+from pyboot.optimizers.bfgs_kernel import BFGS
 from pyboot.optimizers.control import HESSIAN_CONTROLS
 from pyboot.optimizers.problem import Problem
 from pyboot.optimizers.result import COUNT_NAMES, OptimResult

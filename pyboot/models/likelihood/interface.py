@@ -19,7 +19,7 @@ from pyboot.models.likelihood.functions import Likelihood, of_named_arguments, o
 from pyboot.models.likelihood.result import HESSIANS, LikelihoodFit, MleSettings, maximise
 from pyboot.models.parametric.layout import by_name
 from pyboot.models.parametric.variables import kept
-from pyboot.optimizers.methods import METHODS
+from pyboot.optimizers.problem import METHODS
 
 
 def mle(
