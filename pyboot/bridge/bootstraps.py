@@ -19,8 +19,7 @@ from pyboot.core.named_array import named_if_any
 from pyboot.resampling.data import columns_of, count_rows_of
 from pyboot.resampling.influence import empinf
 from pyboot.resampling.rebuild import rebuild_result
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import column_of
+from pyboot.resampling.result import BootResult, column_of
 from pyboot.resampling.schemes import SCHEMES
 from pyboot.resampling.schemes.base import DrawnAhead, Resamples
 

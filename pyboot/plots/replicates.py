@@ -18,8 +18,8 @@ from pyboot.plots.histogram import MOST_BINS, draw_histogram, round_breaks
 from pyboot.plots.quantile_plots import matched_quantiles
 from pyboot.plots.style import CURVE, GUIDE, POINTS, Style, as_style
 from pyboot.resampling.influence.after_boot import JackAfterBoot, jack_after_boot_figures
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import (
+from pyboot.resampling.result import (
+    BootResult,
     column_of,
     present_replicates,
     replicates_of,

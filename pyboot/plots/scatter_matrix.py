@@ -15,8 +15,7 @@ from pyboot.descriptive.covariance import cor
 from pyboot.plots.canvas import drawable, finished, panels, square
 from pyboot.plots.histogram import draw_histogram, round_breaks
 from pyboot.plots.style import GUIDE, LARGEST, PLAIN, POINTS, as_style
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import columns_of, present_replicates, statistic_labels
+from pyboot.resampling.result import BootResult, columns_of, present_replicates, statistic_labels
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,29 +10,41 @@ from typing import Any
 
 import numpy as np
 
+from pyboot import stored
 from pyboot.core.alignment import require_same_order
 from pyboot.core.arguments import snapshot
 from pyboot.core.call import capture_call
-from pyboot.core.checks import as_choice, as_counts, as_flag
-from pyboot.core.errors import RDifferenceWarning, WarningsOnce, bad_value, warn
+from pyboot.core.checks import as_choice, as_count, as_counts, as_flag
+from pyboot.core.coerce import is_instance
+from pyboot.core.errors import (
+    PybootValueError,
+    RDifferenceWarning,
+    WarningsOnce,
+    bad_type,
+    bad_value,
+    warn,
+)
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
-from pyboot.resampling.data import count_rows_of, index_of, own, own_rows
-from pyboot.resampling.execution.replicates import Plan, ReplicateTable, make_plan
-from pyboot.resampling.execution.run import fill_table
-from pyboot.resampling.groups import as_labels, column_or_vector, find_clusters, members
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import as_influence
-from pyboot.resampling.schemes import Scheme, arguments_used, as_scheme
+from pyboot.resampling.data import count_rows_of, index_of, own
+from pyboot.resampling.groups import (
+    as_labels,
+    column_or_vector,
+    members,
+    stratum_sizes,
+)
+from pyboot.resampling.replicates import Layout, Plan, ReplicateTable, warn_of_odd_replicates
+from pyboot.resampling.result import BootResult, as_influence
+from pyboot.resampling.schemes import SCHEMES, Scheme
 from pyboot.resampling.schemes.base import Draws, Sampling
 from pyboot.resampling.schemes.weighted import as_weights
-from pyboot.resampling.statistic import mistakes
-from pyboot.resampling.statistic.evaluator import STYPES, Evaluator, make_evaluator
-from pyboot.resampling.statistic.layout import Layout
+from pyboot.resampling.statistic.binding import add_indexing_hint
+from pyboot.resampling.statistic.evaluator import STYPES, Evaluator, make_evaluator, summary_name
 from pyboot.resampling.statistic.simulated import DataSetTask, simulator
-from pyboot.resampling.statistic.summaries import summary_name
-from pyboot.resampling.statistic.trials import Estimate
+from pyboot.resampling.statistic.trials import RecordedEstimate
 from pyboot.rng.state import STREAM
+
+_MOST_WORKERS = 1024
 
 
 def run_bootstrap(
@@ -44,46 +56,52 @@ def run_bootstrap(
 ) -> BootResult:
     """Complete a result that so far holds only its arguments. The steps are in R's order."""
     scheme, table = blank.scheme, ReplicateTable(sampling.count)
-    # Indices are drawn before the statistic first runs, and simulated data sets after that.
+
+    # Draw, and estimate. R draws indices before the statistic first runs, and simulates after that.
     if scheme.gives_indices:
         draws = scheme.begin(sampling)
     estimate = _estimate(task, table) if orig_t else None
     if not scheme.gives_indices:
         draws = scheme.begin(sampling)
+
+    # Evaluate the statistic on each replicate. An error takes the finished ones with it.
     stream = STREAM.fingerprint()
     try:
-        fill_table(task, draws, table, plan)
+        plan.fill(table, task, draws)
     except BaseException as error:
         table.explain(error)
         vars(error)["partial"] = _collect(blank, estimate, draws, table, plan)
         raise
-    result = _collect(blank, estimate, draws, table, plan)
+
+    # Collect. A simulation that left our stream alone is still random if it drew from NumPy's.
+    result, t = _collect(blank, estimate, draws, table, plan), table.t
     if scheme.advice_if_not_random and STREAM.fingerprint() == stream:
-        mistakes.require_variation(result.t, result.t0, scheme.advice_if_not_random)
-    mistakes.warn_of_odd_replicates(result.t, result.data, scheme.advice_if_constant)
+        can_tell = len(t) > 1 or np.array_equal(t[0], np.asarray(result.t0))
+        if can_tell and (t == t[0]).all():
+            raise nothing_random(scheme.advice_if_not_random)
+    warn_of_odd_replicates(t, result.data, scheme.advice_if_constant)
     return result
 
 
-def _estimate(task: Evaluator | DataSetTask, table: ReplicateTable) -> Estimate:
+def _estimate(task: Evaluator | DataSetTask, table: ReplicateTable) -> RecordedEstimate:
     """Compute ``t0``, whose length and names every replicate must then have."""
     stream = STREAM.copy()
     with _on_original_data(task):
         t0, names = task.on_original()
         table.adopt(Layout.of(t0, names))
-    return Estimate(t0, None if STREAM.fingerprint() == stream.fingerprint() else stream.state())
+    has_drawn = STREAM.fingerprint() != stream.fingerprint()
+    return RecordedEstimate(t0, stream.state() if has_drawn else None)
 
 
 def _collect(
-    blank: BootResult, estimate: Estimate | None, draws: Draws, table: ReplicateTable, plan: Plan
+    blank: BootResult, estimate: Any, draws: Draws, table: ReplicateTable, plan: Plan
 ) -> BootResult:
-    """The result of the replicates that are finished."""
-    t, finished, evaluator = table.finished_rows(), table.finished, blank.evaluator
-    names = table.layout.names if table.layout else None
-    if evaluator is not None and estimate is not None:
-        estimate = Estimate(estimate.values, estimate.seed, t[:32].copy())
-        evaluator = dataclasses.replace(
-            evaluator, layout=table.layout, estimate=estimate, plan=plan
-        )
+    """The result of the replicates that are finished. Without ``t0``, `estimate` is None."""
+    finished, evaluator, layout = table.finished, blank.evaluator, table.layout
+    t, names = table.t if finished.all() else table.t[finished], layout.names if layout else None
+    if evaluator is not None:
+        estimate = dataclasses.replace(estimate, replicates=t[:32].copy())
+        evaluator = dataclasses.replace(evaluator, layout=layout, estimate=estimate, plan=plan)
     R: Any = len(t)
     if isinstance(blank.R, np.ndarray):  # one count for each row of weights
         R = np.array([part.sum() for part in np.split(finished, np.cumsum(blank.R)[:-1])])
@@ -106,7 +124,7 @@ def _on_original_data(task: Evaluator | DataSetTask) -> Iterator[None]:
         yield
     except BaseException as error:
         error.add_note("This came from the statistic on the original data, before any replicate.")
-        mistakes.add_indexing_hint(error, task.data, task.vectorized)
+        add_indexing_hint(error, task.data, task.vectorized)
         vars(error)["partial"] = None
         raise
 
@@ -254,9 +272,8 @@ def boot(
             task = DataSetTask.of(statistic, own("data", data), kwargs, data, takes_blocks)
             simulate = None if ran_gen is None else simulator(ran_gen, data, "data", {"mle": mle})
             result = blank(data=own("data", data), ran_gen=ran_gen, mle=snapshot(mle))
-            return run_bootstrap(
-                result, Sampling(task.data, counts, seed, simulate=simulate), task, plan
-            )
+            sampling = Sampling(task.data, counts, seed, simulate=simulate)
+            return run_bootstrap(result, sampling, task, plan)
 
         predictions = predictions if "m" in used else [0]
         evaluator = make_evaluator(
@@ -275,9 +292,8 @@ def boot(
             clustered="cluster" in used,
         )
         _warn_where_r_errs(scheme, evaluator.stype, groups)
-        return run_bootstrap(
-            _described(blank, scheme, sampling, evaluator, strata), sampling, evaluator, plan
-        )
+        result = _described(blank, scheme, sampling, evaluator, strata)
+        return run_bootstrap(result, sampling, evaluator, plan)
 
 
 def _influence(evaluator: Evaluator, L: Any) -> FloatArray:
@@ -301,18 +317,14 @@ def _warn_where_r_errs(scheme: Scheme, stype: str, groups: list[Any]) -> None:
 
 
 def _described(
-    blank: Callable[..., BootResult],
-    scheme: Scheme,
-    sampling: Sampling,
-    evaluator: Evaluator,
-    strata: Any,
-) -> BootResult:
+    blank: Any, scheme: Scheme, sampling: Sampling, evaluator: Evaluator, strata: Any
+) -> Any:
     """A blank result with the arguments of a run that resamples, as R reports them."""
     data, clusters, weights = evaluator.data, evaluator.clusters, sampling.weights
     n = count_rows_of(data)
     if weights is None and "weights" in scheme.takes:
         codes = evaluator.strata if clusters is None else evaluator.strata[clusters.codes]
-        weights = 1 / np.bincount(codes)[codes]
+        weights = 1 / stratum_sizes(codes)
     labels = column_or_vector("strata", strata, data)
     return blank(
         data=data if isinstance(data, np.ndarray) else snapshot(data),
@@ -327,32 +339,59 @@ def _described(
     )
 
 
-def resample_clusters(data: Any, cluster: Any) -> Any:
-    """Draw whole clusters with replacement, once. R: ``sample(unique(firm), replace = TRUE)``.
+def make_plan(parallel: Any, ncpus: Any, cl: Any, progress: Any) -> Plan:
+    """Read the arguments that say where the replicates are computed."""
+    is_parallel = as_choice("parallel", parallel, ("no", "multicore", "snow")) != "no"
+    workers = as_count("ncpus", ncpus, 1, _MOST_WORKERS)
+    show = None if progress is None else as_flag("progress", progress)
+    if cl is None and not is_parallel:
+        if workers > 1:
+            warn(f'ncpus={workers} has no effect without parallel="multicore".')
+        return Plan(show)
 
-    Parameters
-    ----------
-    data : DataFrame, array or dict of columns
-    cluster : column name or vector
+    from pyboot.resampling.execution.parallel import DaskPlan, JoblibPlan
 
-    Returns
-    -------
-    The drawn clusters, stacked, in the type of `data`. The cluster column is relabelled 1..G, so
-    that two copies of one firm count as two firms.
+    if cl is None:
+        return JoblibPlan(show, workers)
+    if not is_instance(cl, "distributed", "Client"):
+        raise bad_type("cl", "be a Dask client", cl, "Make one with dask.distributed.Client().")
+    if cl.status != "running":
+        raise bad_value("cl", "be a running Dask client", cl.status)
+    if workers not in (1, len(cl.nthreads())):
+        warn(f"ncpus={workers} has no effect with cl: all the cluster's workers are used.")
+    return DaskPlan(show, cl)
 
-    Examples
-    --------
-    >>> d = pd.DataFrame({"firm": ["a", "a", "b", "c"], "y": [1, 2, 3, 4]})
-    >>> pb.set_seed(1)
-    >>> pb.resample_clusters(d, "firm")
-       firm  y
-    0     1  1
-    1     1  2
-    2     2  4
-    3     3  1
-    4     3  2
-    """
-    rows = own_rows("data", data)
-    require_same_order("cluster", cluster, index_of(data))
-    clusters = find_clusters(cluster, rows)
-    return clusters.stack(rows, STREAM.indices(len(clusters.sizes), len(clusters.sizes)))
+
+def nothing_random(fix: str) -> PybootValueError:
+    return PybootValueError(
+        "Nothing in this simulation is random, so every replicate is the same and the standard "
+        f"error would be 0. {fix}"
+    )
+
+
+def as_scheme(sim: Any) -> Scheme:
+    """The `sim` argument of `boot`: R's name for a scheme, or a scheme of the user's."""
+    return sim if isinstance(sim, Scheme) else SCHEMES[as_choice("sim", sim, list(SCHEMES))]
+
+
+def arguments_used(scheme: Scheme, **is_given: bool) -> set[str]:
+    """The given arguments that the scheme uses. R ignores the others; we say so."""
+    given = {name for name in is_given if is_given[name]}
+    if "cluster" in given:
+        is_refused = "cluster" not in scheme.takes
+        for clash in [f"sim={scheme.name!r}"] if is_refused else sorted({"m", "weights"} & given):
+            raise PybootValueError(
+                f"cluster cannot be combined with {clash}: whole clusters are drawn with equal "
+                'probability, under sim="ordinary".'
+            )
+    for name in sorted(given - scheme.takes):
+        users = " or ".join(f'sim="{sim}"' for sim, each in SCHEMES.items() if name in each.takes)
+        warn(f'{name} has no effect with sim="{scheme.name}". It is for {users}.')
+    used = given & scheme.takes
+    if "simple" in used and used & {"stype", "m"}:
+        warn('simple=True has no effect unless stype="i" and m=0.')
+        used.remove("simple")
+    return used
+
+
+stored.keep_former_names(__name__)

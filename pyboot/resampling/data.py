@@ -1,12 +1,14 @@
-"""Our own copy of the user's data, and its rows and columns.
+"""Our own copy of the user's data, with a fresh index, and its rows and columns.
 
 A path is the keys that lead to a part, such as ``("X", 0)`` for the first column of ``d["X"]``.
 """
 
 from __future__ import annotations
 
+import copy
 import numbers
 from collections.abc import Iterator, Mapping
+from types import ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -34,6 +36,7 @@ _SEVERAL_SAMPLES = (
     "To draw the items whole, join them and use cluster= likewise. If they are the rows of one "
     "table, pass np.array(data) or a DataFrame."
 )
+_MOST_ITEMS = 200  # a longer container holds data, not tables
 
 
 def count_rows_of(data: Any) -> int:
@@ -196,3 +199,58 @@ def with_part(value: Any, path: Path, part: Any) -> Any:
     is_matrix = isinstance(value, np.ndarray) and not value.dtype.names
     value[(slice(None), key) if is_matrix else key] = part
     return value
+
+
+def require_order_within(name: str, value: Any, index: Any) -> None:
+    """Refuse a Series or table in another order than `index`, also inside a list or dict."""
+    require_same_order(name, value, index)
+    if type(value) in (dict, list, tuple) and len(value) <= _MOST_ITEMS:
+        for key, item in value.items() if type(value) is dict else enumerate(value):
+            require_order_within(f"{name}[{key!r}]", item, index)
+
+
+def is_fresh(index: Any) -> bool:
+    return bool(index.equals(pd.RangeIndex(len(index))))
+
+
+def renumbered(value: Any, labels: Any, partly: bool = False, seen: Any = None) -> Any:
+    """`value`, or a copy in which each index of these `labels`, however deep it lies, is 0..n-1.
+
+    With `partly`, so are the labels within an index of other rows too, as of the unfiltered data.
+    """
+    if is_instance(value, "pandas", "Index"):
+        return _positions(value, labels, partly)
+    if is_pandas(value):
+        index = _positions(value.index, labels, partly)
+        return value if index is value.index else value.set_axis(index)
+    seen = {} if seen is None else seen
+    if id(value) in seen:
+        return seen[id(value)]
+    seen[id(value)] = value
+    is_container = type(value) in (dict, list, tuple)
+    parts: Any = value if is_container else getattr(value, "__dict__", {})
+    if len(parts) > _MOST_ITEMS or callable(value) or isinstance(value, ModuleType):
+        return value
+    items = list(enumerate(parts) if type(parts) in (list, tuple) else parts.items())
+    new = {key: renumbered(part, labels, partly, seen) for key, part in items}
+    if any(new[key] is not part for key, part in items):
+        if is_container:
+            seen[id(value)] = new if type(value) is dict else type(value)(new.values())
+        else:
+            seen[id(value)] = copy.copy(value)
+            vars(seen[id(value)]).update(new)
+    return seen[id(value)]
+
+
+def _positions(index: Any, labels: Any, partly: bool) -> Any:
+    """`index` with each of the data's labels replaced by its position, and others out of range."""
+    if index.equals(labels):
+        return pd.RangeIndex(len(index))
+    if not partly or index.nlevels != labels.nlevels:
+        return index
+    is_found = labels.isin(index)
+    if not (is_found.all() or (is_found.mean() > 0.5 and not is_fresh(index))):
+        return index  # a look-up table, which has few of the labels
+    places = {label: place for place, label in enumerate(labels)}
+    beyond = len(labels) + np.arange(len(index))
+    return pd.Index(list(map(places.get, index, beyond)))

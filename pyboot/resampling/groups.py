@@ -9,12 +9,28 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core.alignment import require_same_order
 from pyboot.core.checks import suggestion
 from pyboot.core.coerce import is_categorical, is_instance, is_pandas, is_polars
-from pyboot.core.errors import PybootError, PybootValueError, bad_type, bad_value
+from pyboot.core.errors import (
+    PybootError,
+    PybootValueError,
+    bad_type,
+    bad_value,
+)
 from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.data import Path, columns_of, count_rows_of, part_at, take_rows, with_part
+from pyboot.resampling.data import (
+    Path,
+    columns_of,
+    count_rows_of,
+    index_of,
+    own_rows,
+    part_at,
+    take_rows,
+    with_part,
+)
+from pyboot.rng.state import STREAM
 
 
 def column_or_vector(name: str, value: Any, data: Any) -> Any:
@@ -221,3 +237,44 @@ def _column_holding(cluster: Any, labels: np.ndarray[Any, Any], data: Any) -> An
     name = getattr(cluster, "name", None)
     is_column = name is not None and _column_names(data).count(name) == 1
     return name if is_column and np.asarray(data[name]).tolist() == labels.tolist() else None
+
+
+def stratum_sizes(strata: IntArray) -> FloatArray:
+    """For each unit, the size of its stratum."""
+    return np.bincount(strata).astype(np.float64)[strata]
+
+
+def centre_within(values: FloatArray, strata: IntArray) -> FloatArray:
+    """Subtract from each value the mean of its stratum."""
+    return values - np.bincount(strata, weights=values)[strata] / stratum_sizes(strata)
+
+
+def resample_clusters(data: Any, cluster: Any) -> Any:
+    """Draw whole clusters with replacement, once. R: ``sample(unique(firm), replace = TRUE)``.
+
+    Parameters
+    ----------
+    data : DataFrame, array or dict of columns
+    cluster : column name or vector
+
+    Returns
+    -------
+    The drawn clusters, stacked, in the type of `data`. The cluster column is relabelled 1..G, so
+    that two copies of one firm count as two firms.
+
+    Examples
+    --------
+    >>> d = pd.DataFrame({"firm": ["a", "a", "b", "c"], "y": [1, 2, 3, 4]})
+    >>> pb.set_seed(1)
+    >>> pb.resample_clusters(d, "firm")
+       firm  y
+    0     1  1
+    1     1  2
+    2     2  4
+    3     3  1
+    4     3  2
+    """
+    rows = own_rows("data", data)
+    require_same_order("cluster", cluster, index_of(data))
+    clusters = find_clusters(cluster, rows)
+    return clusters.stack(rows, STREAM.indices(len(clusters.sizes), len(clusters.sizes)))

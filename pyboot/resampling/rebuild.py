@@ -12,11 +12,11 @@ from pyboot.core.coerce import flatten
 from pyboot.core.named_array import named_if_any
 from pyboot.resampling.data import own
 from pyboot.resampling.groups import members
+from pyboot.resampling.replicates import Layout
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes import scheme_of
 from pyboot.resampling.schemes.base import Sampling
 from pyboot.resampling.statistic.evaluator import make_evaluator
-from pyboot.resampling.statistic.layout import Layout
 from pyboot.rng.state import STREAM
 
 

@@ -9,13 +9,11 @@ from pyboot.core.arguments import snapshot
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_count, as_flag, as_number, require_memory
 from pyboot.core.errors import WarningsOnce, warn_unused
-from pyboot.resampling.bootstrap import run_bootstrap
+from pyboot.resampling.bootstrap import make_plan, nothing_random, run_bootstrap
 from pyboot.resampling.data import count_rows_of, own_rows
-from pyboot.resampling.execution.replicates import make_plan
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes import SERIES_SCHEMES
 from pyboot.resampling.schemes.base import Sampling
-from pyboot.resampling.statistic.mistakes import nothing_random
 from pyboot.resampling.statistic.simulated import DataSetTask, simulator
 from pyboot.rng.state import STREAM
 
@@ -112,10 +110,8 @@ def tsboot(
     else:
         settings = {"n_sim": scheme.n_sim, "ran_args": ran_args}
         simulate = simulator(ran_gen, tseries, "tseries", settings)
-    task, plan = (
-        DataSetTask.of(statistic, series, kwargs, tseries),
-        make_plan(parallel, ncpus, cl, progress),
-    )
+    task = DataSetTask.of(statistic, series, kwargs, tseries)
+    plan = make_plan(parallel, ncpus, cl, progress)
     blank = BootResult(
         R=count,
         data=snapshot(series),

@@ -15,7 +15,7 @@ HOMES = {
     "boot.Interval": "resampling.intervals.result:Interval",
     "boot.IntervalTable": "resampling.intervals.tables:IntervalTable",
     "boot.SummaryTable": "resampling.intervals.tables:SummaryTable",
-    "boot.BootResult": "resampling.result.fields:BootResult",
+    "boot.BootResult": "resampling.result:BootResult",
     "scheme.fixed_blocks": "resampling.schemes.series:fixed_blocks",
     "scheme.geometric_blocks": "resampling.schemes.series:geometric_blocks",
     "scheme.antithetic": "resampling.schemes.designed:antithetic",
@@ -27,8 +27,8 @@ HOMES = {
     "scheme.Antithetic": "resampling.schemes.designed:Antithetic",
     "scheme.Balanced": "resampling.schemes.designed:Balanced",
     "scheme.Permutation": "resampling.schemes.designed:Permutation",
-    "scheme.Parametric": "resampling.schemes.simulation:Parametric",
-    "scheme.Simulation": "resampling.schemes.simulation:Simulation",
+    "scheme.Parametric": "resampling.schemes.base:Parametric",
+    "scheme.Simulation": "resampling.schemes.base:Simulation",
     "scheme.FixedBlocks": "resampling.schemes.series:FixedBlocks",
     "scheme.GeometricBlocks": "resampling.schemes.series:GeometricBlocks",
     "scheme.ModelBased": "resampling.schemes.series:ModelBased",
@@ -42,11 +42,11 @@ HOMES = {
     "scheme.one_weighted_resample": "resampling.schemes.weighted:one_weighted_resample",
     "scheme.weighted": "resampling.schemes.weighted:weighted",
     "boot.UserCall": "resampling.statistic.binding:UserCall",
-    "boot.Estimate": "resampling.statistic.trials:Estimate",
+    "boot.Estimate": "resampling.statistic.trials:RecordedEstimate",
     "boot.Stacking": "resampling.statistic.clustered:Stacking",
     "boot.Evaluator": "resampling.statistic.evaluator:Evaluator",
-    "boot.Layout": "resampling.statistic.layout:Layout",
-    "boot.SummaryStatistic": "resampling.statistic.summaries:SummaryStatistic",
+    "boot.Layout": "resampling.replicates:Layout",
+    "boot.SummaryStatistic": "resampling.statistic.evaluator:SummaryStatistic",
     "tidyverse.Split": "tidyverse.splits:Split",
     "censored.Cases": "resampling.censored.schemes:CensoredCases",
     "censored.Conditional": "resampling.censored.schemes:Conditional",
@@ -56,6 +56,8 @@ HOMES = {
 
 FORMER = {
     "core.renumbering:_call": None,
+    "resampling.bootstrap:resample_clusters": "resampling.groups:resample_clusters",
+    "resampling.result.fields:BootResult": "resampling.result:BootResult",
     "resampling.result.pickling:_blank": "stored:blank",
     "resampling.schemes.blocks:fixed_blocks": "resampling.schemes.series:fixed_blocks",
     "resampling.schemes.blocks:geometric_blocks": "resampling.schemes.series:geometric_blocks",
@@ -64,6 +66,10 @@ FORMER = {
     "resampling.schemes.record:Resamples": "resampling.schemes.base:Resamples",
     "resampling.statistic.arguments:_call": None,
     "resampling.statistic.copies:snapshot": None,
+    "resampling.statistic.layout:Layout": "resampling.replicates:Layout",
+    "resampling.statistic.summaries:SummaryStatistic": (
+        "resampling.statistic.evaluator:SummaryStatistic"
+    ),
 }
 
 

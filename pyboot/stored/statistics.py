@@ -22,10 +22,10 @@ HOMES = {
     "optim.MaximumResult": "optimizers.univariate:MaximumResult",
     "optim.MinimumResult": "optimizers.univariate:MinimumResult",
     "optim.RootResult": "optimizers.univariate:RootResult",
-    "Bootstrap": "resampling.textbook.estimators:Bootstrap",
+    "Bootstrap": "resampling.textbook:Bootstrap",
     "BoxCox": "models.linear.box_cox:BoxCox",
     "DeltaTable": "models.inference.delta_table:DeltaTable",
     "GeneralizedDiagnostics": "models.generalized.diagnostics:GeneralizedDiagnostics",
     "GoodnessOfFit": "models.goodness.result:GoodnessOfFit",
-    "Jackknife": "resampling.textbook.estimators:Jackknife",
+    "Jackknife": "resampling.textbook:Jackknife",
 }

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyboot as pb
-from pyboot.resampling.execution import replicates
+from pyboot.resampling import replicates
 from tests.helpers import output_of, seeded
 from tests.resampling.helpers import X, failing_at, mean_at
 

@@ -13,7 +13,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import pyboot as pb
-from pyboot.resampling.execution import parallel, pools, worker
+from pyboot.resampling.execution import parallel, worker
 from pyboot.resampling.statistic.evaluator import make_evaluator
 from tests.helpers import seeded
 from tests.resampling.helpers import GROUPS, X
@@ -235,7 +235,7 @@ def test_a_replicate_that_always_kills_its_worker():
 
 
 def test_a_cluster_without_workers_causes_no_hang(monkeypatch):
-    monkeypatch.setattr(pools, "PATIENCE_SECONDS", 0.5)
+    monkeypatch.setattr(parallel, "PATIENCE_SECONDS", 0.5)
     with local_client(0) as empty, pytest.raises(pb.PybootError, match="no workers"):
         pb.boot(X, pb.mean, 5, cl=empty)
 

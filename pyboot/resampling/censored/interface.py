@@ -22,7 +22,7 @@ from pyboot.core.errors import (
     warn_unused,
 )
 from pyboot.core.types import IntArray
-from pyboot.resampling.bootstrap import run_bootstrap
+from pyboot.resampling.bootstrap import make_plan, run_bootstrap
 from pyboot.resampling.censored.schemes import (
     CensoredCases,
     Conditional,
@@ -31,13 +31,11 @@ from pyboot.resampling.censored.schemes import (
     Weird,
 )
 from pyboot.resampling.data import count_rows_of, index_of, own_rows, part_at, take_rows
-from pyboot.resampling.execution.replicates import make_plan
 from pyboot.resampling.groups import as_labels, column_or_vector, members, stratum_codes
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.base import Sampling
-from pyboot.resampling.statistic.binding import UserCall
+from pyboot.resampling.statistic.binding import UserCall, check_signature
 from pyboot.resampling.statistic.evaluator import make_evaluator
-from pyboot.resampling.statistic.mistakes import check_signature
 from pyboot.resampling.statistic.simulated import DataSetTask
 from pyboot.rng.state import STREAM
 

@@ -21,11 +21,12 @@ from pyboot.resampling.schemes.base import (
     KeptWhole,
     Sampling,
     Scheme,
+    Simulation,
     by_column,
+    cells,
     empty_indices,
     in_turn,
 )
-from pyboot.resampling.schemes.simulation import Simulation, cells
 from pyboot.rng import rbinom
 from pyboot.rng.sampling import sample_positions
 

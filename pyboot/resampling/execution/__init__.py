@@ -1,1 +1,1 @@
-"""Where the statistic runs: here, on joblib's workers or on a Dask cluster."""
+"""Replicates on joblib's workers or on a Dask cluster."""

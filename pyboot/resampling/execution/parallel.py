@@ -2,74 +2,113 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import pickle
 import sys
+import tempfile
+import time
+import warnings
 from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, ClassVar, TypeAlias
 from uuid import uuid4
 
 import cloudpickle
 
 from pyboot.core.errors import PybootTypeError, PybootValueError, RDifferenceWarning, warn
-from pyboot.resampling.execution.pools import Pool, dask_pool, joblib_pool, own_thread_pool
-from pyboot.resampling.execution.replicates import Plan, Progress, ReplicateTable, ReplicateTask
 from pyboot.resampling.execution.worker import (
     OUR_STREAM,
     Chunk,
     ChunkReport,
     abandon,
     is_inside_chunk,
+    run_chunk,
+    run_sent_chunk,
 )
+from pyboot.resampling.replicates import Plan, Progress, ReplicateTable, ReplicateTask
 from pyboot.resampling.schemes.base import Draws
-from pyboot.resampling.statistic.generators import PYTHON_GLOBAL, Generators
-from pyboot.resampling.statistic.reach import Reach
+from pyboot.resampling.statistic.reach import PYTHON_GLOBAL, Generators, Reach
 from pyboot.rng.state import STREAM
 from pyboot.rng.substreams import independent_states
 
 _CHUNKS_PER_WORKER = 32  # enough to keep all busy to the end, and to lose little to Ctrl-C
 _WAVE_CELLS = 2**24  # drawn ahead of the workers
-_JOBLIB_ATTEMPTS = 3  # at any one replicate
-_DASK_ATTEMPTS = 2  # within each, Dask makes several of its own
 _RESCUES_BEFORE_STAYING_ALONE = 3
+# Runs chunks and passes on each report as it comes. Chunks that a worker's death cost give none.
+Pool: TypeAlias = Callable[[list[Chunk], Callable[[ChunkReport], None]], None]
+
+PATIENCE_SECONDS = 30.0  # with a cluster that has no workers
 
 
-def run_on_workers(
-    task: ReplicateTask, draws: Draws, replicates: ReplicateTable, progress: Progress, plan: Plan
-) -> None:
-    """Fill `replicates` on joblib's workers, or through a Dask client."""
-    workers, client = plan.workers, plan.client
-    generators = Generators(task.user_call.function, task.user_call.kwargs)
-    seeds = generators.seeds()
-    with _open_pool(task, workers, client) as pool:
-        workers = workers or max(2, len(client.nthreads()))
-        height = _chunk_height(task, draws, replicates.total, workers)
+@dataclass(frozen=True)
+class WorkerPlan(Plan):
+    """Sends chunks of replicates to a pool of workers, which a subclass opens."""
+
+    attempts: ClassVar[int]  # at any one replicate whose worker dies
+
+    def count_workers(self) -> int:
+        raise NotImplementedError
+
+    def open_pool(self, pickled_task: bytes) -> AbstractContextManager[Pool]:
+        raise NotImplementedError
+
+    def _fill(
+        self, table: ReplicateTable, task: ReplicateTask, draws: Draws, progress: Progress
+    ) -> None:
+        generators = Generators(task.user_call.function, task.user_call.kwargs)
+        seeds, workers = generators.seeds(), self.count_workers()
+        height = _chunk_height(task, draws, table.total, workers)
         wave = height * max(2 * workers, _WAVE_CELLS // (height * draws.width))
-        attempts = _JOBLIB_ATTEMPTS if client is None else _DASK_ATTEMPTS
-        dispatcher = _Dispatcher(task, draws, replicates, progress, pool, attempts, seeds)
-        if replicates.layout is None:  # the first replicate settles it
-            dispatcher.run_next(1, 1)
-        while replicates.count < replicates.total:
-            dispatcher.run_next(min(wave, replicates.total - replicates.count), height)
-    generators.advance(dispatcher.drew)
-    if OUR_STREAM in dispatcher.drew:
-        STREAM.uniform()  # or the next run could start from the same streams
-    if dispatcher.drew - {PYTHON_GLOBAL}:  # from which a worker's own threads draw too
-        warn(
-            "The statistic draws random numbers, so each replicate got a stream of its own. The "
-            "results repeat for any number of workers, but are not those of a serial run or of R.",
-            RDifferenceWarning,
-        )
+        is_nested = is_inside_chunk.get()
+        with own_thread_pool(task) if is_nested else self.open_pool(_pickled(task)) as pool:
+            dispatcher = _Dispatcher(task, draws, table, progress, pool, self.attempts, seeds)
+            if table.layout is None:  # the first replicate decides it
+                dispatcher.run_next(1, 1)
+            while table.count < table.total:
+                dispatcher.run_next(min(wave, table.total - table.count), height)
+        generators.advance(dispatcher.drew)
+        if OUR_STREAM in dispatcher.drew:
+            STREAM.uniform()  # or the next run could start from the same streams
+        if dispatcher.drew - {PYTHON_GLOBAL}:  # a worker's own threads draw from that one too
+            warn(
+                "The statistic draws random numbers, so each replicate got a stream of its own. "
+                "The results repeat for any number of workers, but are not those of a serial run "
+                "or of R.",
+                RDifferenceWarning,
+            )
 
 
-def _open_pool(
-    task: ReplicateTask, workers: int | None, client: Any
-) -> AbstractContextManager[Pool]:
-    if is_inside_chunk.get():
-        return own_thread_pool(task)
-    return joblib_pool(_pickled(task), workers) if workers else dask_pool(_pickled(task), client)
+@dataclass(frozen=True)
+class JoblibPlan(WorkerPlan):
+    workers: int = 1
+    attempts = 3
+
+    def count_workers(self) -> int:
+        return self.workers
+
+    def open_pool(self, pickled_task: bytes) -> AbstractContextManager[Pool]:
+        return joblib_pool(pickled_task, self.workers)
+
+
+@dataclass(frozen=True)
+class DaskPlan(WorkerPlan):
+    client: Any = None
+    attempts = 2  # within each, Dask makes several of its own
+
+    @property
+    def is_available(self) -> bool:
+        return bool(self.client.status == "running")
+
+    def count_workers(self) -> int:
+        return max(2, len(self.client.nthreads()))
+
+    def open_pool(self, pickled_task: bytes) -> AbstractContextManager[Pool]:
+        return dask_pool(pickled_task, self.client)
 
 
 def _chunk_height(task: ReplicateTask, draws: Draws, total: int, workers: int) -> int:
@@ -92,7 +131,7 @@ def _pickled(task: ReplicateTask) -> bytes:
 
 @dataclass(frozen=True)
 class _WithFormulaGlobals:
-    """Unpickles as the task. cloudpickle sends only the globals that a function's code names."""
+    """Unpickles as the task, plus the globals that only formulas name, which cloudpickle omits."""
 
     task: ReplicateTask
 
@@ -112,40 +151,36 @@ def _add_globals(task: ReplicateTask, needs: list[tuple[Any, dict[str, Any]]]) -
     return task
 
 
+@dataclass
 class _Dispatcher:
-    """Hands out chunks, stores what comes back, and hands out again what does not."""
+    """Hands out chunks, stores their reports, and hands out again those whose worker died."""
 
-    def __init__(
-        self,
-        task: ReplicateTask,
-        draws: Draws,
-        replicates: ReplicateTable,
-        progress: Progress,
-        pool: Pool,
-        attempts: int,
-        seeds: dict[str, bytes],
-    ) -> None:
-        self._takes_blocks = task.takes_blocks
-        self._source, self._replicates = draws, replicates
-        self._progress, self._pool, self._attempts = progress, pool, attempts
-        self._states = independent_states(STREAM.state(), replicates.total)
-        self._run, self._seeds = uuid4(), seeds
-        self._out: dict[int, Chunk] = {}
+    _task: ReplicateTask
+    _draws: Draws
+    _table: ReplicateTable
+    _progress: Progress
+    _pool: Pool
+    _attempts: int
+    _seeds: dict[str, bytes]
+
+    def __post_init__(self) -> None:
+        self._run, self._states = uuid4(), independent_states(STREAM.state(), self._table.total)
+        self._out: dict[int, Chunk] = {}  # the chunks that are with the workers
         self._rescues = 0  # chunks that failed beside others, and then finished alone
         self.drew: set[str] = set()
 
     def run_next(self, count: int, height: int) -> None:
         """Draw the next `count` replicates and see them finished, in chunks of `height`."""
-        start, layout = self._replicates.count, self._replicates.layout
+        start, layout = self._table.count, self._table.layout
         chunks: list[Chunk] = []
         try:
             for first in range(start, start + count, height):
                 stop = min(first + height, start + count)
-                block = copy.copy(self._source.take(stop - first))
+                block = copy.copy(self._draws.take(stop - first))
                 states = self._states[first:stop]
                 chunks.append(Chunk(self._run, first, block, states, layout, self._seeds))
         except Exception:
-            self._replicates.blame(first, stop - first)
+            self._table.blame(first, stop - first)
             raise
         try:
             self._see_finished(chunks)
@@ -173,7 +208,9 @@ class _Dispatcher:
                 failures[lost[0].first] += 1
             elif is_last:
                 self._count_rescue()
-            if not self._takes_blocks:  # one at a time, so that another death takes none with it
+            if (
+                not self._task.takes_blocks
+            ):  # one at a time, so that another death takes none with it
                 lost = [single for chunk in lost for single in chunk.singles()]
             chunks = lost + chunks[count:]
 
@@ -188,13 +225,88 @@ class _Dispatcher:
     def _receive(self, report: ChunkReport) -> None:
         chunk = self._out.pop(report.first)
         if report.layout is not None:
-            self._replicates.adopt(report.layout)
-            self._replicates.store(report.first, report.rows)
+            self._table.adopt(report.layout)
+            self._table.store(report.first, report.rows)
         self.drew |= report.drew
         for held in report.warnings:
             warn(held.message, held.category, held.count)
         if report.error is not None:
-            count = len(chunk.block) if self._takes_blocks else 1
-            self._replicates.blame(report.first + len(report.rows), count)
+            count = len(chunk.block) if self._task.takes_blocks else 1
+            self._table.blame(report.first + len(report.rows), count)
             raise pickle.loads(report.error)
-        self._progress.report(self._replicates.count)
+        self._progress.report(self._table.count)
+
+
+@contextlib.contextmanager
+def own_thread_pool(task: ReplicateTask) -> Iterator[Pool]:
+    """For a bootstrap inside a worker's statistic: other threads would wait for its stream."""
+
+    def run(chunks: list[Chunk], receive: Callable[[ChunkReport], None]) -> None:
+        for chunk in chunks:
+            receive(run_chunk(task, chunk))
+
+    yield run
+
+
+@contextlib.contextmanager
+def joblib_pool(pickled_task: bytes, workers: int) -> Iterator[Pool]:
+    from joblib import Parallel, delayed
+
+    with tempfile.TemporaryDirectory(prefix="pyboot-") as folder:
+        path = Path(folder, "task.pickle")
+        path.write_bytes(pickled_task)
+
+        def run(chunks: list[Chunk], receive: Callable[[ChunkReport], None]) -> None:
+            parallel = Parallel(
+                workers, "loky", return_as="generator_unordered", batch_size=1, max_nbytes=None
+            )
+            with contextlib.suppress(BrokenExecutor):
+                reports = parallel(delayed(run_sent_chunk)(path, c) for c in chunks)
+                try:
+                    for report in reports:
+                        receive(report)
+                except BaseException as error:
+                    reports.throw(error)  # stops the workers, and raises it again
+
+        yield run
+
+
+@contextlib.contextmanager
+def dask_pool(pickled_task: bytes, client: Any) -> Iterator[Pool]:
+    from distributed import KilledWorker
+
+    # Dask advises scattering large data, but only a task's result is made again if its worker dies.
+    # It stays pickled, since Dask's own pickling between workers would lose a formula's globals.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sending large graph")
+        task = client.submit(bytes, pickled_task, pure=False)
+
+    def run(chunks: list[Chunk], receive: Callable[[ChunkReport], None]) -> None:
+        pending = {client.submit(run_sent_chunk, task, chunk, pure=False) for chunk in chunks}
+        try:
+            while pending:
+                for future in _next_finished(client, pending):
+                    pending.remove(future)
+                    with contextlib.suppress(KilledWorker, CancelledError):
+                        receive(future.result(timeout=PATIENCE_SECONDS))
+        finally:
+            client.cancel(list(pending))
+
+    yield run
+
+
+def _next_finished(client: Any, pending: set[Any]) -> set[Any]:
+    from distributed import wait
+
+    last_seen = time.monotonic()
+    while time.monotonic() - last_seen < PATIENCE_SECONDS:
+        with contextlib.suppress(TimeoutError, CancelledError):
+            wait(pending, timeout=1, return_when="FIRST_COMPLETED")
+        if finished := {future for future in pending if future.done()}:
+            return finished
+        if client.nthreads():
+            last_seen = time.monotonic()
+    raise PybootValueError(
+        f"The cluster of cl has had no workers for {PATIENCE_SECONDS:g} seconds. Either they died, "
+        "or it is still starting: then call cl.wait_for_workers(1) first."
+    )

@@ -18,9 +18,8 @@ import cloudpickle
 
 from pyboot.core.errors import HeldWarning, WarningsOnce
 from pyboot.core.types import FloatArray
-from pyboot.resampling.execution.replicates import ReplicateTable, ReplicateTask
-from pyboot.resampling.statistic.generators import Generators
-from pyboot.resampling.statistic.layout import Layout
+from pyboot.resampling.replicates import Layout, ReplicateTable, ReplicateTask
+from pyboot.resampling.statistic.reach import Generators
 from pyboot.rng.state import STREAM
 
 # A process has one stream, so the threads of one Dask worker take turns with it.
@@ -67,26 +66,24 @@ def run_chunk(task: ReplicateTask, chunk: Chunk) -> ChunkReport:
     replicates = ReplicateTable(len(chunk.block), chunk.layout)
     drew: set[str] = set()
     error = None
+    generators = Generators(task.user_call.function, task.user_call.kwargs)
     with _stream_in_use, WarningsOnce() as held:
         if chunk.run in _abandoned_runs:
             return ChunkReport(chunk.first, replicates.t[:0], None, drew, [], None)
-        own_stream, entered = STREAM.copy(), is_inside_chunk.set(True)
-        generators = Generators(task.user_call.function, task.user_call.kwargs)
-        own_states = generators.states()
+        entered = is_inside_chunk.set(True)
         try:
-            for part in [chunk] if task.takes_blocks else chunk.singles():
-                STREAM.load(part.states[0])
-                generators.reseed(chunk.seeds, part.first)
-                before = STREAM.fingerprint()
-                replicates.evaluate(task, part.block, lambda _: None)
-                drew |= generators.drawn_since_reseed(chunk.seeds, part.first)
-                if STREAM.fingerprint() != before:
-                    drew.add(OUR_STREAM)
+            with generators.put_back():
+                for part in [chunk] if task.takes_blocks else chunk.singles():
+                    STREAM.load(part.states[0])
+                    generators.reseed(chunk.seeds, part.first)
+                    before = STREAM.fingerprint()
+                    replicates.evaluate(task, part.block, lambda _: None)
+                    drew |= generators.drawn_since_reseed(chunk.seeds, part.first)
+                    if STREAM.fingerprint() != before:
+                        drew.add(OUR_STREAM)
         except BaseException as raised:
             error = _pickled_error(raised)
         finally:
-            STREAM.restore(own_stream)
-            generators.restore(own_states)
             is_inside_chunk.reset(entered)
         rows = replicates.t[: replicates.count]
         return ChunkReport(chunk.first, rows, replicates.layout, drew, held.take(), error)
@@ -99,31 +96,19 @@ def abandon(run: UUID) -> None:
         pass
 
 
-def run_chunk_from_file(path: str, chunk: Chunk) -> ChunkReport:
-    """Run a chunk of the task stored at `path`, which each worker reads only once."""
-    return run_chunk(_load(path), chunk)
-
-
-@functools.lru_cache(maxsize=1)
-def _load(path: str) -> ReplicateTask:
-    task: ReplicateTask = pickle.loads(Path(path).read_bytes())
-    return task
-
-
-def run_chunk_from_bytes(pickled_task: bytes, chunk: Chunk) -> ChunkReport:
-    """Run a chunk of a pickled task, which each worker opens only once in a run."""
+def run_sent_chunk(sent: Path | bytes, chunk: Chunk) -> ChunkReport:
+    """Run a chunk of a task that came as a file or as a pickle. A worker opens it once in a run."""
     with _stream_in_use:
-        return run_chunk(_open(chunk.run, pickled_task), chunk)
+        return run_chunk(_open(chunk.run, sent), chunk)
 
 
 @functools.lru_cache(maxsize=1)
-def _open(run: UUID, pickled_task: bytes) -> ReplicateTask:
-    task: ReplicateTask = pickle.loads(pickled_task)
-    return task
+def _open(run: UUID, sent: Path | bytes) -> Any:
+    return pickle.loads(sent.read_bytes() if isinstance(sent, Path) else sent)
 
 
 def _pickled_error(error: BaseException) -> bytes:
-    """The error with its traceback as a note; only a description if it holds what cannot travel."""
+    """The error with its traceback as a note or, if it cannot be pickled, a description of it."""
     error.add_note("On the worker:\n" + "".join(traceback.format_tb(error.__traceback__)).rstrip())
     vars(error).pop("partial", None)
     for form in (error, _ByFields(error)):

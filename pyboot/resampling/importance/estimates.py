@@ -19,12 +19,13 @@ from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import mean, running_totals
 from pyboot.resampling.importance.weights import imp_weights
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.reweighting import are_equal, moments_under
-from pyboot.resampling.result.selection import (
+from pyboot.resampling.result import (
+    BootResult,
+    are_equal,
     as_alphas,
     as_result,
     column_of,
+    moments_under,
     one_per_replicate,
     original_value,
     present_replicates,

@@ -14,8 +14,8 @@ from pyboot.resampling.importance.estimates import weighted_moments
 from pyboot.resampling.importance.tilting import as_finite_vector
 from pyboot.resampling.importance.weights import imp_weights
 from pyboot.resampling.influence.values import evaluator_of
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import (
+from pyboot.resampling.result import (
+    BootResult,
     UndefinedError,
     as_result,
     present_replicates,

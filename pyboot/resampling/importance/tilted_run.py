@@ -29,8 +29,8 @@ from pyboot.resampling.importance.tilting import as_finite_vector, exp_tilt
 from pyboot.resampling.influence.jackknife import single_statistic
 from pyboot.resampling.influence.values import default_influence, empinf, evaluator_of
 from pyboot.resampling.intervals.arguments import as_levels
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import (
+from pyboot.resampling.result import (
+    BootResult,
     as_influence,
     column_of,
     original_value,

@@ -24,7 +24,7 @@ from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.resampling.groups import members, stratum_codes
-from pyboot.resampling.result.selection import as_influence
+from pyboot.resampling.result import as_influence
 
 _LARGEST_EXPONENT = 700.0
 _MISS_THAT_R_ACCEPTS = 1e-3

@@ -11,8 +11,7 @@ from pyboot.core.coerce import as_vector
 from pyboot.core.errors import RDifferenceWarning, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.resampling.influence.values import evaluator_of
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import as_result, require_resamples
+from pyboot.resampling.result import BootResult, as_result, require_resamples
 
 
 def imp_weights(boot_out: BootResult, def_: bool = True, q: Any = None) -> FloatArray:

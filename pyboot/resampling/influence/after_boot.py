@@ -18,8 +18,8 @@ from pyboot.core.printing import format_matrix, model_digits
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.resampling.influence.values import empinf, evaluator_of
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import (
+from pyboot.resampling.result import (
+    BootResult,
     UndefinedError,
     as_alphas,
     as_influence,

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.influence.jackknife import centre_within
+from pyboot.resampling.groups import centre_within
 from pyboot.resampling.influence.tally_kernel import excess_counts
 from pyboot.resampling.result import BootResult
 

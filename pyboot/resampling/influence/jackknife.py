@@ -7,20 +7,19 @@ for strata, section 3.2.1.
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.execution.replicates import Plan, ReplicateTable
-from pyboot.resampling.execution.run import fill_table
+from pyboot.core.types import FloatArray
+from pyboot.resampling.groups import stratum_sizes
 from pyboot.resampling.influence import shortcuts
-from pyboot.resampling.result.selection import position_of
+from pyboot.resampling.replicates import Layout, Plan, ReplicateTable, ReplicateTask
+from pyboot.resampling.result import position_of
 from pyboot.resampling.schemes.base import Draws, in_turn
 from pyboot.resampling.statistic.binding import UserCall
 from pyboot.resampling.statistic.evaluator import Evaluator
-from pyboot.resampling.statistic.layout import Layout
 from pyboot.rng.state import STREAM
 
 DEFAULT_STEP = 0.001
@@ -85,16 +84,6 @@ def is_plain_mean(evaluator: Evaluator) -> bool:
     return evaluator.summary == "mean" and bool(np.isfinite(evaluator.values).all())
 
 
-def stratum_sizes(strata: IntArray) -> FloatArray:
-    """For each unit, the size of its stratum."""
-    return np.bincount(strata).astype(np.float64)[strata]
-
-
-def centre_within(values: FloatArray, strata: IntArray) -> FloatArray:
-    """Subtract from each value the mean of its stratum."""
-    return values - np.bincount(strata, weights=values)[strata] / stratum_sizes(strata)
-
-
 @dataclasses.dataclass(frozen=True)
 class _Recount:
     """Gives the statistic's second argument for a sample that holds a unit 0 or 2 times."""
@@ -132,20 +121,14 @@ class _Nudge:
 
 
 @dataclasses.dataclass(frozen=True)
-class _JackknifeTask:
-    """A `ReplicateTask` whose replicates are units, each altered in its turn."""
+class _JackknifeTask(ReplicateTask):
+    """The statistic with one unit altered. Its blocks are lists of the units to alter."""
 
+    user_call: UserCall
     evaluator: Evaluator
     alteration: _Recount | _Nudge
     columns: range  # the statistics to keep
-    takes_blocks = vectorized = False
-
-    @property
-    def user_call(self) -> UserCall:
-        return self.evaluator.user_call
-
-    def items(self, block: Any) -> Iterable[int]:
-        return map(int, block[:, 0])
+    vectorized = False
 
     def call(self, unit: int) -> FloatArray:
         try:
@@ -158,16 +141,6 @@ class _JackknifeTask:
             )
             raise
         return values[self.columns.start : self.columns.stop]
-
-    def call_block(self, block: Any) -> Any:
-        return [self.call(unit) for unit in self.items(block)]
-
-    def run(self, plan: Plan) -> FloatArray:
-        units = self.evaluator.units
-        table = ReplicateTable(units, Layout.of(np.zeros(len(self.columns)), None))
-        each_unit = Draws(in_turn(np.arange(units)[:, None]), 1, draws_as_it_goes=False)
-        fill_table(self, each_unit, table, plan, "Jackknife")
-        return table.t
 
 
 def _changes(evaluator: Evaluator, index: Any, alteration: _Recount | _Nudge) -> FloatArray:
@@ -183,17 +156,14 @@ def _changes(evaluator: Evaluator, index: Any, alteration: _Recount | _Nudge) ->
     values = evaluator.jackknives.get((alteration, columns))
     if values is None:
         aligned = dataclasses.replace(evaluator, layout=Layout.of(original, names))
-        plan = _plan_of(evaluator, draws=STREAM.fingerprint() != stream)
-        values = _JackknifeTask(aligned, alteration, columns).run(plan)
+        task = _JackknifeTask(evaluator.user_call, aligned, alteration, columns)
+        table, plan = ReplicateTable(evaluator.units, Layout(len(columns), None)), evaluator.plan
+        if STREAM.fingerprint() != stream or not plan.is_available:
+            plan = Plan(plan.progress)  # the run's workers would draw other numbers, or are gone
+        plan.fill(table, task, Draws(in_turn(np.arange(evaluator.units)), 1, False), "Jackknife")
+        values = table.t
         if STREAM.fingerprint() == stream:
             evaluator.jackknives[alteration, columns] = values
     with np.errstate(invalid="ignore"):
         changes: FloatArray = values[:, columns.index(column)] - original[column]
     return changes
-
-
-def _plan_of(evaluator: Evaluator, draws: bool) -> Plan:
-    """The run's plan, without its workers if they are gone or would draw other numbers."""
-    plan: Plan = evaluator.plan or Plan(None, None, None)
-    is_closed = plan.client is not None and plan.client.status != "running"
-    return Plan(None, None, plan.progress) if draws or is_closed else plan

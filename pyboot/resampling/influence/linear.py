@@ -13,11 +13,9 @@ from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootValueError, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import total
-from pyboot.resampling.groups import stratum_codes
-from pyboot.resampling.influence.jackknife import stratum_sizes
+from pyboot.resampling.groups import stratum_codes, stratum_sizes
 from pyboot.resampling.influence.values import empinf, evaluator_of
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import as_influence, as_result, column_of, original_value
+from pyboot.resampling.result import BootResult, as_influence, as_result, column_of, original_value
 
 
 def linear_approx(

@@ -9,10 +9,9 @@ import numpy as np
 
 from pyboot.core.checks import require_memory
 from pyboot.core.types import BoolArray, FloatArray, IntArray
+from pyboot.resampling.groups import centre_within, stratum_sizes
 from pyboot.resampling.influence import iterative
-from pyboot.resampling.influence.jackknife import centre_within, stratum_sizes
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import UndefinedError
+from pyboot.resampling.result import BootResult, UndefinedError
 
 # With fewer replicates a unit than this, the normal equations lose digits that we win back.
 _WELL_DETERMINED = 4

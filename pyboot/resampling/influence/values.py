@@ -11,10 +11,11 @@ import numpy as np
 from pyboot.core.checks import as_choice, as_number
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
+from pyboot.resampling.groups import centre_within, stratum_sizes
 from pyboot.resampling.influence import jackknife
 from pyboot.resampling.influence.regression import regression_values
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import (
+from pyboot.resampling.result import (
+    BootResult,
     UndefinedError,
     as_result,
     column_of,
@@ -185,9 +186,9 @@ def _by_regression(result: BootResult, t: FloatArray, is_own: bool) -> FloatArra
             'Use type="jack".'
         )
     if is_own and jackknife.is_plain_mean(evaluator):  # linear in the counts: the fit is exact
-        shares = jackknife.stratum_sizes(evaluator.strata) / evaluator.units
+        shares = stratum_sizes(evaluator.strata) / evaluator.units
         values = np.asarray(evaluator.values, dtype=np.float64)
-        return jackknife.centre_within(values - values[0], evaluator.strata) * shares
+        return centre_within(values - values[0], evaluator.strata) * shares
     return regression_values(result, evaluator.strata, t)
 
 

@@ -19,7 +19,7 @@ from pyboot.distributions import qnorm
 from pyboot.resampling.influence.jackknife import single_statistic
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.intervals.methods import acceleration
-from pyboot.resampling.result.selection import UndefinedError
+from pyboot.resampling.result import UndefinedError
 from pyboot.resampling.statistic.evaluator import Evaluator, make_evaluator
 
 

@@ -12,8 +12,7 @@ from pyboot.core.checks import as_function, as_level, as_number
 from pyboot.core.coerce import as_floats, as_vector
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.types import FloatArray
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import as_result
+from pyboot.resampling.result import BootResult, as_result
 
 Transform = Callable[[Any], Any]
 

@@ -16,8 +16,7 @@ from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.ranks import ranks_among
 from pyboot.resampling.intervals.arguments import as_levels
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import as_result, position_of
+from pyboot.resampling.result import BootResult, as_result, position_of
 
 
 class Envelope(Listing):

@@ -24,8 +24,7 @@ from pyboot.resampling.intervals.builder import IntervalBuilder
 from pyboot.resampling.intervals.methods import Limits
 from pyboot.resampling.intervals.replicates import Replicates, choose_replicates
 from pyboot.resampling.intervals.result import KINDS, BootIntervals, Interval
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import UndefinedError
+from pyboot.resampling.result import BootResult, UndefinedError
 
 _SPELLINGS = {
     "all": "all",

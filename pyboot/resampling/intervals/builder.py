@@ -15,8 +15,7 @@ from pyboot.resampling.intervals.arguments import Scale
 from pyboot.resampling.intervals.corrections import corrected_bca_limits
 from pyboot.resampling.intervals.methods import Limits
 from pyboot.resampling.intervals.replicates import Replicates, usable
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import UndefinedError, as_influence
+from pyboot.resampling.result import BootResult, UndefinedError, as_influence
 
 
 class IntervalBuilder:

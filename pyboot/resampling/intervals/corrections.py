@@ -7,10 +7,10 @@ import numpy as np
 from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.types import BoolArray, FloatArray, IntArray
-from pyboot.resampling.influence.jackknife import stratum_sizes
+from pyboot.resampling.groups import stratum_sizes
 from pyboot.resampling.intervals import methods
 from pyboot.resampling.intervals.methods import Limits
-from pyboot.resampling.result.selection import UndefinedError
+from pyboot.resampling.result import UndefinedError
 
 # Replicates this near to the estimate, as a share of their spread, tie with it. The share leaves
 # room for the convergence error of an iterative fit.

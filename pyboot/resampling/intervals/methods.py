@@ -13,7 +13,7 @@ import numpy as np
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import sums_kernel
 from pyboot.distributions import pnorm, qnorm
-from pyboot.resampling.result.selection import UndefinedError
+from pyboot.resampling.result import UndefinedError
 
 
 class Limits(NamedTuple):

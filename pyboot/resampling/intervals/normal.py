@@ -23,8 +23,7 @@ from pyboot.resampling.intervals.arguments import (
 from pyboot.resampling.intervals.builder import within_domain
 from pyboot.resampling.intervals.methods import bias_and_variance, normal_limits
 from pyboot.resampling.intervals.replicates import usable
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import UndefinedError, column_of, original_value
+from pyboot.resampling.result import BootResult, UndefinedError, column_of, original_value
 
 
 def norm_ci(

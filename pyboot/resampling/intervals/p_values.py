@@ -18,8 +18,7 @@ from pyboot.resampling.intervals.bootstrap_ci import as_kinds
 from pyboot.resampling.intervals.builder import IntervalBuilder
 from pyboot.resampling.intervals.methods import Limits
 from pyboot.resampling.intervals.replicates import Replicates, choose_replicates
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import UndefinedError, as_result, present_replicates
+from pyboot.resampling.result import BootResult, UndefinedError, as_result, present_replicates
 
 _TIE = 1e-9  # of the replicates' spread: so near a value is the same, summed in another order
 _HALVINGS, _DECIMALS = 46, 12  # rounding lets a p-value of 25 / 500 be 0.05, and no more

@@ -11,8 +11,8 @@ from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.resampling.intervals.arguments import as_variance
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import (
+from pyboot.resampling.result import (
+    BootResult,
     UndefinedError,
     columns_of,
     one_per_replicate,

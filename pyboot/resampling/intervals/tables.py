@@ -19,8 +19,7 @@ from pyboot.descriptive import cov
 from pyboot.resampling.intervals.arguments import as_interval_source, as_levels
 from pyboot.resampling.intervals.bootstrap_ci import as_kinds, boot_ci
 from pyboot.resampling.intervals.replicates import usable
-from pyboot.resampling.result import BootResult
-from pyboot.resampling.result.selection import UndefinedError, columns_of, statistic_labels
+from pyboot.resampling.result import BootResult, UndefinedError, columns_of, statistic_labels
 
 
 class IntervalTable(PrintedTable):

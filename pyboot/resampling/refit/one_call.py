@@ -24,14 +24,13 @@ from pyboot.core.generics import coef, confint
 from pyboot.core.lazy import pd
 from pyboot.formula.variables import Factor, as_python
 from pyboot.models.refittable import Refittable, as_refittable
-from pyboot.resampling.bootstrap import boot
+from pyboot.resampling.bootstrap import as_scheme, boot
 from pyboot.resampling.groups import find_clusters
 from pyboot.resampling.intervals.bootstrap_ci import as_kinds
 from pyboot.resampling.refit import statistics
 from pyboot.resampling.refit.clusterings import one_per_case
 from pyboot.resampling.refit.statistics import Figures, NotConverged
 from pyboot.resampling.result import BootResult
-from pyboot.resampling.schemes import as_scheme
 
 _METHODS = ("case", "residual", "parametric")
 _PASSED_ON = ("sim", "strata", "weights", "L", "simple", "parallel", "ncpus", "cl", "progress")

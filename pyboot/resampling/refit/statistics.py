@@ -17,9 +17,9 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.models.refittable import Refittable, Stack
 from pyboot.resampling.groups import Clusters
 from pyboot.resampling.refit.shortcut import LinearShortcut, shortcut_for
-from pyboot.resampling.result.selection import UndefinedError
+from pyboot.resampling.replicates import Layout, read_value
+from pyboot.resampling.result import UndefinedError
 from pyboot.resampling.schemes.base import count_rows
-from pyboot.resampling.statistic.layout import Layout, read_value
 from pyboot.rng.state import STREAM
 from pyboot.stored.refit import statistic_fields
 

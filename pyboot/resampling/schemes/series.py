@@ -24,11 +24,12 @@ from pyboot.resampling.schemes.base import (
     Resamples,
     Sampler,
     Sampling,
+    Simulation,
     Take,
     by_column,
+    cells,
     in_turn,
 )
-from pyboot.resampling.schemes.simulation import Simulation, cells
 from pyboot.rng.arguments import Signature
 from pyboot.rng.discrete_kernel import Geometric
 from pyboot.rng.state import STREAM

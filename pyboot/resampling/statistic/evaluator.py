@@ -14,8 +14,11 @@ from pyboot.core.alignment import require_same_order
 from pyboot.core.arguments import with_arguments
 from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.coerce import as_floats
+from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.data import count_rows_of, index_of, own_rows
+from pyboot.descriptive import moments, rowwise
+from pyboot.descriptive.axes import is_logical
+from pyboot.resampling.data import count_rows_of, index_of, own_rows, take_rows
 from pyboot.resampling.groups import (
     Clusters,
     column_or_vector,
@@ -23,24 +26,32 @@ from pyboot.resampling.groups import (
     members,
     normalised,
     stratum_codes,
+    stratum_sizes,
+)
+from pyboot.resampling.replicates import (
+    Layout,
+    Plan,
+    ReplicateTask,
+    only_row,
+    read_value,
 )
 from pyboot.resampling.schemes.base import count_rows
-from pyboot.resampling.statistic.binding import UserCall, copier_for
+from pyboot.resampling.statistic.binding import UserCall, check_signature, copier_for
 from pyboot.resampling.statistic.clustered import Stacking, StackingTrials
-from pyboot.resampling.statistic.layout import Layout, read_block, read_value
-from pyboot.resampling.statistic.mistakes import check_signature
-from pyboot.resampling.statistic.summaries import (
-    SummaryStatistic,
-    summarise_resamples,
-    summary_name,
-)
-from pyboot.resampling.statistic.trials import Estimate
+from pyboot.resampling.statistic.labels import with_index_settled
+from pyboot.resampling.statistic.trials import RecordedEstimate
 
 STYPES = ("i", "f", "w")
+_OF_ROWS = {
+    "mean": rowwise.row_means,
+    "median": rowwise.row_medians,
+    "sd": rowwise.row_sds,
+    "var": rowwise.row_variances,
+}
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluator:
+class Evaluator(ReplicateTask):
     """Computes the statistic on resamples of units: rows or, when clustered, clusters.
 
     A resample comes in the form that `stype` names: indices, frequencies or weights. A statistic
@@ -57,11 +68,11 @@ class Evaluator:
     predictions: int = 0  # how many further indices the statistic gets as its third argument
     layout: Layout | None = None  # known once the statistic has seen the original data
     stacking: Stacking = dataclasses.field(default=Stacking())  # what else follows the clusters
-    estimate: Estimate | None = None  # that of the run, which the statistic must still give
-    plan: Any = None  # the run's workers and progress bar, which the jackknife uses too
+    estimate: RecordedEstimate | None = None  # that of the run, which the statistic must still give
+    plan: Plan = dataclasses.field(default=Plan())  # the run's, for the jackknife to use too
 
     def __getstate__(self) -> dict[str, Any]:
-        """What is cached is made again, and workers belong to one process: neither is stored."""
+        """Leave out the cached properties, and the plan, whose workers belong to this process."""
         fields = (field.name for field in dataclasses.fields(self))
         return {name: getattr(self, name) for name in fields if name != "plan"}
 
@@ -97,7 +108,7 @@ class Evaluator:
     def replace(
         self, statistic: Any = None, stype: Any = None, strata: Any = None, kwargs: Any = None
     ) -> Evaluator:
-        """The same data under other settings. Extra arguments add to ours, unless outdated."""
+        """The same data under other settings. A new statistic gets only the new `kwargs`."""
         old = self.user_call
         stype = self.stype if stype is None else as_choice("stype", stype, STYPES)
         is_same = statistic is None or statistic is self.statistic
@@ -109,17 +120,8 @@ class Evaluator:
             logs = old.logs.difference(call.kwargs) | call.logs
             call = dataclasses.replace(call, kwargs=old.kwargs | call.kwargs, logs=logs)
         codes = self.strata if strata is None else _unit_strata(strata, self.data, self.clusters)
-        vectorized = self.vectorized and is_same
-        other = Evaluator(
-            self.data,
-            call,
-            stype,
-            codes,
-            self.clusters,
-            vectorized,
-            self.predictions,
-            plan=self.plan,
-        )
+        other = Evaluator(self.data, call, stype, codes, self.clusters, self.vectorized and is_same)
+        other = dataclasses.replace(other, predictions=self.predictions, plan=self.plan)
         return other.prepared()
 
     def prepared(self) -> Evaluator:
@@ -133,7 +135,7 @@ class Evaluator:
             for stratum in members(by_row.strata):  # a resample with repeats, in another order
                 shifted[stratum] = stratum[-1 - np.arange(len(stratum)) // 2]
             examples = [by_row._after_data(by_row._in_stype(i)) for i in (everyone, shifted)]
-            call = call.aligned(self.data, examples)
+            call = with_index_settled(call, self.data, examples)
         if self.clusters is None:
             return self if call is self.user_call else dataclasses.replace(self, user_call=call)
         by_row = dataclasses.replace(by_row, user_call=call)
@@ -189,40 +191,35 @@ class Evaluator:
         return values if self.layout is None else self.layout.align(values, names)
 
     def _read(self, resample: Any) -> tuple[FloatArray, list[str] | None]:
-        data, resample, stacked = self._inputs_for(resample)
+        """The statistic's values on a resample of the units, and their names."""
+        if self.clusters is None:
+            value = self._call_once(self._copy(), resample)
+        elif self.stype == "w":  # each row gets its cluster's weight, and nothing is stacked
+            codes = self.clusters.codes
+            value = self._call_once(self._copy(), normalised(resample[codes], self.strata[codes]))
+        else:
+            value = self.call(as_indices(resample, self.stype))
+        return read_value(value)
+
+    def _call_once(self, data: Any, resample: Any, /, **stacked: Any) -> Any:
         value = self._function(data, *self._after_data(resample), **stacked)
-        if not self.vectorized:
-            return read_value(value)
-        rows, names = read_block(value, 1)
-        return rows[0], names
+        return only_row(value) if self.vectorized else value
 
     def _after_data(self, resample: Any) -> tuple[Any, ...]:
         """The statistic's positional arguments after the data, for a single resample."""
         extra = [np.zeros(self.predictions, dtype=np.int64)] if self.predictions else []
         return tuple(x[None] if self.vectorized else x for x in (resample, *extra))
 
-    def _inputs_for(self, resample: Any) -> tuple[Any, Any, dict[str, Any]]:
-        """Disposable data, the resample in terms of their rows, and any stacked extra arguments."""
-        if self.clusters is None:
-            return self._copy(), resample, {}
-        drawn = resample
-        if self.stype == "w":
-            codes = self.clusters.codes
-            return self._copy(), normalised(resample[codes], self.strata[codes]), {}
-        if self.stype == "f":
-            drawn = np.repeat(np.arange(self.units), resample.astype(np.int64))
-        return self._stacked(self.clusters, drawn)
-
-    def _stacked(self, clusters: Clusters, drawn: IntArray) -> tuple[Any, Any, dict[str, Any]]:
+    def _call_stacked(self, clusters: Clusters, drawn: IntArray) -> Any:
+        """The statistic of the drawn clusters, stacked, where each row then counts once."""
         data, kwargs = self._stack(drawn)
-        if self.stype == "i":
-            return data, np.arange(count_rows_of(data)), kwargs
-        ones: Any = np.ones(count_rows_of(data), np.int64)
-        if self.stype == "f":
-            return data, ones, kwargs
-        return data, normalised(ones, np.repeat(self.strata[drawn], clusters.sizes[drawn])), kwargs
+        n = count_rows_of(data)
+        everyone: Any = np.arange(n) if self.stype == "i" else np.ones(n, np.int64)
+        if self.stype == "w":
+            everyone = normalised(everyone, np.repeat(self.strata[drawn], clusters.sizes[drawn]))
+        return self._call_once(data, everyone, **kwargs)
 
-    # What follows makes this a `ReplicateTask`, whose blocks are matrices of indices.
+    # As a `ReplicateTask`, its blocks are matrices of indices.
 
     @functools.cached_property
     def takes_blocks(self) -> bool:
@@ -238,18 +235,16 @@ class Evaluator:
 
     def call(self, item: Any) -> Any:
         if self.clusters is not None:
-            data, resample, stacked = self._stacked(self.clusters, item)
-            if not self.vectorized:
-                return self._function(data, resample, **stacked)
-            rows, names = read_block(self._function(data, resample[None], **stacked), 1)
-            return rows[0] if names is None else dict(zip(names, rows[0], strict=True))
+            return self._call_stacked(self.clusters, item)
         if self.predictions:
             return self._function(self._copy(), *item)
         return self._function(self._copy(), item)
 
     def call_block(self, block: Any) -> Any:
         if self.summary is not None:
-            return summarise_resamples(self.summary, self.data, block)
+            is_share = self.summary == "mean" and is_logical(self.data)  # R does not refine these
+            of_rows = rowwise.row_plain_means if is_share else _OF_ROWS[self.summary]
+            return rowwise.of_resamples(of_rows, self.values, block)
         if hasattr(self.statistic, "on_block"):
             return self.statistic.on_block(block)
         return self._function(self._copy(), *self._arguments(block))
@@ -262,8 +257,8 @@ class Evaluator:
         return [resamples, np.array(block[:, self.units :], dtype=np.int64, order="C")]
 
     @functools.cached_property
-    def _stratum_sizes(self) -> IntArray:
-        return np.bincount(self.strata)[self.strata]
+    def _stratum_sizes(self) -> FloatArray:
+        return stratum_sizes(self.strata)
 
     @functools.cached_property
     def _stack(self) -> Callable[[IntArray], tuple[Any, dict[str, Any]]]:
@@ -320,3 +315,32 @@ def make_evaluator(
 def _unit_strata(strata: Any, data: Any, clusters: Clusters | None) -> IntArray:
     codes = stratum_codes(column_or_vector("strata", strata, data), count_rows_of(data))
     return codes if clusters is None else clusters.strata_of_clusters(codes)
+
+
+def summary_name(statistic: object) -> str | None:
+    """Which of our four summaries this is, if any."""
+    return next((name for name in _OF_ROWS if statistic is getattr(moments, name)), None)
+
+
+@dataclass(frozen=True)
+class SummaryStatistic:
+    """One of those summaries, which take no indices, with the usual signature of a statistic."""
+
+    summary: Callable[..., Any]
+    stype: str
+
+    def __post_init__(self) -> None:
+        if self.stype == "w":
+            fix = "For a mean with weights use pb.weighted_mean."
+            raise bad_value("stype", f"be 'i' or 'f' for pb.{self.summary.__name__}", "w", fix)
+
+    def __call__(self, data: Any, resample: Any, /, **kwargs: Any) -> Any:
+        if type(data) is dict:
+            fix = f'Write lambda d, i: pb.{self.summary.__name__}(d["x"][i]) for one column.'
+            raise bad_value("statistic", "say which column of a dict it means", self.summary, fix)
+        return self.summary(take_rows(data, as_indices(resample, self.stype)), **kwargs)
+
+
+def as_indices(resample: Any, stype: str) -> Any:
+    """Indices as they are, and frequencies as the indices that they count."""
+    return np.repeat(np.arange(len(resample)), resample.astype(int)) if stype == "f" else resample

@@ -1,6 +1,7 @@
 """What a user's function can reach besides its arguments: its closure, globals and helpers.
 
-Nothing here decides a figure. It tells which trial calls are worth making, and what a worker needs.
+Nothing here decides a figure. It tells which trial calls are worth making, what a worker needs, and
+which of NumPy's and Python's random generators the function may draw from.
 """
 
 from __future__ import annotations
@@ -8,7 +9,10 @@ from __future__ import annotations
 import contextlib
 import dis
 import functools
+import hashlib
 import itertools
+import pickle
+import random
 import re
 import sys
 from collections import deque
@@ -19,30 +23,23 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.coerce import is_pandas, is_polars
+from pyboot.rng.state import STREAM
 
 _SCALARS = (float, int, np.generic, type(None))
 _MOST_ITEMS = 200  # of one container; a longer one holds data, and its first items stand for it
 _MOST_VALUES = 20_000
-_CHANGES_IN_PLACE = {
-    "copyto",
-    "fill",
-    "out",
-    "partition",
-    "place",
-    "put",
-    "putmask",
-    "shuffle",
-    "sort",
-}
+# NumPy's functions, methods and keywords that write into an array.
+_IN_PLACE = {"copyto", "fill", "out", "partition", "place", "put", "putmask", "shuffle", "sort"}
 _FORMULA_NAME = re.compile(r"[^\W\d]\w*")
+_NUMPY_GLOBAL, PYTHON_GLOBAL = "<numpy.random>", "<random>"
 
 
 class Reach:
     """Follows references from a function and its extra arguments, nearest first.
 
-    `values` has each object under the name by which it was reached; those of libraries are opened
-    only if `into_libraries`. Of the user's code, `names` has the globals and attributes, `words`
-    these and the texts, and `attributes` that of ``d.array`` but not that of ``np.array``.
+    `values` has each object that was reached, by name. Objects of libraries are looked into only
+    if `into_libraries`. Of the user's own code, `names` has the globals and attributes that it
+    names, `words` those and its strings, and `attributes` those not taken from ``np`` or ``pd``.
     """
 
     def __init__(
@@ -69,7 +66,7 @@ class Reach:
 
     @functools.cached_property
     def formula_names(self) -> set[str]:
-        """Every name in every text, if one has a tilde: a formula may be built from pieces."""
+        """If any string has a tilde, the names in all strings: a formula may be built in pieces."""
         text = " ".join(self._texts)
         return set(_FORMULA_NAME.findall(text)) if "~" in text else set()
 
@@ -141,7 +138,7 @@ class Reach:
         names, texts, attributes, assigns = _read_code(code)
         self.names.update(names)
         self.attributes.update(attributes)
-        self.assigns |= assigns or not _CHANGES_IN_PLACE.isdisjoint(names + texts)
+        self.assigns |= assigns or not _IN_PLACE.isdisjoint(names + texts)
         self.words.update(names, texts)
         self._texts.update(texts)
         parameters = code.co_varnames[: code.co_argcount]
@@ -215,3 +212,78 @@ def _read_code(code: CodeType) -> tuple[list[str], list[str], list[str], bool]:
             items = constant if isinstance(constant, tuple) else (constant,)
             texts += [item for item in items if isinstance(item, str)]
     return names, texts, attributes, assigns
+
+
+class Generators:
+    """The two global generators and those in a function's reach, by name, and their states."""
+
+    def __init__(self, function: Any, arguments: Mapping[str, Any]) -> None:
+        self._generators: dict[str, Any] = {_NUMPY_GLOBAL: np.random, PYTHON_GLOBAL: random}
+        kinds = np.random.BitGenerator | np.random.RandomState | random.Random
+        for name, value in Reach(function, arguments, into_libraries=True).values.items():
+            if isinstance(value, np.random.Generator):
+                self._generators[name] = value.bit_generator
+            elif isinstance(value, kinds) and not isinstance(value, random.SystemRandom):
+                self._generators[name] = value
+
+    @contextlib.contextmanager
+    def put_back(self) -> Iterator[None]:
+        """Undo, afterwards, all draws from these generators and from our own stream."""
+        stream, states = STREAM.copy(), [(each, _state(each)) for each in self._generators.values()]
+        try:
+            yield
+        finally:
+            STREAM.restore(stream)
+            for generator, state in states:
+                _set_state(generator, state)
+
+    def seeds(self) -> dict[str, bytes]:
+        """A digest of each one's state, so that the user's seed decides the workers' draws."""
+        states = {name: pickle.dumps(_state(each)) for name, each in self._generators.items()}
+        return {name: hashlib.sha256(state).digest() for name, state in states.items()}
+
+    def reseed(self, seeds: Mapping[str, bytes], replicate: int) -> None:
+        """Give each a stream that depends only on its seed, its name and the replicate."""
+        for name, generator in self._generators.items():
+            key = seeds.get(name, seeds[_NUMPY_GLOBAL]) + f"{name} {replicate}".encode()
+            _seed(generator, hashlib.sha256(key).digest())
+
+    def drawn_since_reseed(self, seeds: Mapping[str, bytes], replicate: int) -> set[str]:
+        """The names of those that have drawn. Seeding again is quicker than reading the states."""
+        now = {name: _next_draw(generator) for name, generator in self._generators.items()}
+        self.reseed(seeds, replicate)
+        return {name for name, each in self._generators.items() if _next_draw(each) != now[name]}
+
+    def advance(self, names: set[str]) -> None:
+        """Draw once from each of these, or the next run would start from the same seeds."""
+        for name in sorted(names & self._generators.keys()):
+            _next_draw(self._generators[name])
+
+
+def _state(generator: Any) -> Any:
+    if isinstance(generator, np.random.BitGenerator):
+        return generator.__getstate__()  # unlike .state, it covers spawn()
+    return generator.getstate() if hasattr(generator, "getstate") else generator.get_state(False)
+
+
+def _next_draw(generator: Any) -> Any:
+    if isinstance(generator, np.random.BitGenerator):
+        return generator.random_raw(), getattr(generator.seed_seq, "n_children_spawned", 0)
+    return generator.random()
+
+
+def _set_state(generator: Any, state: Any) -> None:
+    if hasattr(generator, "setstate"):  # Python's
+        generator.setstate(state)
+    elif hasattr(generator, "set_state"):  # NumPy's old kind
+        generator.set_state(state)
+    else:
+        generator.__setstate__(state)
+
+
+def _seed(generator: Any, digest: bytes) -> None:
+    words = np.frombuffer(digest, "<u4")
+    if isinstance(generator, np.random.BitGenerator):
+        _set_state(generator, _state(type(generator)(words)))
+    else:
+        generator.seed(digest if hasattr(generator, "getstate") else words)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,14 +14,14 @@ from pyboot.core.checks import as_function
 from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type
 from pyboot.core.types import FloatArray
 from pyboot.resampling.data import index_of, own
-from pyboot.resampling.statistic.binding import UserCall, copier_for
-from pyboot.resampling.statistic.layout import read_block, read_value
-from pyboot.resampling.statistic.mistakes import check_signature
+from pyboot.resampling.replicates import ReplicateTask, only_row, read_value
+from pyboot.resampling.statistic.binding import UserCall, check_signature, copier_for
+from pyboot.resampling.statistic.labels import with_index_settled
 
 
 @dataclass(frozen=True, eq=False)
-class DataSetTask:
-    """The `ReplicateTask` of a statistic of a data set alone. Its blocks are lists of data sets."""
+class DataSetTask(ReplicateTask):
+    """A statistic that takes a data set and no indices. Its blocks are lists of data sets."""
 
     data: Any
     user_call: UserCall
@@ -34,25 +34,17 @@ class DataSetTask:
         """Check and bind a user's statistic. `data` are our copy of those that were `given`."""
         call = UserCall.of("statistic", statistic, kwargs, index_of(given))
         check_signature(statistic, ("data",), kwargs)
-        return cls(data, call if vectorized else call.aligned(data, [()]), vectorized)
+        return cls(data, call if vectorized else with_index_settled(call, data, [()]), vectorized)
 
     def __getstate__(self) -> dict[str, Any]:
         """Workers get the simulated data sets, and need not be sent the original."""
         return vars(self) | {"data": None}
 
-    @property
-    def takes_blocks(self) -> bool:
-        return self.vectorized
-
     def on_original(self) -> tuple[FloatArray, list[str] | None]:
         """The estimate and its names."""
-        if not self.vectorized:
-            return read_value(self.call(snapshot(self.data)))
-        rows, names = read_block(self.call_block([self.data]), 1)
-        return rows[0], names
-
-    def items(self, block: list[Any]) -> Iterable[Any]:
-        return block
+        if self.vectorized:
+            return read_value(only_row(self.call_block([self.data])))
+        return read_value(self.call(snapshot(self.data)))
 
     def call(self, item: Any) -> Any:
         return self.user_call.bound(item)
@@ -85,7 +77,7 @@ def simulator(ran_gen: Any, data: Any, first: str, settings: dict[str, Any]) -> 
     in_order = functools.partial(_by_position, ran_gen)
     call = UserCall.of("function ran_gen", in_order, settings, index_of(data))
     fresh = copier_for(own("data", data), ran_gen)
-    generate = call.aligned(data, [()]).bound
+    generate = with_index_settled(call, data, [()]).bound
 
     def simulate(given: Any = None) -> Any:
         simulated = generate(fresh() if given is None else given)

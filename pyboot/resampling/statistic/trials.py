@@ -21,8 +21,7 @@ from pyboot.core.coerce import flatten, is_frame
 from pyboot.core.errors import PybootError, PybootValueError, listed, unwarned
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-from pyboot.resampling.statistic.generators import Generators
-from pyboot.resampling.statistic.reach import Reach
+from pyboot.resampling.statistic.reach import Generators, Reach
 from pyboot.rng.state import STREAM
 
 # Calls the copy of a function, with the copies of its extra arguments.
@@ -39,17 +38,15 @@ def trial(
 
     `replacing` has, by their ids, other objects to stand in for some that the function reaches.
     """
-    generators = Generators(function, arguments)
-    stream, states = STREAM.copy(), generators.states()
-    try:
-        silence = contextlib.redirect_stdout(io.StringIO())
-        with unwarned(), warnings.catch_warnings(action="ignore"), silence:
-            return _numbers_in(call(*_detached(function, arguments, replacing or {})))
-    except Exception:
-        return None
-    finally:
-        STREAM.restore(stream)
-        generators.restore(states)
+    with (
+        Generators(function, arguments).put_back(),
+        unwarned(),
+        warnings.catch_warnings(action="ignore"),
+        contextlib.redirect_stdout(io.StringIO()),
+        contextlib.suppress(Exception),
+    ):
+        return _numbers_in(call(*_detached(function, arguments, replacing or {})))
+    return None
 
 
 def _detached(
@@ -110,7 +107,7 @@ def agree(left: FloatArray | None, right: FloatArray | None, tolerance: float = 
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class RecordedEstimate:
     """What a statistic gave on the original data, kept to check that it still does.
 
     A closure reads its variables at each call, so after a loop it may give something else.
@@ -118,7 +115,7 @@ class Estimate:
 
     values: FloatArray
     seed: Any  # the state of the stream before, if the statistic drew from it
-    replicates: Any = None  # a few; a change that is nothing beside their spread is allowed
+    replicates: Any = None  # the first few; a change that is tiny beside their spread is allowed
 
     def confirm(
         self, values: FloatArray, call: TrialCall, function: Any, arguments: Mapping[str, Any]

@@ -1,4 +1,4 @@
-"""``jackknife`` and ``bootstrap``.
+"""``jackknife`` and ``bootstrap``, as in Efron and Tibshirani's book.
 
 Efron and Tibshirani (1993), *An Introduction to the Bootstrap*, chapters 6, 11 and 19.
 """
@@ -23,8 +23,10 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive import mean, sd, var
 from pyboot.resampling.data import count_rows_of, own_rows, take_rows
 from pyboot.resampling.influence.shortcuts import without_each
-from pyboot.resampling.statistic.layout import Layout, read_value
+from pyboot.resampling.replicates import Layout, read_value
 from pyboot.rng.sampling import sample_positions
+
+__all__ = ["bootstrap", "jackknife"]
 
 
 class _ThetaResult(Listing):

@@ -1,3 +1,0 @@
-"""What `boot` and `tsboot` return, and how a summary selects from it."""
-
-from pyboot.resampling.result.fields import BootResult as BootResult
