@@ -15,11 +15,10 @@ import numpy as np
 from pyboot.core.errors import RDifferenceWarning, WarningsOnce, warn
 from pyboot.core.materiality import DERIVATIVE_GAP
 from pyboot.core.printing import format_matrix
-from pyboot.core.types import BoolArray, FloatArray
-from pyboot.optimizers.derivatives.lines import Line, Samples, Slopes, extrapolate
+from pyboot.core.types import FloatArray
+from pyboot.optimizers.derivatives.lines import Line, Samples, Slopes
 from pyboot.optimizers.derivatives.problem import Differentiand, StepRule
-
-Function = Callable[[FloatArray], FloatArray]
+from pyboot.optimizers.derivatives.richardson_kernel import extrapolated
 
 
 def first_derivatives(
@@ -28,79 +27,98 @@ def first_derivatives(
     side: FloatArray,
     *,
     elementwise: bool = False,
-    of: Function | None = None,
+    of: Callable[[FloatArray], FloatArray] | None = None,
 ) -> FloatArray:
     """The Jacobian of `f`, or `of` a function derived from it. If `elementwise`, its diagonal."""
     x, all_steps = f.x, rule.steps(f.x)
-    function, centre = (f, f.centre) if of is None else (of, of(x))
-    if elementwise:
-        lines, steps = [Line(_along(function, x, 1.0), centre, abs(x), side)], [all_steps]
+    function: Callable[[FloatArray], Any] = of or f
+    centre = of(x) if of else f.centre[0] if len(f.centre) == 1 else f.centre
+    if elementwise and len(x) > 1:
+        lines, steps = [Line(function, x, centre, [(slice(None), 1.0)], abs(x), side)], [all_steps]
     else:
-        axes = (_along(function, x, _axis(x, k)) for k in range(len(x)))
-        lines = [Line(axis, centre, abs(x[k]), side[k]) for k, axis in enumerate(axes)]
-        steps = list(all_steps.T)
+        lines = [Line(function, x, centre, [(k, 1.0)], abs(x[k]), side[k]) for k in range(len(x))]
+        steps = all_steps.T.tolist()
 
     with WarningsOnce() as held:
         pairs = list(zip(lines, steps, strict=True))
-        rounds = [[line.ends(own[k]) for line, own in pairs] for k in range(rule.r)]
-        samples = [
-            line.samples(own, [ends[k] for ends in rounds]) for k, (line, own) in enumerate(pairs)
-        ]
-        quotients = np.stack([(s.ahead - s.behind) / (2 * s.steps) for s in samples], axis=-1)
+        # R takes the longest step along every line before it takes any shorter one.
+        ends = np.array([[line.ends(own[k]) for line, own in pairs] for k in range(rule.r)])
+        samples = [Samples(own, ends[:, k]) for k, own in enumerate(steps)]
         if rule.show_details:
+            differences = (ends[:, :, 0] - ends[:, :, 1]).reshape(rule.r, len(lines), -1)
+            quotients = differences / (2 * all_steps.reshape(rule.r, len(lines), -1))
             print(" first order approximations")
-            print(format_matrix(quotients.reshape(rule.r, -1), digits=12))
-        in_r = extrapolate(quotients)[0]
-        if rule.chosen:
+            print(format_matrix(quotients.swapaxes(1, 2).reshape(rule.r, -1), digits=12))
+        estimates = as_if_central = list(map(Line.slope, lines, samples))
+        if np.count_nonzero(side):  # R extrapolates one-sided quotients as it does central ones
+            as_if_central = list(map(Line.slope, (a._replace(side=0.0) for a in lines), samples))
+        in_r = _as_columns([estimate.value for estimate in as_if_central])
+        is_doubtful = any(map(_is_doubtful, lines, samples, estimates))
+        if rule.chosen or (estimates is as_if_central and not is_doubtful):
             return in_r
-        estimates = [line.slope(sample) for line, sample in zip(lines, samples, strict=True)]
-        unused = [_is_unused(line, sample) for line, sample in zip(lines, samples, strict=True)]
-        with _searching(f, np.any([e.needs_check for e in estimates] & ~np.array(unused))):
+        with _searching(f, is_doubtful):
             columns = [
-                line.improved(estimate, line.slope, own[0], settled)
-                for (line, own), estimate, settled in zip(pairs, estimates, unused, strict=True)
+                line.improved(estimate, line.slope, sample.steps[0], _is_unused(line, sample))
+                for line, sample, estimate in zip(lines, samples, estimates, strict=True)
             ]
-        return _settle(in_r, Slopes(*np.stack(columns, axis=-1)), held)
+        return _settle(in_r, Slopes(*map(_as_columns, zip(*columns, strict=True))), held)
 
 
-def _is_unused(line: Line, samples: Samples) -> BoolArray:
+def _as_columns(columns: Any) -> FloatArray:
+    return np.array(columns).reshape(len(columns), -1).T.copy()
+
+
+def _is_doubtful(line: Line, samples: Samples, estimate: Slopes) -> bool:
+    doubts = estimate.needs_check
+    return bool(np.count_nonzero(doubts) and np.count_nonzero(doubts & ~_is_unused(line, samples)))
+
+
+def _is_unused(line: Line, samples: Samples) -> Any:
     """The values that a coordinate leaves as they are, though it moves some others."""
-    is_still = ((samples.ahead == line.centre) & (samples.behind == line.centre)).all(axis=0)
-    return np.asarray(is_still & (np.ndim(line.position) == 0 and not is_still.all()))
+    is_still = (samples.ends == line.centre).all(axis=(0, 1))
+    return is_still & (np.ndim(line.position) == 0 and not is_still.all())
 
 
 def second_derivatives(f: Differentiand, rule: StepRule) -> FloatArray:
     """The Hessian. A mixed derivative follows from the curvature along a diagonal."""
-    x, steps, count = f.x, rule.steps(f.x), len(f.x)
+    x, steps, count = f.x, rule.steps(f.x).T, len(f.x)
+    shares = [0.5**k for k in range(rule.r)]
     in_r = np.empty((count, count))
     with WarningsOnce() as held:
         centre = f(x)
-        axes = [Line(_along(f, x, _axis(x, i)), centre, abs(x[i])) for i in range(count)]
-        samples = [axis.sample(steps[:, i]) for i, axis in enumerate(axes)]
-        pure = [axis.curvature(sample) for axis, sample in zip(axes, samples, strict=True)]
-        np.fill_diagonal(in_r, [estimate.value[0] for estimate in pure])
+        axes = [Line(f, x, centre, [(i, 1.0)], abs(x[i])) for i in range(count)]
+        pure = [axis.curvature(axis.sample(steps[i].tolist())) for i, axis in enumerate(axes)]
         diagonals = {}
-        for i, j in ((row, column) for row in range(count) for column in range(row)):
-            line = _diagonal(f, centre, i, j, steps[0, i], steps[0, j])
-            diagonals[i, j] = shares, ahead, behind = line.sample(0.5 ** np.arange(rule.r))
-            h_i, h_j = shares * steps[0, i], shares * steps[0, j]
-            mixed = ahead - 2 * centre + behind - in_r[i, i] * h_i**2 - in_r[j, j] * h_j**2
-            in_r[i, j] = in_r[j, i] = extrapolate(mixed / (2 * h_i * h_j))[0][0]
+        for i in range(count):
+            in_r[i, i] = pure[i].value
+            for j in range(i):
+                line = Line(f, x, centre, [(i, pure[i].step), (j, pure[j].step)])
+                diagonals[i, j] = sample = line.sample(shares)
+                in_r[i, j] = in_r[j, i] = _mixed_in_r(sample, centre, pure[i], pure[j])
         if rule.chosen:
             return in_r
 
         right = np.empty((len(Slopes._fields), count, count))
         for i, axis in enumerate(axes):
             with _searching(f, pure[i].needs_check):
-                found = axis.improved(pure[i], axis.curvature, steps[0, i])
-            pure[i] = found if found.is_usable else pure[i]
-            right[:, i, i] = np.ravel(pure[i])
+                found = axis.improved(pure[i], axis.curvature, steps[i, 0])
+            right[:, i, i] = pure[i] = found if found.is_usable else pure[i]
         for (i, j), sample in diagonals.items():
-            is_same = pure[i].step == steps[0, i] and pure[j].step == steps[0, j]
-            line = _diagonal(f, centre, i, j, pure[i].step[0], pure[j].step[0])
+            is_same = pure[i].step == steps[i, 0] and pure[j].step == steps[j, 0]
+            line = Line(f, x, centre, [(i, pure[i].step), (j, pure[j].step)])
             estimate = _mixed(f, line, pure[i], pure[j], sample if is_same else None)
-            right[:, i, j] = right[:, j, i] = np.ravel(estimate)
+            right[:, i, j] = right[:, j, i] = estimate
         return _settle(in_r, Slopes(*right), held)
+
+
+def _mixed_in_r(diagonal: Samples, centre: float, one: Slopes, other: Slopes) -> Any:
+    """R takes the pure derivatives out of each second difference, and extrapolates the rest."""
+    quotients = []
+    for share, (ahead, behind) in zip(diagonal.steps, diagonal.ends.tolist(), strict=True):
+        h, k = share * one.step, share * other.step
+        rest = ahead - 2 * centre + behind - one.value * (h * h) - other.value * (k * k)
+        quotients.append(rest / (2 * h * k))
+    return extrapolated(quotients)
 
 
 def _mixed(
@@ -127,7 +145,7 @@ def _mixed(
 
 def _settle(in_r: FloatArray, right: Slopes, held: WarningsOnce) -> FloatArray:
     is_wrong = right.refutes(in_r)
-    if not is_wrong.any():
+    if not np.count_nonzero(is_wrong):
         return in_r
     held.take()  # they came from steps that are not used
     first = np.argmax(is_wrong)
@@ -142,15 +160,3 @@ def _settle(in_r: FloatArray, right: Slopes, held: WarningsOnce) -> FloatArray:
 
 def _searching(f: Differentiand, is_needed: Any) -> contextlib.AbstractContextManager[None]:
     return f.searching() if is_needed else contextlib.nullcontext()
-
-
-def _axis(x: FloatArray, k: int) -> FloatArray:
-    return np.where(np.arange(len(x)) == k, 1.0, 0.0)
-
-
-def _along(function: Function, x: FloatArray, direction: Any) -> Callable[[Any], FloatArray]:
-    return lambda distance: function(x + distance * direction)
-
-
-def _diagonal(f: Differentiand, centre: FloatArray, i: int, j: int, h_i: float, h_j: float) -> Line:
-    return Line(_along(f, f.x, h_i * _axis(f.x, i) + h_j * _axis(f.x, j)), centre, 0.0)

@@ -69,7 +69,7 @@ def grad(
         raise bad_value("func", rule, f.centre, "For several, use jacobian.")
     elementwise = len(f.centre) == len(f.x)
     slopes = _first(f, method, side, method_args, elementwise).ravel()
-    if np.isnan(slopes).any():
+    if np.count_nonzero(np.isnan(slopes)):
         raise PybootValueError(
             f"func is missing or infinite at or beside x = {describe(f.x)}, for element "
             f"{np.isnan(slopes).argmax()}. {_AT_AN_EDGE} give side=."
@@ -160,8 +160,9 @@ def _first(
         return f.complex_slope(f.x, 1.0) if elementwise else _complex_jacobian(f, f.x)
     steps = np.where(sides < 0, -rule.eps, rule.eps)
     if elementwise:
-        return (f(f.x + steps) - f.centre) / steps
-    return np.column_stack([f(f.x + move) - f.centre for move in np.diag(steps)]) / steps
+        return np.asarray((f(f.x + steps) - f.centre) / steps)
+    rises = np.column_stack([f(f.x + move) - f.centre for move in np.diag(steps)])
+    return np.asarray(rises / steps)
 
 
 def _complex_jacobian(f: Differentiand, point: FloatArray) -> FloatArray:
@@ -169,7 +170,7 @@ def _complex_jacobian(f: Differentiand, point: FloatArray) -> FloatArray:
 
 
 def _with_warning_of_gaps(matrix: FloatArray, advice: str) -> FloatArray:
-    if gaps := np.isnan(matrix).sum():
+    if gaps := np.count_nonzero(np.isnan(matrix)):
         warn(
             f"{gaps} of {matrix.size} derivatives are NaN: func is missing or infinite at or "
             f"beside x. {_AT_AN_EDGE} {advice}"

@@ -1,22 +1,14 @@
-"""Derivatives along one line by Richardson's extrapolation, and a search for a step that suits.
-
-The difference between the last two extrapolations estimates the error (Ridders, 1982, Advances in
-Engineering Software 4, 75-76). It needs no further values of the function.
-"""
+"""Derivatives along one line through a point, and a search for a step that suits them."""
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyboot.core.materiality import DERIVATIVE_GAP
-from pyboot.core.types import BoolArray, FloatArray
-
-EPSILON = sys.float_info.epsilon
+from pyboot.core.types import FloatArray
+from pyboot.optimizers.derivatives.richardson_kernel import curvatures, slopes
 
 # Estimated errors, as shares of the error that would matter.
 _SOUND, _USABLE, _EXCELLENT = 1e-2, 0.3, 1e-5
@@ -27,112 +19,83 @@ _SHRINKAGE = 2.0 ** np.arange(4)
 _LONG_STEP = np.pi * _SHRINKAGE[-1]
 
 
-def extrapolate(quotients: FloatArray, gain: float = 4.0) -> tuple[FloatArray, FloatArray]:
-    """The limit of the rows, whose leading error falls by `gain` from each to the next.
-
-    Also gives the change that the last round made.
-    """
-    coarser = quotients
-    for power in range(1, len(quotients)):
-        coarser = quotients
-        quotients = (coarser[1:] * gain**power - coarser[:-1]) / (gain**power - 1)
-    return quotients[0], abs(quotients[0] - coarser[0])
-
-
 class Slopes(NamedTuple):
-    """Derivatives, their likely errors, the errors that would matter, and the longest steps."""
+    """Derivatives, their likely errors, the errors that would matter, and the longest steps.
 
-    value: FloatArray
-    error: FloatArray
-    tolerance: FloatArray
-    step: FloatArray
+    Each is an array or, for a function with one value, a NumPy scalar, which is ten times quicker.
+    """
+
+    value: Any
+    error: Any
+    tolerance: Any
+    step: Any
 
     @property
-    def doubt(self) -> FloatArray:
+    def doubt(self) -> Any:
         return np.fmin(self.error / self.tolerance, np.inf)  # infinite where it is NaN
 
     @property
-    def is_sound(self) -> BoolArray:
-        return self.doubt <= _SOUND
+    def is_sound(self) -> Any:
+        return self.error / self.tolerance <= _SOUND
 
     @property
-    def needs_check(self) -> BoolArray:
-        return np.asarray(~self.is_sound | (self.step > _LONG_STEP))
+    def needs_check(self) -> Any:
+        return ~self.is_sound | (self.step > _LONG_STEP)
 
     @property
-    def is_usable(self) -> BoolArray:
-        return self.doubt <= _USABLE
+    def is_usable(self) -> Any:
+        return self.error / self.tolerance <= _USABLE
 
-    def refutes(self, other: FloatArray) -> BoolArray:
+    def refutes(self, other: FloatArray) -> Any:
         """Where another value is surely and materially wrong."""
         return self.is_usable & ~(abs(other - self.value) <= self.tolerance + self.error)
 
-    def replacing(self, where: BoolArray, other: Slopes) -> Slopes:
-        return Slopes(*(np.where(where, new, old) for old, new in zip(self, other, strict=True)))
+    def replacing(self, where: Any, other: Slopes) -> Slopes:
+        pairs = zip(self, other, strict=True)
+        return Slopes(*(np.where(where, new, old)[()] for old, new in pairs))
 
 
 class Samples(NamedTuple):
-    """A function's values at both ends of ever shorter steps, with a row for each step."""
+    """Ever shorter steps, and for each a function's values ahead of the point and behind it."""
 
-    steps: FloatArray
-    ahead: FloatArray
-    behind: FloatArray
+    steps: Any
+    ends: FloatArray
 
 
-@dataclass(frozen=True)
-class Line:
-    """A function of the distance from a point, where its values are `centre`.
+class Line(NamedTuple):
+    """A function along a line through `x`, where its values are `centre`.
 
-    `position` is the size of the coordinate that moves. A `side` of 1 or -1 puts both halves of a
-    step on that side of the point, and 0 one on each.
+    `moves` pairs each coordinate that changes with its rate of change. `position` is the size of
+    that coordinate. A `side` of 1 or -1 puts both halves of a step on that side of x, and 0 one on
+    each.
     """
 
-    function: Callable[[Any], FloatArray]
-    centre: FloatArray
-    position: Any
+    function: Callable[[FloatArray], Any]
+    x: FloatArray
+    centre: Any
+    moves: list[tuple[int | slice, float]]
+    position: Any = 0.0
     side: Any = 0.0
 
-    def ends(self, step: Any) -> tuple[FloatArray, FloatArray]:
-        return self.function(step * (1 + self.side)), self.function(-step * (1 - self.side))
+    def at(self, distance: Any) -> Any:
+        point = self.x.copy()
+        for coordinate, rate in self.moves:
+            point[coordinate] += distance * rate
+        return self.function(point)
 
-    def samples(self, steps: Any, ends: list[tuple[FloatArray, FloatArray]]) -> Samples:
-        ahead, behind = np.array(ends).swapaxes(0, 1)
-        return Samples(np.reshape(steps, (len(ends), -1)) * np.ones(ahead.shape), ahead, behind)
+    def ends(self, step: Any) -> tuple[Any, Any]:
+        return self.at(step * (1 + self.side)), self.at(-step * (1 - self.side))
 
     def sample(self, steps: Any) -> Samples:
-        return self.samples(steps, [self.ends(step) for step in steps])
+        return Samples(steps, np.array([self.ends(step) for step in steps]))
 
     def slope(self, samples: Samples) -> Slopes:
         """The first derivative."""
-        steps, ahead, behind = samples
-        quotients, height = (ahead - behind) / (2 * steps), self._height(samples)
-        value, error = extrapolate(quotients)
-        # A narrow peak between the steps leaves their differences alone, but it shows in the
-        # midpoints, which should tend to the value at the centre.
-        bends = (ahead + behind) / 2 - self.centre
-        error = error + abs(extrapolate(bends)[0]) / steps[-1]
-        is_central = self.side == 0
-        if not np.all(is_central):
-            value, error = np.where(is_central, (value, error), extrapolate(quotients, 2.0))
-        # No optimum is located more closely than this, so a smaller slope is as good as zero.
-        bend = np.where(is_central, abs(bends[0]), abs(quotients[0] - quotients[1]) * steps[0])
-        level = np.sqrt(50 * EPSILON * height) * np.sqrt(np.maximum(bend - 4 * EPSILON * height, 0))
-        slack = level / steps[0] + 1e-9 * abs(quotients).max(axis=0)
-        error = error + EPSILON * height / steps[-1]
-        return Slopes(value, error, DERIVATIVE_GAP * abs(value) + slack, steps[0])
+        return _as_slopes(slopes(*samples, self.centre, self.side))
 
     def curvature(self, samples: Samples) -> Slopes:
         """The second derivative."""
-        steps, ahead, behind = samples
-        height = self._height(samples)
-        value, error = extrapolate((ahead - 2 * self.centre + behind) / steps**2)
-        slope = (ahead[-1] - behind[-1]) / (2 * steps[-1])
-        slack = np.sqrt(EPSILON) * slope * (slope / height)  # below this, the line is straight
-        error = error + 4 * EPSILON * height / steps[-1] ** 2
-        return Slopes(value, error, DERIVATIVE_GAP * abs(value) + slack, steps[0])
-
-    def _height(self, samples: Samples) -> FloatArray:
-        return np.asarray(abs(np.concatenate([*samples[1:], self.centre[None]])).max(axis=0))
+        return _as_slopes(curvatures(*samples, self.centre))
 
     def improved(
         self,
@@ -145,7 +108,7 @@ class Line:
 
         Shorter steps come first, because from far enough away many functions look straight.
         """
-        if not first.needs_check.any():
+        if not np.count_nonzero(first.needs_check):
             return first
         if (first.is_sound & first.needs_check & ~np.array(settled)).any():
             second = derive(self.sample(self._exact_steps(step / _STRIDE)))
@@ -171,3 +134,7 @@ class Line:
         """Halving steps that the coordinate can take without rounding."""
         shortest = (self.position + longest / _SHRINKAGE[-1]) - self.position
         return [shortest * factor for factor in _SHRINKAGE[::-1]]
+
+
+def _as_slopes(table: FloatArray) -> Slopes:
+    return Slopes(table[0], table[1], table[2], table[3])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -15,10 +16,11 @@ from pyboot.core.coerce import as_vector, flatten
 from pyboot.core.errors import PybootError, PybootValueError, bad_type, bad_value, unwarned
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
-from pyboot.optimizers.derivatives.lines import EPSILON
+from pyboot.optimizers.arguments import read_numbers
 from pyboot.optimizers.objective import UserFunction
 from pyboot.rng import get_rng_state, set_rng_state
 
+EPSILON = sys.float_info.epsilon
 _MOST_ROUNDS = 50
 
 
@@ -36,7 +38,7 @@ class StepRule(NamedTuple):
     def steps(self, x: FloatArray) -> FloatArray:
         """A row of steps for each round."""
         rows = [abs(self.d * x) + self.eps * (abs(x) < self.zero_tol)]
-        if not rows[0].all():
+        if np.count_nonzero(rows[0]) < len(x):
             raise bad_value("zero_tol", "be positive where x is 0", self.zero_tol)
         for _ in range(1, self.r):
             rows.append(rows[-1] / self.v)
@@ -45,9 +47,11 @@ class StepRule(NamedTuple):
 
 def read_rule(method_args: Any, d: float, known: tuple[str, ...]) -> StepRule:
     """Check the settings, of which the method uses those that are `known`."""
-    if method_args is not None and not isinstance(method_args, Mapping):
+    if method_args is None:
+        return StepRule(d)
+    if not isinstance(method_args, Mapping):
         raise bad_type("method_args", "be a dict", method_args)
-    given = {str(name).replace(".", "_"): value for name, value in (method_args or {}).items()}
+    given = {str(name).replace(".", "_"): value for name, value in method_args.items()}
     for name in given.keys() - known:
         rule = f"be among {list(known)} for this method" if known else "be empty for this method"
         raise bad_value("method_args", rule, name, suggestion(name, known))
@@ -67,7 +71,9 @@ def read_rule(method_args: Any, d: float, known: tuple[str, ...]) -> StepRule:
 
 def read_side(side: Any, count: int) -> FloatArray:
     """1 or -1 for each one-sided coordinate, and 0 for the others."""
-    sides = np.full(count, np.nan) if side is None else as_vector("side", side)
+    if side is None:
+        return np.zeros(count)
+    sides = as_vector("side", side)
     if len(sides) != count or not (np.isnan(sides) | (abs(sides) == 1)).all():
         raise bad_value("side", f"hold 1, -1 or None for each of the {count} values of x", side)
     return np.nan_to_num(sides)
@@ -77,25 +83,36 @@ class Differentiand:
     """The user's function of a vector, and its values `centre` at the point `x`."""
 
     def __init__(self, func: Any, x: Any, extras: dict[str, Any]) -> None:
-        self.x, self._names = flatten("x", x)
-        if len(self.x) == 0 or not np.isfinite(self.x).all():
+        if type(x) is list and all(type(item) in (int, float) for item in x):
+            self.x, self._names = np.array(read_numbers("x", x)), None  # a fifth of the time
+        else:
+            self.x, self._names = flatten("x", x)
+        if not 0 < len(self.x) == np.count_nonzero(np.isfinite(self.x)):
             raise bad_value("x", "hold one or more finite numbers", x)
         self._shape = np.shape(x) if isinstance(x, np.ndarray) else (len(self.x),)
         self.is_scalar = np.isscalar(x)
         self._function = UserFunction("func", func, extras, "x")
         self._is_searching = False
-        self.centre = self._real(self.x)
+        value = self._function(self._as_given(self.x))
+        self.centre = self._function.as_numbers(value, self.x).flatten(order="F")
 
-    def __call__(self, point: FloatArray) -> FloatArray:
-        """The values near `x`. Where Python raises and R gives NaN, as for log(-1), NaN."""
+    def __call__(self, point: FloatArray) -> Any:
+        """The values near `x`, as a float if there is only one.
+
+        They are NaN where Python raises and R gives NaN, as for log(-1).
+        """
         try:
-            values = self._real(point)
+            value = self._function(self._as_given(point))
+            if isinstance(value, float) and len(self.centre) == 1:
+                return value
+            values = self._function.as_numbers(value, point).flatten(order="F")
         except Exception as error:
             is_domain = isinstance(error, ArithmeticError | ValueError)
-            if self._is_searching or (is_domain and not isinstance(error, PybootError)):
-                return np.full(len(self.centre), np.nan)
-            raise
-        return self._of_usual_length(values)
+            if not (self._is_searching or (is_domain and not isinstance(error, PybootError))):
+                raise
+            values = np.full(len(self.centre), np.nan)
+        values = self._of_usual_length(values)
+        return values[0] if len(values) == 1 else values
 
     def complex_slope(self, point: FloatArray, direction: Any) -> FloatArray:
         """The derivative by a step along the imaginary axis (Squire and Trapp, 1998)."""
@@ -123,13 +140,7 @@ class Differentiand:
             return point[0]
         if self._names and not np.iscomplexobj(point):
             return named_if_any(point, self._names)
-        return point.reshape(self._shape, order="F")
-
-    def _real(self, point: FloatArray) -> FloatArray:
-        value = self._function(self._as_given(point))
-        if isinstance(value, float):
-            return np.array([value])
-        return self._function.as_numbers(value, point).flatten(order="F")
+        return point if len(self._shape) == 1 else point.reshape(self._shape, order="F")
 
     def _of_usual_length(self, values: FloatArray) -> FloatArray:
         if len(values) == len(self.centre):
