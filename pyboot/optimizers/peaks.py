@@ -8,12 +8,17 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
 from pyboot.core.types import FloatArray
-from pyboot.optimizers.peaks_kernel import STEEP
-from pyboot.optimizers.quadpack import Integral, Vectorised, quadpack
+from pyboot.optimizers.objective import UserFunction
+from pyboot.optimizers.quadpack import Integral, quadpack
+from pyboot.optimizers.quadpack_kernel import STEEP
+
+Vectorised: TypeAlias = Callable[[FloatArray], FloatArray]
 
 _SURVEY_SPACINGS = (0.05, 0.002)  # relative to the distance from zero or from a limit
 _NEAREST, _FARTHEST = 1e-12, 1e12  # those distances, on an infinite range
@@ -33,13 +38,13 @@ def integrate_around_peaks(
         if size.any():
             break
     else:
-        return Integral(0.0, 0.0, 1, "OK"), 0.0
+        return Integral(0.0, 0.0, 1), 0.0
     cuts = _cuts(f, lower, upper, x, size)
     pieces = [_piece(f, a, b) for a, b in itertools.pairwise(cuts)]
     value = math.fsum(piece.value for piece in pieces)
     mass = sum(abs(piece.value) for piece in pieces)
-    error = sum(p.error if p.message == "OK" else max(p.error, abs(p.value)) for p in pieces)
-    return Integral(value, error, sum(piece.subdivisions for piece in pieces), "OK"), mass
+    error = sum(p.error if p.has_sound_error else max(p.error, abs(p.value)) for p in pieces)
+    return Integral(value, error, sum(piece.subdivisions for piece in pieces)), mass
 
 
 def _survey_points(lower: float, upper: float, spacing: float) -> FloatArray:
@@ -91,9 +96,8 @@ def _zoom(f: Vectorised, left: float, centre: float, right: float) -> tuple[floa
 
 
 def _piece(f: Vectorised, start: float, end: float) -> Integral:
-    if math.isfinite(end - start):
-        return quadpack(f, start, end, _ACCURACY, 0.0, 50)[0]
-    # QUADPACK looks at a tail on the scale of 1, so stretch it to that of its finite end.
-    scale = abs(start if math.isfinite(start) else end) or 1.0
-    ends = start / scale, end / scale
-    return quadpack(lambda t: np.nan_to_num(scale * f(scale * t)), *ends, _ACCURACY, 0.0, 50)[0]
+    """QUADPACK looks at a tail on the scale of 1, so a tail is stretched to that of its end."""
+    scale = 1.0 if math.isfinite(end - start) else min(abs(start), abs(end)) or 1.0
+    stretched = f if scale == 1 else lambda t: np.nan_to_num(scale * f(scale * t))
+    integrand = UserFunction("f", stretched, {}, "x")
+    return quadpack(integrand, start / scale, end / scale, _ACCURACY, 0.0, 50)[0]

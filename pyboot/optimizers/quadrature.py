@@ -21,13 +21,11 @@ from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import read_number
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.peaks import integrate_around_peaks
-from pyboot.optimizers.peaks_kernel import may_miss_mass
-from pyboot.optimizers.quadpack import Integral, quadpack
+from pyboot.optimizers.quadpack import quadpack
 from pyboot.optimizers.review import off_the_record
 
 _EPSILON = sys.float_info.epsilon
 _TOLERANCE = _EPSILON**0.25
-_VECTORIZE = "If f takes one number at a time, or is constant, wrap it in np.vectorize."
 
 
 class IntegrateResult(Result):
@@ -107,50 +105,36 @@ def integrate(
     if start == end:
         return IntegrateResult(value=0.0, abs_error=0.0, subdivisions=1, message="OK", call=call)
 
+    low, high, sign = (start, end, 1.0) if start < end else (end, start, -1.0)
     with WarningsOnce(), np.errstate(all="ignore"):
-        found, sampler = quadpack(
-            lambda x: function.vector(x, "x", _VECTORIZE), start, end, relative, absolute, limit
-        )
-        seen = sampler.seen()
-        if found.message == "OK" and may_miss_mass(seen[0], seen[1], found.value, found.error):
+        found, integrand, pieces = quadpack(function, low, high, relative, absolute, limit)
+        if not found.status and integrand.may_be_wrong(found.value, found.error, pieces):
+            with off_the_record():
+                better, mass = integrate_around_peaks(
+                    lambda x: _or_zero(function, x), low, high, *integrand.seen()
+                )
             allowed = absolute if abs_tol is not None and absolute > _TOLERANCE else 0.0
-            found = _reconsider(found, function, seen, start, end, relative, allowed)
-    if found.message != "OK" and stop_on_error:
+            material = max(max(INTEGRAL_GAP, relative) * mass, allowed, 10 * better.error)
+            if abs(better.value - found.value) > material:
+                warn(
+                    f"R gives {sign * found.value:.7g}, as it evaluates f too sparsely where its "
+                    "mass lies. This integral is from intervals that were split around the peaks "
+                    "of f.",
+                    RDifferenceWarning,
+                )
+                found = better
+    if found.status and stop_on_error:
         raise PybootValueError(
             f"integrate failed: {found.message}. If the integral exists, split the interval at "
             "singularities, or raise subdivisions or rel_tol."
         )
-    value, error, subdivisions, message = found
     return IntegrateResult(
-        value=value, abs_error=error, subdivisions=subdivisions, message=message, call=call
+        value=sign * found.value,
+        abs_error=found.error,
+        subdivisions=found.subdivisions,
+        message=found.message,
+        call=call,
     )
-
-
-def _reconsider(
-    in_r: Integral,
-    function: UserFunction,
-    seen: tuple[FloatArray, FloatArray],
-    start: float,
-    end: float,
-    relative: float,
-    allowed: float,
-) -> Integral:
-    """R's integral, unless it is off by a material share and by more than the user `allowed`."""
-    with off_the_record():
-        better, mass = integrate_around_peaks(
-            lambda x: _or_zero(function, x), min(start, end), max(start, end), *seen
-        )
-    if end < start:
-        better = better._replace(value=-better.value)
-    gap = abs(better.value - in_r.value)
-    if not gap > max(max(INTEGRAL_GAP, relative) * mass, allowed, 10 * better.error):
-        return in_r
-    warn(
-        f"R gives {in_r.value:.7g}, as it evaluates f too sparsely where its mass lies. "
-        "This integral is from intervals that were split around the peaks of f.",
-        RDifferenceWarning,
-    )
-    return better
 
 
 def _read_limit(name: str, value: Any) -> float:

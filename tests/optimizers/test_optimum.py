@@ -309,6 +309,32 @@ def test_missed_mass_of_other_shapes(f, lower, upper, value):
 
 
 @pytest.mark.parametrize(
+    ("f", "lower", "upper", "value"),
+    [
+        (
+            lambda x: pb.dt(x, 1.897),
+            -3.0296,
+            32.7775,
+            pb.pt(32.7775, 1.897) - pb.pt(-3.0296, 1.897),
+        ),
+        (lambda x: pb.dgamma(x, 2.713, 0.19081), 0, math.inf, 1),
+        (lambda x: pb.dbeta(x, 1.0279846997890845, 54.10667913613531), 0, 1, 1),
+    ],
+)
+def test_quadrature_rules_that_agree_by_chance(f, lower, upper, value):
+    with pytest.warns(pb.RDifferenceWarning, match="R gives"):
+        found = pb.integrate(lambda x: 1e-9 * f(x), lower, upper)
+    assert found.value == pytest.approx(1e-9 * value, rel=1e-8, abs=0)
+
+
+@pytest.mark.parametrize("f", [lambda x: x**-0.9, np.log, np.sqrt, lambda x: abs(x - 0.3)])
+def test_singularities_and_kinks_make_rs_calls(f):
+    calls = []
+    found = pb.integrate(lambda x: calls.append(1) or f(x), 0, 1)
+    assert len(calls) == 2 * found.subdivisions - 1
+
+
+@pytest.mark.parametrize(
     "f", [pb.dnorm, pb.dcauchy, lambda x: x * pb.dnorm(x), lambda x: x * x * pb.dnorm(x)]
 )
 @pytest.mark.parametrize(("lower", "upper"), [(-1, 1), (0, 200), (0, math.inf), (-math.inf, 2)])
