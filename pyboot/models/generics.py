@@ -268,3 +268,43 @@ def simulate(object: Any, /, *args: Any, **kwargs: Any) -> pd.DataFrame:
     (50, 2)
     """
     raise no_method("simulate", object)
+
+
+@generic
+def profile(fitted: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """Hold each parameter away from its estimate, and fit the others again. R: ``profile``.
+
+    Parameters
+    ----------
+    fitted : a result of `mle`, `mle2`, `nls` or `fitdistr`
+    which : names or positions, optional
+    maxsteps, alpha, zmax, del_ : optional
+        For a likelihood: up to 100 steps of `del_` standard errors (``zmax / 5``) on each side,
+        until the signed root of the deviance is `zmax`, which follows from ``alpha=0.01``.
+    std_err : float or array_like, optional
+        For a likelihood: standard errors to size the steps by, instead of the fit's.
+    maxpts, alphamax, delta_t : optional
+        For `nls`: the same as `maxsteps`, `alpha` and `del_`.
+
+    Returns
+    -------
+    Profile
+        For `plot`, `confint` and `tidy`. ``pr["a"]`` or ``pr.a`` is the table for a: the signed
+        root, "z" or for `nls` "tau", and the value of every parameter.
+
+    Examples
+    --------
+    >>> treated = pb.data("Puromycin").query("state == 'treated'")
+    >>> pr = pb.profile(pb.nls("rate ~ SSmicmen(conc, Vm, K)", treated))
+    >>> pb.confint(pr).round(3)
+           2.5%    97.5%
+    Vm  197.303  229.290
+    K     0.047    0.086
+    """
+    raise no_method("profile", fitted)
+
+
+@generic
+def surface_of(fit: Any, /) -> Any:
+    """The deviance of a fit, as a `Surface` of `profiling`."""
+    raise no_method("profile", fit)

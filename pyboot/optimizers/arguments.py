@@ -1,7 +1,8 @@
-"""Starting values and bounds, as users write them."""
+"""Parameters' names, starting values and bounds, as users write them."""
 
 from __future__ import annotations
 
+import keyword
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -17,6 +18,11 @@ NO_LOWER, NO_UPPER = -math.inf, math.inf
 def _is_plain(value: Any) -> bool:
     """Python's own numbers are the usual arguments, and can be read in a tenth of the time."""
     return type(value) is float or (type(value) is int and abs(value) < 2**53)
+
+
+def as_keyword(name: str) -> str:
+    """R's name for a parameter, as a Python function spells it."""
+    return name + "_" if keyword.iskeyword(name) else name.replace(".", "_")
 
 
 def read_number(name: str, value: Any, finite: bool = True) -> float:

@@ -197,8 +197,9 @@ class _Batch:
         """What the search for each row of `data` returns. A new one begins whenever one ends."""
         parscale, fnscale = self.problem.control.parscale, self.problem.control.fnscale
         values, gradients = Queue(self.width, parscale), Queue(self.width, parscale)
-        # Freeing one large array makes glibc keep smaller ones, such as the objective's
-        # temporaries. Otherwise each round maps them afresh, which doubles the time.
+        # glibc returns large blocks to the system until it has seen a larger one freed. Without
+        # this line each round maps fn's temporaries afresh: 1,000 normal fits of 150 values then
+        # take 25,000 page faults in place of 840, and three times as long.
         np.empty(16 * _CELLS_IN_BLOCK)
         senders: list[Any] = []
         ends: list[Any] = [None] * len(data)

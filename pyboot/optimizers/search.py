@@ -13,6 +13,10 @@ import operator
 from collections.abc import Generator
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
+import numpy as np
+
+from pyboot.core.types import FloatArray
+
 T = TypeVar("T")
 Point: TypeAlias = list[float]
 Bounds: TypeAlias = tuple[Point, Point]
@@ -59,6 +63,12 @@ class SearchError(Exception):
     def in_row(self, row: int) -> SearchError:
         """The same error, naming one of many problems."""
         return SearchError(f"{self.what} for row {row}", self.point, self.fix)
+
+
+def limits_of(bounds: Bounds | None, n: int) -> tuple[FloatArray, FloatArray]:
+    """The lower and the upper bounds of n parameters as arrays, infinite if there are none."""
+    lower, upper = np.array(bounds or ([-np.inf] * n, [np.inf] * n))
+    return lower, upper
 
 
 def is_within(point: Point, bounds: Bounds) -> bool:

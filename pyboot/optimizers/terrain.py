@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.optimizers.search import Asking, Bounds, is_within
+from pyboot.optimizers.search import Asking, Bounds, is_within, limits_of
 
 _BEND = 1e-7
 _SHORTEST = 1e-12  # of a step, relative to the coordinates that it changes
@@ -45,7 +45,7 @@ class Terrain:
     """The objective, taken as infinite outside its bounds. Methods are searches, as in `search`."""
 
     def __init__(self, n: int, bounds: Bounds | None, least_size: float = 0.0) -> None:
-        self.lower, self.upper = np.array(bounds or ([-math.inf] * n, [math.inf] * n))
+        self.lower, self.upper = limits_of(bounds, n)
         self.least_size = least_size  # stands in for a value that is near zero by chance
         self.bounds, self.evaluations = bounds, 0
 

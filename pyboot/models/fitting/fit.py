@@ -9,10 +9,10 @@ from typing import Any
 from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.models.fitting.families import NamedDistribution, family_named, family_of
-from pyboot.models.fitting.model import Model, as_keyword
+from pyboot.models.fitting.model import Model
 from pyboot.models.fitting.request import Request, read_sample
 from pyboot.models.fitting.result import FitdistrResult, fit_sample
-from pyboot.optimizers.arguments import read_start
+from pyboot.optimizers.arguments import as_keyword, read_start
 
 
 def fitdistr(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import inspect
-import keyword
 import math
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -17,16 +16,12 @@ from pyboot.core.errors import PybootTypeError, PybootValueError
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.models.fitting.families import NamedDistribution, family_of, shifted_t
+from pyboot.optimizers.arguments import as_keyword
 from pyboot.optimizers.objective import UserFunction
 from pyboot.stored import keep_former_names
 
 _DISCRETE = {"binom", "geom", "hyper", "nbinom", "pois"}
 _UNRESTRICTED = {"location", "m", "mean", "meanlog", "min", "max", "ncp"}
-
-
-def as_keyword(name: str) -> str:
-    """R's name for a parameter, as a Python function spells it."""
-    return name + "_" if keyword.iskeyword(name) else name.replace(".", "_")
 
 
 class Model:

@@ -20,7 +20,7 @@ from pyboot.optimizers.hessian import inverse
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.problem import SearchFailedError
 from pyboot.optimizers.run import Run
-from pyboot.optimizers.search import Bounds
+from pyboot.optimizers.search import Bounds, limits_of
 
 _NOT_SMOOTH = (
     "The log-likelihood is not smooth at its maximum, so the standard errors are unreliable. "
@@ -74,8 +74,7 @@ class Check:
 
     def __init__(self, model: Model, x: FloatArray, bounds: Bounds | None) -> None:
         self.model, self.x = model, x
-        n = len(model.names)
-        self.lower, self.upper = np.array(bounds or ([-math.inf] * n, [math.inf] * n))
+        self.lower, self.upper = limits_of(bounds, len(model.names))
         self.surface = Landscape(
             _guarded(model.minus_loglik(x)), self.lower, self.upper, model.positive
         )

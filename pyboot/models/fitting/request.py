@@ -70,7 +70,7 @@ class Request:
         assert family.standard_errors is not None
         if self.method is not None or self.control is not None:
             warn(f"method and control have no effect: the {family.name} fit has a closed form.")
-        bounds = self._bounds()
+        bounds = self.bounds()
         if self.model.fixed or (bounds and not np.array_equal(np.clip(par, *bounds), par)):
             ignored = "the fixed parameters" if self.model.fixed else "the bounds"
             in_r = f"ignores {ignored} of the {family.name} distribution"
@@ -95,7 +95,7 @@ class Request:
         if refusal is not None:
             if self.method is not None or control is not None:
                 warn("method and control have no effect here unless start is given.")
-            return Check(self.model, x, self._bounds()).settle(refusal, [start])
+            return Check(self.model, x, self.bounds()).settle(refusal, [start])
         if names == ("shape", "rate") and isinstance(control, Mapping | None):
             if control:
                 warn("R ignores control for a gamma fit without start.", RDifferenceWarning)
@@ -124,5 +124,5 @@ class Request:
         figures = zip(found.par.tolist(), found.errors.tolist(), model.positive, strict=True)
         return all(0 < error < (x / 2 if positive else math.inf) for x, error, positive in figures)
 
-    def _bounds(self) -> Bounds | None:
+    def bounds(self) -> Bounds | None:
         return read_bounds(self.lower, self.upper, len(self.model.names), self.model.names)

@@ -8,7 +8,7 @@ import numpy as np
 
 from pyboot.core.checks import as_choice
 from pyboot.core.coerce import as_floats
-from pyboot.core.errors import PybootValueError, unwarned
+from pyboot.core.errors import PybootValueError, bad_value, unwarned
 from pyboot.core.generics import coef, confint, nobs, tidy, vcov
 from pyboot.core.labels import labelled_matrix
 from pyboot.core.lazy import pd
@@ -19,6 +19,7 @@ from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.models.fitting.inversion import invert, is_on_integers
 from pyboot.models.fitting.request import Request, read_sample
+from pyboot.models.generics import profile, surface_of
 from pyboot.models.intervals import wald_intervals
 
 
@@ -113,14 +114,34 @@ nobs.register(FitdistrResult, lambda fit: fit.n)
 logLik.register(FitdistrResult, lambda fit: LogLik(fit.loglik, len(fit.estimate), fit.n))
 
 
+@profile.register(FitdistrResult)
+def _profile(fit: FitdistrResult, /, *args: Any, **kwargs: Any) -> Any:
+    """Stands in for the real method until its first use, so that a plain fit need not load it."""
+    from pyboot.models.likelihood.profiles import likelihood_profile
+
+    profile.register(FitdistrResult, likelihood_profile)
+    return profile(fit, *args, **kwargs)
+
+
+@surface_of.register(FitdistrResult)
+def _surface(fit: FitdistrResult, /) -> Any:
+    from pyboot.models.likelihood.profiles import exact_surface
+
+    model = fit.request.model
+    for name in np.array(model.names)[~np.isfinite(fit.estimate)]:
+        fix = f"Fit the {model.limits.get(name, 'limiting')} distribution, or fix {name}."
+        raise bad_value(f"The estimate of {name}", "be finite to be profiled", np.inf, fix)
+    return exact_surface(fit, model.minus_loglik(fit.data), fit.request.bounds())
+
+
 @confint.register(FitdistrResult)
 def _intervals(
     fit: FitdistrResult, parm: Any = None, level: float = 0.95, *, method: str = "quad"
 ) -> pd.DataFrame:
     if as_choice("method", method, ("quad", "profile")) == "profile":
-        from pyboot.models.likelihood.profiles import exact_intervals
+        from pyboot.models.profiling.result import solved_intervals
 
-        return exact_intervals(fit, parm, level)
+        return solved_intervals(_surface(fit), parm, level)
     return wald_intervals(fit.request.model.names, fit.estimate, fit.sd, np.inf, parm, level)
 
 

@@ -13,8 +13,8 @@ from pyboot.core.errors import PybootValueError, unwarned
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.models.fitting.families import shifted_t
 from pyboot.models.fitting.inversion import Density, density_or_zero
-from pyboot.models.fitting.model import as_keyword
 from pyboot.models.fitting.result import FitdistrResult
+from pyboot.optimizers.arguments import as_keyword
 
 _MASS_GAP = 1e-5  # how far from 1 a user's density may add up
 _MOST_INTEGERS = 10**6

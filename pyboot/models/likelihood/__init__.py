@@ -4,8 +4,8 @@ A `Likelihood` comes from a function (`functions`) or a formula (`formulas`). `s
 `information` measures its curvature there, and `dialects` holds all in which the two differ.
 """
 
+from pyboot.models.generics import profile
 from pyboot.models.likelihood import cases, methods, profiles  # noqa: F401  (these register)
 from pyboot.models.likelihood.interface import mle, mle2
-from pyboot.models.profiling.result import profile
 
 __all__ = ["mle", "mle2", "profile"]

@@ -15,8 +15,8 @@ from pyboot.core.errors import PybootTypeError, PybootValueError, bad_value
 from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray
 from pyboot.formula.scope import Table
-from pyboot.models.fitting.model import as_keyword
 from pyboot.models.parametric.layout import ParameterLayout, by_name, read_named_start
+from pyboot.optimizers.arguments import as_keyword
 from pyboot.optimizers.objective import UserFunction
 
 Objective = Callable[[FloatArray], Any]

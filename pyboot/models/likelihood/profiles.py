@@ -1,4 +1,4 @@
-"""The profile likelihood of `mle`, `mle2` and `fitdistr`, and ``confint``."""
+"""The profile of a likelihood, and ``confint`` of `mle` and `mle2`."""
 
 from __future__ import annotations
 
@@ -13,15 +13,16 @@ from pyboot.core.errors import WarningsOnce, bad_value, unwarned
 from pyboot.core.generics import confint
 from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
-from pyboot.models.fitting.result import FitdistrResult
+from pyboot.models.generics import profile, surface_of
 from pyboot.models.intervals import chosen_positions, wald_intervals
 from pyboot.models.likelihood.dialects import Stats4
+from pyboot.models.likelihood.functions import Objective
 from pyboot.models.likelihood.result import LikelihoodFit
 from pyboot.models.likelihood.search import Search
 from pyboot.models.profiling.grids import EvenGrid
-from pyboot.models.profiling.result import Profile, profile, solved_intervals, surface_of, traced
+from pyboot.models.profiling.result import Profile, solved_intervals, traced
 from pyboot.models.profiling.surface import Refit, Surface
-from pyboot.optimizers.arguments import read_bounds
+from pyboot.optimizers.search import Bounds, limits_of
 
 
 class LikelihoodSurface(Surface):
@@ -57,16 +58,10 @@ def _of_fit(fit: LikelihoodFit, /) -> LikelihoodSurface:
     return LikelihoodSurface(fit.search(), fit.coef, fit.errors, fit.min, fit.settings.dialect)
 
 
-@surface_of.register(FitdistrResult)
-def _of_distribution(fit: FitdistrResult, /) -> LikelihoodSurface:
-    request, names = fit.request, fit.request.model.names
-    size = len(names)
-    given = read_bounds(request.lower, request.upper, size, names)
-    lower, upper = np.array(given or ([-np.inf] * size, [np.inf] * size))
-    search = Search(request.model.minus_loglik(fit.data), None, names, lower, upper, "BFGS", {})
-    for name in np.array(names)[~np.isfinite(fit.estimate)]:
-        fix = f"Fit the {request.model.limits.get(name, 'limiting')} distribution, or fix {name}."
-        raise bad_value(f"The estimate of {name}", "be finite to be profiled", math.inf, fix)
+def exact_surface(fit: Any, objective: Objective, bounds: Bounds | None) -> LikelihoodSurface:
+    """The surface of a fit with an `estimate` and its `sd`, which R cannot profile."""
+    names = fit.estimate.names
+    search = Search(objective, None, names, *limits_of(bounds, len(names)), "BFGS", {})
     with np.errstate(all="ignore"):  # R's estimate may be a little short, and limits are exact
         best = search.thorough(np.array(fit.estimate))
     surface = LikelihoodSurface(search, best.par, np.array(fit.sd), best.value, Stats4())
@@ -74,9 +69,8 @@ def _of_distribution(fit: FitdistrResult, /) -> LikelihoodSurface:
     return surface
 
 
-@profile.register(FitdistrResult)
 @profile.register(LikelihoodFit)
-def _profile(
+def likelihood_profile(
     fitted: Any,
     /,
     which: Any = None,
@@ -87,7 +81,8 @@ def _profile(
     *,
     std_err: Any = None,
 ) -> Profile:
-    surface: Any = surface_of(fitted)
+    """The method of `profile` for any fit that has a `LikelihoodSurface`."""
+    surface = surface_of(fitted)
     size, dialect = len(surface.names), surface.dialect
     if std_err is not None:
         errors = [as_positive("std_err", x) for x in as_vector("std_err", std_err)]
@@ -104,11 +99,6 @@ def _profile(
         return traced(fitted, surface, grid, which)
 
 
-def exact_intervals(fit: LikelihoodFit | FitdistrResult, parm: Any, level: Any) -> pd.DataFrame:
-    """The limits of the profile likelihood, by root finding."""
-    return solved_intervals(surface_of(fit), parm, level)
-
-
 @confint.register(LikelihoodFit)
 def _confint(
     object: LikelihoodFit,
@@ -123,8 +113,8 @@ def _confint(
     if method == "quad":
         return wald_intervals(names, object.coef, object.errors, math.inf, parm, level)
     if method == "uniroot":
-        return exact_intervals(object, parm, level)
+        return solved_intervals(_of_fit(object), parm, level)
     level, chosen = as_level("level", level), chosen_positions(names, parm)
     with unwarned():  # a wrong point of R's profile is news only if it moves a limit
-        traces = _profile(object, chosen)
+        traces = likelihood_profile(object, chosen)
     return confint(traces, level=level)

@@ -13,6 +13,7 @@ from pyboot.core.generics import confint
 from pyboot.core.lazy import pd
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
+from pyboot.models.generics import profile, surface_of
 from pyboot.models.intervals import chosen_positions
 from pyboot.models.nonlinear.control import NlsControl
 from pyboot.models.nonlinear.gauss_newton import GaussNewton
@@ -20,7 +21,7 @@ from pyboot.models.nonlinear.problem import EPSILON, length
 from pyboot.models.nonlinear.result import NonlinearFit
 from pyboot.models.nonlinear.trust_region import descend
 from pyboot.models.profiling.grids import SecantGrid
-from pyboot.models.profiling.result import Profile, cutoff_for, profile, surface_of, traced
+from pyboot.models.profiling.result import Profile, cutoff_for, traced
 from pyboot.models.profiling.surface import Refit, Surface
 from pyboot.optimizers.review import off_the_record
 

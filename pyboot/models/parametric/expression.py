@@ -20,8 +20,8 @@ from pyboot.formula.evaluate import Memory
 from pyboot.formula.maths import UFUNCS
 from pyboot.formula.syntax import Apply, Chain, Group, Index, Name, Node, Prefix
 from pyboot.formula.variables import Factor, Variable, as_numbers, as_python
-from pyboot.models.fitting.model import as_keyword
 from pyboot.models.parametric.variables import Variables
+from pyboot.optimizers.arguments import as_keyword
 
 # From the value of each parameter, in order, to a number or an array.
 Compiled = Callable[[Sequence[Any]], Any]

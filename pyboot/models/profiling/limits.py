@@ -11,6 +11,7 @@ from pyboot.core.errors import PybootWarning, RDifferenceWarning, warn
 from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.interpolation import spline_crossings
+from pyboot.descriptive.roots import find_root
 from pyboot.models.profiling.surface import Held, Surface
 
 _MOST_STEPS = 200
@@ -132,13 +133,10 @@ def _continued(surface: Surface, k: int, value: float, first: Held, second: Held
 
 
 def _crossing(surface: Surface, k: int, inside: Held, outside: Held, cutoff: float) -> float:
-    from scipy.optimize import brentq
-
-    known = {inside.par[k]: inside, outside.par[k]: outside}
-
     def miss(value: float) -> float:
-        held = known.get(value) or _continued(surface, k, value, outside, inside)
+        held = _continued(surface, k, value, outside, inside)
         return (outside if held is None else held).root - cutoff
 
-    length = abs(outside.par[k] - inside.par[k])
-    return float(brentq(miss, inside.par[k], outside.par[k], xtol=1e-9 * length))
+    near, far = float(inside.par[k]), float(outside.par[k])
+    misses = inside.root - cutoff, outside.root - cutoff
+    return float(find_root(miss, near, far, *misses, 1e-9 * abs(far - near)).root)

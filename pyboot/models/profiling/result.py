@@ -1,4 +1,4 @@
-"""The generic ``profile``, its result, and ``confint`` by profile."""
+"""The result of ``profile``, and ``confint`` by profile."""
 
 from __future__ import annotations
 
@@ -9,57 +9,18 @@ import numpy as np
 
 from pyboot.core.checks import as_level
 from pyboot.core.errors import RDifferenceWarning, warn
-from pyboot.core.generics import confint, generic, no_method, tidy
+from pyboot.core.generics import confint, tidy
 from pyboot.core.lazy import pd
 from pyboot.core.printing import format_matrix
 from pyboot.core.result import Result, read_only
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qt
+from pyboot.models.generics import surface_of
 from pyboot.models.intervals import chosen_positions, with_limits
 from pyboot.models.profiling.grids import Grid
 from pyboot.models.profiling.limits import checked_limits, solved_limits
 from pyboot.models.profiling.surface import Held, Surface
 from pyboot.models.tables import labelled
-
-
-@generic
-def profile(fitted: Any, /, *args: Any, **kwargs: Any) -> Profile:
-    """Hold each parameter away from its estimate, and fit the others again. R: ``profile``.
-
-    Parameters
-    ----------
-    fitted : a result of `mle`, `mle2`, `nls` or `fitdistr`
-    which : names or positions, optional
-    maxsteps, alpha, zmax, del_ : optional
-        For a likelihood: up to 100 steps of `del_` standard errors (``zmax / 5``) on each side,
-        until the signed root of the deviance is `zmax`, which follows from ``alpha=0.01``.
-    std_err : float or array_like, optional
-        For a likelihood: standard errors to size the steps by, instead of the fit's.
-    maxpts, alphamax, delta_t : optional
-        For `nls`: the same as `maxsteps`, `alpha` and `del_`.
-
-    Returns
-    -------
-    Profile
-        For `plot`, `confint` and `tidy`. ``pr["a"]`` or ``pr.a`` is the table for a: the signed
-        root, "z" or for `nls` "tau", and the value of every parameter.
-
-    Examples
-    --------
-    >>> treated = pb.data("Puromycin").query("state == 'treated'")
-    >>> pr = pb.profile(pb.nls("rate ~ SSmicmen(conc, Vm, K)", treated))
-    >>> pb.confint(pr).round(3)
-           2.5%    97.5%
-    Vm  197.303  229.290
-    K     0.047    0.086
-    """
-    raise no_method("profile", fitted)
-
-
-@generic
-def surface_of(fit: Any, /) -> Surface:
-    """The deviance of a fit, to profile."""
-    raise no_method("profile", fit)
 
 
 class Profile(Result):

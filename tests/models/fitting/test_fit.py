@@ -2,6 +2,8 @@
 
 import math
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -147,3 +149,15 @@ def test_control_is_honoured_for_a_gamma_without_start():
     with pytest.warns(pb.RDifferenceWarning, match="R ignores control"):
         tight = pb.fitdistr(x, "gamma", control={"reltol": 1e-14})
     assert tight.loglik > pb.fitdistr(x, "gamma").loglik
+
+
+@pytest.mark.slow
+def test_the_profiler_loads_only_when_it_is_asked_for():
+    script = """
+import sys, pyboot as pb
+fit = pb.fitdistr([1.2, 0.4, 3.1, 2.2, 0.9, 1.7], "gamma")
+pb.confint(fit)
+assert not [name for name in sys.modules if "profil" in name and name.startswith("pyboot")]
+assert pb.confint(pb.profile(fit)).equals(pb.confint(fit, method="profile"))
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
