@@ -21,6 +21,11 @@ def test_a_bootstrap_of_an_array_loads_numpy_alone():
     assert not loaded_by(code) & HEAVY
 
 
+def test_one_classical_test_loads_no_other_and_no_formula_parser():
+    loaded = loaded_by("import pyboot as pb; pb.t_test([1, 2, 4], [2, 5, 9])")
+    assert not loaded & {"pyboot.htests.chisq", "pyboot.formula.parser", "pyboot.rng", *HEAVY}
+
+
 def test_nothing_loads_r_or_the_slow_libraries_before_they_are_used():
     code = "import pyboot as pb; [getattr(pb, name) for name in dir(pb)]"
     assert not loaded_by(code) & {"rpy2", "statsmodels", "linearmodels"}
@@ -38,6 +43,7 @@ def test_the_stub_lists_what_the_subpackages_export():
         for package in packages - internal
         for name in getattr(importlib.import_module(package), "__all__", ())
     ]
+    exported += [name for name in pb.__all__ if pb._HOMES[name].startswith("htests.")]
     assert sorted(exported) == pb.__all__
     assert not {package.split(".")[1] for package in packages} & set(exported)
 

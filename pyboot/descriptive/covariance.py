@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_dotted_choice, require_memory
+from pyboot.core.coerce import is_instance
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.labels import labelled_matrix, text_index
 from pyboot.core.named_array import named_if_any
@@ -131,8 +132,8 @@ def _in_general(
             raise bad_value("x", "be a matrix or DataFrame when y is not given", x)
         kept_axis = 1 if axis is None else 1 - as_axis(axis, 2)
         matrix = measure.between(left.T if kept_axis else left, None)
-        labels = axis_labels(x, kept_axis)
-        return _labelled(matrix, labels, labels)
+        labels = _labels(x, kept_axis)
+        return matrix if labels is None else labelled_matrix(matrix, labels, labels.view())
     if axis is not None:
         left, right = paired_along(axis, left, right, "y")
         position = as_axis(axis, left.ndim)
@@ -145,7 +146,8 @@ def _in_general(
     matrix = measure.between(x_rows, y_rows)
     if left.ndim < 2 and right.ndim < 2:
         return float(matrix[0, 0])
-    return _labelled(matrix, axis_labels(x, 1), axis_labels(y, 1))
+    rows, columns = _labels(x, 1), _labels(y, 1)
+    return matrix if rows is None and columns is None else labelled_matrix(matrix, rows, columns)
 
 
 def _variables(name: str, values: FloatArray) -> FloatArray:
@@ -154,12 +156,14 @@ def _variables(name: str, values: FloatArray) -> FloatArray:
     return values.T if values.ndim == 2 else values.reshape(1, -1)
 
 
-def _labelled(matrix: FloatArray, rows: list[str] | None, columns: list[str] | None) -> Any:
-    if rows is None and columns is None:
-        return matrix
-    index = text_index(rows) if rows else None
-    header = text_index(columns) if columns else None
-    return labelled_matrix(matrix, index, header)
+def _labels(x: Any, axis: int) -> Any:
+    """A table's labels as a new pandas index of text; None if it has none."""
+    if axis == 1 and is_instance(x, "pandas", "DataFrame"):
+        header = x.columns
+        if header.name is None and header.inferred_type == "string":
+            return header.view()  # reading the names out takes longer than the correlations
+    names = axis_labels(x, axis)
+    return None if names is None else text_index(names)
 
 
 class _Measure(NamedTuple):

@@ -21,6 +21,8 @@ from pyboot.htests.inputs import FormulaOptions
 from pyboot.htests.result import HTest
 from pyboot.htests.simulation import class_counts, independent_tables, simulated_p_value
 
+_sum = np.add.reduce  # on a small table, ``sum`` spends a third of its time on the way here
+
 
 class _Null(NamedTuple):
     """The counts under the null hypothesis. ``draw(k)`` simulates k sets, of `cost` draws each."""
@@ -96,11 +98,11 @@ def chisq_test(
         )
         simulate = False
     errors = counts - null.expected
-    yates = (
-        min(0.5, np.abs(errors).min()) if correct and counts.shape == (2, 2) and not simulate else 0
-    )
+    sizes, yates = np.abs(errors), 0.0
+    if correct and counts.shape == (2, 2) and not simulate:
+        yates = min(0.5, *sizes.ravel().tolist())
     with np.errstate(all="ignore"):
-        statistic = total(((np.abs(errors) - yates) ** 2 / null.expected).ravel("F"))
+        statistic = total(((sizes - yates) ** 2 / null.expected).ravel("F"))
         residuals, stdres = errors / np.sqrt(null.expected), errors / np.sqrt(null.variance)
     if simulate:
         shown = format_number(float(replicates), 15)
@@ -109,7 +111,7 @@ def chisq_test(
     else:
         note = " with Yates' continuity correction" if yates else ""
         df, p_value = null.df, pchisq(statistic, null.df, lower_tail=False)
-        if null.expected.min() < 5 and not math.isnan(p_value):
+        if np.count_nonzero(null.expected < 5) and not math.isnan(p_value):
             warn(
                 "Chi-squared approximation may be incorrect: an expected count is "
                 f"{null.expected.min():.3g}, below 5. Consider simulate_p_value=True."
@@ -135,7 +137,7 @@ def chisq_test(
 
 
 def _independence(counts: FloatArray) -> _Null:
-    rows, columns, n = counts.sum(axis=1), counts.sum(axis=0), counts.sum()
+    rows, columns, n = _sum(counts, 1), _sum(counts, 0), float(_sum(counts, None))
     expected = rows[:, None] * columns / n
     return _Null(
         "Pearson's Chi-squared test",
@@ -143,7 +145,7 @@ def _independence(counts: FloatArray) -> _Null:
         expected * ((n - rows[:, None]) / n * ((n - columns) / n)),
         (len(rows) - 1.0) * (len(columns) - 1),
         lambda count: independent_tables(rows, columns, count),
-        counts.size * (1 + int(math.sqrt(expected.max()) / 100)),
+        counts.size * (1 + int(math.sqrt(expected.item(expected.argmax())) / 100)),
     )
 
 

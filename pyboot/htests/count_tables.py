@@ -52,7 +52,8 @@ def read_counts(
     counts = np.array(as_floats("x", x))
     if counts.ndim > 2 or counts.size < 2:
         raise bad_value("x", "be a vector or a two-way table of at least 2 counts", x)
-    if not (((counts >= 0) & (counts < 1e100)).all() and counts.any()):
+    cells = counts.ravel()
+    if not (cells[cells.argmin()] >= 0 and 0 < cells[cells.argmax()] < 1e100):  # both find a NaN
         raise bad_value("x", "hold counts: finite, not negative or missing, and not all 0", x)
     if is_instance(x, "pandas", "Series") and x.index.nlevels > 1:
         fix = "Use x.unstack(fill_value=0) to test independence, or x.to_numpy() to test fit."

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from pyboot.core.coerce import as_vector, is_categorical
 from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_value
 from pyboot.core.types import FloatArray
 from pyboot.formula.factors import as_factor
-from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.variables import Factor, Matrix, Variable, as_numbers, as_variable
+
+if TYPE_CHECKING:
+    from pyboot.formula.frame import ModelFrame
 
 
 class FormulaOptions(TypedDict, total=False):
@@ -43,6 +45,8 @@ def read_frame(
     function: str, x: Any, second: Any, data: Any, options: Mapping[str, Any]
 ) -> ModelFrame | None:
     """The frame of a call with a formula, whose `second` argument is then the data; else None."""
+    if data is None and not options and not isinstance(x, str):
+        return None
     for name in options:
         if name not in FormulaOptions.__optional_keys__:
             known = ("data", *FormulaOptions.__optional_keys__)
@@ -54,12 +58,12 @@ def read_frame(
         raise bad_value("x", "be left out when formula is given", x)
     formula = settings.pop("formula", x)
     if "formula" not in options and not isinstance(x, str):
-        if data is not None or settings:
-            name = next(iter(settings), "data")
-            raise bad_type("x", f'be a formula such as "y ~ group" when {name} is given', x)
-        return None
+        name = next(iter(settings), "data")
+        raise bad_type("x", f'be a formula such as "y ~ group" when {name} is given', x)
     if second is not None and data is not None:
         raise bad_value("The second argument", "be left out with a formula and data", second)
+    from pyboot.formula.frame import model_frame  # a test of vectors never loads the parser
+
     table = second if data is None else data
     return model_frame(formula, table, functions={"Pair": _pair}, **settings)
 
@@ -142,7 +146,7 @@ def observed(name: str, values: FloatArray, fewest: int = 1, *, finite: bool = F
         raise PybootValueError(
             f"{name} must have at least {fewest} non-missing observations, got {len(kept)}."
         )
-    if finite and not (np.abs(kept) < 1e150).all():
+    if finite and np.count_nonzero(np.abs(kept) >= 1e150):
         raise bad_value(name, "be finite, and below 1e150 in size", kept[np.abs(kept).argmax()])
     return kept
 

@@ -79,7 +79,8 @@ def ks_test(
     }
     cdf = _as_cdf(y) if isinstance(y, str) or callable(y) else None
     samples = read_samples("ks_test", x, y if cdf is None else None, data, options, ordinal=True)
-    first = np.sort(observed("x", samples.x))
+    first = observed("x", samples.x)
+    first.sort()
     if samples.paired or (cdf is None) == (samples.y is None):
         raise bad_value("y", 'be either a second sample or a distribution such as "pnorm"', y)
     if cdf is not None:
@@ -130,7 +131,7 @@ def _evaluate(
         _require_suitable(cdf, (x, *args), kwargs)
         raise
     values = as_vector("The result of y", returned)
-    if len(values) != len(x) or not ((values >= 0) & (values <= 1)).all():
+    if len(values) != len(x) or np.count_nonzero((values >= 0) & (values <= 1)) < len(x):
         raise bad_value("y", "return a probability for each value of x", values)
     return values
 
@@ -145,21 +146,24 @@ def _require_suitable(
             raise PybootTypeError(f"The parameters do not suit {cdf.__name__}: {error}.") from None
 
 
-def _largest(above: Any, below: Any, alternative: str) -> Any:
+def _largest(above: FloatArray, below: FloatArray, alternative: str) -> float:
     """The statistic, from how far the sample's distribution function lies above and below."""
-    if alternative == "two.sided":
-        return np.maximum(above, below).max(axis=-1)
-    return (above if alternative == "greater" else below).max(axis=-1)
+    highest, lowest = above.item(above.argmax()), below.item(below.argmax())
+    return {"greater": highest, "less": lowest}.get(alternative, max(highest, lowest))
 
 
 def _one_sample(
     x: FloatArray, expected: FloatArray, alternative: str, exact: Any
 ) -> tuple[float, float, bool]:
-    n, has_ties, two_sided = len(x), bool((x[1:] == x[:-1]).any()), alternative == "two.sided"
+    n, has_ties, two_sided = (
+        len(x),
+        bool(np.count_nonzero(x[1:] == x[:-1])),
+        alternative == "two.sided",
+    )
     if has_ties:
         warn("ties should not be present for the one-sample Kolmogorov-Smirnov test.")
     below = expected - np.arange(n) / n
-    d = float(_largest(1 / n - below, below, alternative))
+    d = _largest(1 / n - below, below, alternative)
     if wants_exact(exact, n < 100 and not has_ties):
         return d, exact_tail(d, n, two_sided), True
     return d, limiting_tail(math.sqrt(n) * d, two_sided), False
@@ -173,7 +177,7 @@ def _two_samples(
     order = pooled.argsort(kind="stable")
     tie_ends = np.append(pooled[order[1:]] != pooled[order[:-1]], True)
     lead = running_totals(np.where(order < m, 1 / m, -1 / n))[tie_ends]
-    d = float(_largest(lead, -lead, alternative))
+    d = _largest(lead, -lead, alternative)
     gap = round(d * m * n)  # a whole number, so that comparisons are exact
     if alternative == "less":
         m, n = n, m
