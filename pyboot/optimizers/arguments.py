@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import keyword
 import math
+import operator
 from collections.abc import Mapping
 from typing import Any
 
@@ -65,7 +66,7 @@ def read_bounds(lower: Any, upper: Any, n: int, names: tuple[str, ...] | None) -
         return None
     low = _read_bound("lower", lower, NO_LOWER, n, names)
     high = _read_bound("upper", upper, NO_UPPER, n, names)
-    if any(a > b or a == math.inf or b == -math.inf for a, b in zip(low, high, strict=True)):
+    if any(map(operator.gt, low, high)) or math.inf in low or -math.inf in high:
         raise bad_value("lower and upper", "leave room between them", (low, high))
     return (low, high) if any(map(math.isfinite, low + high)) else None
 
@@ -84,7 +85,7 @@ def read_by_parameter(
 def _read_bound(
     name: str, bound: Any, default: float, n: int, names: tuple[str, ...] | None
 ) -> Point:
-    values = read_by_parameter(name, bound, default, names)
+    values = [float(bound)] if _is_plain(bound) else read_by_parameter(name, bound, default, names)
     if not 0 < len(values) <= n or n % len(values):
         raise bad_value(name, f"be one number, or one for each of the {n} parameters", bound)
     if any(map(math.isnan, values)):
