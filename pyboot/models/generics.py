@@ -306,5 +306,5 @@ def profile(fitted: Any, /, *args: Any, **kwargs: Any) -> Any:
 
 @generic
 def surface_of(fit: Any, /) -> Any:
-    """The deviance of a fit, as a `Surface` of `profiling`."""
+    """The deviance of a fit, as a `ProfileSurface` of `profiling`."""
     raise no_method("profile", fit)

@@ -10,7 +10,7 @@ import contextlib
 import math
 from collections.abc import Callable
 
-from pyboot.optimizers.control import Control
+from pyboot.optimizers.control import OptimControl
 from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task
 from pyboot.optimizers.search import CONVERGED, NOT_FINITE, Outcome, Point, Search
 from pyboot.rng.state import STREAM
@@ -30,7 +30,9 @@ class Annealing(Method):
         return _anneal(task.start, task.control, task.propose)
 
 
-def _anneal(start: Point, control: Control, propose: Callable[[Point], Point] | None) -> Search:
+def _anneal(
+    start: Point, control: OptimControl, propose: Callable[[Point], Point] | None
+) -> Search:
     """Walk for ``maxit`` evaluations and return the best point met.
 
     Candidates come from `propose` or, without it, are normal steps that shrink as the walk cools.

@@ -9,7 +9,7 @@ import math
 
 from pyboot.core.errors import warn
 from pyboot.optimizers.algebra_kernel import along, dot
-from pyboot.optimizers.control import Control
+from pyboot.optimizers.control import OptimControl
 from pyboot.optimizers.descent_kernel import Gradients, backtrack
 from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task
 from pyboot.optimizers.search import (
@@ -37,12 +37,12 @@ class ConjugateGradients(Method):
     def search(self, task: Task) -> Search:
         return _search(task.start, task.control, task.gradients())
 
-    def warn_of_settings(self, control: Control) -> None:
+    def warn_of_settings(self, control: OptimControl) -> None:
         if control.abstol > -math.inf and len(control.parscale) > 1:
             warn("control['abstol'] has no effect on CG with several parameters, as in R.")
 
 
-def _search(start: Point, control: Control, slopes: Gradients) -> Search:
+def _search(start: Point, control: OptimControl, slopes: Gradients) -> Search:
     """Search in cycles of up to n steps, each begun downhill, until a first step gains nothing."""
     n = len(start)
     tolerance = control.reltol * n * math.sqrt(control.reltol)

@@ -13,7 +13,7 @@ from pyboot.core.errors import bad_type, bad_value, warn
 from pyboot.optimizers.arguments import read_by_parameter, read_number
 
 
-class Control:
+class OptimControl:
     """The settings of one call. The class attributes are R's defaults."""
 
     parscale: list[float]
@@ -38,7 +38,9 @@ class Control:
     def excuses(self, value: float) -> bool:
         """Whether a stop at `value` may be early because the user loosened a tolerance."""
         is_loose = (
-            self.reltol > Control.reltol * 1.01 or self.factr > Control.factr or self.pgtol > 0
+            self.reltol > OptimControl.reltol * 1.01
+            or self.factr > OptimControl.factr
+            or self.pgtol > 0
         )
         return is_loose or value <= self.abstol
 
@@ -93,9 +95,9 @@ def read_control(
     defaults: Mapping[str, Any],
     used: frozenset[str],
     warn_unused: Callable[[str], None],
-) -> Control:
+) -> OptimControl:
     """Lay the user's entries over `defaults`, for `n` parameters. Only those in `used` matter."""
-    control = Control()
+    control = OptimControl()
     control.parscale, control.ndeps = [1.0] * n, [1e-3] * n
     vars(control).update(defaults)
     if given is None:

@@ -18,7 +18,7 @@ from pyboot.optimizers.hessian import choose, measured_hessian
 from pyboot.optimizers.hessian_kernel import hessian_as_in_r
 from pyboot.optimizers.method import Task
 from pyboot.optimizers.objective import UserFunction
-from pyboot.optimizers.problem import METHODS, Problem
+from pyboot.optimizers.problem import METHODS, OptimProblem
 from pyboot.optimizers.result import OptimManyResult
 from pyboot.optimizers.review import is_suspect, off_the_record, report, second_opinion
 from pyboot.optimizers.search import Asking, Outcome, SearchError, T
@@ -83,7 +83,7 @@ def optim_many(
     if rows.ndim == 0 or len(rows) == 0:
         raise bad_value("data", "have one row for each problem", data)
     starts, names = _read_starts(par, len(rows))
-    problem = Problem(chosen, control, starts.shape[1], names, gr is not None, hessian)
+    problem = OptimProblem(chosen, control, starts.shape[1], names, gr is not None, hessian)
     settings = problem.control
     if settings.trace:
         raise bad_value("control['trace']", "be 0", settings.trace, "Trace one row with optim.")
@@ -130,7 +130,7 @@ class _Batch:
     """Answers many searches with one call of the user's function a round."""
 
     def __init__(
-        self, problem: Problem, fn: Any, gr: Any, data: FloatArray, extras: dict[str, Any]
+        self, problem: OptimProblem, fn: Any, gr: Any, data: FloatArray, extras: dict[str, Any]
     ) -> None:
         self.problem, self.data = problem, data
         self.fn = UserFunction("fn", fn, extras, "pars")

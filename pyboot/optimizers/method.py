@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from pyboot.core.checks import require_memory
 from pyboot.core.errors import warn
-from pyboot.optimizers.control import Control
+from pyboot.optimizers.control import OptimControl
 from pyboot.optimizers.descent_kernel import Gradients
 from pyboot.optimizers.search import Bounds, Outcome, Point, Search
 
@@ -19,7 +19,7 @@ class Task(NamedTuple):
     """What one search is given, in the search's units."""
 
     start: Point
-    control: Control
+    control: OptimControl
     bounds: Bounds | None = None
     has_gr: bool = False
     propose: Callable[[Point], Point] | None = None  # gr, for a method that takes candidates
@@ -34,7 +34,7 @@ class Method(abc.ABC):
 
     name: ClassVar[str]
     controls: ClassVar[frozenset[str]]
-    defaults: ClassVar[Mapping[str, Any]] = {}  # where they differ from those of `Control`
+    defaults: ClassVar[Mapping[str, Any]] = {}  # where they differ from those of `OptimControl`
     takes_bounds: ClassVar[bool] = False
     takes_start: ClassVar[bool] = True
     uses_gradient: ClassVar[bool] = False
@@ -50,7 +50,7 @@ class Method(abc.ABC):
         """Go on from a doubtful `stop` to the local optimum. None leaves that to `refine`."""
         return None
 
-    def warn_of_settings(self, control: Control) -> None:  # noqa: B027
+    def warn_of_settings(self, control: OptimControl) -> None:  # noqa: B027
         """Give the warnings that are particular to this method."""
 
     def warn_unused(self, entry: str) -> None:

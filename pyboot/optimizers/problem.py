@@ -41,7 +41,7 @@ class SearchFailedError(PybootValueError):
     """The arguments were in order, but the method met a value that it cannot go on from."""
 
 
-class Problem:
+class OptimProblem:
     """A method with its settings, and the change between the user's units and a search's."""
 
     def __init__(

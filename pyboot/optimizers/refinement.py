@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from pyboot.core.types import FloatArray
-from pyboot.optimizers.control import Control
+from pyboot.optimizers.control import OptimControl
 from pyboot.optimizers.nelder_mead_kernel import nelder_mead
 from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Asking, Bounds, Outcome, Search
 from pyboot.optimizers.terrain import Site, Terrain, first_guesses
@@ -109,7 +109,7 @@ class _Descent:
         origin, size = self.here, abs(self.here.value)
         if not len(steps) or size <= self.zero:
             return
-        control = Control()
+        control = OptimControl()
         control.reltol, control.maxit = _SETTLED, 300 * len(steps)
         search = nelder_mead([0.0] * len(steps), control)
         try:

@@ -22,7 +22,7 @@ from pyboot.core.materiality import (
 )
 from pyboot.descriptive.minima import drive
 from pyboot.optimizers.method import Method, Task
-from pyboot.optimizers.problem import Problem
+from pyboot.optimizers.problem import OptimProblem
 from pyboot.optimizers.refinement import refine
 from pyboot.optimizers.search import (
     CONVERGED,
@@ -164,7 +164,7 @@ def _value_beyond(task: Task, start: Point, end: Point) -> Asking[float]:
     return value
 
 
-def report(problem: Problem, task: Task, stop: Outcome, best: Outcome) -> None:
+def report(problem: OptimProblem, task: Task, stop: Outcome, best: Outcome) -> None:
     """Warn of a departure from R, with R's figures, or else of anything odd about its search."""
     if best is stop:
         problem.advise(task.start, stop)

@@ -17,7 +17,7 @@ from pyboot.optimizers.driver_kernel import answer
 from pyboot.optimizers.hessian import choose, measured_hessian
 from pyboot.optimizers.hessian_kernel import hessian_as_in_r
 from pyboot.optimizers.objective import UserFunction
-from pyboot.optimizers.problem import FOR_BOUNDS, METHODS, Problem, SearchFailedError
+from pyboot.optimizers.problem import FOR_BOUNDS, METHODS, OptimProblem, SearchFailedError
 from pyboot.optimizers.review import is_suspect, probe, report, second_opinion
 from pyboot.optimizers.search import Asking, Bounds, Outcome, Point, SearchError, T
 
@@ -35,7 +35,7 @@ def prepare(
     hessian: bool,
     extras: dict[str, Any],
     names: tuple[str, ...] | None = None,
-) -> Run:
+) -> OptimRun:
     """Check the arguments of `optim`.
 
     Our own callers give a plain `par` with its `names`, so that fn is spared a `NamedArray`.
@@ -47,8 +47,8 @@ def prepare(
     if bounds is not None and not chosen.takes_bounds:
         warn("bounds can only be used with method L-BFGS-B (or Brent)")
         chosen = FOR_BOUNDS
-    problem = Problem(chosen, control, len(start), names, gr is not None, hessian)
-    return Run(problem, start, bounds, fn, gr, extras, own_names)
+    problem = OptimProblem(chosen, control, len(start), names, gr is not None, hessian)
+    return OptimRun(problem, start, bounds, fn, gr, extras, own_names)
 
 
 def minimise_as_in_r(start: Any, fn: Any, method: str, control: Any = None) -> FloatArray:
@@ -57,12 +57,12 @@ def minimise_as_in_r(start: Any, fn: Any, method: str, control: Any = None) -> F
         return prepare(start, fn, None, method, None, None, control, False, {}).minimise()[0]
 
 
-class Run:
-    """A `Problem` joined to the user's functions, which get the parameters under `names`."""
+class OptimRun:
+    """A problem joined to the user's functions, which get the parameters under `names`."""
 
     def __init__(
         self,
-        problem: Problem,
+        problem: OptimProblem,
         start: Point,
         bounds: Bounds | None,
         fn: Any,
@@ -147,7 +147,7 @@ class Run:
     def _value(self, point: Point) -> float:
         return self.fn.number(self._par(point)) / self.problem.control.fnscale
 
-    def _with_parscale(self) -> Run:
+    def _with_parscale(self) -> OptimRun:
         """The Hessian honours ``parscale`` even after a method that ignores it."""
         if self.problem.parscale is self.problem.control.parscale:
             return self

@@ -14,9 +14,9 @@ from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import NO_LOWER, NO_UPPER, read_start
 from pyboot.optimizers.bfgs_kernel import BFGS
 from pyboot.optimizers.control import HESSIAN_CONTROLS
-from pyboot.optimizers.problem import Problem
+from pyboot.optimizers.problem import OptimProblem
 from pyboot.optimizers.result import COUNT_NAMES, OptimResult
-from pyboot.optimizers.run import Run, prepare
+from pyboot.optimizers.run import OptimRun, prepare
 
 
 def optim(
@@ -137,7 +137,7 @@ def optimHess(
            [3., 4.]])
     """
     point, names = read_start(par)
-    problem = Problem(_HessianOnly(), control, len(point), names, gr is not None, True)
-    run = Run(problem, point, None, fn, gr, kwargs, names)
+    problem = OptimProblem(_HessianOnly(), control, len(point), names, gr is not None, True)
+    run = OptimRun(problem, point, None, fn, gr, kwargs, names)
     with WarningsOnce(), np.errstate(all="ignore"):
         return run.checked_hessian(point)

@@ -25,7 +25,7 @@ from pyboot.descriptive.roots import find_root
 from pyboot.optimizers.arguments import read_number, read_numbers
 from pyboot.optimizers.bracket import Bracket
 from pyboot.optimizers.brent import TOLERANCE, Brent
-from pyboot.optimizers.control import Control
+from pyboot.optimizers.control import OptimControl
 from pyboot.optimizers.driver_kernel import answer
 from pyboot.optimizers.method import Task
 from pyboot.optimizers.objective import UserFunction
@@ -103,7 +103,7 @@ def optimize(
     function = UserFunction("f", f, kwargs, "x")
     low, high = _read_interval(interval, lower, upper)
     sign = -1 if as_flag("maximum", maximum) else 1
-    control = Control()
+    control = OptimControl()
     control.reltol = tol if tol is TOLERANCE else as_positive("tol", tol)
     method, task = Brent(), Task([high], control, ([low], [high]))
     with WarningsOnce(), np.errstate(all="ignore"):

@@ -19,7 +19,7 @@ from pyboot.models.fitting.polish import polished
 from pyboot.optimizers.hessian import inverse
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.problem import SearchFailedError
-from pyboot.optimizers.run import Run
+from pyboot.optimizers.run import OptimRun
 from pyboot.optimizers.search import Bounds, limits_of
 
 _NOT_SMOOTH = (
@@ -42,7 +42,7 @@ class SampleFit(NamedTuple):
         return np.sqrt(np.where(variances >= 0, abs(variances), np.nan))
 
 
-def follow_r(run: Run) -> tuple[SampleFit | str, bool]:
+def follow_r(run: OptimRun) -> tuple[SampleFit | str, bool]:
     """What MASS gets from this run of ``optim`` or, as the end of a sentence, why it fails.
 
     The flag says whether R's own evaluations leave no doubt of its figures, given a smooth density.
@@ -69,7 +69,7 @@ def _one_norm(matrix: FloatArray) -> float:
     return math.nan if math.isnan(sum(sums)) else float(max(sums))
 
 
-class Check:
+class MaximumCheck:
     """Compares R's answer with the true maximum, and says which the user gets."""
 
     def __init__(self, model: Model, x: FloatArray, bounds: Bounds | None) -> None:

@@ -14,7 +14,7 @@ from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, 
 from pyboot.core.types import FloatArray
 from pyboot.models.fitting.families import NamedDistribution
 from pyboot.models.fitting.model import Model
-from pyboot.models.fitting.numerical import Check, SampleFit, follow_r
+from pyboot.models.fitting.numerical import MaximumCheck, SampleFit, follow_r
 from pyboot.optimizers.arguments import read_bounds
 from pyboot.optimizers.run import prepare
 from pyboot.optimizers.search import Bounds
@@ -74,7 +74,7 @@ class Request:
         if self.model.fixed or (bounds and not np.array_equal(np.clip(par, *bounds), par)):
             ignored = "the fixed parameters" if self.model.fixed else "the bounds"
             in_r = f"ignores {ignored} of the {family.name} distribution"
-            return Check(self.model, x, bounds).settle(in_r, [np.nan_to_num(par, nan=1.0)])
+            return MaximumCheck(self.model, x, bounds).settle(in_r, [np.nan_to_num(par, nan=1.0)])
         if not np.isfinite(par).all():
             raise bad_value("x", f"give a finite estimate of the {family.name} distribution", x)
         errors = family.standard_errors(dict(zip(family.parameters, par, strict=True)), len(x))
@@ -95,7 +95,7 @@ class Request:
         if refusal is not None:
             if self.method is not None or control is not None:
                 warn("method and control have no effect here unless start is given.")
-            return Check(self.model, x, self.bounds()).settle(refusal, [start])
+            return MaximumCheck(self.model, x, self.bounds()).settle(refusal, [start])
         if names == ("shape", "rate") and isinstance(control, Mapping | None):
             if control:
                 warn("R ignores control for a gamma fit without start.", RDifferenceWarning)
@@ -114,7 +114,7 @@ class Request:
         in_r, is_sound = follow_r(run)
         if is_sound and run.bounds is None and not isinstance(in_r, str) and self._is_peak(in_r):
             return in_r
-        return Check(self.model, x, run.bounds).settle(in_r, starts)
+        return MaximumCheck(self.model, x, run.bounds).settle(in_r, starts)
 
     def _is_peak(self, found: SampleFit) -> bool:
         """Whether a level point needs no search for kinks, or for parameters that are infinite."""

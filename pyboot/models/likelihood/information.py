@@ -12,7 +12,7 @@ import numpy as np
 from pyboot.core.errors import RDifferenceWarning, listed, warn
 from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.models.likelihood.search import Minimum, Search
+from pyboot.models.likelihood.search import LikelihoodSearch, Minimum
 from pyboot.optimizers.hessian import inverse, measured_hessian
 from pyboot.optimizers.review import probe
 
@@ -24,13 +24,13 @@ _LARGE = 5.0  # a logit or a logarithm of this size is near the end of its range
 _INVOLVED = 1e-2  # of a parameter in a flat direction
 
 
-def by_optim(search: Search, found: Minimum) -> FloatArray:
+def by_optim(search: LikelihoodSearch, found: Minimum) -> FloatArray:
     """The Hessian of `optim`."""
     run = search.run(found.par)
     return run.checked_hessian(found.par.tolist(), found.value / run.problem.control.fnscale)
 
 
-def by_extrapolation(search: Search, found: Minimum) -> FloatArray:
+def by_extrapolation(search: LikelihoodSearch, found: Minimum) -> FloatArray:
     """The Hessian of numDeriv, unless it has no value or its standard errors are materially off."""
     try:
         hessian, error = _richardson(search, found)
@@ -53,7 +53,7 @@ def by_extrapolation(search: Search, found: Minimum) -> FloatArray:
     return measured
 
 
-def _richardson(search: Search, found: Minimum) -> tuple[FloatArray, FloatArray]:
+def _richardson(search: LikelihoodSearch, found: Minimum) -> tuple[FloatArray, FloatArray]:
     """Second differences on halving steps, extrapolated to no step; and their likely error."""
     x, size = found.par, len(found.par)
     steps = _SHARE * abs(x) + _STEP_AT_ZERO * (abs(x) < _NEAR_ZERO)
@@ -106,7 +106,7 @@ class ScaledHessian(NamedTuple):
         return bool(self.usable.all() and (self.bends > _WEAK).all())
 
 
-def covariance_at(search: Search, found: Minimum, hessian: FloatArray) -> FloatArray:
+def covariance_at(search: LikelihoodSearch, found: Minimum, hessian: FloatArray) -> FloatArray:
     """The inverse information, with NaN for the parameters that the likelihood does not fix."""
     shape = ScaledHessian.of(hessian)
     if (shape.bends <= 0).any():  # at a bound, the curvature across it need not be upward
@@ -131,7 +131,9 @@ def covariance_at(search: Search, found: Minimum, hessian: FloatArray) -> FloatA
     return covariance
 
 
-def _running_off(search: Search, found: Minimum, covariance: FloatArray, k: int) -> BoolArray:
+def _running_off(
+    search: LikelihoodSearch, found: Minimum, covariance: FloatArray, k: int
+) -> BoolArray:
     """The parameters whose estimates are only where the search tired on its way to infinity.
 
     A large, vague parameter `k` moves outward by its standard error: alone, along its ridge, or
@@ -147,7 +149,7 @@ def _running_off(search: Search, found: Minimum, covariance: FloatArray, k: int)
     return np.zeros(len(par), bool)
 
 
-def _is_flat(search: Search, found: Minimum, shape: ScaledHessian, axis: int) -> bool:
+def _is_flat(search: LikelihoodSearch, found: Minimum, shape: ScaledHessian, axis: int) -> bool:
     """Whether a weak direction is a ridge: the profile of its main parameter does not rise."""
     bend = shape.bends[axis]
     if bend > _WEAK or bend <= 1e-15:

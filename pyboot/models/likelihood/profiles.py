@@ -18,19 +18,19 @@ from pyboot.models.intervals import chosen_positions, wald_intervals
 from pyboot.models.likelihood.dialects import Stats4
 from pyboot.models.likelihood.functions import Objective
 from pyboot.models.likelihood.result import LikelihoodFit
-from pyboot.models.likelihood.search import Search
+from pyboot.models.likelihood.search import LikelihoodSearch
 from pyboot.models.profiling.grids import EvenGrid
 from pyboot.models.profiling.result import Profile, solved_intervals, traced
-from pyboot.models.profiling.surface import Refit, Surface
+from pyboot.models.profiling.surface import ProfileSurface, Refit
 from pyboot.optimizers.search import Bounds, limits_of
 
 
-class LikelihoodSurface(Surface):
+class LikelihoodSurface(ProfileSurface):
     """Twice a minus log-likelihood, which is `minimum` at the estimate."""
 
     def __init__(
         self,
-        search: Search,
+        search: LikelihoodSearch,
         estimate: FloatArray,
         errors: FloatArray,
         minimum: float,
@@ -61,7 +61,7 @@ def _of_fit(fit: LikelihoodFit, /) -> LikelihoodSurface:
 def exact_surface(fit: Any, objective: Objective, bounds: Bounds | None) -> LikelihoodSurface:
     """The surface of a fit with an `estimate` and its `sd`, which R cannot profile."""
     names = fit.estimate.names
-    search = Search(objective, None, names, *limits_of(bounds, len(names)), "BFGS", {})
+    search = LikelihoodSearch(objective, None, names, *limits_of(bounds, len(names)), "BFGS", {})
     with np.errstate(all="ignore"):  # R's estimate may be a little short, and limits are exact
         best = search.thorough(np.array(fit.estimate))
     surface = LikelihoodSurface(search, best.par, np.array(fit.sd), best.value, Stats4())

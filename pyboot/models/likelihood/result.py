@@ -22,7 +22,7 @@ from pyboot.distributions import pnorm
 from pyboot.models.likelihood import information
 from pyboot.models.likelihood.dialects import Stats4
 from pyboot.models.likelihood.functions import Likelihood
-from pyboot.models.likelihood.search import Minimum, Search
+from pyboot.models.likelihood.search import LikelihoodSearch, Minimum
 from pyboot.models.tables import labelled
 
 HESSIANS = {"numDeriv": information.by_extrapolation, "optimHess": information.by_optim}
@@ -41,10 +41,12 @@ class MleSettings:
     hessian_method: str
     nobs: int | None
 
-    def search(self, likelihood: Likelihood, par: FloatArray) -> Search:
+    def search(self, likelihood: Likelihood, par: FloatArray) -> LikelihoodSearch:
         """The search over the free coefficients, with the others as in `par`."""
         functions, names = (likelihood.objective(), likelihood.gradient()), likelihood.layout.names
-        whole = Search(*functions, names, self.lower, self.upper, self.method, self.control)
+        whole = LikelihoodSearch(
+            *functions, names, self.lower, self.upper, self.method, self.control
+        )
         return whole.holding(par, self.free)
 
 
@@ -121,7 +123,7 @@ class LikelihoodFit(Result):
             "hessian": self._curvature[0].copy(),
         }
 
-    def search(self) -> Search:
+    def search(self) -> LikelihoodSearch:
         """The search that gave this fit, to carry on with."""
         search = self.settings.search(self.likelihood, np.array(self.fullcoef))
         with searching():
@@ -191,7 +193,9 @@ def maximise(
     )
 
 
-def _with_hessian(search: Search, found: Minimum, method: str) -> tuple[Minimum, FloatArray]:
+def _with_hessian(
+    search: LikelihoodSearch, found: Minimum, method: str
+) -> tuple[Minimum, FloatArray]:
     """A saddle or a narrow ridge can stop a search unnoticed, but it shows in the Hessian."""
     with WarningsOnce() as held:
         hessian = HESSIANS[method](search, found)

@@ -19,7 +19,7 @@ from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.problem import SearchFailedError
 from pyboot.optimizers.refinement import refine
 from pyboot.optimizers.review import is_suspect, off_the_record, probe
-from pyboot.optimizers.run import Run, prepare
+from pyboot.optimizers.run import OptimRun, prepare
 from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Outcome
 
 _BY_PARAMETER = ("parscale", "ndeps")
@@ -41,7 +41,7 @@ class Minimum(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Search:
+class LikelihoodSearch:
     """A minus log-likelihood of the parameters `names`, and how to minimise it."""
 
     objective: Objective
@@ -52,7 +52,7 @@ class Search:
     method: str
     control: Mapping[str, Any]
 
-    def holding(self, par: FloatArray, free: BoolArray) -> Search:
+    def holding(self, par: FloatArray, free: BoolArray) -> LikelihoodSearch:
         """The search over the `free` parameters, with the others as in `par`."""
         if free.all():
             return self
@@ -86,7 +86,7 @@ class Search:
         lower, upper = self.lower.tolist(), self.upper.tolist()
         return (lower, upper) if any(map(math.isfinite, lower + upper)) else None
 
-    def run(self, start: FloatArray) -> Run:
+    def run(self, start: FloatArray) -> OptimRun:
         lower, upper = self.bounds or (None, None)
         settings = self.method, lower, upper, self.control or None
         run = prepare(

@@ -22,12 +22,12 @@ from pyboot.models.nonlinear.result import NonlinearFit
 from pyboot.models.nonlinear.trust_region import descend
 from pyboot.models.profiling.grids import SecantGrid
 from pyboot.models.profiling.result import Profile, cutoff_for, traced
-from pyboot.models.profiling.surface import Refit, Surface
+from pyboot.models.profiling.surface import ProfileSurface, Refit
 from pyboot.optimizers.review import off_the_record
 
 
 @surface_of.register(NonlinearFit)
-class SumOfSquares(Surface):
+class SumOfSquares(ProfileSurface):
     """The residual sum of squares, in units of the residual variance."""
 
     root_name = "tau"

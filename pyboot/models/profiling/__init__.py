@@ -1,4 +1,4 @@
-"""Profiles, and the confidence limits that come from them, for any fit that has a `Surface`.
+"""Profiles, and their confidence limits, for any fit that registers a `ProfileSurface`.
 
 A profile holds one parameter at a time away from its estimate and fits the others again. `grids`
 choose where to hold it, as R's packages do; `limits` interpolates there, and solves for the limits

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pyboot.core.types import FloatArray
-from pyboot.models.profiling.surface import Held, Surface
+from pyboot.models.profiling.surface import Held, ProfileSurface
 
 _CLOSING_TENTHS = (2, 4, 6, 8, 9)  # of a step, which lead up to a whole one that cannot be taken
 _FEWEST_POINTS = 5  # for a spline
@@ -25,7 +25,7 @@ _LEAST_RISE = 0.1
 class Ray:
     """One `side` of the estimate of parameter `k`, measured in steps of `step` standard errors."""
 
-    surface: Surface
+    surface: ProfileSurface
     k: int
     side: int
     step: float
@@ -70,7 +70,7 @@ class Grid:
         """The points to keep of a path, beside the `known` ones of the profile."""
         raise NotImplementedError
 
-    def trace(self, surface: Surface, k: int) -> list[Held]:
+    def trace(self, surface: ProfileSurface, k: int) -> list[Held]:
         """The profile of parameter `k`, from left to right."""
         points = [surface.centre]
         for side in (-1, 1):

@@ -12,7 +12,7 @@ from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.interpolation import spline_crossings
 from pyboot.descriptive.roots import find_root
-from pyboot.models.profiling.surface import Held, Surface
+from pyboot.models.profiling.surface import Held, ProfileSurface
 
 _MOST_STEPS = 200
 _RESOLUTION = 1e-10  # of a standard error
@@ -27,7 +27,9 @@ class Limit(NamedTuple):
     reason: str = ""
 
 
-def checked_limits(surface: Surface, k: int, points: list[Held], cutoff: float) -> FloatArray:
+def checked_limits(
+    surface: ProfileSurface, k: int, points: list[Held], cutoff: float
+) -> FloatArray:
     """R's interpolated limits, except those that are missing or materially off."""
     if not surface.has_r_counterpart:
         return solved_limits(surface, k, cutoff)
@@ -54,7 +56,7 @@ def checked_limits(surface: Surface, k: int, points: list[Held], cutoff: float) 
 
 
 def _are_confirmed(
-    surface: Surface, k: int, points: list[Held], limits: FloatArray, cutoff: float
+    surface: ProfileSurface, k: int, points: list[Held], limits: FloatArray, cutoff: float
 ) -> bool:
     """Whether thorough fits, just inside and just outside each limit, bracket the cutoff."""
     if not limits[0] < surface.estimate[k] < limits[1]:
@@ -75,7 +77,7 @@ def _are_confirmed(
     return True
 
 
-def solved_limits(surface: Surface, k: int, cutoff: float) -> FloatArray:
+def solved_limits(surface: ProfileSurface, k: int, cutoff: float) -> FloatArray:
     """Both limits by root finding, with a warning for each that is no crossing."""
     limits = [solve(surface, k, side, cutoff) for side in (-1, 1)]
     for limit in limits:
@@ -84,7 +86,7 @@ def solved_limits(surface: Surface, k: int, cutoff: float) -> FloatArray:
     return np.array([limit.value for limit in limits])
 
 
-def solve(surface: Surface, k: int, side: int, cutoff: float) -> Limit:
+def solve(surface: ProfileSurface, k: int, side: int, cutoff: float) -> Limit:
     """Walk out in growing steps, each fit starting from the last, until the cutoff is passed."""
     centre, scale, bound = surface.estimate[k], surface.scales[k], surface.bound(k, side)
     end = f"The {'lower' if side < 0 else 'upper'} limit of {surface.names[k]} is"
@@ -119,7 +121,9 @@ def solve(surface: Surface, k: int, side: int, cutoff: float) -> Limit:
     return Limit(math.nan, f"{end} unknown: the fits failed beyond {inside.par[k]:.7g}.")
 
 
-def _continued(surface: Surface, k: int, value: float, first: Held, second: Held) -> Held | None:
+def _continued(
+    surface: ProfileSurface, k: int, value: float, first: Held, second: Held
+) -> Held | None:
     """Fit from the line through two known points or, if that ends worse off, from the second."""
     span = second.par[k] - first.par[k]
     if span == 0:
@@ -132,7 +136,7 @@ def _continued(surface: Surface, k: int, value: float, first: Held, second: Held
     return min(found, key=lambda point: abs(point.root), default=None)
 
 
-def _crossing(surface: Surface, k: int, inside: Held, outside: Held, cutoff: float) -> float:
+def _crossing(surface: ProfileSurface, k: int, inside: Held, outside: Held, cutoff: float) -> float:
     def miss(value: float) -> float:
         held = _continued(surface, k, value, outside, inside)
         return (outside if held is None else held).root - cutoff

@@ -19,7 +19,7 @@ from pyboot.models.generics import surface_of
 from pyboot.models.intervals import chosen_positions, with_limits
 from pyboot.models.profiling.grids import Grid
 from pyboot.models.profiling.limits import checked_limits, solved_limits
-from pyboot.models.profiling.surface import Held, Surface
+from pyboot.models.profiling.surface import Held, ProfileSurface
 from pyboot.models.tables import labelled
 
 
@@ -66,7 +66,7 @@ class Profile(Result):
 
 
 @np.errstate(all="ignore")
-def traced(fit: Any, surface: Surface, grid: Grid, which: Any) -> Profile:
+def traced(fit: Any, surface: ProfileSurface, grid: Grid, which: Any) -> Profile:
     """The profiles of the parameters that `which` picks."""
     traces, roots_in_r = {}, {}
     for k in chosen_positions(surface.names, which, "which"):
@@ -95,7 +95,7 @@ def cutoff_for(level: float, df: float) -> float:
 
 
 @np.errstate(all="ignore")
-def solved_intervals(surface: Surface, parm: Any, level: Any) -> pd.DataFrame:
+def solved_intervals(surface: ProfileSurface, parm: Any, level: Any) -> pd.DataFrame:
     """Profile limits by root finding, without a grid."""
     level, chosen = as_level("level", level), chosen_positions(surface.names, parm)
     limits = [solved_limits(surface, k, cutoff_for(level, surface.df)) for k in chosen]

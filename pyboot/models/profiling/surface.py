@@ -29,7 +29,7 @@ class Refit(NamedTuple):
     shortfall: float = 0.0
 
 
-class Surface:
+class ProfileSurface:
     """A deviance around its minimum. Its signed root has a t distribution on `df`."""
 
     root_name: ClassVar[str] = "z"

@@ -187,7 +187,7 @@ def test_a_fit_beyond_doubt_is_what_the_full_check_gives(name, monkeypatch):
     pb.set_seed(4)
     x = pb.rgamma(60, 3, 2)
     with monkeypatch.context() as patch:
-        patch.delattr("pyboot.models.fitting.request.Check")
+        patch.delattr("pyboot.models.fitting.request.MaximumCheck")
         quick = pb.fitdistr(x, name)
     monkeypatch.setattr("pyboot.models.fitting.request.Request._is_peak", lambda *_: False)
     checked = pb.fitdistr(x, name)
