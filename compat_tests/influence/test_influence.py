@@ -128,7 +128,7 @@ def test_corr_has_the_bits_of_r(r):
 
 
 def test_the_iterative_regression(r, monkeypatch):
-    monkeypatch.setattr("pyboot.resampling.influence.iterative._BREAK_EVEN", 0)
+    monkeypatch.setattr("pyboot.resampling.influence.regression._BREAK_EVEN", 0)
     r.assert_matches(
         lambda: pb.empinf(CASES["strata"].run()),
         CASES["strata"].code() + "as.vector(empinf(b))",

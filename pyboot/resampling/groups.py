@@ -135,6 +135,10 @@ class Clusters:
     sizes: IntArray
     rows_by_cluster: IntArray
 
+    @classmethod
+    def of(cls, labels: Any, codes: IntArray, column: Any = None) -> Clusters:
+        return cls(labels, codes, column, np.bincount(codes), np.argsort(codes, kind="stable"))
+
     def rows_of(self, drawn: IntArray) -> IntArray:
         """The rows of the drawn clusters, one cluster after the other."""
         sizes = self.sizes[drawn]
@@ -153,10 +157,8 @@ class Clusters:
         cells = np.asarray(column)
         try:
             firsts = cells[self.first_rows()]
-            is_distinct = len(set(as_labels("cluster", firsts, len(firsts)).tolist())) == len(
-                firsts
-            )
-            if not (is_distinct and (firsts[self.codes] == cells).all()):
+            distinct = set(as_labels("cluster", firsts, len(firsts)).tolist())
+            if len(distinct) < len(firsts) or not (firsts[self.codes] == cells).all():
                 return False
         except (PybootError, TypeError):  # missing values, or cells that are no labels
             return False
@@ -200,7 +202,7 @@ def relabelled(value: Any, path: Path, labels: IntArray) -> Any:
 
 
 def labels_like(column: Any, labels: IntArray) -> Any:
-    """Text and factors must stay factors, or a formula would read the new labels as a slope."""
+    """New labels for a column. Text stays text or a factor, or a formula would fit it a slope."""
     if is_polars(column):
         return type(column)(
             column.name, labels if column.dtype.is_numeric() else labels.astype(str)
@@ -230,7 +232,7 @@ def find_clusters(cluster: Any, data: Any) -> Clusters:
     if len(places) < 2:
         raise bad_value("cluster", "have at least two distinct values", cluster)
     column = cluster if isinstance(cluster, str) else _column_holding(cluster, labels, data)
-    return Clusters(labels, codes, column, np.bincount(codes), np.argsort(codes, kind="stable"))
+    return Clusters.of(labels, codes, column)
 
 
 def _column_holding(cluster: Any, labels: np.ndarray[Any, Any], data: Any) -> Any:

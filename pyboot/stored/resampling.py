@@ -57,6 +57,8 @@ HOMES = {
 FORMER = {
     "core.renumbering:_call": None,
     "resampling.bootstrap:resample_clusters": "resampling.groups:resample_clusters",
+    "resampling.importance.smoothing:smooth_f": "resampling.importance.tilting:smooth_f",
+    "resampling.importance.weights:imp_weights": "resampling.importance.estimates:imp_weights",
     "resampling.result.fields:BootResult": "resampling.result:BootResult",
     "resampling.result.pickling:_blank": "stored:blank",
     "resampling.schemes.blocks:fixed_blocks": "resampling.schemes.series:fixed_blocks",

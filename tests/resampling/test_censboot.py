@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from statsmodels.duration.survfunc import SurvfuncRight
 
 import pyboot as pb
-from pyboot.resampling.censored.curves import Curve
+from pyboot.resampling.censored.curves import SurvivalCurve
 
 AML = pb.data("aml")
 TWO = AML[["time", "cens"]]
@@ -27,7 +27,7 @@ def run(data=TWO, statistic=totals, R=20, **arguments):
 
 def test_masses_are_the_steps_of_statsmodels_curve():
     estimate = SurvfuncRight(AML.time, AML.cens)
-    times, masses = Curve.of(estimate).masses()
+    times, masses = SurvivalCurve.of(estimate).masses()
     assert_allclose(1 - np.cumsum(masses)[np.isin(times, estimate.surv_times)], estimate.surv_prob)
     assert times[-1] == np.inf
 

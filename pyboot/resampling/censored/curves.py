@@ -14,7 +14,7 @@ from pyboot.core.types import BoolArray, FloatArray, IntArray
 _ROUNDING = 1e-12  # times this close, as a share of their size, are tied: 0.1 + 0.2 and 0.3
 
 
-class Curve(NamedTuple):
+class SurvivalCurve(NamedTuple):
     """The numbers at risk and of events, at the times with an event, among all `times`."""
 
     times: FloatArray
@@ -23,7 +23,7 @@ class Curve(NamedTuple):
     events: FloatArray
 
     @classmethod
-    def of(cls, estimate: SurvfuncRight) -> Curve:
+    def of(cls, estimate: SurvfuncRight) -> SurvivalCurve:
         counts = (estimate.surv_times, estimate.n_risk, estimate.n_events)
         return cls(np.unique(estimate.time), *(np.asarray(each, np.float64) for each in counts))
 
@@ -49,20 +49,22 @@ def with_exact_ties(times: FloatArray) -> FloatArray:
     return np.asarray(starts[np.searchsorted(starts, times, side="right") - 1])
 
 
-def failure_curves(times: FloatArray, failed: BoolArray, strata: Sequence[IntArray]) -> list[Curve]:
+def failure_curves(
+    times: FloatArray, failed: BoolArray, strata: Sequence[IntArray]
+) -> list[SurvivalCurve]:
     """The estimate of the time to failure in each stratum."""
     with np.errstate(all="ignore"):  # of its standard errors, where a curve reaches 0
-        return [Curve.of(SurvfuncRight(times[rows], failed[rows] * 1)) for rows in strata]
+        return [SurvivalCurve.of(SurvfuncRight(times[rows], failed[rows] * 1)) for rows in strata]
 
 
 def censoring_curves(
     times: FloatArray, failed: BoolArray, strata: Sequence[IntArray]
-) -> list[Curve]:
+) -> list[SurvivalCurve]:
     """Those of the time to censoring. A failure comes just before a censoring at the same time."""
     return failure_curves(np.where(failed, np.nextafter(times, -np.inf), times), ~failed, strata)
 
 
-def as_curves(name: str, given: Any, labels: list[Any]) -> list[Curve]:
+def as_curves(name: str, given: Any, labels: list[Any]) -> list[SurvivalCurve]:
     """A user's estimates: one for each of the strata with these labels, in their order."""
     if isinstance(given, Mapping) or hasattr(given, "iloc"):
         if set(given.keys()) != set(labels):
@@ -78,4 +80,4 @@ def as_curves(name: str, given: Any, labels: list[Any]) -> list[Curve]:
         rule = f"have one curve for each of its {len(labels)} strata"
         fix = "A vector of strata is for F_surv alone; those of G_surv are a second column."
         raise bad_value(name, rule, len(estimates), fix)
-    return [Curve.of(each) for each in estimates]
+    return [SurvivalCurve.of(each) for each in estimates]

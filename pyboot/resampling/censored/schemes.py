@@ -31,7 +31,7 @@ from pyboot.rng import rbinom
 from pyboot.rng.sampling import sample_positions
 
 if TYPE_CHECKING:
-    from pyboot.resampling.censored.curves import Curve
+    from pyboot.resampling.censored.curves import SurvivalCurve
 
 _LEAST_ACCEPTANCE = 1e-4  # of a weird data set; R would go on drawing for ever
 
@@ -97,8 +97,8 @@ class CurveSampling(Sampling):
     """A run that draws from the failure curve of each of `strata`, and from censoring curves."""
 
     lifetimes: Lifetimes = dataclasses.field(kw_only=True)
-    failure: Sequence[Curve] = ()
-    censoring: Sequence[tuple[Curve, IntArray]] = ()  # each with the rows of its stratum
+    failure: Sequence[SurvivalCurve] = ()
+    censoring: Sequence[tuple[SurvivalCurve, IntArray]] = ()  # each with the rows of its stratum
     labels: Any = None  # of each row's stratum, if the statistic takes them
 
 
@@ -131,7 +131,7 @@ class Conditional(_Censored, Simulation):
 
 
 def _censoring_times(
-    lifetimes: Lifetimes, curves: Sequence[tuple[Curve, IntArray]], count: int
+    lifetimes: Lifetimes, curves: Sequence[tuple[SurvivalCurve, IntArray]], count: int
 ) -> FloatArray:
     """A censored row keeps its time. A failure gets one from the part of its curve after it."""
     drawn = np.tile(lifetimes.times, (count, 1))
@@ -184,7 +184,7 @@ class Weird(_Censored, Simulation):
         return draw
 
 
-def _require_failures(curves: Sequence[Curve]) -> None:
+def _require_failures(curves: Sequence[SurvivalCurve]) -> None:
     none = (np.prod((1 - curve.events / curve.at_risk) ** curve.at_risk) for curve in curves)
     if (chance := math.prod(1 - each for each in none)) < _LEAST_ACCEPTANCE:
         raise PybootValueError(

@@ -7,14 +7,13 @@ McCaffrey (2002).
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, listed, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, listed, warn
 from pyboot.core.lazy import pd
 from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.core.types import FloatArray
@@ -26,8 +25,9 @@ from pyboot.resampling.cluster_robust.problem import (
     problem_of,
     ways_to_cluster,
 )
+from pyboot.resampling.refit.clusterings import signed_terms
+from pyboot.resampling.refit.covariance import without_negative_eigenvalues
 
-_MOST_WAYS = 8
 _TYPES = ("HC", "HC0", "HC1", "HC2", "HC3")
 _POWERS = {"HC2": -0.5, "HC3": -1.0}  # of I - H, for the residuals of each cluster
 _ROUNDING = 1e-10  # in a leverage
@@ -82,14 +82,23 @@ def vcovCL(
     kind = as_choice("type", problem.default_type if type is None else type, _TYPES)
     sandwich, fix = as_flag("sandwich", sandwich), as_flag("fix", fix)
     cadjust, multi0 = as_flag("cadjust", cadjust), as_flag("multi0", multi0)
-    ways = ways_to_cluster(x, problem, "cluster", cluster)
-    if len(ways) > _MOST_WAYS:
-        raise bad_value("cluster", f"give at most {_MOST_WAYS} ways to group the rows", cluster)
+    terms = list(signed_terms(ways_to_cluster(x, problem, "cluster", cluster), cluster))
     if problem.df_residual < 1 or not problem.names:
         raise PybootValueError("vcovCL needs a coefficient, and more rows than coefficients.")
 
     def covariance(as_in_r: bool) -> FloatArray:
-        meat = _meat(problem, ways, kind, cadjust, multi0, as_in_r)
+        """From the covariance of Q'y, which is the middle of the sandwich."""
+        basis, meat = problem.qr.q(), np.zeros((problem.qr.rank,) * 2)
+        for sign, ways in terms:
+            clusters, residuals = _intersection(ways), problem.residuals
+            factor = small_sample_factor(problem, clusters, kind, cadjust)
+            if multi0 and ways is terms[-1][1]:
+                clusters = Clustering.of_codes(np.arange(len(basis))) if ways[1:] else clusters
+                factor = small_sample_factor(problem, clusters, kind.replace("1", "0"), False)
+            if kind in _POWERS:
+                residuals = _inflated(problem, basis, clusters, _POWERS[kind], as_in_r)
+            scores = clusters.sums(basis * residuals[:, None])
+            meat += sign * factor * (scores.T @ scores)
         return np.asarray(problem.qr.solve_triangle(problem.qr.solve_triangle(meat).T))
 
     result = covariance(as_in_r=False)
@@ -99,44 +108,18 @@ def vcovCL(
         gram = problem.qr.r.T @ problem.qr.r
         result = gram @ result @ gram / (len(problem.cases) * problem.dispersion**2)
     result = (result + result.T) / 2
-    if fix:
-        values, vectors = np.linalg.eigh(result)
-        result = (vectors * np.maximum(values, 0)) @ vectors.T if values[0] < 0 else result
+    result = without_negative_eigenvalues(result) if fix else result
     return labelled(result, problem.names, problem.names)
 
 
 def small_sample_factor(
     problem: LinearForm, clusters: Clustering, kind: str, cadjust: bool
 ) -> float:
-    """What multiplies the products of the clusters' scores."""
+    """The finite-sample correction that multiplies the products of the clusters' scores."""
     factor = clusters.counted / (clusters.counted - 1) if cadjust else 1
     if kind == "HC1":
         return factor * (len(problem.cases) - 1) / problem.df_residual
     return factor * (1 - 1 / clusters.counted) if kind in _POWERS else factor
-
-
-def _meat(
-    problem: LinearForm,
-    ways: list[Clustering],
-    kind: str,
-    cadjust: bool,
-    multi0: bool,
-    as_in_r: bool,
-) -> FloatArray:
-    """The covariance of Q'y: the sum for each way, less that for each pair of ways, and so on."""
-    basis, total = problem.qr.q(), np.zeros((problem.qr.rank,) * 2)
-    for size in range(1, len(ways) + 1):
-        for chosen in itertools.combinations(ways, size):
-            clusters, residuals = _intersection(chosen), problem.residuals
-            factor = small_sample_factor(problem, clusters, kind, cadjust)
-            if multi0 and size == len(ways):
-                clusters = Clustering.of_codes(np.arange(len(basis))) if size > 1 else clusters
-                factor = small_sample_factor(problem, clusters, kind.replace("1", "0"), False)
-            if kind in _POWERS:
-                residuals = _inflated(problem, basis, clusters, _POWERS[kind], as_in_r)
-            scores = clusters.sums(basis * residuals[:, None])
-            total += (factor if size % 2 else -factor) * (scores.T @ scores)
-    return total
 
 
 def _intersection(ways: Sequence[Clustering]) -> Clustering:

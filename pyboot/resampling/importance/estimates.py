@@ -1,4 +1,4 @@
-"""Moments, probabilities and quantiles from weighted replicates.
+"""Importance weights, and moments, probabilities and quantiles from weighted replicates.
 
 Each comes in three forms (Hesterberg, 1995, Weighted average importance sampling and defensive
 mixture distributions, *Technometrics* 37): raw, with the weights as they are; ratio, with the
@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core.checks import as_flag
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.generics import tidy
@@ -18,7 +19,7 @@ from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import mean, running_totals
-from pyboot.resampling.importance.weights import imp_weights
+from pyboot.resampling.influence.values import evaluator_of
 from pyboot.resampling.result import (
     BootResult,
     are_equal,
@@ -30,9 +31,54 @@ from pyboot.resampling.result import (
     original_value,
     present_replicates,
     replicates_of,
+    require_resamples,
 )
 
 _DEFAULT_LEVELS = (0.01, 0.025, 0.05, 0.95, 0.975, 0.99)
+
+
+def imp_weights(boot_out: BootResult, def_: bool = True, q: Any = None) -> FloatArray:
+    """Importance weights of the replicates. R: ``boot::imp.weights``.
+
+    Parameters
+    ----------
+    boot_out : result of `boot` or `tilt_boot`
+    def_ : bool, default True
+        With several sampling distributions, treat them as one defensive mixture (Hesterberg,
+        1995) rather than weighting each replicate against its own.
+    q : array_like, optional
+        The resampling probabilities that the estimates are to refer to; equal by default.
+
+    Returns
+    -------
+    ndarray
+        One weight for each replicate.
+
+    Examples
+    --------
+    >>> pb.set_seed(1)
+    >>> b = pb.boot([1.0, 2.0, 6.0], pb.mean, R=4, weights=[1, 1, 2])
+    >>> pb.imp_weights(b).round(3)
+    array([0.593, 0.593, 1.185, 1.185])
+    """
+    result = as_result(boot_out)
+    defensive = as_flag("def_", def_)
+    if q is None and not result.weighted:
+        return np.ones(len(result.t))
+    require_resamples(result, "Importance weights")
+    units, target = evaluator_of(result).units, None if q is None else as_vector("q", q)
+    if target is not None and (
+        len(target) != units or not (0 < target.min() <= target.max() < np.inf)
+    ):
+        raise bad_value("q", f"hold {units} positive probabilities", q)
+    weights = result.likelihood_ratios(defensive, target)
+    if result.resamples and result.resamples.unlike_r:
+        warn(
+            f"{result.resamples.unlike_r}, R weights the replicates by other resamples than those "
+            "that gave them, so its estimates differ. These weights belong to the resamples used.",
+            RDifferenceWarning,
+        )
+    return weights
 
 
 class Moments(Listing):
@@ -123,7 +169,7 @@ def imp_prob(
         if boot_out is None:
             raise PybootValueError("imp_prob needs t0 or boot_out.")
         t0 = original_value(as_result(boot_out), column_of(boot_out, index))
-        index = index if t is None else 0  # it has served
+        index = index if t is None else 0  # it chose t0, so do not warn that t ignores it
     points = np.array(as_vector("t0", t0))
     if np.isnan(points).any():
         raise bad_value("t0", "have no missing values", t0)

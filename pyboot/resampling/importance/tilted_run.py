@@ -24,8 +24,7 @@ from pyboot.descriptive import mean, quantile, sd
 from pyboot.resampling.bootstrap import boot
 from pyboot.resampling.concat import boot_concat
 from pyboot.resampling.data import index_of
-from pyboot.resampling.importance.smoothing import smooth_f
-from pyboot.resampling.importance.tilting import as_finite_vector, exp_tilt
+from pyboot.resampling.importance.tilting import as_finite_vector, exp_tilt, smooth_f
 from pyboot.resampling.influence.jackknife import single_statistic
 from pyboot.resampling.influence.values import default_influence, empinf, evaluator_of
 from pyboot.resampling.intervals.arguments import as_levels

@@ -20,9 +20,8 @@ from pyboot.core.errors import (
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
 from pyboot.resampling.intervals.arguments import Scale, Transform, as_interval_source, as_levels
-from pyboot.resampling.intervals.builder import IntervalBuilder
+from pyboot.resampling.intervals.builder import ChosenStatistic, IntervalBuilder, choose_statistic
 from pyboot.resampling.intervals.methods import Limits
-from pyboot.resampling.intervals.replicates import Replicates, choose_replicates
 from pyboot.resampling.intervals.result import KINDS, BootIntervals, Interval
 from pyboot.resampling.result import BootResult, UndefinedError
 
@@ -35,7 +34,8 @@ _SPELLINGS = {
     "percentile": "percent",
     "bca": "bca",
 }
-_USERS = {"var_t": ["student"], "var_t0": ["normal", "student"]}  # the rest serve BCa
+# The intervals that use each optional argument. The other arguments serve BCa.
+_USERS = {"var_t": ["student"], "var_t0": ["normal", "student"]}
 _OF_EMPINF = ("eps", "statistic", "stype")
 _OPTIONS = ("boot_out", "conf", "type", "index", "var_t0", "var_t", "t0", "hdot", "hinv")
 
@@ -108,19 +108,18 @@ def boot_ci(
     result = as_interval_source(boot_out)
     levels, scale, named = as_levels("conf", conf), Scale(h, hdot, hinv), as_kinds(type)
     _check_extra_arguments(result, kwargs)
-    chosen = choose_replicates(result, index, t0, t, var_t0, var_t, "student" in named)
-    known_variance = None if var_t0 is None else chosen.var_t0
-    builder = IntervalBuilder(result, chosen, levels, scale, known_variance, L, kwargs)
+    chosen = choose_statistic(result, index, t0, t, var_t0, var_t, "student" in named)
+    builder = IntervalBuilder(result, chosen, scale, L, kwargs)
 
     kinds = _kinds_to_try(named, result, chosen, has_influence=L is not None)
     influence_options = {name: kwargs.get(name) for name in _OF_EMPINF}
     _warn_of_unused(kinds, L=L, var_t=var_t, var_t0=var_t0, **influence_options)
     if var_t0 is not None or ("student" in kinds and chosen.var_t is not None):
         scale.check_derivative()
-    found, reasons = _try_each(builder, kinds)
+    found, reasons = _try_each(builder, kinds, levels)
     notes = [*_notes(result, chosen, builder, index is None and "all" in named), *reasons]
     if {"basic", "percent"} & set(found):
-        _warn_if_r_would_thin(result, chosen, index)
+        _warn_if_r_drops_replicates(result, chosen, index)
 
     term, statistic = _labels(result, chosen.column)
     is_single = np.ndim(conf) == 0
@@ -168,7 +167,7 @@ def _check_extra_arguments(result: BootResult, kwargs: dict[str, Any]) -> None:
 
 
 def _kinds_to_try(
-    named: set[str], result: BootResult, chosen: Replicates, has_influence: bool
+    named: set[str], result: BootResult, chosen: ChosenStatistic, has_influence: bool
 ) -> list[str]:
     possible = {"normal", "basic", "percent"}
     if chosen.var_t is not None:
@@ -187,12 +186,14 @@ def _warn_of_unused(kinds: list[str], **given: Any) -> None:
             warn_unused(f"except on {titles} intervals", **{name: value})
 
 
-def _try_each(builder: IntervalBuilder, kinds: list[str]) -> tuple[dict[str, Limits], list[str]]:
+def _try_each(
+    builder: IntervalBuilder, kinds: list[str], levels: FloatArray
+) -> tuple[dict[str, Limits], list[str]]:
     found: dict[str, Limits] = {}
     reasons = []
     for kind in kinds:
         try:
-            found[kind] = getattr(builder, kind)()
+            found[kind] = getattr(builder, kind)(levels)
         except UndefinedError as error:
             reasons.append(f"No {KINDS[kind][0]} interval. {error}")
     if not found:
@@ -213,7 +214,7 @@ def _is_extreme(limits: Limits) -> bool:
 
 
 def _notes(
-    result: BootResult, chosen: Replicates, builder: IntervalBuilder, by_default: bool
+    result: BootResult, chosen: ChosenStatistic, builder: IntervalBuilder, by_default: bool
 ) -> list[str]:
     notes = []
     missing = len(chosen.t) - len(builder.raw)
@@ -227,7 +228,7 @@ def _notes(
     return notes
 
 
-def _warn_if_r_would_thin(result: BootResult, chosen: Replicates, index: Any) -> None:
+def _warn_if_r_drops_replicates(result: BootResult, chosen: ChosenStatistic, index: Any) -> None:
     variances = chosen.var_t
     if variances is None and index is None and chosen.column == 0 and result.t.shape[1] > 1:
         variances = result.t[:, 1]

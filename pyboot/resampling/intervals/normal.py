@@ -20,9 +20,8 @@ from pyboot.resampling.intervals.arguments import (
     as_levels,
     as_variance,
 )
-from pyboot.resampling.intervals.builder import within_domain
+from pyboot.resampling.intervals.builder import usable, within_domain
 from pyboot.resampling.intervals.methods import bias_and_variance, normal_limits
-from pyboot.resampling.intervals.replicates import usable
 from pyboot.resampling.result import BootResult, UndefinedError, column_of, original_value
 
 

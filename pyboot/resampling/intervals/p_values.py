@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -15,13 +14,12 @@ from pyboot.distributions import pnorm, qnorm
 from pyboot.htests.alternatives import as_alternative, sided_p_value
 from pyboot.resampling.intervals.arguments import Scale, as_interval_source
 from pyboot.resampling.intervals.bootstrap_ci import as_kinds
-from pyboot.resampling.intervals.builder import IntervalBuilder
+from pyboot.resampling.intervals.builder import ChosenStatistic, IntervalBuilder, choose_statistic
 from pyboot.resampling.intervals.methods import Limits
-from pyboot.resampling.intervals.replicates import Replicates, choose_replicates
 from pyboot.resampling.result import BootResult, UndefinedError, as_result, present_replicates
 
-_TIE = 1e-9  # of the replicates' spread: so near a value is the same, summed in another order
-_HALVINGS, _DECIMALS = 46, 12  # rounding lets a p-value of 25 / 500 be 0.05, and no more
+_TIE = 1e-9  # values this near, as a share of the replicates' spread, differ only by rounding
+_HALVINGS, _DECIMALS = 46, 12  # the bisection's result is rounded, so that 25 / 500 is just 0.05
 
 
 def boot_pval(
@@ -70,7 +68,7 @@ def boot_pval(
     result, alternative = as_result(boot_res), as_alternative(alternative)
     null = 0.0 if theta_null is None else as_number("theta_null", theta_null)
     kind = _read_kind(result, type, theta_null)
-    chosen = choose_replicates(result, index, t0, t, var_t0, var_t, kind == "student")
+    chosen = choose_statistic(result, index, t0, t, var_t0, var_t, kind == "student")
     where = "on this type of p-value"
     warn_unused(where, L=None if kind == "bca" else L, var_t=None if kind == "student" else var_t)
     warn_unused(where, var_t0=None if kind in ("student", "normal") else var_t0)
@@ -78,14 +76,12 @@ def boot_pval(
         warn_unused("on a one-sided count", theta_null=alternative != "two.sided" and null != 0)
         return _share_as_extreme(chosen, null, alternative)
 
-    variance, usual = None if var_t0 is None else chosen.var_t0, np.array([0.5])
-    builder = _Inverter(as_interval_source(result), chosen, usual, Scale(), variance, L, {})
-    middle_half = getattr(builder, kind)()  # gives, once, any error or warning of the interval
+    limits_at = getattr(IntervalBuilder(as_interval_source(result), chosen, Scale(), L, {}), kind)
+    middle_half = limits_at(np.array([0.5]))  # gives, once, any error or warning of the interval
     if middle_half.ranks is None:  # normal limits, whose tails go on beyond the replicates
         lower, upper = middle_half.values[0]
         z = qnorm(0.75) * ((lower - null) + (upper - null)) / (upper - lower)
         return sided_p_value(alternative, float(pnorm(z)), float(pnorm(-z)))
-    limits_at = functools.partial(builder.limits, kind)
     with unwarned():
         above, below = (_smallest_tail(limits_at, null, end) for end in (0, 1))
     return sided_p_value(alternative, below, above)
@@ -109,7 +105,7 @@ def _read_kind(result: BootResult, type: Any, theta_null: Any) -> str:
     return kinds.pop()
 
 
-def _share_as_extreme(chosen: Replicates, centre: float, alternative: str) -> float:
+def _share_as_extreme(chosen: ChosenStatistic, centre: float, alternative: str) -> float:
     t0, t = chosen.t0, chosen.t[present_replicates(chosen.t)]
     if np.isnan(t0):
         raise UndefinedError("The statistic is missing (NaN) on the original data.")
@@ -127,29 +123,12 @@ def _share_as_extreme(chosen: Replicates, centre: float, alternative: str) -> fl
     return (1 + int(as_extreme.sum())) / (1 + len(t))
 
 
-class _Inverter(IntervalBuilder):
-    """Gives intervals at one level after another, and finds the influence values only once."""
-
-    def limits(self, kind: str, tail: float) -> Limits:
-        """The limits that leave this probability on each side; past 0.5 they cross."""
-        self.conf = np.array([1 - 2 * tail])
-        found: Limits = getattr(self, kind)()
-        return found
-
-    @functools.cached_property
-    def _known_influence(self) -> FloatArray:
-        return super()._influence()
-
-    def _influence(self) -> FloatArray:
-        return self._known_influence
-
-
-def _smallest_tail(limits_at: Callable[[float], Limits], null: float, end: int) -> float:
+def _smallest_tail(limits_at: Callable[[FloatArray], Limits], null: float, end: int) -> float:
     """The one-sided level from which the lower (0) or upper (1) limit leaves out `null`."""
 
     def leaves_out(tail: float) -> bool:
         try:
-            values, ranks, count = limits_at(tail)
+            values, ranks, count = limits_at(np.array([1 - 2 * tail]))  # past 0.5 the limits cross
         except UndefinedError:  # BCa's limit has run off to one end
             return tail > 0.5
         if tail < 0.5 and ranks is not None and not 1 <= ranks[0, end] <= count:

@@ -1,4 +1,4 @@
-"""car's tables of all the statistics of a result at once: `confint`, `summary` and `vcov`."""
+"""Tables of all the statistics of a result: car's `confint`, `summary` and `vcov`, and `tidy`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyboot.core.checks import as_dotted_choice, as_flag
+from pyboot.core.checks import as_choice, as_dotted_choice, as_flag, as_level
 from pyboot.core.errors import WarningsOnce, bad_value, unwarned, warn
 from pyboot.core.labels import labelled_matrix
 from pyboot.core.matching import match_arguments_as_r
@@ -18,8 +18,17 @@ from pyboot.core.types import FloatArray
 from pyboot.descriptive import cov
 from pyboot.resampling.intervals.arguments import as_interval_source, as_levels
 from pyboot.resampling.intervals.bootstrap_ci import as_kinds, boot_ci
-from pyboot.resampling.intervals.replicates import usable
+from pyboot.resampling.intervals.builder import usable
 from pyboot.resampling.result import BootResult, UndefinedError, columns_of, statistic_labels
+
+_INTERVAL_FIELDS = {"perc": "percent", "bca": "bca", "basic": "basic", "norm": "normal"}
+_BROOM_TITLES = {
+    "original": "statistic",
+    "bias": "bias",
+    "std. error": "std.error",
+    "mean": "estimate",
+    "mean(t*)": "estimate",
+}
 
 
 class IntervalTable(PrintedTable):
@@ -52,39 +61,28 @@ def confint_table(
     columns = _estimated(result) if parm is None else columns_of(result, parm, "parm")
     with WarningsOnce() as held:
         try:
-            limits = limits_of(result, columns, levels, kind, kwargs)
+            limits = [_limits(result, column, levels, kind, kwargs) for column in columns]
         except UndefinedError as error:
             if kind != "bca":
                 raise
             held.take()
             kind = "percent"
-            limits = limits_of(result, columns, levels, kind, kwargs)
+            limits = [_limits(result, column, levels, kind, kwargs) for column in columns]
             warn(f"BCa method fails for this problem.  Using 'perc' instead. {error}")
     tails = np.column_stack([(1 - levels) / 2, 1 - (1 - levels) / 2]).ravel()
     order = np.argsort(tails, kind="stable")
     titles = [f"{percent:g} %" for percent in round_decimals(100 * tails[order], 1)]
     heading = f"Bootstrap {kind} confidence intervals\n"
-    return IntervalTable(limits[:, order], _names(result, columns), titles, heading)
-
-
-def limits_of(
-    result: BootResult,
-    columns: Sequence[int],
-    levels: FloatArray,
-    kind: str,
-    kwargs: dict[str, Any],
-) -> FloatArray:
-    """A row of limits for each statistic. One of several that is constant or missing gets NaN."""
-    as_interval_source(result)
-    return np.array([_limits(result, column, levels, kind, kwargs) for column in columns])
+    return IntervalTable(np.array(limits)[:, order], _names(result, columns), titles, heading)
 
 
 def _limits(
     result: BootResult, column: int, levels: FloatArray, kind: str, kwargs: dict[str, Any]
 ) -> FloatArray:
+    """The limits of one statistic. One of several that is constant or missing gets NaN."""
     try:
         with unwarned():  # boot_ci gives the warnings
-            usable(result.t[:, column])
+            usable(as_interval_source(result).t[:, column])
     except UndefinedError as error:
         if result.t.shape[1] == 1:
             raise
@@ -130,7 +128,7 @@ def _figures(result: BootResult, column: int) -> dict[str, Any]:
         }
 
 
-def covariance_table(result: BootResult, use: str = "complete.obs") -> pd.DataFrame:
+def vcov_table(result: BootResult, use: str = "complete.obs") -> pd.DataFrame:
     """The covariance of the replicates. R: ``car:::vcov.boot``."""
     _refuse_weights(result, "vcov")
     use = as_dotted_choice("use", use, ["complete.obs", "pairwise.complete.obs", "everything"])
@@ -168,7 +166,32 @@ def _names(result: BootResult, columns: Sequence[int]) -> list[str]:
     return [labels[column] for column in columns]
 
 
-# The generics' methods pass their arguments on to these.
+def tidy_table(
+    result: BootResult,
+    conf_int: bool = False,
+    conf_level: float = 0.95,
+    conf_method: str = "perc",
+    exponentiate: bool = False,
+) -> pd.DataFrame:
+    """R: ``broom:::tidy.boot``."""
+    columns = {_BROOM_TITLES[k.strip()]: np.array(values) for k, values in result.table().items()}
+    level = as_level("conf_level", conf_level)
+    method = as_choice("conf_method", conf_method, list(_INTERVAL_FIELDS))
+    if as_flag("conf_int", conf_int):
+        each, kind = range(result.t.shape[1]), _INTERVAL_FIELDS[method]
+        with WarningsOnce():
+            limits = [_limits(result, column, np.array([level]), kind, {}) for column in each]
+        columns["conf.low"], columns["conf.high"] = np.transpose(limits)
+    elif (level, method) != (0.95, "perc"):
+        warn("conf_level and conf_method have no effect without conf_int=True.")
+    if as_flag("exponentiate", exponentiate):
+        for title in columns.keys() & {"statistic", "conf.low", "conf.high"}:
+            columns[title] = np.exp(columns[title])
+    return pd.DataFrame(columns if result.names is None else {"term": result.names} | columns)
+
+
+# The generics pass their arguments on to these.
 match_arguments_as_r(confint_table, "confint")
 match_arguments_as_r(summary_table, "summary")
-match_arguments_as_r(covariance_table, "vcov")
+match_arguments_as_r(tidy_table, "tidy")
+match_arguments_as_r(vcov_table, "vcov")

@@ -47,25 +47,30 @@ def one_per_case(model: Refittable, name: str, value: Any) -> Variable:
 
 
 def clusterings(model: Refittable, cluster: Any) -> Iterator[tuple[int, IntArray]]:
-    """The terms of Cameron, Gelbach and Miller's (2011) sum: each way, less their intersections.
-
-    Each is a sign, and each case's cluster, numbered as R sorts them.
-    """
+    """For each of `signed_terms`, its sign and each case's cluster, numbered as R sorts them."""
     if cluster is None:
-        yield 1, np.arange(model.n)
-        return
+        return iter([(1, np.arange(model.n))])
     factors = [as_factor(way) for way in cluster_variables(model, cluster)]
-    if not 1 <= len(factors) <= _MOST_WAYS:
-        raise bad_value("cluster", f"give from 1 to {_MOST_WAYS} ways to group the rows", cluster)
     if any(len(factor.levels) < 2 for factor in factors):
         raise bad_value("cluster", "have at least two distinct values", cluster)
-    for size in range(1, len(factors) + 1):
-        for chosen in itertools.combinations(factors, size):
-            yield (1 if size % 2 else -1), _intersection(chosen)
+    return ((sign, _intersection(chosen)) for sign, chosen in signed_terms(factors, cluster))
+
+
+def signed_terms(ways: list[Any], cluster: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    """The terms of a covariance that is clustered in several ways, each with its sign.
+
+    It is the sum of those for each way, less those for each pair of ways, plus those for each
+    triple, and so on (Cameron, Gelbach and Miller 2011).
+    """
+    if not 1 <= len(ways) <= _MOST_WAYS:
+        raise bad_value("cluster", f"give from 1 to {_MOST_WAYS} ways to group the rows", cluster)
+    for size in range(1, len(ways) + 1):
+        for chosen in itertools.combinations(ways, size):
+            yield (1 if size % 2 else -1), chosen
 
 
 def cluster_variables(model: Refittable, cluster: Any, name: str = "cluster") -> list[Variable]:
-    """Each way to group, on the rows of the fit."""
+    """The variables that `cluster` gives, one for each way to group the rows of the fit."""
     if isinstance(cluster, str) and cluster.lstrip().startswith("~"):
         found = model_frame(
             cluster, model.data(), subset=model.used, na_action="na.fail", keep_levels=True

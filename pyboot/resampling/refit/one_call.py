@@ -22,6 +22,7 @@ from pyboot.core.errors import (
 )
 from pyboot.core.generics import coef, confint
 from pyboot.core.lazy import pd
+from pyboot.core.types import IntArray
 from pyboot.formula.variables import Factor, as_python
 from pyboot.models.refittable import Refittable, as_refittable
 from pyboot.resampling.bootstrap import as_scheme, boot
@@ -32,7 +33,6 @@ from pyboot.resampling.refit.clusterings import one_per_case
 from pyboot.resampling.refit.statistics import Figures, NotConverged
 from pyboot.resampling.result import BootResult
 
-_METHODS = ("case", "residual", "parametric")
 _PASSED_ON = ("sim", "strata", "weights", "L", "simple", "parallel", "ncpus", "cl", "progress")
 
 
@@ -50,7 +50,7 @@ class ModelBoot(BootResult):
 def _confint(
     object: ModelBoot, /, parm: Any = None, level: Any = 0.95, type: Any = None, **kwargs: Any
 ) -> pd.DataFrame:
-    """With fewer replicates than rows BCa needs the jackknife, which fails in R for Boot."""
+    """As in R, the default is BCa only if there are at least as many replicates as rows."""
     is_in_car = object.cluster is None and isinstance(object.statistic, statistics.Cases)
     r_lacks_bca = is_in_car and len(object.t) < len(object.data) and "L" not in kwargs
     shortage = f"With fewer replicates than the {len(object.data)} rows, R finds no BCa intervals"
@@ -170,30 +170,45 @@ def _boot_options(kwargs: dict[str, Any], ncores: Any) -> dict[str, Any]:
 def _run(
     model: Refittable, figures: Figures, R: Any, method: Any, cluster: Any, options: dict[str, Any]
 ) -> BootResult:
-    """Choose the data and the statistic for the method, and call `boot`."""
-    method = as_choice("method", model.supports[0] if method is None else method, _METHODS)
-    if method not in model.supports or (method == "residual" and cluster is not None):
+    """Check that the model supports the method, and run it."""
+    method = as_choice("method", model.supports[0] if method is None else method, list(_METHODS))
+    if method not in model.supports:
         offered = " or ".join(f'"{each}"' for each in model.supports if each in _METHODS)
-        rule = f"be {offered} for this model" if cluster is None else 'be "case" with cluster='
-        fix = 'For clustered residuals of lm, use vcovBS(fit, cluster, type="wild").'
-        raise bad_value("method", rule, method, "" if cluster is None else fix)
+        raise bad_value("method", f"be {offered} for this model", method)
     model.warn_of_r("Boot")
-    if method == "parametric":
-        if cluster is not None or "sim" in options:
-            raise PybootValueError('cluster and sim say how to resample cases: use method="case".')
-        simulated = statistics.Responses(model, figures)
-        options = options | {"ran_gen": simulated.simulate, "mle": coef(model.fit)}
-        return boot(model.response, simulated, R, "parametric", **options)
-    if model.is_one_sample:
-        values = statistics.Responses(model, figures)
-        return boot(model.response, values, R, cluster=cluster, **options)
+    return _METHODS[method](model, figures, R, cluster, options)
 
+
+def _by_simulation(
+    model: Refittable, figures: Figures, R: Any, cluster: Any, options: Any
+) -> BootResult:
+    if cluster is not None or "sim" in options:
+        raise PybootValueError('cluster and sim say how to resample cases: use method="case".')
+    statistic, mle = statistics.Responses(model, figures), coef(model.fit)
+    return boot(
+        model.response, statistic, R, "parametric", ran_gen=statistic.simulate, mle=mle, **options
+    )
+
+
+def _by_residuals(
+    model: Refittable, figures: Figures, R: Any, cluster: Any, options: Any
+) -> BootResult:
+    if cluster is not None:
+        fix = 'For clustered residuals of lm, use vcovBS(fit, cluster, type="wild").'
+        raise bad_value("method", 'be "case" with cluster=', "residual", fix)
+    rows, statistic = np.arange(model.n), statistics.residual_statistic(model, figures)
+    return boot(rows, statistic, R, **_with_strata_of(rows, model, options))
+
+
+def _by_cases(
+    model: Refittable, figures: Figures, R: Any, cluster: Any, options: Any
+) -> BootResult:
+    if model.is_one_sample:
+        return boot(
+            model.response, statistics.Responses(model, figures), R, cluster=cluster, **options
+        )
     rows = np.arange(model.n) if cluster is None else model.data_order
-    if options.get("strata") is not None:
-        strata = as_python(one_per_case(model, "strata", options["strata"]))
-        options = options | {"strata": strata[rows]}
-    if method == "residual":
-        return boot(rows, statistics.residual_statistic(model, figures), R, **options)
+    options = _with_strata_of(rows, model, options)
     if cluster is None:
         model.check_clusters(rows, is_in_r=True)
         return boot(rows, statistics.case_statistic(model, figures, rows, None), R, **options)
@@ -211,3 +226,13 @@ def _run(
             "intercept and of those levels do not describe the original clusters."
         )
     return boot(rows, statistic, R, cluster=labels, **options)
+
+
+_METHODS = {"case": _by_cases, "residual": _by_residuals, "parametric": _by_simulation}
+
+
+def _with_strata_of(rows: IntArray, model: Refittable, options: dict[str, Any]) -> dict[str, Any]:
+    """The options of `boot`, with any strata as a vector that goes with these rows of the fit."""
+    if options.get("strata") is None:
+        return options
+    return options | {"strata": as_python(one_per_case(model, "strata", options["strata"]))[rows]}

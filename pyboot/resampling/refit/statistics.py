@@ -60,7 +60,7 @@ def _value_of(f: Callable[[Any], Any], fit: Any, at_infinity: Any) -> tuple[Floa
 
 
 class ModelStatistic:
-    """What the statistics share: from a way to refit to a replicate."""
+    """The base of these statistics. It turns one refit into one replicate."""
 
     def __init__(self, model: Refittable, figures: Figures) -> None:
         self.model, self.figures, self.rank = model, figures, _rank(model.fit)
@@ -69,7 +69,7 @@ class ModelStatistic:
         vars(self).update(statistic_fields(fields))
 
     def _replicate(self, refit: Callable[[Any], Any], resample: Any) -> FloatArray:
-        """As in car, a refit of another rank gives a missing replicate: it is another model."""
+        """A refit that fails or, as in car, has another rank gives a missing replicate."""
         layout = self.figures.layout
         try:
             fit = refit(resample)
@@ -126,13 +126,13 @@ class Cases(ModelStatistic):
 
 
 class CaseCoefficients(Cases):
-    """`Cases` for f = coef, which draws nothing: one jackknife serves every coefficient."""
+    """`Cases` for f = coef. That draws nothing, so one jackknife serves every coefficient."""
 
     @functools.cached_property
     def deletion_changes(self) -> FloatArray:
         units = np.arange(self.codes.max() + 1)
         table = self._known_deletions(units)
-        with unwarned():  # warnings speak of resamples; BCa says what a missing value means here
+        with unwarned():  # they would speak of resamples, and BCa reports missing values itself
             for unit in np.flatnonzero(np.isnan(table).any(axis=1)):
                 table[unit] = self._on_rows(self._rows_of(np.delete(units, unit)))
         with np.errstate(invalid="ignore"):  # an infinite coefficient
@@ -144,7 +144,7 @@ class CaseCoefficients(Cases):
 
 
 class QuickCaseCoefficients(CaseCoefficients):
-    """A block of resamples at a time: by the `shortcut`, or else by the model's own quick way."""
+    """Solves whole blocks of resamples, by the `shortcut` or the model's `coefficients_on`."""
 
     @functools.cached_property
     def shortcut(self) -> LinearShortcut | None:

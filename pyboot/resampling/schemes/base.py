@@ -28,7 +28,7 @@ Indices: TypeAlias = NDArray[Any]
 Take: TypeAlias = Callable[[int], Indices]
 
 # Moves a stream past all the draws that R makes before the first replicate.
-Sampler: TypeAlias = Callable[[Stream], Take]
+IndexSampler: TypeAlias = Callable[[Stream], Take]
 
 
 class Scheme:
@@ -106,7 +106,7 @@ class Sampling:
         runs = ((record, np.ones(self.count, bool)),)
         return Draws(take, self.units, False, Resamples(self.units, self.units, runs, unlike_r))
 
-    def drawn_ahead(self, sampler: Sampler) -> Draws:
+    def drawn_ahead(self, sampler: IndexSampler) -> Draws:
         """Resamples that need not be kept, as `sampler` draws them all from the stream it gets."""
         with STREAM.lock:  # another thread's draws would put the record out of step
             record = DrawnAhead(sampler, STREAM.copy())
@@ -180,7 +180,7 @@ class KeptWhole:
 class DrawnAhead:
     """Resamples that are all drawn before the statistic first runs."""
 
-    scheme: Sampler
+    scheme: IndexSampler
     start: Stream
 
     def replay(self) -> Take:

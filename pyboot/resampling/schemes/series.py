@@ -20,9 +20,9 @@ from pyboot.core.types import IntArray
 from pyboot.resampling.data import count_rows_of, take_rows
 from pyboot.resampling.schemes.base import (
     Draws,
+    IndexSampler,
     Indices,
     Resamples,
-    Sampler,
     Sampling,
     Simulation,
     Take,
@@ -80,7 +80,7 @@ class Blocks(SeriesScheme):
         if not 1 <= self.l <= count_rows_of(series):
             raise bad_value("l", f"lie between 1 and {count_rows_of(series)}", self.l)
 
-    def sampler(self, n: int, count: int) -> Sampler:
+    def sampler(self, n: int, count: int) -> IndexSampler:
         raise NotImplementedError
 
     def begin(self, sampling: Sampling) -> Draws:
@@ -109,7 +109,7 @@ class GeometricBlocks(Blocks):
     name = "geom"
     _words = ("STATIONARY", "Average")
 
-    def sampler(self, n: int, count: int) -> Sampler:
+    def sampler(self, n: int, count: int) -> IndexSampler:
         return functools.partial(geometric_blocks, n, self.n_sim, count, self.l)
 
 
@@ -124,7 +124,7 @@ class FixedBlocks(Blocks):
             fix = f"R would repeat a value within each block. Use l={round(self.l)}."
             raise bad_value("l", 'be a whole number for sim="fixed"', self.l, fix)
 
-    def sampler(self, n: int, count: int) -> Sampler:
+    def sampler(self, n: int, count: int) -> IndexSampler:
         return functools.partial(fixed_blocks, n, self.n_sim, count, int(self.l), self.endcorr)
 
 

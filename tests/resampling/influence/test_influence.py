@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import pyboot as pb
-from pyboot.resampling.influence import iterative, jackknife, regression
+from pyboot.resampling.influence import jackknife, regression
 from pyboot.resampling.influence.after_boot import jack_after_boot_figures
 
 X = np.array([3.1, 5.2, 7.3, 18.4, 43.5, 85.6, 91.7, 98.8, 100.9, 130.1, 230.2, 487.3])
@@ -61,7 +61,7 @@ def test_iteration_gives_the_slopes_of_the_direct_solution(monkeypatch, strata, 
     pb.set_seed(2)
     b = pb.boot(pb.rexp(60) * scale, pb.median, 300, strata=strata)
     direct = pb.empinf(b)
-    monkeypatch.setattr(iterative, "_BREAK_EVEN", 0)
+    monkeypatch.setattr(regression, "_BREAK_EVEN", 0)
     monkeypatch.setattr(regression, "_slopes_by_cholesky", None)
     assert pb.empinf(b) == pytest.approx(direct, rel=0, abs=1e-12 * direct.std())
 
@@ -69,8 +69,8 @@ def test_iteration_gives_the_slopes_of_the_direct_solution(monkeypatch, strata, 
 def test_iteration_gives_way_when_it_is_slow(monkeypatch):
     b = run(pb.sd)
     direct = pb.empinf(b)
-    monkeypatch.setattr(iterative, "_BREAK_EVEN", 0)
-    monkeypatch.setattr(iterative, "_MOST_STEPS", 1)
+    monkeypatch.setattr(regression, "_BREAK_EVEN", 0)
+    monkeypatch.setattr(regression, "_MOST_STEPS", 1)
     assert np.array_equal(pb.empinf(b), direct)
 
 
