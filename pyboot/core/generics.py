@@ -21,7 +21,7 @@ ADAPTERS = {  # for the classes of another library, by the name of its package
     "statsmodels": "pyboot.models.foreign.statsmodels_results",
     "linearmodels": "pyboot.models.foreign.linearmodels_panel",
 }
-_FOR_ANY_MODEL = dict.fromkeys(["confint", "tidy"], "pyboot.models.inference.defaults")
+_FOR_ANY_MODEL = dict.fromkeys(["confint", "tidy"], "pyboot.models.inference.coefficient_tests")
 _FOR_ANY_MODEL["glance"] = "pyboot.models.glances"
 
 

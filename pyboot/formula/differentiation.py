@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
 
 from pyboot.core.checks import suggestion
 from pyboot.core.errors import PybootValueError
+from pyboot.core.scipy_routines import special
 from pyboot.distributions import dlogis, dnorm, plogis, pnorm, qlogis, qnorm
 from pyboot.formula.syntax import Apply, Chain, Constant, Group, Name, Node, Prefix
 
 _Function = Callable[[Any], Any]
-
-
-def _polygamma(order: int) -> _Function:
-    return functools.partial(special.polygamma, order)
 
 
 # Each function of one argument, and its derivative.
@@ -44,15 +39,15 @@ _FUNCTIONS: dict[str, tuple[_Function, _Function]] = {
     "cosh": (np.cosh, np.sinh),
     "tanh": (np.tanh, lambda x: np.cosh(x) ** -2),
     "atanh": (np.arctanh, lambda x: 1 / (1 - x * x)),
-    "gamma": (special.gamma, lambda x: special.gamma(x) * special.digamma(x)),
-    "lgamma": (special.gammaln, special.digamma),
-    "digamma": (special.digamma, _polygamma(1)),
-    "trigamma": (_polygamma(1), _polygamma(2)),
+    "gamma": (special.gamma, lambda x: special.gamma(x) * special.psi(x)),
+    "lgamma": (special.gammaln, special.psi),
+    "digamma": (special.psi, lambda x: special.polygamma(1, x)),
+    "trigamma": (lambda x: special.polygamma(1, x), lambda x: special.polygamma(2, x)),
     "factorial": (
         lambda x: special.gamma(x + 1),
-        lambda x: special.gamma(x + 1) * special.digamma(x + 1),
+        lambda x: special.gamma(x + 1) * special.psi(x + 1),
     ),
-    "lfactorial": (lambda x: special.gammaln(x + 1), lambda x: special.digamma(x + 1)),
+    "lfactorial": (lambda x: special.gammaln(x + 1), lambda x: special.psi(x + 1)),
     "dnorm": (dnorm, lambda x: -x * dnorm(x)),
     "pnorm": (pnorm, dnorm),
     "qnorm": (qnorm, lambda p: np.reciprocal(dnorm(qnorm(p)))),

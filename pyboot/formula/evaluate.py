@@ -16,15 +16,17 @@ from pyboot.core.errors import PybootError, PybootTypeError, PybootValueError, b
 from pyboot.core.result import Result
 from pyboot.formula.factors import as_factor, respelled
 from pyboot.formula.functions import FUNCTIONS, Learned, cbind
-from pyboot.formula.maths import UNARY
+from pyboot.formula.maths import UFUNCS, UNARY
 from pyboot.formula.operators import apply_operator, apply_prefix
 from pyboot.formula.scope import Scope
 from pyboot.formula.selection import as_positions
 from pyboot.formula.syntax import Apply, Chain, Constant, Group, Index, Name, Node, Prefix
+from pyboot.formula.terms import Terms
 from pyboot.formula.variables import (
     Factor,
     Matrix,
     Variable,
+    all_usable,
     as_python,
     as_variable,
     take_rows,
@@ -35,6 +37,7 @@ from pyboot.formula.whole_column import count_rows, on_fitted_basis
 Functions = Mapping[str, Callable[..., Any]]
 
 _KEPT_AS_THEY_ARE = (str, int, float, Result)
+_NUMBERS = (np.dtype(np.float64), np.dtype(np.int64))
 
 
 @dataclass
@@ -260,3 +263,39 @@ def _unknown_function(name: str, known: list[str]) -> PybootValueError:
         f"A formula cannot call {name}(): only a fixed list of R's functions, and those given in "
         f'env=, as in env={{"{name}": your_function}}. {hint}'.rstrip()
     )
+
+
+def plain_variables(terms: Terms, scope: Scope) -> dict[str, Variable]:
+    """The variables such as ``x`` and ``log(y)`` that are finite numbers on every row.
+
+    A bootstrap fits a small model thousands of times, and walking the tree would take a third of
+    each fit. The evaluator must compute any other variables.
+    """
+    variables: dict[str, Variable] = {}
+    for label, name, function in _recipes(terms):
+        column = scope.table.get(name)
+        if type(column) is not np.ndarray or column.dtype not in _NUMBERS or column.ndim != 1:
+            continue
+        if function is None:
+            values = column.copy()
+        else:
+            with np.errstate(all="ignore"):
+                values = function(column)
+        if values.dtype.kind == "f" and not all_usable(values):
+            continue
+        variables[label] = values
+        scope.found.columns.add(name)
+    return variables
+
+
+@functools.lru_cache(maxsize=256)
+def _recipes(terms: Terms) -> list[tuple[str, str, np.ufunc | None]]:
+    """The label, column and function of each variable that is a column or a function of one."""
+    recipes: list[tuple[str, str, np.ufunc | None]] = []
+    for label, node in terms.variables.items():
+        match node:
+            case Name(name):
+                recipes.append((label, name, None))
+            case Apply(function, [(None, Name(name))]) if function in UFUNCS:
+                recipes.append((label, name, UFUNCS[function]))
+    return recipes

@@ -16,20 +16,19 @@ from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.lazy import pd
 from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.formula.contrasts import as_contrasts
-from pyboot.formula.evaluate import ExpressionEvaluator, Functions, Memory
-from pyboot.formula.missing import (
+from pyboot.formula.evaluate import ExpressionEvaluator, Functions, Memory, plain_variables
+from pyboot.formula.operators import unequal_lengths, vector
+from pyboot.formula.pairing import require_one_order, were_reordered
+from pyboot.formula.parser import parse_expression
+from pyboot.formula.scope import Found, Scope, Table
+from pyboot.formula.selection import (
     as_na_action,
+    as_positions,
+    is_mask,
     missing_by_label,
     rows_to_omit,
     without_unused_levels,
 )
-from pyboot.formula.new_data import new_variables
-from pyboot.formula.operators import unequal_lengths, vector
-from pyboot.formula.pairing import require_one_order, were_reordered
-from pyboot.formula.parser import parse_expression
-from pyboot.formula.plain import plain_variables
-from pyboot.formula.scope import Found, Scope, Table
-from pyboot.formula.selection import as_positions, is_mask
 from pyboot.formula.terms import Terms, as_formula, has_dot, parse_terms
 from pyboot.formula.text_columns import lookalikes, warn_of_lookalikes
 from pyboot.formula.variables import (
@@ -168,24 +167,6 @@ class ModelFrame:
         if isinstance(new, Matrix) and isinstance(old, Matrix):
             new = Matrix(new.values, old.names)
         return replace(self, variables=self.variables | {label: new})
-
-    def for_new_data(self, newdata: Any, functions: Functions | None = None) -> ModelFrame:
-        """The right side on other data, coded as here. Rows with missing values stay."""
-        table = Table("newdata", newdata)
-        offset = self.source.arguments.get("offset")
-        variables, offsets, n = new_variables(
-            self.terms,
-            self.variables,
-            offset,
-            table,
-            self.source.found,
-            self.source.memory,
-            functions,
-            self.source.on_all_rows,
-        )
-        source = replace(self.source, given=newdata, index=table.index, on_all_rows=None)
-        total = _total(offsets)
-        return ModelFrame(self.terms, variables, None, total, np.arange(n), n, None, source, True)
 
     def pad(self, values: FloatArray, fill: float = math.nan) -> FloatArray:
         """A copy of one value a row; under na.exclude, with the omitted rows put back."""
@@ -329,7 +310,7 @@ def _with_arguments(
     if "weights" in given:
         frame.weights = vector("weights", given.pop("weights"))
     if given or frame.terms.offsets:
-        frame.offset = _total(
+        frame.offset = total_offset(
             {label: frame.variables[label] for label in frame.terms.offsets} | given
         )
     if subset is None:
@@ -368,7 +349,8 @@ def _common_length(variables: dict[str, Variable], table: Table) -> int:
     return lengths.pop() if lengths else table.count_rows()
 
 
-def _total(offsets: Mapping[str, Variable]) -> FloatArray | None:
+def total_offset(offsets: Mapping[str, Variable]) -> FloatArray | None:
+    """The sum of a model's offsets, if it has any."""
     if not offsets:
         return None
     return np.asarray(np.sum([vector(label, x) for label, x in offsets.items()], axis=0))

@@ -5,13 +5,13 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_count, as_flag
 from pyboot.core.printing import round_decimals, signif
+from pyboot.core.scipy_routines import special
 from pyboot.distributions import dnorm, plogis, pnorm, qlogis, qnorm
 from pyboot.formula.operators import as_operand, elementwise
 from pyboot.formula.variables import Variable
@@ -25,14 +25,6 @@ UFUNCS: dict[str, np.ufunc] = {
     **{f"a{name}": getattr(np, f"arc{name}") for name in _TRIGONOMETRIC},
     "ceiling": np.ceil,
 }
-
-
-def _special() -> ModuleType:
-    """SciPy's special functions, which load only if a formula calls one."""
-    from scipy import special
-
-    module: ModuleType = special
-    return module
 
 
 def _of_one(function: Callable[..., Any]) -> Callable[..., Variable]:
@@ -86,11 +78,11 @@ UNARY: dict[str, Callable[..., Variable]] = {
     **{name: _of_one(function) for name, function in UFUNCS.items()},
     "log": _log,
     "logb": _log,
-    "gamma": _of_one(lambda x: _special().gamma(x)),
-    "lgamma": _of_one(lambda x: _special().gammaln(x)),
-    "digamma": _of_one(lambda x: _special().digamma(x)),
-    "factorial": _of_one(lambda x: _special().gamma(x + 1)),
-    "lfactorial": _of_one(lambda x: _special().gammaln(x + 1)),
+    "gamma": _of_one(lambda x: special.gamma(x)),
+    "lgamma": _of_one(lambda x: special.gammaln(x)),
+    "digamma": _of_one(lambda x: special.digamma(x)),
+    "factorial": _of_one(lambda x: special.gamma(x + 1)),
+    "lfactorial": _of_one(lambda x: special.gammaln(x + 1)),
 }
 
 MATHS: dict[str, Callable[..., Variable]] = {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -16,29 +17,19 @@ from pyboot.core.errors import (
 )
 from pyboot.formula.evaluate import ExpressionEvaluator, Functions, Memory
 from pyboot.formula.factors import as_factor, respelled
+from pyboot.formula.frame import ModelFrame, total_offset
 from pyboot.formula.operators import recycled
 from pyboot.formula.pairing import names_by_row, require_one_order
 from pyboot.formula.parser import parse_expression
-from pyboot.formula.scope import Found, NewDataScope, Table
+from pyboot.formula.scope import NewDataScope, Table
 from pyboot.formula.syntax import Node
-from pyboot.formula.terms import Terms
 from pyboot.formula.variables import Factor, Matrix, Variable, as_numbers, is_same, missing_rows
 
 
-def new_variables(
-    terms: Terms,
-    fitted: dict[str, Variable],
-    offset: str | Variable | None,
-    table: Table,
-    found: Found,
-    memory: Memory,
-    functions: Functions | None,
-    on_all_rows: dict[str, Variable] | None,
-) -> tuple[dict[str, Variable], dict[str, Variable], int]:
-    """The variables that the terms use, the offsets, and the number of rows.
-
-    `fitted` has the fit's variables on the rows that it used, and `on_all_rows` before any subset.
-    """
+def new_frame(frame: ModelFrame, newdata: Any, functions: Functions | None = None) -> ModelFrame:
+    """The right side of a fit's frame on other data. Rows with missing values stay."""
+    terms, source, table = frame.terms, frame.source, Table("newdata", newdata)
+    offset, found, memory = source.arguments.get("offset"), source.found, source.memory
     if offset is not None and not isinstance(offset, str):
         raise PybootValueError(
             "The offset of this fit was a vector, so it is unknown for newdata. "
@@ -62,14 +53,16 @@ def new_variables(
             names = [name for name in node.names() if name in outside]
             if names and scope.found.columns.isdisjoint(node.names()):
                 raise scope.missing_column(names[0])
-            if on_all_rows and label in on_all_rows:
-                _refuse_fitted_vectors(node, scope, values[label], on_all_rows[label])
-        if label in fitted:
-            values[label] = _like(label, values[label], fitted[label])
+            if (old := frame.on_all_rows(label)) is not None:
+                _refuse_fitted_vectors(node, scope, values[label], old)
+        if label in frame.variables:
+            values[label] = _like(label, values[label], frame.variables[label])
     values, n = _of_equal_length(values, table)
     offsets = {label: x for label, x in values.items() if label in (*terms.offsets, "offset=")}
     values.pop("offset=", None)
-    return values, offsets, n
+    source = replace(source, given=newdata, index=table.index, on_all_rows=None)
+    offset = total_offset(offsets)
+    return ModelFrame(terms, values, None, offset, np.arange(n), n, None, source, is_new_data=True)
 
 
 def _refuse_fitted_vectors(node: Node, scope: NewDataScope, new: Variable, old: Variable) -> None:

@@ -20,20 +20,24 @@ MAX_COLUMNS = 5_000
 Recurrence: TypeAlias = dict[str, FloatArray]
 
 
-class Polynomials(np.ndarray[Any, np.dtype[np.float64]]):
+class Basis(np.ndarray[Any, np.dtype[np.float64]]):
+    """A matrix with attributes. It prints as a plain array, and what is computed from it is one."""
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return array[()] if return_scalar else np.asarray(array)
+
+    def __repr__(self) -> str:
+        return repr(np.asarray(self))
+
+
+class Polynomials(Basis):
     """The matrix that `poly` returns, with the `coefs` that evaluate it at other points."""
 
     coefs: Recurrence | list[Recurrence] | None = None
     names: tuple[str, ...] | None = None
 
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return array[()] if return_scalar else np.asarray(array)
-
     def __reduce__(self) -> Any:
         return made_by(_polynomials, np.array(self), self.coefs, self.names)
-
-    def __repr__(self) -> str:
-        return repr(np.asarray(self))
 
 
 def _polynomials(values: FloatArray, coefs: Any, names: tuple[str, ...] | None) -> Polynomials:

@@ -16,11 +16,13 @@ from pyboot.core.coerce import as_vector
 from pyboot.core.errors import bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import quantile
+from pyboot.formula.polynomials import Basis
+from pyboot.stored import made_by
 
 _MOST_KNOTS = 2_000
 
 
-class SplineBasis(np.ndarray[Any, np.dtype[np.float64]]):
+class SplineBasis(Basis):
     """The matrix that `bs` or `ns` returns, with what evaluates it at other points."""
 
     knots: FloatArray | None = None
@@ -29,16 +31,8 @@ class SplineBasis(np.ndarray[Any, np.dtype[np.float64]]):
     intercept: bool = False
     is_natural: bool = False
 
-    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
-        return array[()] if return_scalar else np.asarray(array)
-
     def __reduce__(self) -> Any:
-        from pyboot.stored import made_by
-
         return made_by(_basis, np.array(self), vars(self))
-
-    def __repr__(self) -> str:
-        return repr(np.asarray(self))
 
     def at(self, x: Any) -> FloatArray:
         """The same splines at other points."""

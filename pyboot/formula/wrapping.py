@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from pyboot.formula.parser import parse_formula
+from pyboot.formula.parser import MAX_LENGTH, parse_formula
 from pyboot.formula.syntax import (
     WRITTEN_WITHOUT_SPACES,
     Apply,
@@ -12,7 +12,6 @@ from pyboot.formula.syntax import (
     Prefix,
     quote_name,
 )
-from pyboot.formula.tokens import MAX_LENGTH
 
 _CUTOFF = 60
 _FULL_INDENTS = 4

@@ -308,3 +308,52 @@ def profile(fitted: Any, /, *args: Any, **kwargs: Any) -> Any:
 def surface_of(fit: Any, /) -> Any:
     """The deviance of a fit, as a `ProfileSurface` of `profiling`."""
     raise no_method("profile", fit)
+
+
+@generic
+def sigma(object: Any, /) -> Any:
+    """The residual standard deviation. R: ``stats::sigma``.
+
+    Parameters
+    ----------
+    object : a fit from `lm`, `aov`, `glm` or `nls`
+        For `glm`, it is the root of the dispersion.
+
+    Examples
+    --------
+    >>> round(pb.sigma(pb.lm("dist ~ speed", data=pb.data("cars"))), 3)
+    15.38
+    """
+    raise no_method("sigma", object)
+
+
+@generic
+def rstudent(model: Any, /) -> FloatArray:
+    """Residuals, each scaled by a fit that leaves its row out. R: ``stats::rstudent``.
+
+    Parameters
+    ----------
+    model : a fit from `lm`, `aov` or `glm`
+
+    Examples
+    --------
+    >>> pb.rstudent(pb.lm("dist ~ speed", data=pb.data("cars")))[:3].round(4)
+    array([ 0.2635,  0.8161, -0.3978])
+    """
+    raise no_method("rstudent", model)
+
+
+@generic
+def cooks_distance(model: Any, /) -> FloatArray:
+    """How far the coefficients move when each row is left out. R: ``stats::cooks.distance``.
+
+    Parameters
+    ----------
+    model : a fit from `lm`, `aov` or `glm`
+
+    Examples
+    --------
+    >>> pb.cooks_distance(pb.lm("dist ~ speed", data=pb.data("cars")))[:3].round(4)
+    array([0.0046, 0.0435, 0.0062])
+    """
+    raise no_method("cooks_distance", model)

@@ -14,7 +14,7 @@ from pyboot.core.generics import glance, no_method, nobs, one_row, summary
 from pyboot.core.likelihood import AIC, BIC, logLik
 from pyboot.core.printing.table import AnovaTable
 from pyboot.distributions import pf
-from pyboot.models.autoregression.result import Autoregression
+from pyboot.models.autoregression.estimation import Autoregression
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generics import deviance, df_residual
 from pyboot.models.linear.fit import LinearFit, MultivariateFit

@@ -1,18 +1,20 @@
-"""What the ``confint`` and ``tidy`` methods of models share."""
+"""Tests and intervals from estimates and their standard errors, and their ``tidy`` tables."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_flag, as_level
+from pyboot.core.errors import warn
 from pyboot.core.generics import confint
 from pyboot.core.labels import position_among
 from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
-from pyboot.distributions import qt
+from pyboot.distributions import pt, qt
 from pyboot.models.tables import labelled
 
 
@@ -72,3 +74,25 @@ def with_limits(table: pd.DataFrame, fit: Any, conf_int: bool, conf_level: float
     if as_flag("conf_int", conf_int):
         table[["conf.low", "conf.high"]] = confint(fit, level=level).to_numpy()
     return table
+
+
+def wald_table(estimates: Any, variances: FloatArray, df: float) -> FloatArray:
+    """The `coefficient_tests` of estimates with these variances, which may be the user's."""
+    if (variances < 0).any():
+        warn("The covariance matrix has a negative variance, whose standard error is NaN.")
+    with np.errstate(invalid="ignore"):
+        return coefficient_tests(estimates, np.sqrt(variances), df)
+
+
+@np.errstate(all="ignore")
+def coefficient_tests(estimates: Any, errors: FloatArray, df: float) -> FloatArray:
+    """Columns of estimates, standard errors, their ratios and two-sided p-values."""
+    statistics = np.asarray(estimates) / errors
+    p_values = 2 * pt(-np.abs(statistics), df if df > 0 else math.nan)
+    return np.column_stack([estimates, errors, statistics, p_values])
+
+
+def wald_columns(df: float, separator: str = " ") -> list[str]:
+    """R's names for the columns of `wald_table`."""
+    letter = "z" if math.isinf(df) else "t"
+    return ["Estimate", "Std. Error", f"{letter}{separator}value", f"Pr(>|{letter}|)"]

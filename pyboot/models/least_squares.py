@@ -16,10 +16,11 @@ import numpy as np
 from pyboot.core.scipy_routines import blas, lapack
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import residual_products
-from pyboot.models.narrow_solver import is_narrow, narrow_coefficients
 from pyboot.stored import keep_former_names
 
 _NEARLY_DEPENDENT = 0.01
+# Each pair of columns costs two calls from Python, and in larger problems ties are rare.
+_MOST_COLUMNS, _MOST_CELLS = 8, 20_000
 
 
 @dataclass(eq=False)
@@ -190,6 +191,43 @@ def solve_weighted(
         x, y, weights = x[weights > 0], y[weights > 0], weights[weights > 0]
     roots = np.sqrt(weights)
     return least_squares(x * roots[:, None], (y.T * roots).T, tol)
+
+
+def is_narrow(rows: int, columns: int) -> bool:
+    """Whether `narrow_coefficients` suits a matrix of this shape."""
+    return 0 < columns <= _MOST_COLUMNS and columns < rows <= _MOST_CELLS // columns
+
+
+def narrow_coefficients(x: FloatArray, y: FloatArray) -> FloatArray:
+    """Regress the vector `y` on the independent columns of `x`, with R's rounding.
+
+    On discrete data, some bootstrap replicates equal the estimate but for rounding, and BCa counts
+    those below it. So the last bit shows in the interval, and the BLAS must get R's operations:
+    those of the QR in Dongarra, Bunch, Moler and Stewart (1979), LINPACK Users' Guide, chapter 9.
+    """
+    rows, count = x.shape
+    columns = np.empty((count + 1, rows))  # contiguous, so that the BLAS works in place
+    columns[:count], columns[count] = x.T, y
+
+    # Reflect each column onto its axis, and the later ones and the response with it.
+    diagonal = []
+    for k in range(count):
+        normal = columns[k, k:]
+        length = math.copysign(blas.dnrm2(normal), normal.item(0) or 1)
+        blas.dscal(1 / length, normal)
+        normal[0] = lead = normal.item(0) + 1
+        for later in range(k + 1, count + 1):
+            column = columns[later, k:]
+            blas.daxpy(normal, column, rows - k, -blas.ddot(normal, column) / lead)
+        diagonal.append(-length)
+
+    # Substitute back, a column at a time.
+    solved = columns[count, :count].copy()
+    for k in reversed(range(count)):
+        solved[k] = coefficient = solved.item(k) / diagonal[k]
+        if k:
+            blas.daxpy(columns[k], solved, k, -coefficient)
+    return solved
 
 
 keep_former_names(__name__)

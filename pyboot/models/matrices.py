@@ -13,6 +13,7 @@ from pyboot.core.lazy import pd
 from pyboot.formula.design import DesignMatrix, design_matrix
 from pyboot.formula.factors import as_labels, drop_unused
 from pyboot.formula.frame import ModelFrame, model_frame
+from pyboot.formula.new_data import new_frame
 from pyboot.formula.polynomials import Polynomials, poly
 from pyboot.formula.splines import SplineBasis
 from pyboot.formula.variables import Factor
@@ -24,7 +25,7 @@ from pyboot.models.generics import model_matrix, predict
 def _of_fit(object: ModelFit, /, data: Any = None) -> Any:
     if data is None:
         return _as_table(object.design, object.frame)
-    frame = object.frame.for_new_data(data, FIT_FUNCTIONS)
+    frame = new_frame(object.frame, data, FIT_FUNCTIONS)
     return _as_table(design_matrix(frame), frame)
 
 

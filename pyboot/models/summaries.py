@@ -8,6 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core.checks import as_flag
+from pyboot.core.errors import bad_value
+from pyboot.core.generics import coef
 from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import (
@@ -22,16 +25,73 @@ from pyboot.core.printing import (
     zapsmall,
 )
 from pyboot.core.result import Result
-from pyboot.core.types import FloatArray
+from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.frame import ModelFrame
+from pyboot.models.intervals import wald_columns
 from pyboot.models.tables import labelled
 
 
-class QRSummary(Result):
-    """The summary of a fit whose pivoted QR may have set aliased columns aside: lm's or glm's."""
+class CoefficientSummary(Result):
+    """The summary of a regression: a `table` of the coefficients, under its `_columns`."""
 
     fit: Any
     shows_correlation: bool = False
+
+    def table(self) -> FloatArray:
+        """A row for each coefficient, of NaN for an aliased one."""
+        raise NotImplementedError
+
+    @property
+    def coefficients(self) -> pd.DataFrame:
+        """The estimates, their standard errors and their tests, without any aliased rows."""
+        return labelled(self.table()[self._kept], self._names, self._columns)
+
+    @property
+    def cov_unscaled(self) -> pd.DataFrame:
+        """The inverse of X'WX, where X holds the derivatives of the fitted values."""
+        return labelled(self._unscaled, self._names, self._names)
+
+    @property
+    def correlation(self) -> pd.DataFrame:
+        """The correlations of the estimates."""
+        spread = np.sqrt(self._unscaled.diagonal())
+        return labelled(self._unscaled / np.outer(spread, spread), self._names, self._names)
+
+    @property
+    def _unscaled(self) -> Any:
+        return self.fit.qr.unscaled_covariance()
+
+    @property
+    def _columns(self) -> Sequence[str]:
+        return wald_columns(self.fit.df_residual)
+
+    @property
+    def _kept(self) -> IntArray:
+        return np.flatnonzero(~np.isnan(self.fit.coefficients))
+
+    @property
+    def _names(self) -> list[str]:
+        names = self.fit.coefficients.names
+        return [names[k] for k in self._kept]
+
+    def _correlation_lines(self, title: str = "Coefficients") -> list[str]:
+        """The lower triangle of the correlations, if they were asked for."""
+        names, size = self._names, len(self._kept)
+        if not self.shows_correlation or size < 2:
+            return []
+        cells = self._correlation_cells(self.correlation.to_numpy())
+        rows = [[cells[i * size + j] * (j < i) for j in range(size - 1)] for i in range(1, size)]
+        return ["", f"Correlation of {title}:", format_text_matrix(rows, names[1:], names[:-1])]
+
+    def _correlation_cells(self, values: FloatArray) -> list[str]:
+        return format_numbers(round_decimals(values, 2), model_digits(), nsmall=2)
+
+
+coef.register(CoefficientSummary, lambda object: object.coefficients)
+
+
+class QRSummary(CoefficientSummary):
+    """The summary of a fit whose pivoted QR may have set aliased columns aside: lm's or glm's."""
 
     @property
     def aliased(self) -> NamedArray:
@@ -44,38 +104,25 @@ class QRSummary(Result):
         return self.fit.rank, self.fit.df_residual, len(self.fit.design.names)
 
     @property
-    def cov_unscaled(self) -> pd.DataFrame:
-        """The inverse of X'WX; for a glm, W holds the working weights."""
-        return labelled(self.fit.qr.unscaled_covariance(), self._names, self._names)
+    def _kept(self) -> Any:
+        return self.fit.qr.kept
 
-    @property
-    def correlation(self) -> pd.DataFrame:
-        """The correlations of the estimates."""
-        return labelled(correlations(self.fit.qr.unscaled_covariance()), self._names, self._names)
-
-    @property
-    def _names(self) -> list[str]:
-        return [self.fit.design.names[k] for k in self.fit.qr.kept]
-
-    def _coefficient_text(self, table: FloatArray, columns: Sequence[str]) -> str:
+    def _coefficient_text(self) -> str:
         names = self.fit.design.names
         if not names:
             return "No Coefficients"
         lost = len(names) - self.fit.rank
         note = f" ({lost} not defined because of singularities)" if lost else ""
-        return f"Coefficients:{note}\n{format_coefficients(table, names, columns, model_digits())}"
-
-    def _correlation_lines(self) -> list[str]:
-        if not self.shows_correlation or self.fit.rank < 2:
-            return []
-        rounded = round_decimals(self.correlation.to_numpy(), 2)
-        return correlation_lines(format_numbers(rounded, model_digits(), nsmall=2), self._names)
+        text = format_coefficients(self.table(), names, self._columns, model_digits())
+        return f"Coefficients:{note}\n{text}"
 
 
-def correlations(covariance: FloatArray) -> FloatArray:
-    """A covariance matrix scaled to a unit diagonal."""
-    spread = np.sqrt(covariance.diagonal())
-    return np.asarray(covariance / np.outer(spread, spread))
+def correlation_flag(correlation: Any, symbolic_cor: Any) -> bool:
+    """Whether a summary is to print the correlations, which R can also show as symbols."""
+    if as_flag("symbolic_cor", symbolic_cor):
+        fix = "Use correlation=True for the numbers."
+        raise bad_value("symbolic_cor", "be False", symbolic_cor, fix)
+    return as_flag("correlation", correlation)
 
 
 def format_residuals(frame: ModelFrame, residuals: FloatArray, df: float, zap: bool) -> str:
@@ -100,10 +147,3 @@ def missing_lines(frame: ModelFrame) -> list[str]:
     count = frame.n_missing
     plural = "s" if count > 1 else ""
     return [f"  ({count} observation{plural} deleted due to missingness)"] if count else []
-
-
-def correlation_lines(cells: list[str], names: Sequence[str]) -> list[str]:
-    """The lower triangle of a square matrix of formatted correlations."""
-    size = len(names)
-    rows = [[cells[i * size + j] * (j < i) for j in range(size - 1)] for i in range(1, size)]
-    return ["", "Correlation of Coefficients:", format_text_matrix(rows, names[1:], names[:-1])]

@@ -48,11 +48,29 @@ def anova_table(
     return AnovaTable(np.column_stack(list(columns.values())), rows, columns, heading, terms)
 
 
+def numbered_models(titles: Sequence[str]) -> list[str]:
+    """The lines that say which model each row of a comparison is."""
+    width = len(str(len(titles)))
+    return [f"Model {k:>{width}}: {title}" for k, title in enumerate(titles, 1)]
+
+
+def require_comparable(fits: Sequence[Any], kind: type[ModelFit], function: str) -> None:
+    """Refuse fits that are not all from `function`, or not of the same data."""
+    for fit in fits:
+        if not isinstance(fit, kind):
+            rule = f"be a fit from {function}, like the first"
+            raise bad_type("Each argument of anova", rule, fit)
+    if len(responses := {fit.frame.terms.response for fit in fits}) > 1:
+        raise bad_value("The fits", "have the same response", responses)
+    if len(sizes := {fit.frame.n for fit in fits}) > 1:
+        fix = "Drop the rows with missing values before fitting."
+        raise bad_value("The fits", "use the same number of rows", sizes, fix)
+
+
 def comparison_table(columns: dict[str, Any], fits: Sequence[ModelFit], title: str) -> pd.DataFrame:
     """The table of ``anova`` on several fits, under their numbered formulas."""
-    width, formulas = len(str(len(fits))), [fit.formula for fit in fits]
-    models = (f"Model {k:>{width}}: {wrapped_formula(f)}" for k, f in enumerate(formulas, 1))
-    heading = "\n".join([f"{title}\n", *models])
+    formulas = [fit.formula for fit in fits]
+    heading = "\n".join([f"{title}\n", *numbered_models(list(map(wrapped_formula, formulas)))])
     return anova_table(columns, map(str, range(1, len(fits) + 1)), heading, formulas)
 
 

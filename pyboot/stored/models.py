@@ -6,7 +6,7 @@ from typing import Any
 from pyboot.stored import find
 
 HOMES = {
-    "model.Autoregression": "models.autoregression.result:Autoregression",
+    "model.Autoregression": "models.autoregression.estimation:Autoregression",
     "model.ModelFit": "models.fit:ModelFit",
     "fitdistr.shifted_t": "models.fitting.families:shifted_t",
     "fitdistr.Model": "models.fitting.model:Model",
@@ -48,7 +48,7 @@ HOMES = {
     "glm.GeneralizedFit": "models.generalized.fit:GeneralizedFit",
     "glm.Settings": "models.generalized.fit:GeneralizedSettings",
     "glm.Response": "models.generalized.laws:Response",
-    "glm.GeneralizedPrediction": "models.generalized.prediction:GeneralizedPrediction",
+    "glm.GeneralizedPrediction": "models.generalized.methods:GeneralizedPrediction",
     "glm.GeneralizedSummary": "models.generalized.summaries:GeneralizedSummary",
     "parametric.Layout": "models.parametric.layout:ParameterLayout",
     "parametric.Variables": "models.parametric.variables:Variables",
@@ -71,6 +71,12 @@ HOMES = {
 }
 
 FORMER = {
+    "models.generalized.prediction:GeneralizedPrediction": (
+        "models.generalized.methods:GeneralizedPrediction"
+    ),
+    "models.autoregression.result:Autoregression": (
+        "models.autoregression.estimation:Autoregression"
+    ),
     "models.panel.estimation:Estimate": "models.panel.estimation:PanelEstimate",
     "models.generalized.control:Control": "models.generalized.path:GlmControl",
     "models.generalized.interface:glm": "models.generalized.fit:glm",

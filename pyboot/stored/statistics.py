@@ -24,8 +24,8 @@ HOMES = {
     "optim.RootResult": "optimizers.univariate:RootResult",
     "Bootstrap": "resampling.textbook:Bootstrap",
     "BoxCox": "models.linear.box_cox:BoxCox",
-    "DeltaTable": "models.inference.delta_table:DeltaTable",
-    "GeneralizedDiagnostics": "models.generalized.diagnostics:GeneralizedDiagnostics",
-    "GoodnessOfFit": "models.goodness.result:GoodnessOfFit",
+    "DeltaTable": "models.inference.table:DeltaTable",
+    "GeneralizedDiagnostics": "models.generalized.influence:GeneralizedDiagnostics",
+    "GoodnessOfFit": "models.goodness.interface:GoodnessOfFit",
     "Jackknife": "resampling.textbook:Jackknife",
 }

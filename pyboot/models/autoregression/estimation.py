@@ -10,10 +10,14 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core import printing
 from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_choice, as_flag, as_number
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
-from pyboot.core.named_array import named_if_any, with_names
+from pyboot.core.generics import tidy
+from pyboot.core.lazy import pd
+from pyboot.core.named_array import NamedArray, named_if_any, with_names
+from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.autocorrelation import series_names
 from pyboot.descriptive.yule_walker import (
@@ -24,9 +28,64 @@ from pyboot.descriptive.yule_walker import (
     fit_each_order,
     series_means,
 )
-from pyboot.models.autoregression.result import Autoregression
 
 
+class Autoregression(Result):
+    """What `ar` returns; its fields are described there."""
+
+    order: int
+    ar: FloatArray
+    var_pred: Any
+    x_mean: Any
+    aic: NamedArray
+    n_used: int
+    n_obs: int
+    order_max: int
+    partialacf: FloatArray
+    resid: FloatArray
+    asy_var_coef: FloatArray | None
+    series: str
+    snames: list[str] | None
+    call: Call
+    method: str = "Yule-Walker"
+    frequency: float = 1.0
+
+    def __str__(self) -> str:
+        digits = printing.model_digits()
+        body = self._one_series(digits) if self.snames is None else self._several_series(digits)
+        return f"\nCall:\n{self.call}\n\n{body}"
+
+    def _one_series(self, digits: int) -> str:
+        variance = printing.format_number(self.var_pred, digits)
+        ending = f"\nOrder selected {self.order}  sigma^2 estimated as  {variance}"
+        if self.order == 0:
+            return ending
+        cells = printing.format_numbers(printing.round_decimals(self.ar, digits))
+        table = printing.format_text_vector(cells, range(1, self.order + 1), gap=2)
+        return f"Coefficients:\n{table}\n{ending}"
+
+    def _several_series(self, digits: int) -> str:
+        def table(matrix: FloatArray) -> str:
+            return printing.format_matrix(matrix, self.snames, self.snames, digits)
+
+        lags = "".join(f", , {lag}\n\n{table(a)}\n\n" for lag, a in enumerate(self.ar, 1))
+        return f"$ar\n{lags}\n$var.pred\n{table(self.var_pred)}\n"
+
+
+@tidy.register(Autoregression)
+def _tidy_autoregression(x: Autoregression) -> pd.DataFrame:
+    if x.snames is None:
+        errors = np.empty(0) if x.asy_var_coef is None else np.sqrt(x.asy_var_coef.diagonal())
+        terms = [f"ar{lag}" for lag in range(1, x.order + 1)]
+        return pd.DataFrame({"term": terms, "estimate": x.ar, "std.error": errors})
+    rows = [
+        (x.snames[response], f"ar{lag + 1}.{x.snames[predictor]}", estimate)
+        for (lag, response, predictor), estimate in np.ndenumerate(x.ar)
+    ]
+    return pd.DataFrame(rows, columns=["response", "term", "estimate"])
+
+
+@np.errstate(all="ignore")
 def ar(
     x: Any,
     aic: bool = True,
@@ -75,13 +134,6 @@ def ar(
         raise bad_type("series", "be text", series)
     call = capture_call("ar", x=x, order_max=order_max)
     aic, demean = as_flag("aic", aic), as_flag("demean", demean)
-    return _fit(x, na_action, aic, order_max, demean, series or call.argument("x", 0), call)
-
-
-@np.errstate(all="ignore")
-def _fit(
-    x: Any, na_action: Any, aic: bool, order_max: Any, demean: bool, name: str, call: Call
-) -> Autoregression:
     values = as_series(x, na_action)
     n, count = len(values) - _missing_rows(values), values.shape[1]
     highest = _highest_order(order_max, n)
@@ -115,7 +167,7 @@ def _fit(
         partialacf=np.array([fit[-1] for fit in fits[1:]]),
         resid=residuals.ravel() if is_single else residuals,
         asy_var_coef=variance / n * _precision(covariances, order) if is_single and order else None,
-        series=name,
+        series=series or call.argument("x", 0),
         snames=names,
         call=call,
     )

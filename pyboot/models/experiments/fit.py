@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 import math
 import re
 import sys
@@ -12,18 +13,19 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.call import capture_call
-from pyboot.core.checks import as_flag
-from pyboot.core.errors import bad_value
+from pyboot.core.checks import as_choice, as_counts, as_flag
+from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
 from pyboot.core.generics import coef, summary, tidy, vcov
 from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number, format_numbers, format_text_matrix, zapsmall
+from pyboot.core.types import FloatArray
 from pyboot.formula.frame import ModelFrame
-from pyboot.models.experiments.split import split_effects
 from pyboot.models.fit import ModelFit
 from pyboot.models.linear.fit import LinearFit, lm
-from pyboot.models.linear.variance_analysis import effects_by_term
+from pyboot.models.linear.variance_analysis import effects_by_term, variance_columns
 from pyboot.models.summaries import missing_lines
-from pyboot.models.terms_tests import upper_f
+
+Parts = dict[str, list[int]]  # the positions of each part among the columns of its term
 
 
 class ExperimentFit(LinearFit):
@@ -35,8 +37,8 @@ class ExperimentFit(LinearFit):
     def refit_call(self, formula: str, **arguments: Any) -> ModelFit:
         return _as_experiment(super().refit_call(formula, **arguments))
 
-    def squares_by_term(self, split: Any = None, expand: bool = True) -> tuple[list[str], Any, Any]:
-        """The terms and then "Residuals", their degrees of freedom and sums of squares."""
+    def squares_by_term(self, split: Any = None, expand: bool = True) -> tuple[list[str], Any]:
+        """The terms and then "Residuals", and the columns of their analysis of variance."""
         parts = {} if split is None else split_effects(self, split, expand)
         effects = {}
         for term, whole in effects_by_term(self).items():
@@ -45,12 +47,11 @@ class ExperimentFit(LinearFit):
         effects.pop("(Intercept)", None)
         if self.df_residual:
             effects["Residuals"] = self.solution.effects[self.rank :]
-        df = np.array([len(part) for part in effects.values()], dtype=np.float64)
-        return list(effects), df, np.array([part @ part for part in effects.values()])
+        return list(effects), variance_columns(effects.values(), is_tested=self.df_residual > 0)
 
     def __str__(self) -> str:
-        labels, df, squares = self.squares_by_term()
-        cells = [format_numbers(zapsmall(squares)), format_numbers(df)]
+        labels, figures = self.squares_by_term()
+        cells = [format_numbers(zapsmall(figures["Sum Sq"])), format_numbers(figures["Df"])]
         table = format_text_matrix(cells, ["Sum of Squares", "Deg. of Freedom"], labels, right=True)
         lines = [f"Call:\n   {self.call}\n\nTerms:\n{table}\n"]
         if self.df_residual:
@@ -118,17 +119,12 @@ def _missing_rows(fit: ExperimentFit) -> list[str]:
 
 
 @summary.register(ExperimentFit)
-@np.errstate(all="ignore")
 def _summary(
     object: ExperimentFit, /, *, split: Any = None, expand_split: bool = True
 ) -> pd.DataFrame:
     from pyboot.models.experiments.table import VarianceTable
 
-    labels, df, squares = object.squares_by_term(split, as_flag("expand_split", expand_split))
-    columns = {"Df": df, "Sum Sq": squares, "Mean Sq": squares / df}
-    if object.df_residual:
-        f = np.append(squares[:-1] / df[:-1] / (squares[-1] / df[-1]), np.nan)
-        columns |= {"F value": f, "Pr(>F)": upper_f(f, df, object.df_residual)}
+    labels, columns = object.squares_by_term(split, as_flag("expand_split", expand_split))
     table = VarianceTable(np.column_stack(list(columns.values())), labels, columns)
     table.footnotes = _missing_rows(object)
     return table
@@ -147,3 +143,68 @@ def _coef(object: ExperimentFit, /, complete: bool = False) -> Any:
 @vcov.register(ExperimentFit)
 def _vcov(object: ExperimentFit, /, complete: bool = False) -> pd.DataFrame:
     return vcov.dispatch(LinearFit)(object, complete)
+
+
+def split_effects(fit: LinearFit, split: Any, expand: bool) -> dict[str, dict[str, FloatArray]]:
+    """For ``summary(split=)``: by term, the effects that each named set of contrasts accounts for.
+
+    With `expand`, an interaction is split as its factors are.
+    """
+    labels, assign = list(fit.frame.terms.labels), np.array(fit.design.assign)
+    effects = np.full(len(assign), np.nan)  # an aliased column has none
+    effects[fit.qr.kept] = fit.solution.effects[: fit.rank]
+    columns = {label: effects[assign == k] for k, label in enumerate(labels, 1)}
+    if not isinstance(split, Mapping) or not all(isinstance(x, Mapping) for x in split.values()):
+        raise bad_type("split", "be a dict of dicts", split, "Write {'dose': {'L': 0, 'Q': 1}}.")
+    given = {}
+    for label, parts in split.items():
+        width = len(columns[as_choice("A key of split", label, labels)])
+        given[label] = {
+            str(name): _positions(f"split[{label!r}][{name!r}]", positions, width)
+            for name, positions in parts.items()
+        }
+    found = {}
+    for label, term in zip(labels, fit.frame.terms.terms, strict=True):
+        own = columns[label]
+        parts = given.get(label, _inherited(label, term, given, columns) if expand else {})
+        found[label] = {name: own[at][~np.isnan(own[at])] for name, at in parts.items()}
+        last = max(map(max, parts.values()), default=-1)
+        if np.isnan(own[: last + 1]).any() and not np.isnan(own[np.isnan(own).argmax() :]).all():
+            warn(
+                f"R takes the wrong contrasts for parts of {label}, as it does not count the "
+                "aliased ones. These parts hold the contrasts that split names.",
+                RDifferenceWarning,
+            )
+    return found
+
+
+def _positions(name: str, value: Any, width: int) -> list[int]:
+    positions = as_counts(name, list(value) if isinstance(value, range) else value)
+    if max(positions) >= width or len(set(positions)) < len(positions):
+        rule = f"hold different positions among the term's {width} contrasts"
+        raise bad_value(name, rule, value, "Positions count from 0.")
+    return positions
+
+
+def _inherited(
+    label: str, term: tuple[str, ...], given: dict[str, Parts], columns: dict[str, FloatArray]
+) -> Parts:
+    """The products of the factors' parts. In an interaction the first factor varies fastest."""
+    widths = [len(columns.get(factor, ())) for factor in term]
+    divided = [factor for factor in term if given.get(factor)]
+    if not divided or math.prod(widths) != len(columns[label]):  # not a product of contrasts
+        return {}
+    grid, parts = np.arange(len(columns[label])).reshape(widths, order="F"), {}
+    for backwards in itertools.product(*(given[factor] for factor in reversed(divided))):
+        names, cells = backwards[::-1], grid
+        for factor, name in zip(divided, names, strict=True):
+            cells = cells.take(given[factor][name], axis=term.index(factor))
+        parts[".".join(names)] = cells.ravel().tolist()
+    is_one_by_one = all(at == [k] for f in divided for k, at in enumerate(given[f].values()))
+    if len(divided) > 1 and (not is_one_by_one or max(map(len, parts.values())) > 1):
+        warn(
+            f"R takes the wrong contrasts for parts of {label}, as it gives each just one, the "
+            "k-th contrast for a factor's k-th part. These hold all that split names.",
+            RDifferenceWarning,
+        )
+    return parts

@@ -18,7 +18,7 @@ import numpy as np
 from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.generics import coef, vcov
 from pyboot.core.types import BoolArray, FloatArray, IntArray
-from pyboot.models.least_squares import least_squares
+from pyboot.models.least_squares import decompose
 from pyboot.models.refittable import Refittable, Stack, standing_in
 
 if TYPE_CHECKING:
@@ -126,7 +126,7 @@ def library_at_work() -> Iterator[list[warnings.WarningMessage]]:
 
 def independent_columns(x: FloatArray) -> BoolArray:
     """The columns that `lm` would estimate."""
-    return np.asarray(~np.isnan(least_squares(x, np.zeros(len(x))).coefficients))
+    return np.isin(np.arange(x.shape[1]), decompose(x).kept)
 
 
 def still_meaningful(x: FloatArray, kept: BoolArray) -> BoolArray:

@@ -3,14 +3,11 @@
 from pyboot.models.generalized import (  # noqa: F401
     cases,
     deviance_analysis,
-    influence,
     methods,
-    prediction,
     profile,
     simulation,
     summaries,
 )
-from pyboot.models.generalized.diagnostics import glm_diag
 from pyboot.models.generalized.families import (
     Gamma,
     binomial,
@@ -21,6 +18,7 @@ from pyboot.models.generalized.families import (
     quasipoisson,
 )
 from pyboot.models.generalized.fit import glm
+from pyboot.models.generalized.influence import glm_diag
 
 __all__ = [
     "Gamma",

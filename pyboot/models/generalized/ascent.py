@@ -9,10 +9,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from pyboot.core.scipy_routines import special
 from pyboot.core.types import FloatArray
 from pyboot.models.generalized.problem import (
     GlmProblem,
@@ -21,7 +22,6 @@ from pyboot.models.generalized.problem import (
     solve,
     weighted_triangle,
 )
-from pyboot.models.generalized.surface import Shape, shape_at, typical_distance
 
 _MOST_STEPS = 200
 _MOST_HALVINGS = 60
@@ -30,6 +30,16 @@ _FINAL_GAIN = 1e-11
 _GAIN_LOST_IN_ROUNDING = 1e-4
 _LEAST_CURVATURE = 1e-6  # of the expected one
 _ON_BOUNDARY = 1e-5
+
+
+class Shape(NamedTuple):
+    """The deviance, infinite outside the range. For each row, the log-likelihood's slope, and its
+    curvature as observed and as expected."""
+
+    deviance: float
+    score: FloatArray
+    observed: FloatArray
+    expected: FloatArray
 
 
 class AscentEnd(NamedTuple):
@@ -189,3 +199,63 @@ def _line_search(
     while (other := tried(length * factor)).deviance < there.deviance and length < 16:
         length, there = length * factor, other
     return length, there
+
+
+def shape_at(problem: GlmProblem, eta: FloatArray, barrier: float = 0.0) -> Shape:
+    """The deviance and its derivatives, without R's margins on the means.
+
+    Those margins make the deviance flat far out, where a search would take it for a minimum.
+    `barrier` is the strength of a penalty on nearing the ends of the predictor's range.
+    """
+    prior, family = problem.response.weights, problem.family
+    has_tails = family.law.is_of_shares and family.curves.log_tails is not None
+    parts = _of_shares(problem, eta) if has_tails else _of_means(problem, eta)
+    deviances, score, observed, expected = (np.where(prior > 0, prior * x, 0) for x in parts)
+    deviance = float(deviances.sum())
+    for end, inward in zip(family.predictor_limits, (1, -1), strict=True):
+        if math.isfinite(end):
+            counts = prior > 0  # a row of weight 0 may leave the range
+            near = inward * (eta[counts] - end)
+            if not near.min() > 0:
+                deviance = math.inf
+            elif barrier:
+                # A plain logarithm would reward running away from the end without limit.
+                far = near + typical_distance(problem)
+                curvature = barrier * (1 / near**2 - 1 / far**2)
+                deviance += 2 * barrier * float(np.log(far / near).sum())
+                score[counts] += inward * barrier * (1 / near - 1 / far)
+                observed[counts] += curvature
+                expected[counts] += curvature
+    is_finite = math.isfinite(deviance + observed.sum() + expected.sum())
+    return Shape(deviance if is_finite else math.inf, score, observed, expected)
+
+
+def typical_distance(problem: GlmProblem) -> float:
+    """How far a typical linear predictor lies from the nearer end of its range."""
+    eta = problem.family.curves.predictor(np.array([problem.typical_mean()]))[0]
+    return float(min(abs(eta - end) for end in problem.family.predictor_limits))
+
+
+def _of_means(problem: GlmProblem, eta: FloatArray) -> tuple[Any, ...]:
+    law, curves, y = problem.family.law, problem.family.curves, problem.response.y
+    mu, slope = curves.exact(eta) if curves.exact else (curves.mean(eta), curves.slope(eta))
+    ratio = slope / law.variance(mu)
+    score, expected = (y - mu) * ratio, slope * ratio
+    observed = expected - score * (curves.bend(eta) - ratio * law.variance_slope(mu))
+    return law.unit_deviance(y, mu), score, observed, expected
+
+
+def _of_shares(problem: GlmProblem, eta: FloatArray) -> tuple[Any, ...]:
+    """The binomial case, in logarithms, since a probability near 1 has lost its complement."""
+    curves, y = problem.family.curves, problem.response.y
+    assert curves.log_tails is not None
+    log_success, log_failure, log_slope = curves.log_tails(eta)
+    up, down, bend = (
+        np.exp(log_slope - log_success),
+        np.exp(log_slope - log_failure),
+        curves.bend(eta),
+    )
+    saturated = special.xlogy(y, y) + special.xlogy(1 - y, 1 - y)
+    deviances = 2 * (saturated - y * log_success - (1 - y) * log_failure)
+    observed = y * up * (up - bend) + (1 - y) * down * (down + bend)
+    return deviances, y * up - (1 - y) * down, observed, up * down

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_number
-from pyboot.core.errors import RDifferenceWarning, bad_type, bad_value, warn
+from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq
 from pyboot.models.generalized.fit import GeneralizedFit
-from pyboot.models.generalized.summaries import as_dispersion
+from pyboot.models.generalized.methods import as_dispersion
 from pyboot.models.generics import anova, drop1
 from pyboot.models.least_squares import solve_weighted
 from pyboot.models.terms_tests import (
@@ -23,6 +23,7 @@ from pyboot.models.terms_tests import (
     comparison_table,
     deletion_table,
     droppable_terms,
+    require_comparable,
     upper_f,
 )
 
@@ -34,7 +35,8 @@ Columns = dict[str, Any]
 def _anova(
     object: GeneralizedFit, /, *others: Any, dispersion: float | None = None, test: Any = None
 ) -> pd.DataFrame:
-    fits = _comparable([object, *others])
+    fits = [object, *others]
+    require_comparable(fits, GeneralizedFit, "glm")
     largest = min(fits, key=lambda fit: fit.df_residual)
     if test is None:
         test = "F" if largest.family.law.has_dispersion and dispersion is None else "Chisq"
@@ -66,19 +68,6 @@ def score_statistic(
     solution = solve_weighted(larger, fit.working_residuals(eta), weights)
     first = int(centre and fit.frame.terms.intercept)
     return float(np.square(solution.effects[first : solution.qr.rank]).sum())
-
-
-def _comparable(fits: list[Any]) -> list[GeneralizedFit]:
-    for fit in fits:
-        if not isinstance(fit, GeneralizedFit):
-            raise bad_type("Each argument of anova", "be a fit from glm, like the first", fit)
-    for what, found in (
-        ("response", {fit.frame.terms.response for fit in fits}),
-        ("number of rows, missing ones aside", {fit.frame.n for fit in fits}),
-    ):
-        if len(found) > 1:
-            raise bad_value("The fits", f"have the same {what}", found)
-    return fits
 
 
 def _between_terms(fit: GeneralizedFit, test: Any) -> Columns:

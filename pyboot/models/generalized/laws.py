@@ -35,6 +35,8 @@ class Law(NamedTuple):
     concave_links: tuple[str, ...]
     mean_limits: tuple[float, float] = (-math.inf, math.inf)
     has_dispersion: bool = True
+    is_of_shares: bool = False  # successes out of trials
+    is_of_counts: bool = False
 
 
 def _gaussian_likelihood(response: Response, mu: FloatArray, deviance: float) -> Any:
@@ -91,6 +93,7 @@ _BINOMIAL = Law(
     ("logit", "probit", "cloglog", "log", "identity"),
     (0, 1),
     has_dispersion=False,
+    is_of_shares=True,
 )
 _POISSON = Law(
     np.copy,
@@ -100,6 +103,7 @@ _POISSON = Law(
     ("log", "identity", "sqrt"),
     (0, math.inf),
     has_dispersion=False,
+    is_of_counts=True,
 )
 LAWS = {
     "gaussian": Law(

@@ -16,17 +16,17 @@ _COUNT_TOLERANCE = 1e-3
 
 def as_response(frame: ModelFrame, family: GeneralizedFamily) -> Response:
     """Check that the family admits the response, and combine it with the prior weights."""
-    weights = frame.row_weights()
-    if family.family.endswith("binomial"):
-        return _proportions(frame, weights, must_count=family.family == "binomial")
+    weights, law = frame.row_weights(), family.law
+    if law.is_of_shares:
+        return _proportions(frame, weights, must_count=not law.has_dispersion)
     y = frame.numeric_response()
     if y.ndim != 1:
         raise bad_value(_subject(frame), f"be one column for the {family.family} family", y)
-    if family.family.endswith("poisson"):
+    if law.is_of_counts:
         _require(frame, y, y >= 0, "not be negative for a Poisson family")
-    elif family.family != "gaussian":
+    elif law.mean_limits[0] == 0:
         _require(frame, y, y > 0, f"be positive for the {family.family} family")
-    if family.family == "poisson" and not is_whole(y, 1e-7).all():
+    if not law.has_dispersion and not is_whole(y, 1e-7).all():
         warn(f'{_subject(frame)} has non-integer counts, so AIC is Inf. Use family="quasipoisson".')
     return Response(y, weights)
 
@@ -34,10 +34,10 @@ def as_response(frame: ModelFrame, family: GeneralizedFamily) -> Response:
 def starting_means(response: Response, family: GeneralizedFamily) -> FloatArray:
     """The response, moved off the edge of the family's range."""
     y, weights, trials = response
-    if family.family.endswith("binomial"):
+    if family.law.is_of_shares:
         size = weights if trials is None else trials
         return (size * y + 0.5) / (size + 1)
-    return y + 0.1 if family.family.endswith("poisson") else y
+    return y + 0.1 if family.law.is_of_counts else y
 
 
 def _proportions(frame: ModelFrame, weights: FloatArray, must_count: bool) -> Response:

@@ -10,7 +10,7 @@ import numpy as np
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, listed, warn
 from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.models.generalized.ascent import maximise
+from pyboot.models.generalized.ascent import maximise, shape_at
 from pyboot.models.generalized.links import EPS
 from pyboot.models.generalized.path import (
     GlmControl,
@@ -28,7 +28,6 @@ from pyboot.models.generalized.problem import (
     weighted_triangle,
 )
 from pyboot.models.generalized.separation import unbounded_sides
-from pyboot.models.generalized.surface import shape_at
 
 _DEFAULTS = GlmControl()
 _DIRECT_PATH = 10  # iterations
@@ -36,7 +35,7 @@ _RUNAWAY_STEP = 0.5  # in the logarithm of a mean
 
 
 class ScoringResult(NamedTuple):
-    """The fields of a `GeneralizedFit` that scoring gives. The `weights` are those that its last step used.
+    """The fields of a `GeneralizedFit` that scoring gives. `weights` are those of its last step.
 
     `unbounded` is None without separation; see `unbounded_sides`.
     """
@@ -217,8 +216,10 @@ def _warn_of_trouble(stop: Stop, control: GlmControl, is_separated: bool) -> Non
         warn(f"glm: algorithm did not converge in {stop.iterations} iterations.{fix}")
     if stop.boundary:
         warn("glm: algorithm stopped at boundary value.")
-    mu, name = stop.point.mu, stop.problem.family.family
-    if name == "binomial" and (mu.min() < 10 * EPS or mu.max() > 1 - 10 * EPS):
+    mu, law = stop.point.mu, stop.problem.family.law
+    if law.has_dispersion:
+        return
+    if law.is_of_shares and (mu.min() < 10 * EPS or mu.max() > 1 - 10 * EPS):
         warn("glm: fitted probabilities numerically 0 or 1 occurred.")
-    if name == "poisson" and mu.min() < 10 * EPS:
+    if law.is_of_counts and mu.min() < 10 * EPS:
         warn("glm: fitted rates numerically 0 occurred.")

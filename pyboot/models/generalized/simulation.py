@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import contextlib
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_count, require_memory
 from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.lazy import pd
 from pyboot.core.scipy_routines import special
 from pyboot.core.types import FloatArray
 from pyboot.formula.variables import Factor, Matrix
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generics import simulate
-
-if TYPE_CHECKING:
-    import pandas as pd
+from pyboot.models.linear.methods import simulated
 
 _SHAPE_TOLERANCE = sys.float_info.epsilon**0.25
 _SHAPE_ITERATIONS = 10
@@ -25,15 +22,8 @@ _SHAPE_ITERATIONS = 10
 
 @simulate.register(GeneralizedFit)
 def _simulate(object: GeneralizedFit, /, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
-    import pandas as pd
-
-    from pyboot.rng import with_seed
-
-    frame, nsim = object.frame, as_count("nsim", nsim, 1)
-    require_memory("The simulations", (32.0 * frame.n + 100) * nsim)
-    with contextlib.nullcontext() if seed is None else with_seed(seed):
-        draws = np.reshape(_draw(object, frame.n * nsim), (nsim, -1)).T.astype(np.float64)
-    rows, names = frame.padded_labels(), [f"sim_{k}" for k in range(1, nsim + 1)]
+    frame, rows = object.frame, object.frame.padded_labels()
+    draws, names = simulated(lambda count: _draw(object, count), frame.n, nsim, seed)
     response, trials = frame.response, object.prior_weights[:, None]
     if levels := _levels(response):
         codes = frame.pad(draws, -1).astype(np.int64).T
@@ -44,7 +34,7 @@ def _simulate(object: GeneralizedFit, /, nsim: int = 1, seed: int | None = None)
         given = response.names or ("", "")
         header = [names, [given[0] or "successes", given[1] or "failures"]]
         return pd.DataFrame(frame.pad(counts), rows, pd.MultiIndex.from_product(header))
-    if object.family.family == "binomial":
+    if object.family.law.is_of_shares:
         draws = draws / np.where(trials > 0, trials, np.nan)
     return pd.DataFrame(frame.pad(draws), rows, names)
 

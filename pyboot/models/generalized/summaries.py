@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_flag, as_positive
-from pyboot.core.errors import bad_value
-from pyboot.core.generics import coef, summary, tidy, vcov
+from pyboot.core.checks import as_flag
+from pyboot.core.generics import summary, tidy, vcov
 from pyboot.core.lazy import pd
 from pyboot.core.printing import (
     format_number,
@@ -18,9 +17,9 @@ from pyboot.core.printing import (
 )
 from pyboot.core.types import FloatArray
 from pyboot.models.generalized.fit import GeneralizedFit
-from pyboot.models.generalized.methods import typed_residuals
-from pyboot.models.inference.wald import wald_columns, wald_table
-from pyboot.models.summaries import QRSummary, missing_lines
+from pyboot.models.generalized.methods import as_dispersion, typed_residuals
+from pyboot.models.intervals import wald_columns, wald_table
+from pyboot.models.summaries import QRSummary, correlation_flag, missing_lines
 from pyboot.models.tables import labelled, with_aliased
 
 _FROM_THE_FIT = (
@@ -48,9 +47,8 @@ class GeneralizedSummary(QRSummary):
         raise AttributeError(f"The summary of a glm has no field {name!r}.")
 
     @property
-    def coefficients(self) -> Any:
-        """Estimates, standard errors, statistics and p-values, without the aliased rows."""
-        return labelled(self.table()[self.fit.qr.kept], self._names, wald_columns(self.test_df))
+    def _columns(self) -> list[str]:
+        return wald_columns(self.test_df)
 
     @property
     def deviance_resid(self) -> Any:
@@ -73,7 +71,6 @@ class GeneralizedSummary(QRSummary):
         return with_aliased(self._covariance(), self.fit.qr.kept, len(self.fit.coefficients))
 
     def table(self) -> FloatArray:
-        """The coefficient table, with a row of NaN for each aliased coefficient."""
         return wald_table(self.fit.coefficients, self.full_covariance().diagonal(), self.test_df)
 
     def __str__(self) -> str:
@@ -83,7 +80,7 @@ class GeneralizedSummary(QRSummary):
         dispersion = format_numbers([self.dispersion], na="NaN")[0]
         lines = [
             f"\nCall:\n{fit.call}\n",
-            self._coefficient_text(self.table(), wald_columns(self.test_df)),
+            self._coefficient_text(),
             f"\n(Dispersion parameter for {fit.family.family} family taken to be {dispersion})\n",
             f"    Null deviance: {deviances[0]}  on {dfs[0]}  degrees of freedom",
             f"Residual deviance: {deviances[1]}  on {dfs[1]}  degrees of freedom",
@@ -92,11 +89,6 @@ class GeneralizedSummary(QRSummary):
             f"Number of Fisher Scoring iterations: {fit.iter}",
         ]
         return "\n".join([*lines, *self._correlation_lines(), *fit.separation_lines(), ""])
-
-
-def as_dispersion(fit: GeneralizedFit, dispersion: Any) -> float:
-    """The dispersion that the user gave, or else the fit's."""
-    return fit.dispersion if dispersion is None else as_positive("dispersion", dispersion)
 
 
 @summary.register(GeneralizedFit)
@@ -108,14 +100,12 @@ def summarise(
     symbolic_cor: bool = False,
 ) -> GeneralizedSummary:
     """With a `dispersion` that is given rather than estimated, the tests are z tests."""
-    if as_flag("symbolic_cor", symbolic_cor):
-        raise bad_value("symbolic_cor", "be False", True, "Use correlation=True for the numbers.")
     is_estimated = dispersion is None and object.family.law.has_dispersion
     return GeneralizedSummary(
         fit=object,
         dispersion=as_dispersion(object, dispersion),
         test_df=object.df_residual if is_estimated else math.inf,
-        shows_correlation=as_flag("correlation", correlation),
+        shows_correlation=correlation_flag(correlation, symbolic_cor),
     )
 
 
@@ -129,9 +119,6 @@ def _vcov_of_summary(object: GeneralizedSummary, /, complete: bool = True) -> pd
 @vcov.register(GeneralizedFit)
 def _vcov(object: GeneralizedFit, /, complete: bool = True, dispersion: Any = None) -> pd.DataFrame:
     return vcov(summarise(object, dispersion), complete)
-
-
-coef.register(GeneralizedSummary, lambda object: object.coefficients)
 
 
 @tidy.register(GeneralizedSummary)

@@ -1,18 +1,22 @@
-"""``coeftest`` and ``coefci``."""
+"""``coeftest`` and ``coefci``, which also serve ``confint`` and ``tidy`` of any other model."""
 
 from __future__ import annotations
 
 import contextlib
+import functools
 import math
 from typing import Any
+
+import numpy as np
 
 from pyboot.core import generics
 from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootError, bad_value, unwarned
+from pyboot.core.generics import coef, confint, has_method, no_method, nobs, tidy
 from pyboot.core.likelihood import logLik
 from pyboot.models.inference.conventions import default_df, named_estimates
-from pyboot.models.inference.wald import covariance_for, either_spelling, wald_columns, wald_table
-from pyboot.models.intervals import chosen_positions
+from pyboot.models.inference.wald import covariance_for, either_spelling, given_covariance
+from pyboot.models.intervals import chosen_positions, wald_columns, wald_table
 
 
 def coeftest(
@@ -54,14 +58,11 @@ def coeftest(
     """
     from pyboot.models.inference.table import CoefficientTests
 
-    names, estimates = named_estimates("x", generics.coef(x))
+    names, estimates = named_estimates("x", coef(x))
     vcov = either_spelling(vcov_, vcov)
     if kwargs and not callable(vcov):
         raise bad_value(f"With {', '.join(kwargs)}=, vcov", "be a function to pass that to", vcov)
-    if callable(vcov):
-        vcov = vcov(x, **kwargs)
-    elif vcov is None:
-        vcov = generics.vcov(x)
+    vcov = given_covariance(x, functools.partial(vcov, **kwargs) if kwargs else vcov)
     covered, covariance = covariance_for(names, vcov)
 
     if df is not None and not as_number("df", df, finite=False) >= 0:
@@ -75,13 +76,13 @@ def coeftest(
         f"\n{'z' if math.isinf(df) else 't'} test of coefficients:\n",
     )
     table.df = df
-    table.nobs, table.logLik = _if_known(generics.nobs, x), _if_known(logLik, x)
+    table.nobs, table.logLik = _if_known(nobs, x), _if_known(logLik, x)
     return table
 
 
 def _if_known(figure: Any, fit: Any) -> Any:
     with contextlib.suppress(PybootError), unwarned():
-        return figure(fit) if generics.has_method(figure, fit) else None
+        return figure(fit) if has_method(figure, fit) else None
     return None
 
 
@@ -114,6 +115,23 @@ def coefci(
     """
     tests = coeftest(x, vcov_, df, vcov=vcov, **kwargs)
     if parm is not None:  # positions count all coefficients, also those that vcov_ lacks
-        names = named_estimates("x", generics.coef(x))[0]
+        names = named_estimates("x", coef(x))[0]
         parm = [names[k] for k in chosen_positions(names, parm)]
-    return generics.confint(tests, parm, level)
+    return confint(tests, parm, level)
+
+
+def _tests(generic: str, fit: Any) -> Any:
+    """The `coeftest` of a model that has no method of its own for this generic."""
+    if not (has_method(coef, fit) and has_method(generics.vcov, fit) and np.ndim(coef(fit)) == 1):
+        raise no_method(generic, fit)
+    return coeftest(fit)
+
+
+@confint.register(object)
+def _confint(object: Any, /, parm: Any = None, level: float = 0.95) -> Any:
+    return confint(_tests("confint", object), parm, level)
+
+
+@tidy.register(object)
+def _tidy(x: Any, /, conf_int: bool = False, conf_level: float = 0.95) -> Any:
+    return tidy(_tests("tidy", x), conf_int, conf_level)

@@ -30,6 +30,7 @@ from pyboot.models.inference.conventions import (
 from pyboot.models.inference.wald import covariance_of, joint_test, required_wald_statistic
 from pyboot.models.intervals import chosen_positions
 from pyboot.models.linear.fit import lm
+from pyboot.models.terms_tests import numbered_models
 
 
 def waldtest(
@@ -248,6 +249,6 @@ def _table(
         ]
     else:
         titles = [str(as_function("name", name)(fit)) for fit in fits]
-    width = len(str(len(fits)))
-    lines = [f"Model {k:>{width}}: {title}" for k, title in enumerate(titles, 1)]
-    return ComparisonTable.of_columns(columns, "\n".join([heading, "", *lines]), titles)
+    return ComparisonTable.of_columns(
+        columns, "\n".join([heading, "", *numbered_models(titles)]), titles
+    )

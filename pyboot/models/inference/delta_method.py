@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,15 +16,13 @@ from pyboot.core.errors import PybootError, PybootValueError, bad_type, bad_valu
 from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pnorm, qnorm
+from pyboot.formula.differentiation import Differential, differentiate
 from pyboot.formula.parser import parse_expression
 from pyboot.formula.scope import Scope, Table
 from pyboot.formula.syntax import quote_name
-from pyboot.models.inference.wald import covariance_for
+from pyboot.models.inference.wald import covariance_for, either_spelling, given_covariance
 from pyboot.models.intervals import percent_labels
 from pyboot.models.tables import with_aliased
-
-if TYPE_CHECKING:
-    from pyboot.formula.differentiation import Differential
 
 _ROUNDING = 1e-10  # a variance this far below zero, beside its terms, is zero
 
@@ -78,19 +76,16 @@ def deltaMethod(
                      Estimate     SE  2.5 % 97.5 %
     -Intercept/speed   4.4703 1.2805 1.9606   6.98
     """
-    from pyboot.models.inference.delta_table import DeltaTable
+    from pyboot.models.inference.table import DeltaTable
 
     if not isinstance(g_, str):
         raise bad_type("g_", "be an expression as text", g_, 'Write it as "a / b".')
     if func is not None and not isinstance(func, str):
         raise bad_type("func", "be text to label the row", func)
-    if vcov_ is not None and vcov is not None:
-        raise PybootValueError("vcov is another spelling of vcov_. Give only one.")
+    vcov = either_spelling(vcov_, vcov)
     level = as_level("level", level)
     g_ = re.sub(r"\.\(Intercept\)", ".Intercept", g_)  # as in mle2's mu.(Intercept)
-    estimates, names, covariance = _read_estimates(
-        object, vcov if vcov_ is None else vcov_, parameterNames
-    )
+    estimates, names, covariance = _read_estimates(object, vcov, parameterNames)
     aliased = [name for name, value in zip(names, estimates, strict=True) if np.isnan(value)]
     if not as_flag("singular_ok", singular_ok) and aliased:
         raise PybootValueError(
@@ -132,7 +127,7 @@ def _read_estimates(object: Any, vcov: Any, renamed: Any) -> tuple[FloatArray, l
         fix = "Give a dict, or parameterNames=."
         raise bad_value("object", "have a name of its own for each estimate", object, fix)
 
-    matrix = generics.vcov(object) if vcov is None else vcov(object) if callable(vcov) else vcov
+    matrix = given_covariance(object, vcov)
     if isinstance(matrix, float | int) or (len(names) == 1 and np.shape(matrix) == (1,)):
         matrix = np.reshape(matrix, (1, 1))
     labels = list(matrix.columns) if is_instance(matrix, "pandas", "DataFrame") else []
@@ -160,8 +155,6 @@ def _as_names(names: Any, count: int) -> list[str]:
 
 
 def _evaluate(text: str, estimates: dict[str, Any], constants: Any, envir: Any) -> Differential:
-    from pyboot.formula.differentiation import Differential, differentiate
-
     known = {} if constants is None else _as_constants(constants, estimates)
     if envir is not None and not isinstance(envir, Mapping):
         raise bad_type("envir", "be a dict of numbers", envir)

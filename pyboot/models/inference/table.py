@@ -12,11 +12,10 @@ from pyboot.core.errors import PybootValueError
 from pyboot.core.generics import coef, confint, nobs, tidy
 from pyboot.core.likelihood import LogLik, logLik
 from pyboot.core.named_array import NamedArray
-from pyboot.core.printing.table import AnovaTable, CoefficientTable, tidy_table
+from pyboot.core.printing import format_coefficients
+from pyboot.core.printing.table import AnovaTable, CoefficientTable, PrintedTable, tidy_table
 from pyboot.models.generics import df_residual
 from pyboot.models.intervals import wald_intervals, with_limits
-
-_BROOM_NAMES = {"Chisq": "statistic", "Pr(>Chisq)": "p.value", "#Df": "X.Df"}
 
 
 class CoefficientTests(CoefficientTable):
@@ -71,14 +70,28 @@ class HypothesisTable(ComparisonTable):
 
 @tidy.register(ComparisonTable)
 def _tidy_comparison(x: ComparisonTable, /) -> pd.DataFrame:
-    return tidy.dispatch(AnovaTable)(x).rename(columns=_BROOM_NAMES)
+    return tidy.dispatch(AnovaTable)(x).rename(columns={"#Df": "X.Df"})
 
 
 @tidy.register(HypothesisTable)
 def _tidy_hypothesis(x: HypothesisTable, /) -> pd.DataFrame:
     """A row for each restriction, each with the figures of the joint test."""
-    joint = tidy_table(x).rename(columns=_BROOM_NAMES).iloc[-1]
+    joint = tidy_table(x).iloc[-1]
     table = {"term": list(x.terms or ()), "null.value": x.rhs, "estimate": np.asarray(x.value)}
     table["std.error"] = np.sqrt(np.diag(x.vcov))
     order = ["statistic", "p.value", "df.residual", "rss", "df", "sumsq"]
     return pd.DataFrame(table | {name: joint[name] for name in order if name in joint})
+
+
+class DeltaTable(PrintedTable):
+    """An estimate, its standard error and limits, and perhaps a test. R: class ``deltaMethod``."""
+
+    def _format(self) -> str:
+        return format_coefficients(self.to_numpy(), self.index, self.columns)
+
+
+@tidy.register(DeltaTable)
+def _tidy_delta(x: DeltaTable, /) -> pd.DataFrame:
+    limits = (name for name in x.columns if str(name).endswith("%"))
+    names = dict(zip(limits, ["conf.low", "conf.high"], strict=False))
+    return tidy_table(x).rename(columns=names | {"SE": "std.error", "Hypothesis": "null.value"})

@@ -1,4 +1,4 @@
-"""Estimates over their standard errors, with a covariance that may be the user's."""
+"""Joint tests of estimates, with a covariance that may be the user's."""
 
 from __future__ import annotations
 
@@ -10,27 +10,10 @@ import numpy as np
 
 from pyboot.core import generics
 from pyboot.core.coerce import as_floats, is_instance
-from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.distributions import pchisq, pf, pt
+from pyboot.distributions import pchisq, pf
 from pyboot.models.least_squares import least_squares
-
-
-def wald_table(estimates: Any, variances: FloatArray, df: float) -> FloatArray:
-    """Columns of estimates, standard errors, their ratios and two-sided p-values."""
-    if (variances < 0).any():
-        warn("The covariance matrix has a negative variance, whose standard error is NaN.")
-    with np.errstate(all="ignore"):
-        errors = np.sqrt(variances)
-        statistics = np.asarray(estimates) / errors
-    p_values = 2 * pt(-np.abs(statistics), df if df > 0 else math.nan)
-    return np.column_stack([estimates, errors, statistics, p_values])
-
-
-def wald_columns(df: float, separator: str = " ") -> list[str]:
-    """R's names for the columns of `wald_table`."""
-    letter = "z" if math.isinf(df) else "t"
-    return ["Estimate", "Std. Error", f"{letter}{separator}value", f"Pr(>|{letter}|)"]
 
 
 def covariance_for(names: Sequence[str], matrix: Any) -> tuple[list[int], FloatArray]:
@@ -62,9 +45,14 @@ def either_spelling(vcov_: Any, vcov: Any) -> Any:
     return vcov if vcov_ is None else vcov_
 
 
+def given_covariance(fit: Any, vcov: Any) -> Any:
+    """What an argument ``vcov`` stands for: a matrix, a function's value, or else the fit's own."""
+    return generics.vcov(fit) if vcov is None else vcov(fit) if callable(vcov) else vcov
+
+
 def covariance_of(fit: Any, vcov: Any, names: Sequence[str], needed: IntArray) -> FloatArray:
-    """The covariance of the `needed` coefficients: from a matrix, a function, or else the fit."""
-    matrix = generics.vcov(fit) if vcov is None else vcov(fit) if callable(vcov) else vcov
+    """The entries of the `given_covariance` for the `needed` coefficients."""
+    matrix = given_covariance(fit, vcov)
     covered, covariance = covariance_for(names, matrix)
     if lacking := [names[k] for k in np.setdiff1d(needed, covered)]:
         raise bad_value("vcov", f"cover {lacking}", matrix, "It must be the larger model's.")

@@ -11,7 +11,7 @@ from pyboot.models.likelihood.formulas import FormulaLikelihood
 from pyboot.models.likelihood.methods import formula_of
 from pyboot.models.likelihood.moments import drawn
 from pyboot.models.likelihood.result import LikelihoodFit, maximise
-from pyboot.models.parametric.cases import ParametricCases
+from pyboot.models.parametric.variables import ParametricCases
 from pyboot.models.refittable import refittable
 
 

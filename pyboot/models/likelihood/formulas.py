@@ -17,6 +17,7 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame, model_frame
+from pyboot.formula.new_data import new_frame
 from pyboot.formula.parser import parse_formula
 from pyboot.formula.syntax import Apply, Formula, Name, Node
 from pyboot.models.likelihood.functions import Likelihood, Objective
@@ -41,7 +42,7 @@ class Submodel:
         return np.asarray(linear if self.offset is None else linear + self.offset)
 
     def on_new_data(self, newdata: Any) -> Submodel:
-        frame = self.frame.for_new_data(newdata)
+        frame = new_frame(self.frame, newdata)
         return replace(self, x=design_matrix(frame).values, offset=frame.offset)
 
     def take(self, rows: IntArray) -> Submodel:

@@ -3,6 +3,7 @@
 from pyboot.models import matrices  # noqa: F401
 from pyboot.models.generics import (
     anova,
+    cooks_distance,
     deviance,
     df_residual,
     drop1,
@@ -13,6 +14,8 @@ from pyboot.models.generics import (
     resid,
     residuals,
     rstandard,
+    rstudent,
+    sigma,
     simulate,
     update,
 )
@@ -25,7 +28,7 @@ from pyboot.models.linear import (  # noqa: F401
     variance_analysis,
 )
 from pyboot.models.linear.fit import lm
-from pyboot.models.linear.influence import cooks_distance, hat, rstudent, sigma
+from pyboot.models.linear.influence import hat
 from pyboot.models.linear.matrix_fit import lm_fit
 
 __all__ = [

@@ -6,10 +6,12 @@ R drops a column when under 1e-7 of its length is new, and a far origin is nearl
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
+from pyboot.core.checks import as_number
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.design import DesignMatrix
 from pyboot.models.least_squares import QR, LeastSquaresSolution, solve_weighted
@@ -18,6 +20,14 @@ DEFAULT_TOL = 1e-7
 _ROUNDING = 1e-12  # a new part of a column that is smaller than this may be rounding error
 _CLEARLY_NEW = 1e-3  # of a centred column; a rounded copy of another column has less that is new
 _LEAST_RANGE = 1e-4  # shares or percentages that add up to a constant vary by less, from rounding
+
+
+def as_tolerance(tol: Any) -> float:
+    """Check ``tol=``, the share of a column that must be new."""
+    number = tol if type(tol) is float else as_number("tol", tol)
+    if not 0 <= number < 1:
+        raise bad_value("tol", "lie between 0 and 1", number)
+    return number
 
 
 def with_aliased_columns(

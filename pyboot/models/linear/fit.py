@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.call import Call, capture_call
-from pyboot.core.checks import as_choice, as_flag, as_number
-from pyboot.core.errors import bad_value
+from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray, with_names
 from pyboot.core.printing import (
@@ -20,24 +19,21 @@ from pyboot.core.printing import (
     format_text_vector,
     model_digits,
 )
-from pyboot.core.result import read_only
+from pyboot.core.result import Result, read_only
 from pyboot.core.types import FloatArray
 from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.variables import Matrix
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.least_squares import QR, LeastSquaresSolution, solve_weighted
-from pyboot.models.linear.aliasing import with_aliased_columns
+from pyboot.models.linear.aliasing import as_tolerance, with_aliased_columns
 from pyboot.models.tables import labelled
 
 
-class LeastSquaresFit(ModelFit):
-    """A fit of one response or of several. `solution` is that of the weighted problem."""
+class SolvedFit(Result):
+    """What `lm` and `lm_fit` read from their `solution`, that of the weighted problem."""
 
-    y: FloatArray
     solution: LeastSquaresSolution
-    tol: float
-    singular_ok: bool
 
     @property
     def qr(self) -> QR:
@@ -58,6 +54,14 @@ class LeastSquaresFit(ModelFit):
     def effects(self) -> FloatArray:
         """The weighted response, rotated by the decomposition."""
         return self.solution.effects.copy()
+
+
+class LeastSquaresFit(ModelFit, SolvedFit):
+    """A fit of one response or of several."""
+
+    y: FloatArray
+    tol: float
+    singular_ok: bool
 
     @property
     def weights(self) -> FloatArray | None:
@@ -216,9 +220,7 @@ def lm(
     if not (model is qr is True and x is y is False):
         for name, value in (("model", model), ("x", x), ("y", y), ("qr", qr)):
             as_flag(name, value)
-    tol = tol if type(tol) is float else as_number("tol", tol)
-    if not 0 <= tol < 1:
-        raise bad_value("tol", "lie between 0 and 1", tol)
+    tol = as_tolerance(tol)
     frame = model_frame(
         formula,
         data,

@@ -8,12 +8,11 @@ import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_number
 from pyboot.core.errors import bad_value
-from pyboot.core.generics import generic, no_method
 from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray
 from pyboot.formula.frame import ModelFrame
-from pyboot.models.generics import hatvalues, rstandard
-from pyboot.models.least_squares import decompose
+from pyboot.models.generics import cooks_distance, hatvalues, rstandard, rstudent, sigma
+from pyboot.models.least_squares import QR, decompose
 from pyboot.models.linear.fit import LeastSquaresFit, LinearFit, MultivariateFit
 from pyboot.models.linear.matrix_fit import finite_matrix
 
@@ -38,55 +37,6 @@ def hat(x: Any, intercept: bool = True) -> FloatArray:
     return decompose(matrix).leverages()
 
 
-@generic
-def sigma(object: Any, /) -> Any:
-    """The residual standard deviation. R: ``stats::sigma``.
-
-    Parameters
-    ----------
-    object : a fit from `lm`, `aov`, `glm` or `nls`
-        For `glm`, it is the root of the dispersion.
-
-    Examples
-    --------
-    >>> round(pb.sigma(pb.lm("dist ~ speed", data=pb.data("cars"))), 3)
-    15.38
-    """
-    raise no_method("sigma", object)
-
-
-@generic
-def rstudent(model: Any, /) -> FloatArray:
-    """Residuals, each scaled by a fit that leaves its row out. R: ``stats::rstudent``.
-
-    Parameters
-    ----------
-    model : a fit from `lm`, `aov` or `glm`
-
-    Examples
-    --------
-    >>> pb.rstudent(pb.lm("dist ~ speed", data=pb.data("cars")))[:3].round(4)
-    array([ 0.2635,  0.8161, -0.3978])
-    """
-    raise no_method("rstudent", model)
-
-
-@generic
-def cooks_distance(model: Any, /) -> FloatArray:
-    """How far the coefficients move when each row is left out. R: ``stats::cooks.distance``.
-
-    Parameters
-    ----------
-    model : a fit from `lm`, `aov` or `glm`
-
-    Examples
-    --------
-    >>> pb.cooks_distance(pb.lm("dist ~ speed", data=pb.data("cars")))[:3].round(4)
-    array([0.0046, 0.0435, 0.0062])
-    """
-    raise no_method("cooks_distance", model)
-
-
 @sigma.register(LinearFit)
 def _sigma(object: LinearFit, /) -> float:
     return object.sigma
@@ -108,7 +58,7 @@ def _rstudent(model: LinearFit, /) -> FloatArray:
         if room[row] and model.df_residual > 1:
             sigmas[row] = _sigma_without(model, int(row), room[row])
     values = errors / (sigmas * np.sqrt(room))
-    return padded(model.frame, finite_or_nan(values), np.nan)
+    return by_row(model.frame, model.frame.row_weights(), values)
 
 
 def _sigma_without(fit: LinearFit, row: int, room: float) -> Any:
@@ -122,7 +72,7 @@ def _sigma_without(fit: LinearFit, row: int, room: float) -> Any:
 @np.errstate(all="ignore")
 def _cooks_distance(model: LinearFit, /) -> FloatArray:
     scaled = model.solution.residuals / model.sigma
-    return padded(model.frame, cooks(scaled, model.qr.leverages(), model.rank), np.nan)
+    return by_row(model.frame, model.frame.row_weights(), cooks(scaled, model.qr))
 
 
 def deleted_sigmas(errors: FloatArray, room: FloatArray, df: int) -> FloatArray:
@@ -131,19 +81,15 @@ def deleted_sigmas(errors: FloatArray, room: FloatArray, df: int) -> FloatArray:
     return np.sqrt(squares / (df - 1)) if df > 1 else np.full(len(errors), np.nan)
 
 
-def cooks(scaled: FloatArray, leverages: FloatArray, rank: int) -> FloatArray:
+def cooks(scaled: FloatArray, qr: QR) -> FloatArray:
     """Cook's distances, from Pearson residuals in units of the residual standard deviation."""
-    return finite_or_nan((scaled / (1 - leverages)) ** 2 * leverages / rank)
-
-
-def finite_or_nan(values: FloatArray) -> FloatArray:
-    """A row of leverage 1 has no diagnostic."""
-    return np.where(np.isinf(values), np.nan, values)
+    leverages = qr.leverages()
+    return (scaled / (1 - leverages)) ** 2 * leverages / qr.rank
 
 
 @hatvalues.register(LeastSquaresFit)
 def _hatvalues(model: LeastSquaresFit, /) -> FloatArray:
-    return padded(model.frame, model.qr.leverages(), 0)
+    return by_row(model.frame, model.frame.row_weights(), model.qr.leverages(), 0)
 
 
 @rstandard.register(LinearFit)
@@ -155,14 +101,17 @@ def _rstandard(model: LinearFit, /, *, sd: float | None = None, type: str = "sd.
     room = 1 - model.qr.leverages()
     with np.errstate(all="ignore"):
         values = model.solution.residuals / (room if is_predictive else scale * np.sqrt(room))
-    return padded(model.frame, np.where(np.isinf(values), np.nan, values), np.nan)
+    return by_row(model.frame, model.frame.row_weights(), values)
 
 
-def padded(frame: ModelFrame, values: FloatArray, fill: float) -> FloatArray:
-    """Put back the rows that na.exclude dropped, but not those of weight zero."""
-    if frame.weights is None:
-        return frame.pad(values, fill)
+def by_row(
+    frame: ModelFrame, weights: FloatArray, values: FloatArray, fill: float = np.nan
+) -> FloatArray:
+    """A diagnostic of the rows with a positive weight, and `fill` for any that na.exclude dropped.
+
+    A row of leverage 1 has no diagnostic, so infinite values become NaN.
+    """
     spread = np.zeros(frame.n)
-    spread[frame.weights > 0] = values
-    kept: FloatArray = frame.pad(spread, fill)[frame.pad(frame.weights) != 0]
+    spread[weights > 0] = np.where(np.isinf(values), np.nan, values)
+    kept: FloatArray = frame.pad(spread, fill)[frame.pad(weights) != 0]
     return kept

@@ -8,26 +8,26 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.alignment import require_same_order
-from pyboot.core.checks import as_choice, as_flag, as_number
+from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.coerce import as_floats, is_frame, is_pandas
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import coef, tidy
 from pyboot.core.lazy import pd
 from pyboot.core.named_array import with_names
 from pyboot.core.printing import format_list, format_vector
-from pyboot.core.result import Result, read_only
+from pyboot.core.result import read_only
 from pyboot.core.types import FloatArray
 from pyboot.formula.design import DesignMatrix
 from pyboot.formula.variables import all_usable
 from pyboot.models.generics import df_residual, fitted, residuals
-from pyboot.models.least_squares import QR, LeastSquaresSolution, least_squares
-from pyboot.models.linear.aliasing import with_aliased_columns
+from pyboot.models.least_squares import least_squares
+from pyboot.models.linear.aliasing import as_tolerance, with_aliased_columns
+from pyboot.models.linear.fit import SolvedFit
 
 
-class MatrixFit(Result):
+class MatrixFit(SolvedFit):
     """What `lm_fit` returns. Residuals are computed on first use."""
 
-    solution: LeastSquaresSolution
     names: tuple[str, ...]
     y: FloatArray
 
@@ -46,26 +46,6 @@ class MatrixFit(Result):
     def fitted_values(self) -> FloatArray:
         """The fitted values, offset included."""
         return self.y - self.solution.residuals
-
-    @property
-    def effects(self) -> FloatArray:
-        """The response, rotated by the decomposition."""
-        return read_only(self.solution.effects)
-
-    @property
-    def qr(self) -> QR:
-        """The decomposition of the model matrix."""
-        return self.solution.qr
-
-    @property
-    def rank(self) -> int:
-        """The number of coefficients that are not aliased."""
-        return self.qr.rank
-
-    @property
-    def df_residual(self) -> int:
-        """The rows, less the rank."""
-        return len(self.y) - self.rank
 
     def __str__(self) -> str:
         estimates: Any = self.solution.coefficients
@@ -107,8 +87,7 @@ def lm_fit(
     1.0 0.5
     """
     as_choice("method", method, ("qr",))
-    if not 0 <= (tol := tol if type(tol) is float else as_number("tol", tol)) < 1:
-        raise bad_value("tol", "lie between 0 and 1", tol)
+    tol = as_tolerance(tol)
     matrix, names = finite_matrix("x", x), None
     if type(x) is not np.ndarray and is_frame(x):
         names = tuple(map(str, x.columns))

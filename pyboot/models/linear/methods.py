@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -87,16 +88,25 @@ def normal_log_likelihood(object: LinearFit, /, REML: bool = False) -> LogLik:
 @simulate.register(LinearFit)
 @np.errstate(divide="ignore", invalid="ignore")
 def _simulate(object: LinearFit, /, nsim: int = 1, seed: int | None = None) -> pd.DataFrame:
-    from pyboot.rng import rnorm, with_seed
+    from pyboot.rng import rnorm
 
-    frame, nsim = object.frame, as_count("nsim", nsim, 1)
     if object.df_residual == 0:
         raise PybootValueError("simulate needs a fit with residual degrees of freedom.")
+    frame = object.frame
     means = frame.pad(object.fitted_values)
-    require_memory("The simulations", (32.0 * len(means) + 100) * nsim)
-    weights = frame.row_weights()
-    spread = frame.pad(np.sqrt(object.rss / object.df_residual / weights), fill=1)
+    spread = frame.pad(np.sqrt(object.rss / object.df_residual / frame.row_weights()), fill=1)
+    noise, names = simulated(lambda count: rnorm(count, 0, spread), len(means), nsim, seed)
+    return pd.DataFrame(means[:, None] + noise, frame.padded_labels(), names)
+
+
+def simulated(
+    draw: Callable[[int], Any], rows: int, nsim: Any, seed: int | None
+) -> tuple[FloatArray, list[str]]:
+    """A column of draws for each simulation, and R's names. `draw` is told how many to make."""
+    from pyboot.rng import with_seed
+
+    nsim = as_count("nsim", nsim, 1)
+    require_memory("The simulations", (32.0 * rows + 100) * nsim)
     with contextlib.nullcontext() if seed is None else with_seed(seed):
-        noise = np.reshape(rnorm(len(means) * nsim, 0, spread), (nsim, -1))
-    columns = [f"sim_{k}" for k in range(1, nsim + 1)]
-    return pd.DataFrame((means + noise).T, frame.padded_labels(), columns)
+        draws = np.reshape(draw(rows * nsim), (nsim, -1)).T.astype(np.float64)
+    return draws, [f"sim_{k}" for k in range(1, nsim + 1)]

@@ -22,6 +22,7 @@ from pyboot.core.types import BoolArray, FloatArray
 from pyboot.distributions import qt
 from pyboot.formula.design import design_matrix
 from pyboot.formula.frame import ModelFrame
+from pyboot.formula.new_data import new_frame
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.generics import predict
 from pyboot.models.intervals import chosen_positions
@@ -183,7 +184,7 @@ def rows_to_predict(
     tol = as_number("tol", tol)
     if newdata is None:
         return model.fit.frame, model.fit.x
-    frame = model.fit.frame.for_new_data(newdata, FIT_FUNCTIONS)
+    frame = new_frame(model.fit.frame, newdata, FIT_FUNCTIONS)
     x = design_matrix(frame).values
     if na_action != "na.pass":
         missing = np.isnan(x).any(axis=1) | np.isnan(0 if frame.offset is None else frame.offset)

@@ -8,9 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from pyboot.core.call import Call
-from pyboot.core.checks import as_flag
-from pyboot.core.errors import bad_value, warn
-from pyboot.core.generics import coef, summary, tidy, vcov
+from pyboot.core.errors import warn
+from pyboot.core.generics import summary, tidy, vcov
 from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import (
@@ -18,16 +17,15 @@ from pyboot.core.printing import (
     model_digits,
 )
 from pyboot.core.types import FloatArray
-from pyboot.distributions import pf, pt
+from pyboot.distributions import pf
+from pyboot.models.intervals import coefficient_tests
 from pyboot.models.linear.fit import LinearFit
 from pyboot.models.summaries import (
     QRSummary,
+    correlation_flag,
     format_residuals,
     scale_lines,
 )
-from pyboot.models.tables import labelled
-
-_COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
 
 
 class LinearSummary(QRSummary):
@@ -35,15 +33,13 @@ class LinearSummary(QRSummary):
 
     fit: LinearFit
 
+    def table(self) -> FloatArray:
+        return coefficient_table(self.fit)
+
     @property
     def call(self) -> Call:
         """The call that made the fit."""
         return self.fit.call
-
-    @property
-    def coefficients(self) -> pd.DataFrame:
-        """Estimates, standard errors, t values and p-values, without the aliased rows."""
-        return labelled(coefficient_table(self.fit)[self.fit.qr.kept], self._names, _COLUMNS)
 
     @property
     def residuals(self) -> FloatArray:
@@ -99,7 +95,7 @@ class LinearSummary(QRSummary):
             lines += [format_residuals(fit.frame, self.residuals, fit.df_residual, zap=True)]
         else:
             lines += [f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
-        lines += ["", self._coefficient_text(coefficient_table(fit), _COLUMNS), ""]
+        lines += ["", self._coefficient_text(), ""]
         lines += scale_lines(fit.frame, self.sigma, fit.df_residual)
         lines += self._overall_lines(digits)
         return "\n".join([*lines, *self._correlation_lines(), ""])
@@ -124,15 +120,11 @@ class LinearSummary(QRSummary):
 def _summary(
     object: LinearFit, /, correlation: bool = False, symbolic_cor: bool = False
 ) -> LinearSummary:
-    if as_flag("symbolic_cor", symbolic_cor):
-        raise bad_value(
-            "symbolic_cor", "be False", symbolic_cor, "correlation=True prints numbers."
-        )
+    shows_correlation = correlation_flag(correlation, symbolic_cor)
     warn_if_perfect(object)
-    return LinearSummary(fit=object, shows_correlation=as_flag("correlation", correlation))
+    return LinearSummary(fit=object, shows_correlation=shows_correlation)
 
 
-coef.register(LinearSummary, lambda object: object.coefficients)
 vcov.register(LinearSummary, lambda object, complete=True: vcov(object.fit, complete))
 
 
@@ -141,16 +133,12 @@ def _tidy(x: LinearSummary, /, conf_int: bool = False, conf_level: float = 0.95)
     return tidy(x.fit, conf_int, conf_level).iloc[x.fit.qr.kept].reset_index(drop=True)
 
 
+@np.errstate(all="ignore")
 def coefficient_table(fit: LinearFit) -> FloatArray:
     """Each coefficient's estimate, standard error, t value and p-value; NaN where aliased."""
-    table = np.full((len(fit.design.names), 4), np.nan)
-    table[:, 0] = fit.solution.coefficients
-    with np.errstate(all="ignore"):
-        table[fit.qr.kept, 1] = np.sqrt(fit.qr.unscaled_covariance().diagonal()) * fit.sigma
-        table[:, 2] = table[:, 0] / table[:, 1]
-    if fit.df_residual:
-        table[:, 3] = 2 * pt(np.abs(table[:, 2]), fit.df_residual, lower_tail=False)
-    return table
+    errors = np.full(len(fit.design.names), np.nan)
+    errors[fit.qr.kept] = np.sqrt(fit.qr.unscaled_covariance().diagonal()) * fit.sigma
+    return coefficient_tests(fit.solution.coefficients, errors, fit.df_residual)
 
 
 def warn_if_perfect(fit: LinearFit) -> None:

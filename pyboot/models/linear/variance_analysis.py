@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag, as_number
-from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn
+from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq
@@ -20,6 +21,7 @@ from pyboot.models.terms_tests import (
     comparison_table,
     deletion_table,
     droppable_terms,
+    require_comparable,
     upper_f,
 )
 
@@ -45,29 +47,28 @@ def effects_by_term(fit: LeastSquaresFit) -> dict[str, FloatArray]:
     return {labels[k]: fit.solution.effects[: fit.rank][assign == k] for k in np.unique(assign)}
 
 
+@np.errstate(all="ignore")
+def variance_columns(effects: Iterable[FloatArray], is_tested: bool) -> dict[str, FloatArray]:
+    """The sum of squares of each set of effects and, if `is_tested`, its F against the last."""
+    df, squares = np.array([(len(part), part @ part) for part in effects]).reshape(-1, 2).T
+    columns = {"Df": df, "Sum Sq": squares, "Mean Sq": squares / df}
+    if is_tested:
+        f = np.append(columns["Mean Sq"][:-1] / columns["Mean Sq"][-1], np.nan)
+        columns |= {"F value": f, "Pr(>F)": upper_f(f, df, df[-1])}
+    return columns
+
+
 def _sequential(fit: LinearFit) -> pd.DataFrame:
     _warn_if_perfect(fit)
-    effects = effects_by_term(fit)
+    effects = effects_by_term(fit) | {"Residuals": fit.solution.effects[fit.rank :]}
     effects.pop("(Intercept)", None)
-    df = np.array([*map(len, effects.values()), fit.df_residual], dtype=np.float64)
-    squares = np.array([*(part @ part for part in effects.values()), fit.rss])
-    means = squares / df
-    f = np.append(means[:-1] / means[-1], np.nan)
-    columns = {"Df": df, "Sum Sq": squares, "Mean Sq": means, "F value": f}
-    columns["Pr(>F)"] = upper_f(f, df, fit.df_residual)
+    columns = variance_columns(effects.values(), is_tested=True)
     heading = f"Analysis of Variance Table\n\nResponse: {fit.frame.terms.response}"
-    return anova_table(columns, [*effects, "Residuals"], heading)
+    return anova_table(columns, effects, heading)
 
 
 def _compare(fits: list[Any], scale: float, test: str | None) -> pd.DataFrame:
-    for fit in fits:
-        if not isinstance(fit, LinearFit):
-            raise bad_type("Each argument of anova", "be a fit from lm, like the first", fit)
-    if len(responses := {fit.frame.terms.response for fit in fits}) > 1:
-        raise bad_value("The fits", "have the same response", responses)
-    if len(sizes := {fit.frame.n for fit in fits}) > 1:
-        fix = "Drop the rows with missing values before fitting."
-        raise bad_value("The fits", "use the same number of rows", sizes, fix)
+    require_comparable(fits, LinearFit, "lm")
     residual_df = np.array([fit.df_residual for fit in fits], dtype=np.float64)
     rss = np.array([fit.rss for fit in fits])
     df, gain = -np.diff(residual_df, prepend=np.nan), -np.diff(rss, prepend=np.nan)

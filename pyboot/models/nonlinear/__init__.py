@@ -1,7 +1,7 @@
 """Nonlinear least squares.
 
-A `curve` is a formula on its rows. `gauss_newton` and `separable` take R's steps; `fitting` checks
-where they end, and turns to `trust_region` for bounds, or where R's steps fail.
+A `curve` is a formula on its rows. `gauss_newton` takes R's steps; `fitting` checks where they end,
+and turns to `trust_region` for bounds, or where R's steps fail.
 """
 
 from pyboot.models.nonlinear import cases, methods, profiles  # noqa: F401  (these register)

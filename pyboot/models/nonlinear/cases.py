@@ -13,7 +13,7 @@ from pyboot.models.nonlinear.curve import NlsCurve
 from pyboot.models.nonlinear.fitting import solve
 from pyboot.models.nonlinear.problem import Tangent
 from pyboot.models.nonlinear.result import NonlinearFit, fit_at
-from pyboot.models.parametric.cases import ParametricCases
+from pyboot.models.parametric.variables import ParametricCases
 from pyboot.models.refittable import Refittable, refittable
 
 _WIDTH = 3.92  # of a 95% interval, in standard errors

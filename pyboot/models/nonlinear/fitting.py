@@ -16,9 +16,14 @@ from pyboot.formula.parser import parse_formula
 from pyboot.formula.syntax import Apply, Name
 from pyboot.models.nonlinear.control import NlsControl
 from pyboot.models.nonlinear.curve import LINEAR, NlsCurve
-from pyboot.models.nonlinear.gauss_newton import CONVERGED, LEFT_BOUNDS, GaussNewton, NlsStop
+from pyboot.models.nonlinear.gauss_newton import (
+    CONVERGED,
+    LEFT_BOUNDS,
+    GaussNewton,
+    NlsStop,
+    VariableProjection,
+)
 from pyboot.models.nonlinear.problem import NlsProblem, Tangent, length
-from pyboot.models.nonlinear.separable import VariableProjection
 from pyboot.models.nonlinear.trust_region import descend, judged
 from pyboot.models.parametric.layout import ParameterLayout, blamed_for_start, numbered
 from pyboot.optimizers.objective import show_point

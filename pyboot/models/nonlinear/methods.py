@@ -15,16 +15,24 @@ from pyboot.core.lazy import pd
 from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pf
-from pyboot.models.generics import anova, deviance, df_residual, fitted, predict, residuals, update
-from pyboot.models.linear.influence import sigma
+from pyboot.models.generics import (
+    anova,
+    deviance,
+    df_residual,
+    fitted,
+    predict,
+    residuals,
+    sigma,
+    update,
+)
 from pyboot.models.nonlinear.interface import nls
 from pyboot.models.nonlinear.result import NonlinearFit, NonlinearSummary
 from pyboot.models.parametric.variables import changed, updated_formula
 from pyboot.models.profiling.result import tidy_with_limits
 from pyboot.models.tables import labelled
+from pyboot.models.terms_tests import anova_table, numbered_models
 
 coef.register(NonlinearFit, lambda object: object.coefficients.copy())
-coef.register(NonlinearSummary, lambda object: object.coefficients)
 nobs.register(NonlinearFit, lambda object: object.n)
 deviance.register(NonlinearFit, lambda object: object.rss)
 df_residual.register(NonlinearFit, lambda object: object.df_residual)
@@ -99,8 +107,6 @@ def _update(object: NonlinearFit, /, formula: str | None = None, **changes: Any)
 @np.errstate(all="ignore")
 def _anova(object: NonlinearFit, /, *others: Any) -> pd.DataFrame:
     """Each fit is tested against the one before it, on the variance of the larger of the two."""
-    from pyboot.core.printing.table import AnovaTable
-
     if not others:
         raise PybootValueError("anova compares two or more nls fits: give it the others too.")
     for other in others:
@@ -119,11 +125,7 @@ def _anova(object: NonlinearFit, /, *others: Any) -> pd.DataFrame:
     larger = np.arange(len(fits)) - (spent < 0)
     f = np.where(spent == 0, np.nan, gain / spent / (rss / df)[larger])
     p = pf(f, np.where(spent == 0, np.nan, abs(spent)), df[larger], lower_tail=False)
-    models = [f"Model {k}: {fit.formula}" for k, fit in enumerate(fits, 1)]
-    return AnovaTable(
-        np.column_stack([df, rss, spent, gain, f, p]),
-        range(1, len(fits) + 1),
-        ["Res.Df", "Res.Sum Sq", "Df", "Sum Sq", "F value", "Pr(>F)"],
-        "\n".join(["Analysis of Variance Table\n", *models]),
-        [fit.formula for fit in fits],
-    )
+    columns = {"Res.Df": df, "Res.Sum Sq": rss, "Df": spent, "Sum Sq": gain, "F value": f}
+    formulas = [fit.formula for fit in fits]
+    heading = "\n".join(["Analysis of Variance Table\n", *numbered_models(formulas)])
+    return anova_table(columns | {"Pr(>F)": p}, range(1, len(fits) + 1), heading, formulas)

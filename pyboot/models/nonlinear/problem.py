@@ -8,10 +8,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack
 
+from pyboot.core.scipy_routines import lapack
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.models.narrow_solver import is_narrow, narrow_coefficients
+from pyboot.models.least_squares import is_narrow, narrow_coefficients
 
 Function = Callable[[FloatArray], FloatArray]
 

@@ -7,28 +7,22 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import (
     format_coefficients,
     format_number,
-    format_numbers,
     format_vector,
     model_digits,
-    round_decimals,
 )
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-from pyboot.distributions import pt
 from pyboot.formula.frame import ModelFrame
 from pyboot.formula.parser import parse_formula
+from pyboot.models.intervals import coefficient_tests
 from pyboot.models.nonlinear.curve import NlsCurve
 from pyboot.models.nonlinear.fitting import NlsSettings
 from pyboot.models.nonlinear.gauss_newton import NlsStop
-from pyboot.models.summaries import correlation_lines, correlations, missing_lines
-from pyboot.models.tables import labelled
-
-_COLUMNS = ("Estimate", "Std. Error", "t value", "Pr(>|t|)")
+from pyboot.models.summaries import CoefficientSummary, missing_lines
 
 
 class NonlinearFit(Result):
@@ -141,25 +135,18 @@ def fit_at(
     )
 
 
-class NonlinearSummary(Result):
+class NonlinearSummary(CoefficientSummary):
     """The t tests of a nonlinear regression."""
 
     fit: NonlinearFit
-    shows_correlation: bool
+    parameters = CoefficientSummary.coefficients
 
-    @np.errstate(all="ignore")
     def table(self) -> FloatArray:
-        estimates, errors = np.asarray(self.fit.coefficients), self.fit.errors
-        t = estimates / errors
-        p = 2 * pt(-abs(t), self.fit.df_residual) if self.fit.df_residual else t
-        return np.column_stack([estimates, errors, t, p])
+        return coefficient_tests(self.fit.coefficients, self.fit.errors, self.fit.df_residual)
 
     @property
-    def coefficients(self) -> pd.DataFrame:
-        """The estimates, their standard errors and their t tests."""
-        return labelled(self.table(), self._names, _COLUMNS)
-
-    parameters = coefficients
+    def _unscaled(self) -> FloatArray:
+        return self.fit.unscaled_covariance
 
     @property
     def sigma(self) -> float:
@@ -176,30 +163,13 @@ class NonlinearSummary(Result):
         """The weighted residuals."""
         return self.fit.curve.root_weights * (self.fit.curve.y - self.fit.fitted_values)
 
-    @property
-    def cov_unscaled(self) -> pd.DataFrame:
-        """The inverse of J'WJ, where J holds the derivatives of the curve."""
-        return labelled(self.fit.unscaled_covariance, self._names, self._names)
-
-    @property
-    def correlation(self) -> pd.DataFrame:
-        """The correlations of the estimates."""
-        return labelled(correlations(self.fit.unscaled_covariance), self._names, self._names)
-
-    @property
-    def _names(self) -> tuple[str, ...]:
-        return self.fit.curve.layout.names
-
     def __str__(self) -> str:
         fit, digits = self.fit, model_digits()
         lines = [
             f"\nFormula: {fit.formula}\n\nParameters:",
-            format_coefficients(self.table(), self._names, _COLUMNS, digits),
+            format_coefficients(self.table(), self._names, self._columns, digits),
             f"\nResidual standard error: {format_number(fit.sigma, digits)} on "
             f"{fit.df_residual} degrees of freedom",
+            *self._correlation_lines("Parameter Estimates"),
         ]
-        if self.shows_correlation and len(self._names) > 1:
-            rounded = round_decimals(self.correlation.to_numpy(), 2)
-            triangle = correlation_lines(format_numbers(rounded, digits, nsmall=2), self._names)[-1]
-            lines += ["\nCorrelation of Parameter Estimates:", triangle]
         return "\n".join([*lines, *fit.convergence_lines(), *missing_lines(fit.frame), ""])

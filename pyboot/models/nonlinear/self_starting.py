@@ -17,8 +17,8 @@ from pyboot.core.coerce import as_floats
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.types import FloatArray
 from pyboot.models.nonlinear.control import NlsControl
+from pyboot.models.nonlinear.gauss_newton import VariableProjection
 from pyboot.models.nonlinear.problem import length
-from pyboot.models.nonlinear.separable import VariableProjection
 
 
 def SSlogis(input: Any, Asym: Any, xmid: Any, scal: Any) -> Any:
@@ -114,7 +114,6 @@ class SelfStart:
     name: ClassVar[str]
     value: ClassVar[Callable[..., Any]]
     slopes: ClassVar[Callable[..., list[Any]]]  # the derivative by each parameter
-    n_linear: ClassVar[int] = 1
 
     def __init__(self) -> None:
         self.arguments = tuple(inspect.signature(type(self).value).parameters)
@@ -124,8 +123,11 @@ class SelfStart:
         raise NotImplementedError
 
     def candidates(self, x: FloatArray) -> list[list[float]]:
-        """Values of the nonlinear parameters that span the shapes that the data could show."""
-        raise NotImplementedError
+        """Values of the nonlinear parameters that span the shapes that the data could show.
+
+        By default there is one, the logarithm of a rate.
+        """
+        return [[lrc] for lrc in np.log(np.geomspace(0.01, 100, 25) / np.ptp(x))]
 
     def columns(self, x: FloatArray, par: FloatArray) -> FloatArray:
         """What the linear parameters multiply."""
@@ -147,9 +149,7 @@ class SelfStart:
         # The search takes differences, whose noise can keep it from a tight tol.
         if stop.has_converged or (stop.offset <= NlsControl().tol and stop.tangent.aliased is None):
             search.values(stop.par)
-            return search.shown(stop.par)[
-                np.roll(np.arange(len(self.arguments) - 1), self.n_linear)
-            ]
+            return np.concatenate([search.linear, stop.par])
         warn(
             f"R's {self.name} finds no start here: {stop.message}. Ours is the best of a grid.",
             RDifferenceWarning,
@@ -214,7 +214,7 @@ class MichaelisMenten(SelfStart):
 
 
 class Asymptotic(SelfStart):
-    name, n_linear = "SSasymp", 2
+    name = "SSasymp"
 
     @staticmethod
     def value(input: Any, Asym: Any, R0: Any, lrc: Any) -> Any:
@@ -231,9 +231,6 @@ class Asymptotic(SelfStart):
 
     def guess(self, x: FloatArray, y: FloatArray) -> list[float]:
         return [np.log(-_line(x, np.log(abs(y - _asymptote(y))))[1])]
-
-    def candidates(self, x: FloatArray) -> list[list[float]]:
-        return _log_rates(x)
 
 
 class ThroughOrigin(SelfStart):
@@ -253,18 +250,11 @@ class ThroughOrigin(SelfStart):
         rates = np.log(1 - y / _asymptote(y)) / x
         return [np.log(abs(rates[x != 0].mean()))]
 
-    def candidates(self, x: FloatArray) -> list[list[float]]:
-        return _log_rates(x)
-
 
 def _asymptote(y: FloatArray) -> float:
     """A little beyond the extreme that the last response is nearer to."""
     is_rising = y.max() - y[-1] < y[-1] - y.min()
     return float(y.max() + np.ptp(y) / 8 if is_rising else y.min() - np.ptp(y) / 8)
-
-
-def _log_rates(x: FloatArray) -> list[list[float]]:
-    return [[lrc] for lrc in np.log(np.geomspace(0.01, 100, 25) / np.ptp(x))]
 
 
 SELF_STARTS = {

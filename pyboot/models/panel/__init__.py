@@ -1,6 +1,6 @@
 """Linear models for panel data."""
 
-from pyboot.models.panel import cases, methods, prediction, summaries  # noqa: F401
+from pyboot.models.panel import cases, methods, summaries  # noqa: F401
 from pyboot.models.panel.covariance import vcovSCC
 from pyboot.models.panel.data import pdata_frame
 from pyboot.models.panel.effects import fixef, ranef

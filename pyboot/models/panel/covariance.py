@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,9 +37,8 @@ class _Rows(NamedTuple):
         """`cluster` names the units that "sss" counts; None counts the rows."""
         if fit.args.model == "between":
             raise PybootValueError("A robust covariance is not defined for a between model.")
-        rows: Any = fit.transform.adjacent_rows[0] if fit.args.model == "fd" else slice(None)
-        index = fit.index.take(rows) if fit.args.model == "fd" else fit.index
-        regressors = fit.estimate.x
+        rows, regressors = fit.transform.rows, fit.estimate.x
+        index = fit.index if len(rows) == len(fit.index) else fit.index.take(rows)
         influence = regressors @ fit.estimate.unscaled_covariance
         n, rank = regressors.shape
         if kind == "sss":

@@ -16,7 +16,7 @@ from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_coefficients, format_matrix, format_vector, model_digits
 from pyboot.core.printing.table import PrintedTable, tidy_table
 from pyboot.core.types import FloatArray
-from pyboot.models.inference.wald import wald_columns, wald_table
+from pyboot.models.intervals import wald_columns, wald_table
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.summaries import supplied_covariance
 from pyboot.models.panel.transforms import EFFECTS

@@ -82,7 +82,7 @@ class PanelFit(ModelFit):
                 design.values, y, index, args.effect, args.random_method
             )
         transform = Transform(index, args.model, args.effect, theta).weighted(frame.weights)
-        if args.model == "fd" and len(transform.adjacent_rows[0]) == 0:
+        if len(transform.rows) == 0:
             rule = "have an individual in two adjacent periods"
             fix = "Drop from data the periods that are not to count."
             raise bad_value('With model="fd", data', rule, index.period.levels, fix)
@@ -162,8 +162,7 @@ class PanelFit(ModelFit):
         if self.args.model == "between":
             return list(self.index.groups(self.args.effect).labels)
         names = self.frame.row_names()
-        rows = self.transform.adjacent_rows[0] if self.args.model == "fd" else range(len(names))
-        return [names[k] for k in rows]
+        return [names[k] for k in self.transform.rows]
 
     def __str__(self) -> str:
         estimates = format_vector(self.coefficients, self.names, model_digits(2))

@@ -1,4 +1,4 @@
-"""The accessors of a panel model."""
+"""The methods of a panel model: accessors, ``update`` and ``predict``."""
 
 from __future__ import annotations
 
@@ -9,19 +9,26 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyboot.core.checks import as_choice
-from pyboot.core.errors import bad_value
+from pyboot.core.checks import as_choice, as_flag
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.generics import confint, nobs, summary, tidy, vcov
 from pyboot.core.labels import labelled_matrix
 from pyboot.core.types import FloatArray
+from pyboot.formula.design import design_matrix
+from pyboot.formula.new_data import new_frame
 from pyboot.formula.parser import parse_formula
+from pyboot.formula.scope import Table
 from pyboot.models.fit import ModelFit
-from pyboot.models.generics import deviance, fitted, model_matrix, residuals, update
+from pyboot.models.generics import deviance, fitted, model_matrix, predict, residuals, update
 from pyboot.models.inference.conventions import default_test
 from pyboot.models.intervals import wald_intervals, with_limits
+from pyboot.models.panel.data import as_panel, is_panel
+from pyboot.models.panel.effects import row_effects
 from pyboot.models.panel.estimation import transformed_design
 from pyboot.models.panel.fit import PanelFit
+from pyboot.models.panel.index import PanelIndex
 from pyboot.models.panel.instruments import instrument_terms, split_formula
+from pyboot.models.panel.lags import Lags
 from pyboot.models.panel.transforms import EFFECTS, MODELS, Transform
 
 default_test.register(PanelFit, lambda fit: "Chisq")
@@ -91,11 +98,9 @@ def _residuals(object: PanelFit, /, model: Any = None, effect: Any = None) -> Fl
 def _model_matrix(object: PanelFit, /, model: Any = None, effect: Any = None) -> Any:
     transform = _transform(object, model, effect)
     values, names = transformed_design(object.design, transform), object.design.names
-    rows = object.frame.row_labels()
+    rows = object.frame.row_labels()[transform.rows]
     if transform.model == "between":
         rows = pd.Index(object.index.groups(transform.effect).labels)
-    elif transform.model == "fd":
-        rows = rows[transform.adjacent_rows[0]]
     first = int(transform.model == "within" and object.frame.terms.intercept)
     table = labelled_matrix(values[:, first:].copy(), rows, list(names[first:]))
     table.attrs["assign"] = list(object.design.assign[first:])
@@ -113,3 +118,55 @@ def _transform(fit: PanelFit, model: Any, effect: Any) -> Transform:
     if model == "random":
         raise bad_value("model", "not be random, unless with the effect of a random fit", model)
     return Transform(own.index, model, effect).weighted(fit.frame.weights)
+
+
+@predict.register(PanelFit)
+def _predict(object: PanelFit, /, newdata: Any = None, na_fill: bool | None = None) -> FloatArray:
+    """A within model adds each row's fixed effect if `newdata` is a `pdata_frame`.
+
+    Otherwise, and with `na_fill` also for a new individual, it adds the mean effect.
+    """
+    na_fill = not is_panel(newdata) if na_fill is None else as_flag("na_fill", na_fill)
+    if newdata is None:
+        return _for_fitted_rows(object)
+    table, panel = newdata, None
+    if set(object.panel.names) <= set(Table("newdata", newdata).names()):
+        table, panel = as_panel("newdata", newdata, object.panel.names)
+    functions = (
+        dict.fromkeys(Lags.NAMES, _needs_index) if panel is None else Lags(panel).functions()
+    )
+    x = design_matrix(new_frame(object.frame, table, functions)).values
+    values: FloatArray = x[:, object.estimate.columns] @ object.estimate.coefficients
+    if object.args.model != "within":
+        return values
+    fill = row_effects(object).mean() if na_fill else np.nan
+    if panel is None or not is_panel(newdata):
+        warn(
+            "newdata is not a pdata_frame, so its rows do not get their own fixed effects. "
+            "For those, pass pb.pdata_frame(newdata, index=...)."
+        )
+        return values + float(fill)
+    known = dict(zip(_keys(object.index, object.args.effect), row_effects(object), strict=True))
+    effects = [known.get(key, fill) for key in _keys(panel, object.args.effect)]
+    return values + np.array(effects, dtype=np.float64)
+
+
+def _for_fitted_rows(fit: PanelFit) -> FloatArray:
+    if fit.args.model in ("between", "fd"):
+        return fit.estimate.y - fit.residuals
+    if fit.args.model != "within":
+        return fit.linear_part()
+    if fit.frame.weights is not None:
+        warn("R subtracts weighted residuals from the response, and we do not.", RDifferenceWarning)
+    return fit.linear_part() + row_effects(fit)
+
+
+def _keys(index: PanelIndex, effect: str) -> list[tuple[str, ...]]:
+    """What identifies the fixed effect of each row."""
+    factors = {"individual": [index.individual], "time": [index.period]}
+    chosen = factors.get(effect, [index.individual, index.period])
+    return list(zip(*(factor.labels() for factor in chosen), strict=True))
+
+
+def _needs_index(*args: Any, **kwargs: Any) -> Any:
+    raise PybootValueError("To take lags or differences, newdata must have the index columns.")

@@ -24,7 +24,8 @@ from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pchisq, pf
 from pyboot.models.generics import fitted
-from pyboot.models.inference.wald import covariance_for, wald_columns, wald_statistic, wald_table
+from pyboot.models.inference.wald import covariance_for, wald_statistic
+from pyboot.models.intervals import wald_columns, wald_table
 from pyboot.models.panel.components import METHODS, format_spread
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.tables import labelled

@@ -65,6 +65,11 @@ class Transform:
         later = np.flatnonzero(before >= 0)
         return later, before[later]
 
+    @property
+    def rows(self) -> IntArray:
+        """The rows that still have a value: all, but for those without a first difference."""
+        return self.adjacent_rows[0] if self.model == "fd" else np.arange(len(self.index))
+
     def effect_count(self) -> int:
         """The degrees of freedom that fixed effects take."""
         if self.model != "within":

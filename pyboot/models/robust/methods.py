@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag
-from pyboot.core.generics import coef, confint, summary, tidy, vcov
+from pyboot.core.generics import confint, summary, tidy, vcov
 from pyboot.core.lazy import pd
 from pyboot.core.likelihood import logLik
 from pyboot.core.printing import format_numbers, format_text_matrix, model_digits, round_decimals
-from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.models.generics import deviance, fitted, hatvalues, predict, residuals
 from pyboot.models.intervals import tidy_coefficients, wald_intervals
@@ -20,13 +19,11 @@ from pyboot.models.least_squares import QR, decompose
 from pyboot.models.linear import influence, methods
 from pyboot.models.linear.prediction import LinearModel, predict_linear
 from pyboot.models.robust.fit import RobustFit
-from pyboot.models.summaries import correlation_lines, correlations, format_residuals, scale_lines
+from pyboot.models.summaries import CoefficientSummary, format_residuals, scale_lines
 from pyboot.models.tables import labelled, with_aliased
 
-_COLUMNS = ("Value", "Std. Error", "t value")
 
-
-class RobustSummary(Result):
+class RobustSummary(CoefficientSummary):
     """MASS's ``summary.rlm``. The covariance is `stddev` squared times `unscaled`."""
 
     fit: RobustFit
@@ -35,26 +32,20 @@ class RobustSummary(Result):
     stddev: float
     df: tuple[int, float, int]
     unscaled: FloatArray
-    shows_correlation: bool
 
     @property
-    def coefficients(self) -> pd.DataFrame:
-        """Estimates, standard errors and t values."""
-        return labelled(self.table(), self.fit.design.names, _COLUMNS)
+    def _unscaled(self) -> FloatArray:
+        return self.unscaled
 
     @property
-    def cov_unscaled(self) -> pd.DataFrame:
-        """The inverse of X'X, or of X'WX."""
-        return labelled(self.unscaled, self.fit.design.names, self.fit.design.names)
+    def _columns(self) -> tuple[str, ...]:
+        return "Value", "Std. Error", "t value"
 
-    @property
-    def correlation(self) -> pd.DataFrame:
-        """The correlations of the estimates."""
-        return labelled(correlations(self.unscaled), self.fit.design.names, self.fit.design.names)
+    def _correlation_cells(self, values: FloatArray) -> list[str]:
+        return format_numbers(round_decimals(values, model_digits()))
 
     @np.errstate(all="ignore")
     def table(self) -> FloatArray:
-        """The figures of `coefficients`."""
         errors = self.stddev * np.sqrt(self.unscaled.diagonal())
         return np.column_stack([self.fit.coefficients, errors, self.fit.coefficients / errors])
 
@@ -63,12 +54,9 @@ class RobustSummary(Result):
         cells = np.reshape(format_numbers(round_decimals(self.table(), digits)), (-1, 3)).tolist()
         lines = ["", f"Call: {self.fit.call}"]
         lines += ["Residuals:", format_residuals(frame, self.residuals, self.df[1], zap=False)]
-        lines += ["", "Coefficients:", format_text_matrix(cells, names, _COLUMNS), ""]
+        lines += ["", "Coefficients:", format_text_matrix(cells, names, self._columns), ""]
         lines += scale_lines(frame, self.sigma, self.df[1])
-        if self.shows_correlation and len(names) > 1:
-            rounded = round_decimals(correlations(self.unscaled), digits)
-            lines += correlation_lines(format_numbers(rounded), names)
-        return "\n".join(lines)
+        return "\n".join(lines + self._correlation_lines())
 
 
 @summary.register(RobustFit)
@@ -144,10 +132,9 @@ def _hatvalues(model: RobustFit, /) -> FloatArray:
     """The leverages in the last weighted fit, in which a rejected row has none."""
     hat = np.zeros(model.frame.n)
     hat[model.w > 0] = model.qr.leverages()
-    return influence.padded(model.frame, hat[model.weights > 0], 0)
+    return influence.by_row(model.frame, model.weights, hat[model.weights > 0], 0)
 
 
-coef.register(RobustSummary, lambda object: object.coefficients)
 fitted.register(RobustFit, methods.fitted_values)
 residuals.register(RobustFit, methods.typed_residuals)
 logLik.register(RobustFit, methods.normal_log_likelihood)

@@ -16,10 +16,12 @@ from pyboot.core.printing import format_number, round_decimals
 from pyboot.core.result import Listing, Result
 from pyboot.core.types import FloatArray
 from pyboot.distributions import pf
+from pyboot.formula.new_data import new_frame
 from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.generics import anova, fitted, predict, residuals, update
-from pyboot.models.smoothers.loess_direct import smoother_row
 from pyboot.models.smoothers.loess_fit import LoessFit, predictor_matrix
+from pyboot.models.smoothers.loess_surface import smoother_row
+from pyboot.models.terms_tests import anova_table
 
 
 class LoessPrediction(Listing):
@@ -104,7 +106,7 @@ def _variances(fit: LoessFit) -> FloatArray:
 def _new_points(fit: LoessFit, newdata: Any) -> FloatArray:
     """From a table of the variables, or from the predictors' own values."""
     if is_frame(newdata) or isinstance(newdata, Mapping):
-        return predictor_matrix(fit.frame.for_new_data(newdata, FIT_FUNCTIONS))
+        return predictor_matrix(new_frame(fit.frame, newdata, FIT_FUNCTIONS))
     x = as_floats("newdata", newdata)
     x = x.reshape(-1, 1) if x.ndim < 2 else x
     if x.shape[1:] != fit.x.shape[1:]:
@@ -139,8 +141,6 @@ update.register(LoessFit, update.dispatch(ModelFit))
 @np.errstate(all="ignore")
 def _anova(object: LoessFit, /, *others: Any) -> pd.DataFrame:
     """The approximate F tests of Cleveland and Devlin (1988), each fit against the one before."""
-    from pyboot.core.printing.table import AnovaTable
-
     fits = (object, *others)
     if not others or not all(isinstance(fit, LoessFit) for fit in others):
         raise PybootValueError("anova compares two or more loess fits, and no other models.")
@@ -159,12 +159,9 @@ def _anova(object: LoessFit, /, *others: Any) -> pd.DataFrame:
             RDifferenceWarning,
         )
     models = "".join(f"Model {k}: {fit.call}\n" for k, fit in enumerate(fits, 1))
-    return AnovaTable(
-        np.column_stack([enp.round(2), rss, f, p]),
-        range(1, len(fits) + 1),
-        ["ENP", "RSS", "F-value", "Pr(>F)"],
-        f"{models}\nAnalysis of Variance:   denominator df {format_number(round(df, 2))}\n",
-    )
+    heading = f"{models}\nAnalysis of Variance:   denominator df {format_number(round(df, 2))}\n"
+    columns = {"ENP": enp.round(2), "RSS": rss, "F-value": f, "Pr(>F)": p}
+    return anova_table(columns, range(1, len(fits) + 1), heading)
 
 
 @glance.register(LoessFit)

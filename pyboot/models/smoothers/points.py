@@ -11,8 +11,6 @@ import numpy as np
 from pyboot.core.alignment import require_same_order
 from pyboot.core.coerce import as_floats, as_vector, is_pandas
 from pyboot.core.errors import PybootValueError, bad_value
-from pyboot.core.generics import tidy
-from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 
@@ -22,11 +20,6 @@ class SmoothCurve(Listing):
 
     x: FloatArray
     y: FloatArray
-
-
-@tidy.register(SmoothCurve)
-def _tidy(x: SmoothCurve, /) -> pd.DataFrame:
-    return pd.DataFrame({"x": x.x, "y": x.y})
 
 
 def read_points(x: Any, y: Any) -> tuple[FloatArray, FloatArray]:

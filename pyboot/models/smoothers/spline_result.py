@@ -112,8 +112,9 @@ def _tidy(x: SmoothSpline, /) -> pd.DataFrame:
     return pd.DataFrame([figures | {"crit": x.crit, "spar": x.spar, "nobs": len(x.x)}])
 
 
+@tidy.register(SmoothCurve)
 @tidy.register(SplineData)
-def _tidy_data(x: SplineData, /) -> pd.DataFrame:
+def _tidy_data(x: Listing, /) -> pd.DataFrame:
     return pd.DataFrame(x.entries())
 
 

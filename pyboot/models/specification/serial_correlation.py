@@ -126,7 +126,7 @@ def pbgtest(
     if fit.args.model == "between":
         raise bad_value("For pbgtest(), the model", "have a residual for each period", "between")
     order = int(fit.index.individuals.sizes.min()) if order is None else as_count("order", order, 1)
-    index = fit.index.take(fit.transform.adjacent_rows[0]) if fit.args.model == "fd" else fit.index
+    index = fit.index.take(fit.transform.rows)
     rows = np.lexsort((index.period_places(), index.individual.codes))
     aliased = [name for name, is_aliased in fit.estimate.aliased.items() if is_aliased]
     regressors = np.pad(fit.estimate.x[rows], [(0, 0), (0, len(aliased))])
