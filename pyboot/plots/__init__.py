@@ -1,6 +1,6 @@
 """Pictures, drawn with matplotlib, which loads at the first one."""
 
-from pyboot.plots import bands, comparisons, curves, diagnostics, fitted_distribution, profiles  # noqa: F401  (these register with plot)
+from pyboot.plots import curves, diagnostics, fitted_distribution, profiles  # noqa: F401  (these register with plot)
 from pyboot.plots.box_cox import boxcox
 from pyboot.plots.correlograms import acf, pacf
 from pyboot.plots.generic import plot

@@ -59,11 +59,9 @@ def square(side: int) -> list[list[int]]:
 
 
 def _flattened(ax: Any) -> list[Any]:
-    if isinstance(ax, np.ndarray):
-        return list(ax.flat)
-    return (
-        [item for part in ax for item in _flattened(part)] if isinstance(ax, list | tuple) else [ax]
-    )
+    if isinstance(ax, list | tuple):
+        return [item for part in ax for item in _flattened(part)]
+    return list(ax.flat) if isinstance(ax, np.ndarray) else [ax]
 
 
 def _span(grid: Any, number: int) -> tuple[slice, slice]:
@@ -73,8 +71,8 @@ def _span(grid: Any, number: int) -> tuple[slice, slice]:
 
 def finished(axes: list[Axes], style: Style) -> Figure:
     """The figure of several panels, under their common title."""
-    if title := style.frame.get("main"):
-        axes[0].figure.suptitle(title, **PLAIN)
+    if style.heading:
+        axes[0].figure.suptitle(style.heading, **PLAIN)
     return axes[0].figure.figure  # the outermost, if the axes are in a subfigure
 
 

@@ -15,7 +15,7 @@ from pyboot.descriptive.autocorrelation import Autocorrelation, autocorrelation
 from pyboot.distributions import qnorm
 from pyboot.plots import generic
 from pyboot.plots.canvas import drawable, finished, is_drawn, one_panel, panels, spikes, square
-from pyboot.plots.style import CURVE, GUIDE, as_style
+from pyboot.plots.style import CURVE, GUIDE, as_panel_style, as_style
 
 _MOST_SERIES = 6
 _TITLES = {"correlation": "ACF", "covariance": "ACF (cov)", "partial": "Partial ACF"}
@@ -102,7 +102,7 @@ def _plot_correlogram(
         raise bad_value("ci_type", 'be "white" unless type="correlation"', ci_type)
     has_limits = as_number("ci", ci) != 0 and x.type != "covariance"
     limit = qnorm((1 + as_level("ci", ci)) / 2) / np.sqrt(x.n_used) if has_limits else 0
-    style = as_style(kwargs) if count == 1 else as_style(kwargs, frame=("main",))
+    style = as_style(kwargs) if count == 1 else as_panel_style(kwargs)
     drawable("The autocorrelation of x", x.acf)
 
     axes = [one_panel(ax)] if count == 1 else panels(ax, square(count), (3.4, 2.6))
@@ -117,7 +117,7 @@ def _plot_correlogram(
                 panel.plot(lags[1:], bound * _bartlett_factors(values), **GUIDE)
         panel.locator_params(axis="x", integer=True)
         title = names[i] if i == j else f"{names[i]} & {names[j]}"
-        (style if count == 1 else style.marks_only()).label(panel, "Lag", _TITLES[x.type], title)
+        style.label(panel, "Lag", _TITLES[x.type], title)
     return axes[0] if count == 1 else finished(axes, style)
 
 

@@ -22,7 +22,7 @@ from pyboot.plots import quantile_plots
 from pyboot.plots.canvas import finished, panels, spikes
 from pyboot.plots.generic import plot
 from pyboot.plots.residuals import PlottedResiduals, residuals_of
-from pyboot.plots.style import CURVE, GUIDE, PLAIN, POINTS, Style, as_style
+from pyboot.plots.style import CURVE, GUIDE, PLAIN, POINTS, Style, as_panel_style, as_style
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -53,13 +53,13 @@ def _plot_diagnostics(
     levels = as_vector("cook_levels", cook_levels)
     if not ((levels > 0) & (levels < 1e6)).all():
         raise bad_value("cook_levels", "hold positive distances below a million", cook_levels)
-    style = as_style(kwargs) if len(chosen) == 1 else as_style(kwargs, frame=("main",))
+    style = as_style(kwargs) if len(chosen) == 1 else as_panel_style(kwargs)
     data = residuals_of(x, labels_id)
     usual_rounds = 0 if data.is_glm else 3
     rounds = usual_rounds if iter_smooth is None else as_count("iter_smooth", iter_smooth, 0, 100)
     painter = _Painter(
         data=data,
-        style=style if len(chosen) == 1 else style.marks_only(),
+        style=style,
         labelled=0 if id_n is None else as_count("id_n", id_n),
         has_qqline=as_flag("qqline", qqline),
         cook_levels=levels,

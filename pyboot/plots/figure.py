@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 
 class ShownOnce(Figure):
-    """A notebook shows a cell's last value, and then every open figure. Close on the first."""
+    """It closes when a notebook shows it as a cell's value, or it would be shown twice."""
 
     def _repr_mimebundle_(self, **_: Any) -> None:
         pyplot.close(self)

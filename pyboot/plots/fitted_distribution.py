@@ -15,7 +15,7 @@ from pyboot.models.fitting.result import FitdistrResult
 from pyboot.plots.canvas import drawable, finished, panels, straight_line
 from pyboot.plots.generic import plot
 from pyboot.plots.histogram import MOST_BINS, draw_histogram, round_breaks
-from pyboot.plots.style import BARS, CURVE, GUIDE, POINTS, Style, as_style
+from pyboot.plots.style import BARS, CURVE, GUIDE, JOINED_POINTS, POINTS, Style, as_panel_style
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,21 +28,19 @@ _MOST_SINGLE_BARS = 100  # counts that range wider are grouped in bins
 def _plot_fit(
     x: FitdistrResult, /, *, nclass: int | None = None, ax: Any = None, **kwargs: Any
 ) -> Figure:
-    style = as_style(kwargs, frame=("main",))
+    style = as_panel_style(kwargs)
     sample = np.sort(x.data[drawable("The data", x.data)]).astype(np.float64)
     bins = None if nclass is None else as_count("nclass", nclass, 1, MOST_BINS)
     expected = x.quantile(ppoints(len(sample)))
 
     axes = panels(ax, [[0, 1]])
     if x.discrete and nclass is None and np.ptp(sample) < _MOST_SINGLE_BARS:
-        _draw_shares(axes[0], x, sample, style.marks_only())
+        _draw_shares(axes[0], x, sample, style)
     else:
-        _draw_density(axes[0], x, sample, bins, style.marks_only())
+        _draw_density(axes[0], x, sample, bins, style)
     style.draw(axes[1], expected, sample, POINTS)
     straight_line(axes[1], 0, 1, **GUIDE)
-    style.marks_only().label(
-        axes[1], f"Quantiles of the fitted {x.distribution}", "Data", "Q-Q plot"
-    )
+    style.label(axes[1], f"Quantiles of the fitted {x.distribution}", "Data", "Q-Q plot")
     return finished(axes, style)
 
 
@@ -50,9 +48,7 @@ def _draw_shares(ax: Axes, fit: FitdistrResult, sample: FloatArray, style: Style
     seen, tallies = np.unique(sample, return_counts=True)
     counts = np.arange(max(sample[0] - 2, min(sample[0], 0)), sample[-1] + 3)
     ax.bar(seen, tallies / len(sample), **BARS)
-    style.draw(
-        ax, counts, fit.density(counts), {**CURVE, "marker": "o", "markersize": 4, "linewidth": 0.8}
-    )
+    style.draw(ax, counts, fit.density(counts), JOINED_POINTS)
     ax.locator_params(axis="x", integer=True)
     style.label(ax, "Data", "Probability", f"Fitted {fit.distribution}")
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 MOST_BINS = 10_000
 
-# A round step gives way to the next when the wanted step passes this multiple of a power of ten.
+# Each round width, and the largest wanted width that it serves, as multiples of a power of ten.
 _ROUND_STEPS = ((1, 1.4), (2, 2.8), (5, 7), (10, math.inf))
 
 

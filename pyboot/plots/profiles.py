@@ -16,7 +16,7 @@ from pyboot.models.intervals import chosen_positions
 from pyboot.models.profiling.result import Profile, cutoff_for
 from pyboot.plots.canvas import finished, panels
 from pyboot.plots.generic import plot
-from pyboot.plots.style import CURVE, GUIDE, PLAIN, POINTS, Style, as_style
+from pyboot.plots.style import CURVE, GUIDE, PLAIN, POINTS, Style, as_panel_style, as_style
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -42,7 +42,7 @@ def _plot_profile(
     **kwargs: Any,
 ) -> Figure:
     is_common = not np.ndim(main)  # one title goes over all the panels
-    style = as_style(kwargs | {"main": main if is_common else None}, frame=("main",))
+    style = as_panel_style(kwargs | {"main": main if is_common else None})
     folded, show_points = as_flag("absVal", absVal), as_flag("show_points", show_points)
     names = [list(x)[k] for k in chosen_positions(list(x), which, "which")]
     if levels is None:

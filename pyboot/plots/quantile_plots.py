@@ -254,17 +254,13 @@ def _with_parameters(function: Callable[..., Any], dparams: Any) -> tuple[Callab
     pairs = list(zip(names or [""] * len(values), values.tolist(), strict=True))
     positional = [value for name, value in pairs if not name]
     keywords = {name + "_" * iskeyword(name): value for name, value in pairs if name}
-    shown = [
-        *(f"{value:.4g}" for value in positional),
-        *(f"{k}={v:.4g}" for k, v in keywords.items()),
-    ]
+    shown = [f"{x:.4g}" for x in positional] + [f"{k}={x:.4g}" for k, x in keywords.items()]
     title = describe(function) + (f"({', '.join(shown)})" if shown else "")
     try:
         inspect.signature(function).bind(0.5, *positional, **keywords)
     except TypeError as error:
-        raise bad_value(
-            "dparams", f"fit {describe(function)}", dparams, f"It says: {error}."
-        ) from None
+        reason = f"It says: {error}."
+        raise bad_value("dparams", f"fit {describe(function)}", dparams, reason) from None
     except ValueError:  # a compiled function need not have a signature
         pass
     return lambda p: function(p, *positional, **keywords), title

@@ -16,7 +16,7 @@ from pyboot.plots.canvas import drawable, finished, is_drawn, one_panel, panels,
 from pyboot.plots.generic import plot
 from pyboot.plots.histogram import MOST_BINS, draw_histogram, round_breaks
 from pyboot.plots.quantile_plots import matched_quantiles
-from pyboot.plots.style import CURVE, GUIDE, POINTS, Style, as_style
+from pyboot.plots.style import GUIDE, JOINED_POINTS, POINTS, Style, as_panel_style, as_style
 from pyboot.resampling.influence.after_boot import JackAfterBoot, jack_after_boot_figures
 from pyboot.resampling.result import (
     BootResult,
@@ -50,7 +50,7 @@ def _plot_replicates(
 ) -> Figure:
     jack = as_flag("jack", jack)
     jack_options = {name: kwargs.pop(name) for name in _JACK_OPTIONS if jack and name in kwargs}
-    style = as_style(kwargs, frame=("main",))
+    style = as_panel_style(kwargs)
     column = column_of(x, index)
     values = _varying(replicates_of(x, index, t))
     if t0 is not None:
@@ -67,14 +67,14 @@ def _plot_replicates(
     draw_histogram(axes[0], values, breaks)
     if t0 is not None:
         axes[0].axvline(t0, **GUIDE)
-    style.marks_only().label(axes[0], "t*", "Density", f"Histogram of {name}")
+    style.label(axes[0], "t*", "Density", f"Histogram of {name}")
     points = matched_quantiles(expected, np.sort(values))
     style.draw(axes[1], points.x, points.y, POINTS)
     intercept, slope = (mean(values), sd(values)) if df is None else (0, 1)
     straight_line(axes[1], intercept, slope, **GUIDE)
-    style.marks_only().label(axes[1], f"Quantiles of {reference}", "t*")
+    style.label(axes[1], f"Quantiles of {reference}", "t*")
     if figures is not None:
-        _draw_jack_after_boot(axes[2], figures, style.marks_only())
+        _draw_jack_after_boot(axes[2], figures, style)
     return finished(axes, style)
 
 
@@ -96,9 +96,8 @@ def _breaks(values: FloatArray, t0: float | None, nclass: Any) -> FloatArray:
     low, high = min(values.min(), t0), max(values.max(), t0)
     low, high = low - 0.05 * (high - low), high + 0.05 * (high - low)
     width = float(high - low) / (count - 2)
-    return t0 + width * np.arange(
-        -math.ceil((t0 - low) / width), math.ceil((high - t0) / width) + 1
-    )
+    below, above = math.ceil((t0 - low) / width), math.ceil((high - t0) / width)
+    return t0 + width * np.arange(-below, above + 1)
 
 
 def _reference_quantiles(qdist: Any, df: Any, count: int) -> tuple[FloatArray, str]:
@@ -179,8 +178,7 @@ def jack_after_boot(
 def _draw_jack_after_boot(ax: Axes, figures: JackAfterBoot, style: Style) -> None:
     order = np.argsort(figures.influence, kind="stable")
     positions = figures.influence[order]
-    look = {**CURVE, "marker": "*", "markersize": 4, "linewidth": 0.8}
-    style.draw(ax, positions, figures.quantiles[:, order].T, look)
+    style.draw(ax, positions, figures.quantiles[:, order].T, JOINED_POINTS | {"marker": "*"})
     for height in figures.overall:
         ax.axhline(height, **GUIDE)
     bottom, span = figures.quantiles.min(), np.ptp(figures.quantiles) or 1

@@ -43,7 +43,7 @@ class PlottedResiduals:
 
 
 def residuals_of(fit: ModelFit, labels_id: Any) -> PlottedResiduals:
-    """Gather them; a row of leverage one has no standardised residual."""
+    """Gather the figures. A row of leverage one has no standardised residual."""
     is_glm = hasattr(fit, "family")
     if not (is_glm or isinstance(fit, LinearFit)):
         fix = "Plot its residuals() against its fitted() values with matplotlib."

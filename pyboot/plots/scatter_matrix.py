@@ -14,7 +14,7 @@ from pyboot.descriptive.axes import as_numbers, axis_labels, named_columns
 from pyboot.descriptive.covariance import cor
 from pyboot.plots.canvas import drawable, finished, panels, square
 from pyboot.plots.histogram import draw_histogram, round_breaks
-from pyboot.plots.style import GUIDE, LARGEST, PLAIN, POINTS, as_style
+from pyboot.plots.style import GUIDE, LARGEST, PLAIN, POINTS, as_panel_style
 from pyboot.resampling.result import BootResult, columns_of, present_replicates, statistic_labels
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 _MOST_VARIABLES = 12
 _DOTS = {**POINTS, "fillstyle": "full", "markersize": 3, "markeredgewidth": 0, "alpha": 0.5}
+_BACKING = {"facecolor": "white", "alpha": 0.8, "edgecolor": "none", "pad": 2}
 
 
 def pairs(
@@ -53,7 +54,7 @@ def pairs(
     >>> figure.axes[1].texts[0].get_text()
     'r = 0.807'
     """
-    style = as_style(kwargs, frame=("main",))
+    style = as_panel_style(kwargs)
     values, names, estimates = _variables(x, index)
     count = len(names)
     if labels is not None:
@@ -71,10 +72,8 @@ def pairs(
             panel.set_yticks([])
         else:
             style.draw(panel, across, up, _DOTS)
-            box = {"facecolor": "white", "alpha": 0.8, "edgecolor": "none", "pad": 2}
-            panel.text(
-                0.04, 0.96, _correlation(across, up), transform=panel.transAxes, va="top", bbox=box
-            )
+            text = _correlation(across, up)
+            panel.text(0.04, 0.96, text, transform=panel.transAxes, va="top", bbox=_BACKING)
             if abs(estimates[row]) <= LARGEST:
                 panel.axhline(estimates[row], **GUIDE)
         if abs(estimates[column]) <= LARGEST:
@@ -90,11 +89,8 @@ def _variables(x: Any, index: Any) -> tuple[FloatArray, list[str], FloatArray]:
         chosen = list(range(x.t.shape[1])) if index is None else columns_of(x, index)
         values, names = _checked(x.t[:, chosen]), [statistic_labels(x)[k] for k in chosen]
         present_replicates(values.max(axis=1))
-        return (
-            values,
-            names,
-            np.full(len(chosen), np.nan) if x.t0 is None else np.asarray(x.t0)[chosen],
-        )
+        estimates = np.full(len(chosen), np.nan) if x.t0 is None else np.asarray(x.t0)[chosen]
+        return values, names, estimates
     if index is not None:
         raise bad_value("index", "be left out unless x is a bootstrap result", index)
     if is_frame(x):
@@ -115,11 +111,7 @@ def _level_numbers(label: str, column: Any) -> FloatArray:
 def _checked(values: FloatArray) -> FloatArray:
     if values.ndim != 2 or not 2 <= values.shape[1] <= _MOST_VARIABLES:
         is_wide = values.ndim == 2 and values.shape[1] > max(len(values), _MOST_VARIABLES)
-        fix = (
-            "replicate() gives one row for each statistic: pass its transpose, .T."
-            if is_wide
-            else ""
-        )
+        fix = "replicate() gives one row for each statistic: pass its transpose, .T." * is_wide
         raise bad_value("x", f"have from 2 to {_MOST_VARIABLES} columns or statistics", values, fix)
     return values
 

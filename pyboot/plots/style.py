@@ -17,14 +17,9 @@ if TYPE_CHECKING:
 
 LARGEST = 1e150  # matplotlib and variances overflow on numbers much beyond this
 
-POINTS: dict[str, Any] = {
-    "linestyle": "none",
-    "marker": "o",
-    "markersize": 4,
-    "fillstyle": "none",
-    "color": "C0",
-}
 CURVE: dict[str, Any] = {"color": "C0"}
+JOINED_POINTS = CURVE | {"marker": "o", "markersize": 4, "linewidth": 0.8}
+POINTS = CURVE | {"marker": "o", "markersize": 4, "linestyle": "none", "fillstyle": "none"}
 GUIDE: dict[str, Any] = {"color": "0.25", "linestyle": "dashed", "linewidth": 1}
 BARS: dict[str, Any] = {"color": "0.85", "edgecolor": "0.45", "linewidth": 0.6}
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}  # so that "$5 to $10" stays text
@@ -52,6 +47,7 @@ class Style:
 
     frame: dict[str, Any]
     marks: dict[str, Any]
+    heading: str = ""  # over a picture of several panels
 
     def label(self, ax: Axes, xlab: str, ylab: str, main: str = "") -> None:
         """Set the titles and limits; the user's win over the plot's own."""
@@ -70,9 +66,11 @@ class Style:
             marks.pop("marker", None)
         ax.plot(x, y, **marks)
 
-    def marks_only(self) -> Style:
-        """The style of one panel among several, which keeps its own titles."""
-        return Style({}, self.marks)
+
+def as_panel_style(options: Mapping[str, Any]) -> Style:
+    """The style of several panels, which keep their own titles under the user's `main`."""
+    style = as_style(options, frame=("main",))
+    return Style({}, style.marks, style.frame.get("main", ""))
 
 
 def as_style(options: Mapping[str, Any], frame: tuple[str, ...] = _TEXTS + _LIMITS) -> Style:
