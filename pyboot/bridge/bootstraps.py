@@ -66,7 +66,7 @@ def export(result: BootResult, index: Any, encode: Callable[[Any], Tree]) -> Tre
         fields["strata"] = result.evaluator.strata + 1
         fields["statistic"] = _statistic_for_r(result, columns)
         if index is not None and result.scheme.counts_vary:
-            with unwarned():  # that R's own values would differ is why we send ours
+            with unwarned():  # a warning that R's values differ is needless, as R gets ours
                 given = result.L is not None and columns == [0]
                 fields["L"] = result.L if given else empinf(result, index=columns[0])
     if obstacle:

@@ -55,7 +55,7 @@ def _layout(python: FloatArray, r: FloatArray) -> str:
 
 
 def _origin(python: FloatArray, r: FloatArray, code: str) -> str:
-    """Positions counted from 0. Counts, ranks and degrees of freedom can be 1 apart too."""
+    """Blame positions from 0 only if R's code gives positions: counts can be 1 apart too."""
     could_be_positions = np.all((python >= 0) & (python == np.floor(python)))
     if could_be_positions and np.array_equal(python + 1, r) and _GIVES_POSITIONS.search(code):
         return "off by one: positions count from 0 in Python and from 1 in R."

@@ -16,7 +16,7 @@ from pyboot.bridge.assertions import Answer, Question
 from pyboot.bridge.comparison import Comparison
 from pyboot.bridge.decoding import decode
 from pyboot.bridge.evaluation import info
-from pyboot.bridge.scripts.comparing import File, compare_for_test, is_recorded
+from pyboot.bridge.scripts.comparing import File, compare_for_test
 from pyboot.bridge.scripts.report import ScriptComparison
 from pyboot.bridge.tree import (
     NA_INTEGER,
@@ -134,9 +134,9 @@ class Recorder:
     ) -> ScriptComparison:
         """Assert that `pyboot.bridge.compare` finds no difference. R's side is kept beside it."""
         __tracebackhide__ = True
+        mode = {"live": self.live, "overwrite": self.overwrite, "may_add": self.may_add}
         try:
-            record = self.live and (self.overwrite or (self.may_add and not is_recorded(r_script)))
-            result = compare_for_test(r_script, port, seed, timeout, live=self.live, record=record)
+            result = compare_for_test(r_script, port, seed=seed, timeout=timeout, **mode)
         except PybootValueError as error:
             raise AssertionError(str(error)) from None
         self.replayed += not self.live
@@ -179,7 +179,7 @@ class Recorder:
         return answers
 
     def _under_another_id(self, asked: Mapping[str, Any], inputs: Tree) -> Any:
-        """This very question in another case of the test: pytest's versions name cases apart."""
+        """Look for this question in the test's other cases, whose names vary with pytest."""
         prefix, suffix = self.test.partition("[")[0] + "[", f"] #{self.asked}"
         cases = (x for k, x in self.recorded.items() if k.startswith(prefix) and k.endswith(suffix))
         return next((case for case in cases if _change(case, asked, inputs) is None), None)

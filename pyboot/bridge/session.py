@@ -47,7 +47,7 @@ def obstacle() -> str | None:
         from rpy2.situation import get_r_home
     except ImportError as error:
         return f"rpy2 cannot be imported ({error}). Run: {hints.GET_RPY2} --force-reinstall"
-    logging.getLogger("rpy2").addHandler(logging.NullHandler())  # we word its complaints ourselves
+    logging.getLogger("rpy2").addHandler(logging.NullHandler())  # our own messages say more
     home = get_r_home()
     if home is None or not any(Path(home, "bin").glob("Rscript*")):
         where = "on the PATH" if home is None else f"at R_HOME={home}"

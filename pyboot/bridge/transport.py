@@ -95,7 +95,7 @@ def run(task: str, *arguments: Tree, quiet: bool = False) -> Tree:
 
 
 def _exchange(runner: Any, task: Any, arguments: tuple[Tree, ...]) -> dict[str, Tree]:
-    """There and back. rpy2 frees its objects on return, so that Ctrl-C is still deferred then."""
+    """Run a task in R. This is a function so that rpy2's objects are freed with Ctrl-C deferred."""
     packed = _send(Tree("list", list(arguments)))
     _stream_to_r()
     with interrupts.stopping_r():

@@ -35,7 +35,7 @@ _OPTIONAL: _FieldsByClass = {
 
 
 def is_exempt(name: str, item: Tree, owner: Tree, ours: Any, chosen: bool) -> bool:
-    """Whether a field is code or bookkeeping. A number `chosen` for a dict is neither."""
+    """Whether to skip a field. `chosen` means that the user picked the fields, in a dict."""
     is_object = "class" in owner.attributes and not owner.inherits("data.frame")
     if item.kind in CODE:
         is_code = callable(ours) or isinstance(ours, RObject | Call)

@@ -10,11 +10,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyboot.bridge.scripts.findings import PARTING, Finding
+from pyboot.bridge.scripts.findings import Finding, Parting, Side
 from pyboot.bridge.scripts.trace import Step
 from pyboot.bridge.scripts.variables import VariableMatch, are_reordered
 
-Cause = tuple[int, str] | None  # the line of the port, and the advice
+# Each rule yields a line of the port with its advice. Line 0 means that no line shows it.
+Causes = Iterator[tuple[int, str]]
+END_LEFT_OUT = "Python's ranges leave out their end. Use np.linspace, or go one further."
+SORTED_UNIQUE = "np.unique sorts, and R's unique keeps the order of appearance. Use pd.unique."
 
 
 @dataclass
@@ -25,8 +28,7 @@ class Evidence:
     variables: VariableMatch
 
     def _since_agreement(self, step: Step) -> list[Step]:
-        upstream = step.upstream(lambda used: not self.variables.is_settled(used))
-        return [step, *(used.step for used in upstream)]
+        return [step, *(used.step for used in self.variables.unsettled_inputs(step))]
 
     @functools.cached_property
     def r_code(self) -> str:
@@ -72,22 +74,20 @@ def _expressions(code: str) -> list[ast.expr]:
     return sorted(nodes, key=lambda node: node.lineno)
 
 
-def _exclusive_or(evidence: Evidence) -> Cause:
+def _exclusive_or(evidence: Evidence) -> Causes:
     for node in evidence.nodes:
         is_caret = isinstance(node, ast.BinOp) and isinstance(node.op, ast.BitXor)
         if is_caret and evidence.r_has(r"\^|\de\d"):
-            return node.lineno, "In Python, ^ is exclusive or. Write ** for a power."
-    return None
+            yield node.lineno, "In Python, ^ is exclusive or. Write ** for a power."
 
 
-def _divisor(evidence: Evidence) -> Cause:
+def _divisor(evidence: Evidence) -> Causes:
     if not evidence.r_has(r"\b(sd|var|scale)\b"):
-        return None
+        return
     for line, call in evidence.calls("std", "var", "nanstd", "nanvar", without="ddof"):
         # pandas' methods of the same names divide by n - 1, so there the values must show it.
         if call.startswith(("np.", "numpy.")) or _is_off_by_a_divisor(evidence):
-            return line, "NumPy's std and var divide by n, and R's by n - 1. Use pb.sd or pb.var."
-    return None
+            yield line, "NumPy's std and var divide by n, and R's by n - 1. Use pb.sd or pb.var."
 
 
 def _is_off_by_a_divisor(evidence: Evidence) -> bool:
@@ -102,18 +102,14 @@ def _is_off_by_a_divisor(evidence: Evidence) -> bool:
     return any(np.isclose(ours, theirs * k, slack, 0)[theirs != 0].any() for k in factors)
 
 
-def _filled_by_row(evidence: Evidence) -> Cause:
+def _filled_by_row(evidence: Evidence) -> Causes:
     if evidence.r_has(r"\b(matrix|array|dim)\(") and not evidence.r_has(r"byrow\s*=\s*T"):
         is_matrix = evidence.finding.port.part and len(evidence.finding.port.part.extents) > 1
         for line, call in evidence.calls("reshape", without="order"):
             is_turned = evidence.port_line(r"reshape\(.*\)\.T\b") or re.search(r"\b1\)+$", call)
-            if (
-                not is_turned
-                and not _has_sides_swapped(evidence, call)
-                and (evidence.is_reordered or not is_matrix)
-            ):
-                return line, 'R fills a matrix by column, and reshape by row. Add order="F".'
-    return None
+            is_plausible = evidence.is_reordered or not is_matrix
+            if is_plausible and not is_turned and not _has_sides_swapped(evidence, call):
+                yield line, 'R fills a matrix by column, and reshape by row. Add order="F".'
 
 
 def _has_sides_swapped(evidence: Evidence, call: str) -> bool:
@@ -125,8 +121,8 @@ def _has_sides_swapped(evidence: Evidence, call: str) -> bool:
     return evidence.r_has(rf"nrow\s*=\s*{columns}\b|ncol\s*=\s*{rows}\b|,\s*{columns},\s*{rows}\)")
 
 
-def _values_as_positions(evidence: Evidence) -> Cause:
-    # sample(n), sample_int(n) or sample(len(x)), and nothing taken away afterwards.
+def _values_as_positions(evidence: Evidence) -> Causes:
+    """The port indexes by sample(n) or sample(len(x)), without subtracting 1."""
     scalars = {
         used.name
         for step in evidence.port_steps
@@ -136,50 +132,41 @@ def _values_as_positions(evidence: Evidence) -> Cause:
     count = "|".join([r"\d+", r"len\([^()]*\)", r"\w+\.shape\[0\]", *map(re.escape, scalars)])
     call = rf"\bsample(?:_int)?\((?:{count})(?:,(?:[^()]|\([^()]*\))*)?\)(?!\s*-\s*1)"
     advice = "sample(n) gives the values 1 to n. For positions, write pb.sample(range(n), ...)."
-    if line := evidence.port_line(rf"[\w\])]\[(?:pb\.)?{call}"):
-        return line, advice
+    yield evidence.port_line(rf"[\w\])]\[(?:pb\.)?{call}"), advice
     for step in evidence.port_steps:
         for source in (step, *(used.step for used in step.inputs)):
             for line, text in source.lines.items():
-                assigned = re.match(rf"\s*(\w+)\s*=\s*(?:pb\.)?{call}", text)
-                if assigned and step.error.startswith("IndexError"):
-                    return line, advice
-                if assigned and step.line_with(
-                    rf"([\w\])]\[|subset=|delete\(.*, ){assigned[1]}\s*[\],)]"
-                ):
-                    return line, advice
-    return None
+                if assigned := re.match(rf"\s*(\w+)\s*=\s*(?:pb\.)?{call}", text):
+                    as_index = rf"([\w\])]\[|subset=|delete\(.*, ){assigned[1]}\s*[\],)]"
+                    if step.error.startswith("IndexError") or step.line_with(as_index):
+                        yield line, advice
 
 
-def _sorted_unique(evidence: Evidence) -> Cause:
-    if evidence.r_has(r"(?<!sort\()\bunique\(") and (line := evidence.port_line(r"np\.unique\(")):
-        return line, "np.unique sorts, and R's unique keeps the order of appearance. Use pd.unique."
-    return None
+def _sorted_unique(evidence: Evidence) -> Causes:
+    if evidence.r_has(r"(?<!sort\()\bunique\("):
+        yield evidence.port_line(r"np\.unique\("), SORTED_UNIQUE
 
 
-def _negative_index(evidence: Evidence) -> Cause:
+def _negative_index(evidence: Evidence) -> Causes:
     line = evidence.port_line(r"[\w\])]\[(?::, *)?-[^\]:]+(, *:)?\]")
     is_ported = evidence.port_line(r"delete\(|drop\(|\[1:\]")
-    if line and not is_ported and evidence.r_has(r"\[\s*,?\s*-\s*[\w(].*\]"):
-        return line, "x[-i] counts from the end. For all but these, write np.delete(x, i)."
-    return None
+    if not is_ported and evidence.r_has(r"\[\s*,?\s*-\s*[\w(].*\]"):
+        yield line, "x[-i] counts from the end. For all but these, write np.delete(x, i)."
 
 
-def _index_from_one(evidence: Evidence) -> Cause:
+def _index_from_one(evidence: Evidence) -> Causes:
     pattern = r"\bindex\s*=\s*(?:c\(|\[|\()?(\d+)"
     for number in re.findall(pattern, evidence.r_code):
-        if line := evidence.port_line(pattern.replace(r"(\d+)", rf"{number}\b")):
-            return line, f"index= counts from 0: R's {number} is {int(number) - 1}. Or give a name."
-    return None
+        line = evidence.port_line(pattern.replace(r"(\d+)", rf"{number}\b"))
+        yield line, f"index= counts from 0: R's {number} is {int(number) - 1}. Or give a name."
 
 
-def _aligned_by_label(evidence: Evidence) -> Cause:
-    line = next((step.aligned_at for step in evidence.port_steps if step.aligned_at), 0)
+def _aligned_by_label(evidence: Evidence) -> Causes:
     advice = "pandas aligns by label, which puts values back in their old order. Use .to_numpy()."
-    return (line, advice) if line else None
+    yield from ((step.aligned_at, advice) for step in evidence.port_steps)
 
 
-def _attribute_for_column(evidence: Evidence) -> Cause:
+def _attribute_for_column(evidence: Evidence) -> Causes:
     for name in ("size", "count", "index", "shape", "values", "ndim"):
         tables = {
             used.name
@@ -190,25 +177,22 @@ def _attribute_for_column(evidence: Evidence) -> Cause:
         owners = "|".join([*tables, "d", "df", "data"])  # or a function's argument
         line = evidence.port_line(rf"\b({owners})\.{name}\b(?![(\[])")
         if tables and line and evidence.r_has(rf"\b{name}\b"):
-            return line, f'.{name} is an attribute of every DataFrame. Write d["{name}"].'
-    return None
+            yield line, f'.{name} is an attribute of every DataFrame. Write d["{name}"].'
 
 
-def _repeat_for_tile(evidence: Evidence) -> Cause:
+def _repeat_for_tile(evidence: Evidence) -> Causes:
     reps = re.findall(r"\brep\((?:[^()]|\([^()]*\))*\)", evidence.r_code)
     is_plain = evidence.finding.r.part is None or evidence.is_reordered
     has_each = ["each" in call for call in reps]
     wrong = "tile" if all(has_each) else "repeat" if not any(has_each) else ""
     if reps and wrong and is_plain and (line := evidence.port_line(rf"np\.{wrong}\(")):
-        return line, "np.repeat is R's rep(each = ), and np.tile is its rep(times = )."
-    return None
+        yield line, "np.repeat is R's rep(each = ), and np.tile is its rep(times = )."
 
 
-def _end_left_out(evidence: Evidence) -> Cause:
+def _end_left_out(evidence: Evidence) -> Causes:
     r_ranges = set(re.findall(r"\b(\w+):([\w.]+)", evidence.r_code))
-    r_ranges |= set(
-        re.findall(r"\bseq\((?:from ?= ?)?([-\w.]+), ?(?:to ?= ?)?([\w.]+)", evidence.r_code)
-    )
+    seq_call = r"\bseq\((?:from ?= ?)?([-\w.]+), ?(?:to ?= ?)?([\w.]+)"
+    r_ranges.update(re.findall(seq_call, evidence.r_code))
     theirs, ours = evidence.values
     is_shorter = len(theirs) == len(ours) + 1 > 2 and np.allclose(theirs[:-1], ours)
     for line, call in evidence.calls("arange", "range"):
@@ -217,111 +201,97 @@ def _end_left_out(evidence: Evidence) -> Cause:
         if ends and ends[1].isdigit() and (str(int(ends[1]) + 1), ends[2]) in r_ranges:
             is_copied = False  # positions, counted from 0
         if is_shorter or is_copied:
-            return line, "Python's ranges leave out their end. Use np.linspace, or go one further."
-    return None
+            yield line, END_LEFT_OUT
 
 
-def _rounding_of_halves(evidence: Evidence) -> Cause:
+def _rounding_of_halves(evidence: Evidence) -> Causes:
     theirs, ours = evidence.values
     line = evidence.port_line(r"\bround\(")
     if line and evidence.r_has(r"\bround\(") and len(theirs) == len(ours):
         gaps = np.abs(theirs - ours)[theirs != ours]
-        units = [
-            10.0 ** -int(k) for k in re.findall(r",\s*(?:digits\s*=\s*)?(\d)\)", evidence.r_code)
-        ]
+        decimals = re.findall(r",\s*(?:digits\s*=\s*)?(\d)\)", evidence.r_code)
+        is_last_digit = len(gaps) and any(np.allclose(gaps, 10.0 ** -int(k)) for k in decimals)
         inputs = [used for used in evidence.finding.port.step.inputs if used.parts]
         is_last_step = all(
             evidence.variables.is_settled(used) or not used.step.inputs for used in inputs
         )
-        if is_last_step and len(gaps) and any(np.allclose(gaps, unit) for unit in units):
-            return (
-                line,
-                "R, NumPy and Python round halves by different rules. Round only to display.",
-            )
-    return None
+        if is_last_step and is_last_digit:
+            yield line, "R, NumPy and Python round halves by different rules. Use pb.round."
 
 
-def _shared_values(evidence: Evidence) -> Cause:
+def _shared_values(evidence: Evidence) -> Causes:
     for step in evidence.port_steps:
         for variable in step.variables:
             if variable.shares_with:
                 names = f"{variable.name} and {variable.shares_with}"
-                return step.first, f"R copies, but {names} share their values. Assign a .copy()."
-    return None
+                yield step.first, f"R copies, but {names} share their values. Assign a .copy()."
 
 
-def _integer_array(evidence: Evidence) -> Cause:
+def _integer_array(evidence: Evidence) -> Causes:
     theirs, ours = evidence.values
     line = evidence.port_line(r"\w\[.*\]\s*=(?!=)")
     if not line or len(theirs) != len(ours) or np.array_equal(theirs, ours):
-        return None
+        return
     first = np.flatnonzero(theirs != ours)[0]  # later values may be made from the cut ones
-    is_integer = (
-        evidence.finding.port.part and evidence.finding.port.part.variable.is_stored_as_integers
-    )
-    if is_integer and np.trunc(theirs[first]) == ours[first]:
-        return line, "An integer array cuts off what is stored in it. Make it with dtype=float."
-    return None
+    part = evidence.finding.port.part
+    if part and part.variable.is_stored_as_integers and np.trunc(theirs[first]) == ours[first]:
+        yield line, "An integer array cuts off what is stored in it. Make it with dtype=float."
 
 
-def _skipped_missing(evidence: Evidence) -> Cause:
+def _skipped_missing(evidence: Evidence) -> Causes:
     theirs, ours = evidence.values
     if len(theirs) == len(ours) and (np.isnan(theirs) & ~np.isnan(ours)).any():
         for line, _ in evidence.calls("mean", "sum", "std", "var", "median", "min", "max"):
-            return line, "pandas skips missing values, where R gives NA. Use pb.mean and the like."
-    return None
+            yield line, "pandas skips missing values, where R gives NA. Use pb.mean and the like."
 
 
-def _reading_files(evidence: Evidence) -> Cause:
+def _reading_files(evidence: Evidence) -> Causes:
     for line, call in evidence.calls("read_csv"):
         if evidence.r_has(r"read[._]csv2") and "decimal" not in call:
-            return line, 'read.csv2 is read_csv with sep=";", decimal=",".'
+            yield line, 'read.csv2 is read_csv with sep=";", decimal=",".'
         part = evidence.finding.port.part
         theirs, ours = evidence.values
         if part and part.is_text and np.isnan(ours).sum() > np.isnan(theirs).sum():
             fix = 'keep_default_na=False, na_values=["NA", ""]'
-            return line, f"pandas reads None, N/A and null as missing. Add {fix}."
-    return None
+            yield line, f"pandas reads None, N/A and null as missing. Add {fix}."
 
 
-def _loop_for_boot(evidence: Evidence) -> Cause:
+def _loop_for_boot(evidence: Evidence) -> Causes:
     r_boots, boot_line = evidence.r_has(r"\bboot\("), evidence.port_line(r"\bboot\(")
     advice = "boot draws all its resamples at once, by column, so a loop of sample gives others."
     if r_boots and not boot_line and (line := evidence.port_line(r"\bsample(_int)?\(")):
-        return line, f"{advice} Use pb.boot."
+        yield line, f"{advice} Use pb.boot."
     if boot_line and not r_boots and evidence.r_has(r"\bsample(\.int)?\("):
-        return boot_line, f"{advice} Port the loop as a loop."
-    return None
+        yield boot_line, f"{advice} Port the loop as a loop."
 
 
-def _other_multivariate_normal(evidence: Evidence) -> Cause:
+def _other_multivariate_normal(evidence: Evidence) -> Causes:
     for theirs, ours in (("mvrnorm", "rmvnorm"), ("rmvnorm", "mvrnorm")):
         line = evidence.port_line(rf"\b{ours}\(")
         if line and evidence.r_has(rf"\b{theirs}\(") and not evidence.r_has(rf"\b{ours}\("):
             advice = "MASS's mvrnorm and mvtnorm's rmvnorm turn the same draws into other values."
-            return line, f"{advice} Port the one that R calls, {theirs}."
-    return None
+            yield line, f"{advice} Port the one that R calls, {theirs}."
 
 
-def _last_bit_of_a_mean(evidence: Evidence) -> Cause:
-    """Only if replicates that agree, but not to the last bit, are then counted."""
+def _last_bit_of_a_mean(evidence: Evidence) -> Causes:
+    """The port counts replicates against an estimate, and they differ from R's in the last bit."""
     step = evidence.finding.port.step
     if not evidence.port_line(r"[\w)\]] *[<>=]=? *[\w(].*\)|boot_ci\("):
-        return None
+        return
+    advice = (
+        "NumPy's mean and sum round otherwise than R's, which breaks ties between replicates and "
+        "the estimate. Use pb.mean and pb.sum."
+    )
     upstream = step.upstream()
     for r, port in evidence.variables.pairs:
         if port.variable in upstream and not np.array_equal(r.values, port.values, equal_nan=True):
             line = port.step.line_with(r"\bnp\.(mean|sum|average)\b|(?<!\bpb)\.(mean|sum)\(\)")
             if line and not r.is_whole and r.size > 20 and len(np.unique(r.values)) < len(r.values):
-                return line, (
-                    "NumPy's mean and sum round otherwise than R's, which breaks ties between "
-                    "replicates and the estimate. Use pb.mean and pb.sum."
-                )
-    return None
+                yield line, advice
 
 
-# Those that the values confirm come first.
-_OF_VALUES: tuple[Callable[[Evidence], Cause], ...] = (
+# The first rule that applies wins, so those with the strongest evidence come first.
+_OF_VALUES: tuple[Callable[[Evidence], Causes], ...] = (
     _integer_array,
     _skipped_missing,
     _shared_values,
@@ -353,16 +323,19 @@ _OF_STREAMS = (
 
 def explain(finding: Finding, variables: VariableMatch) -> Finding:
     """Add the cause, if one is known."""
-    evidence = Evidence(finding, variables)
     if not finding.cause:
-        causes = _OF_STREAMS if finding.headline == PARTING else _OF_VALUES
+        evidence = Evidence(finding, variables)
+        rules = _OF_STREAMS if isinstance(finding, Parting) else _OF_VALUES
         with np.errstate(all="ignore"):
-            found = (found for cause in causes if (found := cause(evidence)))
+            found = (cause for rule in rules for cause in rule(evidence) if cause[0])
             finding.cause_line, finding.cause = next(found, (0, ""))
     return finding
 
 
-def explain_failure(failure: Finding, variables: VariableMatch) -> Cause:
-    """Positions from 1 work until one happens to be n."""
-    is_out_of_range = failure.port.step.error.startswith("IndexError")
-    return _values_as_positions(Evidence(failure, variables)) if is_out_of_range else None
+def explain_failure(step: Step | None, variables: VariableMatch) -> tuple[int, str] | None:
+    """Why the port stopped. Indexing by sample(n) raises an error once it happens to draw n."""
+    if step is None or not step.inputs or not step.error.startswith("IndexError"):
+        return None
+    side = Side(step, step.first)
+    causes = _values_as_positions(Evidence(Finding(side, side), variables))
+    return next((cause for cause in causes if cause[0]), None)

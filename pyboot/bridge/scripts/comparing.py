@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
 from pyboot.bridge.scripts.report import ScriptComparison, failure_lines, write_report
-from pyboot.bridge.scripts.running import find_rscript, run_python, run_r
+from pyboot.bridge.scripts.running import Settings, find_rscript, run_python, run_r
 from pyboot.bridge.scripts.sources import Script, read_script
 from pyboot.bridge.scripts.stored import read_recording, recording_path, write_recording
 from pyboot.bridge.scripts.trace import Trace, build_trace
@@ -64,41 +65,37 @@ def compare(
     No difference found: 5 draws, 1 variable and 0 printed numbers agree.
     """
     record, replay = as_flag("record", record), as_flag("replay", replay)
-    progress = as_flag("progress", progress)
     if record and replay:
         raise PybootValueError("record asks R, and replay does not. Give one of them.")
-    seed, timeout = _as_limits(seed, timeout)
+    settings = _as_settings(seed, timeout, progress)
     theirs, ours = _read("r_script", r_script, "R"), _read("port", port, "Python")
     has_recording = recording_path(theirs).exists()
     if replay or (has_recording and not record and find_rscript() is None):
-        r, footnote = read_recording(theirs, seed), f"R's side is from {recording_path(theirs)}."
+        r = read_recording(theirs, settings.seed)
+        footnote = f"R's side is from {recording_path(theirs)}."
     else:
-        r = _ask_r(theirs, seed, timeout, progress, record)
+        r = _ask_r(theirs, settings, record)
         footnote = f"Recorded R's side in {recording_path(theirs)}." * record
-    python = build_trace(ours, run_python(ours, seed, timeout, progress))
+    python = build_trace(ours, run_python(ours, settings))
     return write_report(Verdict(r, python), footnote)
 
 
 def record_script(r_script: File, seed: int, timeout: float | None) -> str:
     """Save R's side alone, and give the file's name."""
     script = _read("r_script", r_script, "R")
-    _ask_r(script, *_as_limits(seed, timeout), progress=True, record=True)
+    _ask_r(script, _as_settings(seed, timeout, progress=True), record=True)
     return str(recording_path(script))
 
 
 def compare_for_test(
-    r_script: File, port: File, seed: int, timeout: float | None, *, live: bool, record: bool
+    r_script: File, port: File, *, live: bool, overwrite: bool, may_add: bool, **options: Any
 ) -> ScriptComparison:
-    """Without `record`, a missing or stale recording is refused even where there is R."""
+    """Compare under pytest, where a missing or stale recording fails even if there is R."""
+    script = _read("r_script", r_script, "R")
+    record = live and (overwrite or (may_add and not recording_path(script).exists()))
     if live and not record:
-        read_recording(_read("r_script", r_script, "R"), seed)
-    source = {"record": record, "replay": not live}
-    return compare(r_script, port, seed=seed, timeout=timeout, progress=False, **source)
-
-
-def is_recorded(r_script: File) -> bool:
-    """Whether a recording lies beside the script."""
-    return recording_path(_read("r_script", r_script, "R")).exists()
+        read_recording(script, options["seed"])
+    return compare(r_script, port, record=record, replay=not live, progress=False, **options)
 
 
 def _read(name: str, path: File, language: str) -> Script:
@@ -107,16 +104,16 @@ def _read(name: str, path: File, language: str) -> Script:
     return read_script(path, language)
 
 
-def _as_limits(seed: int, timeout: float | None) -> tuple[int, float | None]:
+def _as_settings(seed: int, timeout: float | None, progress: bool) -> Settings:
     number = as_number("seed", seed)
     if not abs(number) < 2**31 or number != int(number):
         raise bad_value("seed", "be a whole number between -2147483647 and 2147483647", seed)
     if timeout is not None and not as_number("timeout", timeout) > 0:
         raise bad_value("timeout", "be a positive number of seconds", timeout)
-    return int(number), timeout
+    return Settings(int(number), timeout, as_flag("progress", progress))
 
 
-def _ask_r(script: Script, seed: int, timeout: float | None, progress: bool, record: bool) -> Trace:
+def _ask_r(script: Script, settings: Settings, record: bool) -> Trace:
     rscript = find_rscript()
     if rscript is None:
         raise RUnavailableError(
@@ -124,10 +121,10 @@ def _ask_r(script: Script, seed: int, timeout: float | None, progress: bool, rec
             f"folder; or, where R is installed, run '{script.command_to_record()}' and "
             f"copy {recording_path(script).name} beside the script."
         )
-    run = run_r(rscript, script, seed, timeout, progress)
+    run = run_r(rscript, script, settings)
     trace = build_trace(script, run)
     if record and trace.failure:
         raise RError("\n".join([*failure_lines(trace.failure), "Nothing was recorded."]))
     if record:
-        write_recording(script, seed, run)
+        write_recording(script, settings.seed, run)
     return trace

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pyboot.bridge.scripts.findings import PARTING, Finding
-from pyboot.bridge.scripts.streams import Parting
+from pyboot.bridge.scripts.findings import Finding, Parting
 from pyboot.bridge.scripts.trace import Step, Trace, Variable
 from pyboot.bridge.scripts.variables import VariableMatch, is_close
 from pyboot.bridge.scripts.watchers.values import KEPT
@@ -19,7 +18,7 @@ class Excuses:
     def __init__(self, port: Trace, variables: VariableMatch, partings: list[Parting]) -> None:
         self.variables = variables
         self.inherited: dict[Step, str] = {}
-        out_of_step = {x.finding.port.step: x.later for x in partings if not x.finding.cause}
+        out_of_step = {x.port.step: x.later for x in partings if not x.cause}
         for step in port.steps:
             reasons = (self._of_variable(used) for used in step.inputs if self._may_differ(used))
             if reason := next(filter(None, reasons), ""):
@@ -30,7 +29,7 @@ class Excuses:
     def reason(self, finding: Finding) -> str:
         """The warning that explains a difference, if any does."""
         step, part = finding.port.step, finding.port.part
-        if finding.cause_line or (finding.headline == PARTING and finding.cause):
+        if finding.cause_line or (isinstance(finding, Parting) and finding.cause):
             return ""
         if part is None or step in self.inherited:
             return self._of_step(step)

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from pyboot.bridge.scripts.likeness import plain_name
-from pyboot.bridge.scripts.precision import stated_precision
 from pyboot.bridge.scripts.trace import Step
 
 _MOST_FIGURES = 2000  # of one statement
@@ -19,6 +18,7 @@ _FIGURE = re.compile(
 )
 _CAPTION = re.compile(r"([^\W\d][\w.^-]*)(?: is| was| of)?[\s:=(\[\"']*$")
 _WORDS = {"na": math.nan, "true": 1.0, "false": 0.0}
+_NUMPY_WORDS = {"np", "float", "array"}  # as in np.float64(0.5)
 _NOT_RESULTS = re.compile(
     r"^ *(?:Call:|CALL :)(?:[^\n]*\S[^\n]*|\s*\n[^\n]*)(?:\n {2,}\S[^\n]*)*"  # the source of a call
     r"|^(?:data: |Statistic: |Signif\. codes|# |\[\d+ rows x |Levels: |Categories \()[^\n]*"
@@ -28,6 +28,15 @@ _NOT_RESULTS = re.compile(
     r"|\b\d{4}-\d\d-\d\d\b|\b\d+:\d\d:\d\d\b",
     re.MULTILINE,
 )
+_ARGUMENTS = r"(?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*"
+# round(x, 3), x.round(3) and signif(x, 3); %.3f and %.3g; {x:.3f} and {x:.3g}
+_CALL = re.compile(rf"\b(round|signif)(?=\((?:{_ARGUMENTS},)?\s*(\d+)\))")
+_FORMAT = re.compile(r"(?:%|:(?=[^{}]*\}))\d*\.(\d+)([fg])")
+_ANY_ROUNDING = re.compile(
+    r"round|signif|format|digits|prettyNum|%[-+ \d.*]*[dfgeGE]|:(?=[^{}]*\})"
+)
+_OPTIONS = re.compile(r"options\(|use_digits|set_option")
+_R_DIGITS, _NUMPY_DECIMALS = 7, 8
 
 
 @dataclass(eq=False)
@@ -51,7 +60,7 @@ class Figure:
     digits: int  # significant ones
     caption: str = ""  # the word just before it
     is_percent: bool = False
-    is_label: bool = False  # of a row or a section, or a bound: the other side may well lack it
+    is_label: bool = False  # a row's name, a level or a bound, which the other side may lack
     has_stated_slack: bool = False  # the code says how it was rounded
 
     @property
@@ -71,12 +80,10 @@ def printed_lines(step: Step) -> list[PrintedLine]:
     wording = re.sub(r"\{.*?\}|%[-+\d.]*[dfgse]", " ", quoted)
     literals = {found["number"] for found in _FIGURE.finditer(wording)} - {None}
     texts = _NOT_RESULTS.sub("", step.printed).splitlines()
-    lines, count, precision = [], 0, stated_precision(step) if texts else None
+    lines, count, precision = [], 0, _stated_precision(step) if texts else None
     for text in texts:
         words = re.findall(r"[^\W\d_]+", _FIGURE.sub(" ", text).lower())
-        line = PrintedLine(
-            step, " ".join(text.split()), frozenset(words) - {"np", "float", "array"}
-        )
+        line = PrintedLine(step, " ".join(text.split()), frozenset(words) - _NUMPY_WORDS)
         line.figures = list(_figures(line, text, literals, in_table=len(texts) > 1))
         if precision:
             for figure in line.figures:
@@ -106,13 +113,50 @@ def _figures(line: PrintedLine, text: str, literals: set[str], in_table: bool) -
         elif found["power"] and not found["decimals"] and line.step.script.language == "R":
             digits = 1
         is_row_name = in_table and found.start() == 0 and number.isdigit() and len(matches) > 1
-        is_level = bool(found["percent"]) and value in (2.5, 5, 25, 50, 75, 90, 95, 97.5, 99, 100)
+        is_percent = bool(found["percent"])
+        is_level = is_percent and value in (2.5, 5, 25, 50, 75, 90, 95, 97.5, 99, 100)
         is_label = found["bound"] or number in literals or is_row_name or is_level or is_header
-        yield Figure(
-            line, number, value, slack, digits, caption, bool(found["percent"]), bool(is_label)
-        )
+        yield Figure(line, number, value, slack, digits, caption, is_percent, bool(is_label))
 
 
 def _counting(count: int) -> list[str]:
     """pandas' default names of columns."""
     return [str(k) for k in range(count)] if count > 1 else []
+
+
+@dataclass
+class Precision:
+    """The fewest decimals, and the fewest significant digits, that any of its numbers gets."""
+
+    decimals: float
+    digits: int
+
+    def slack(self, value: float) -> float:
+        """How far the number may lie from `value`, which was printed for it."""
+        if not math.isfinite(value):
+            return 0
+        return float(max(0.5 * 10.0**-self.decimals, 5 * 10.0**-self.digits * abs(value)))
+
+
+def _stated_precision(step: Step) -> Precision | None:
+    """The precision that the code gives its plain numbers; None if any rounding is unclear."""
+    if not _prints_plain_numbers(step) or _OPTIONS.search(step.script.code):
+        return None
+    roundings = [(int(k), name == "round") for name, k in _CALL.findall(step.code)]
+    roundings += [(int(k), kind == "f") for k, kind in _FORMAT.findall(step.code)]
+    if step.is_rounded:
+        is_understood = 0 < len(roundings) == len(_ANY_ROUNDING.findall(step.code))
+        if not is_understood or any(used.step.is_rounded for used in step.inputs):
+            return None
+    is_array = step.script.language == "Python" and "[" in step.printed
+    decimals = [k for k, is_fixed in roundings if is_fixed] + [_NUMPY_DECIMALS] * is_array
+    digits = [k for k, is_fixed in roundings if not is_fixed]
+    return Precision(min(decimals, default=math.inf), min([_R_DIGITS, *digits]))
+
+
+def _prints_plain_numbers(step: Step) -> bool:
+    """False for a table or a summary, which chooses its own digits."""
+    if step.script.language == "Python":
+        return step.printed.count("\n") == 1 and "print(" in step.code
+    is_cat = "cat(" in step.code and not re.search(r"\bprint|summary|str\(", step.code)
+    return is_cat or bool(re.fullmatch(r"\[1\] \S+\n", step.printed))

@@ -68,7 +68,7 @@ class Alignment:
         return max(low - port.number, port.number - high, 0)
 
     def likeness(self, r: Step, port: Step) -> float:
-        """The best of: the statements, with their functions, and without the names they assign."""
+        """The best likeness of the statements: alone, with their functions, or without targets."""
         bare = _TARGET.sub("", r.own_code), _TARGET.sub("", port.own_code)
         readings = (r.own_code, port.own_code), (r.code, port.code), bare
         return max(code_likeness(*reading, self.r_names) for reading in readings)

@@ -12,20 +12,15 @@ from pyboot.bridge.scripts.figures import Figure, PrintedLine, printed_lines
 from pyboot.bridge.scripts.findings import Finding, Side
 from pyboot.bridge.scripts.likeness import Alignment, overlap
 from pyboot.bridge.scripts.trace import Part, Step, Trace
-from pyboot.bridge.scripts.variables import (
-    EXACT,
-    NOISE,
-    VariableMatch,
-    gives_positions,
-    holds,
-)
+from pyboot.bridge.scripts.variables import EXACT, NOISE, VariableMatch, gives_positions, holds
 
-_TELLING_DIGITS = 4  # so many do not agree by chance
+_HEADLINE = "The printed numbers differ here:"
+_TELLING_DIGITS = 4  # two numbers with this many digits hardly ever agree by chance
 _COUNTS_STEPS = re.compile(r"counts|gradient|iter|eval", re.IGNORECASE)
 
 
 class PrintedMatch:
-    """Each of R's figures claims one of the port's. A difference is two that are left over."""
+    """Pair R's figures with equal ones of the port. Two that are left over may be a difference."""
 
     def __init__(self, r: Trace, port: Trace, variables: VariableMatch, skip: set[Step]) -> None:
         self.variables = variables
@@ -68,14 +63,13 @@ class PrintedMatch:
         tolerance = self.variables.tolerance[figure.line.step]
         is_other_unit = self.is_percent[among] != figure.is_percent
         scale = np.where(is_other_unit, 100 if figure.is_percent else 0.01, 1)
+        allowance = 0.99 if tolerance == EXACT else 1.01
         agrees = np.zeros(len(among), dtype=bool)
         for factor in (1, scale) if is_other_unit.any() else (1,):
             values, slacks = self.values[among] * factor + shift, self.slacks[among] * factor
             # Both are rounded, so they may lie a little further apart than the coarser allows.
             finer = np.minimum(slacks, figure.slack)
-            slack = (
-                np.maximum(slacks, figure.slack) + (0.99 if tolerance == EXACT else 1.01) * finer
-            )
+            slack = np.maximum(slacks, figure.slack) + allowance * finer
             with np.errstate(invalid="ignore"):
                 agrees |= abs(values - figure.value) <= slack + tolerance * abs(figure.value)
             agrees &= np.isfinite(figure.value)
@@ -93,7 +87,7 @@ class PrintedMatch:
         places = defaultdict(list)
         for k, figure in enumerate(self.ours):
             places[figure.line.step].append(k)
-        # A statement whose counterpart is known goes first, lest a neighbour take its figures.
+        # Statements with a known counterpart go first, so that no neighbour takes their figures.
         paired = {r for r, _ in self.telling_pairs}
         for r, lines in sorted(self.r_lines.items(), key=lambda entry: entry[0] not in paired):
             if all(figure in self.matched for figure in _figures(lines)):
@@ -113,10 +107,8 @@ class PrintedMatch:
             same_role = ours.is_label == figure.is_label
             return fits[ours.line.step] + overlap(figure.line.words, ours.line.words) + same_role
 
-        free = [k for k in hits if self.is_free[k]]
-        free = [
-            k for k in free if not figure.is_label or self.ours[k].is_label or figure.digits > 1
-        ]
+        may_be_a_result = not figure.is_label or figure.digits > 1
+        free = [k for k in hits if self.is_free[k] and (may_be_a_result or self.ours[k].is_label)]
         if free:
             self._claim(figure, max(free, key=merit))
 
@@ -172,8 +164,7 @@ class PrintedMatch:
             if not steps & used:
                 used |= steps
                 precision = max(their.slack, our.slack) / (abs(their.value) or 1)
-                sides = _side(their), _side(our)
-                yield Finding("The printed numbers differ here:", *sides, precision=2 * precision)
+                yield Finding(_side(their), _side(our), precision=2 * precision, headline=_HEADLINE)
 
     def _counts_steps(self, figure: Figure) -> bool:
         """An optimiser's counts are no result, and need not be R's."""
@@ -191,9 +182,7 @@ class PrintedMatch:
         if pair := self._under_one_label(theirs, ours, is_near or shared > 0 or likeness >= 0.5):
             return 1, pair
         r_count, port_count = len(_results(self.r_lines[r])), len(_results(self.port_lines[port]))
-        is_twin = likeness >= (0.3 if is_near else 0.6) or (
-            shared > 0 and 2 * shared >= len(theirs)
-        )
+        is_twin = likeness >= (0.3 if is_near else 0.6) or 2 * shared >= len(theirs)
         if is_twin and r_count == port_count and len(theirs) == len(ours):
             pairs = [pair for pair in zip(theirs, ours, strict=True) if self._conflict(*pair)]
             if pairs and (likeness >= 0.5 or not pairs[0][0].is_whole):
@@ -222,6 +211,7 @@ class PrintedMatch:
     def _under_one_label(
         self, theirs: list[Figure], ours: list[Figure], is_related: bool
     ) -> tuple[Figure, Figure] | None:
+        """Two unequal figures in lines with the same words."""
         port_lines = list(dict.fromkeys(figure.line for figure in ours))[:60]
         for line in list(dict.fromkeys(figure.line for figure in theirs))[:60]:
             for other in port_lines:
@@ -282,7 +272,5 @@ def _side(figure: Figure) -> Side:
         return len(figure.line.words & set(re.findall(r"[^\W\d_]+", step.lines[line].lower())))
 
     line = max(printing, key=shared_words, default=step.first)
-    shows = (
-        f"prints {text}" if len(figure.line.figures) == 1 else f"prints {figure.text}, in: {text}"
-    )
-    return Side(step, line, shows, np.array([figure.value]))
+    shown = text if len(figure.line.figures) == 1 else f"{figure.text}, in: {text}"
+    return Side(step, line, f"prints {shown}", np.array([figure.value]))

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from pyboot.bridge.scripts.causes import explain_failure
 from pyboot.bridge.scripts.findings import Finding, Side
 from pyboot.bridge.scripts.trace import Step
 from pyboot.bridge.scripts.verdict import Tally, Verdict
@@ -69,7 +70,7 @@ def write_report(verdict: Verdict, footnote: str) -> ScriptComparison:
     status = DIFFER if first else UNKNOWN if failures or is_empty else AGREE
 
     failed = [line for step in failures for line in failure_lines(step)]
-    if cause := verdict.failure_cause():
+    if cause := explain_failure(verdict.port.failure, verdict.variables):
         failed += _advice(verdict.port.steps[0], *cause)
     if first:
         lines = [*_finding(first), f"Before that, {_amounts(tally)}."]
@@ -104,9 +105,9 @@ def write_report(verdict: Verdict, footnote: str) -> ScriptComparison:
 
 
 def failure_lines(step: Step) -> list[str]:
-    row = _row(Side(step, step.error_line or step.first, ""))
+    quoted = _table([_row(Side(step, step.error_line or step.first))])
     message = textwrap.indent(step.error[:1000], "  ")
-    return [f"The {step.script.language} script stops here:", *_table([row[:2]]), message]
+    return [f"The {step.script.language} script stops here:", *quoted, message]
 
 
 def _difference(finding: Finding) -> Difference:
@@ -126,7 +127,7 @@ def _finding(finding: Finding, headline: str = "") -> list[str]:
 
 
 def _advice(step: Step, line: int, cause: str) -> list[str]:
-    where = ["The likely cause:", *_table([_row(Side(step, line, ""))[:2]])] if line else []
+    where = ["The likely cause:", *_table([_row(Side(step, line))])] if line else []
     return [*where, *textwrap.wrap(cause, _WIDTH)]
 
 

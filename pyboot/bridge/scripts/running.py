@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
@@ -23,6 +24,14 @@ _WATCH_PYTHON = (
     "import sys; sys.path.append(sys.argv[2]); "
     "from pyboot.bridge.scripts.watchers.watch import main; main()"
 )
+Process = subprocess.Popen[bytes]
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int
+    timeout: float | None
+    progress: bool
 
 
 def find_rscript() -> str | None:
@@ -31,33 +40,25 @@ def find_rscript() -> str | None:
     return (home and shutil.which("Rscript", path=Path(home, "bin"))) or shutil.which("Rscript")
 
 
-def run_r(rscript: str, script: Script, seed: int, timeout: float | None, progress: bool) -> Record:
+def run_r(rscript: str, script: Script, settings: Settings) -> Record:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         Path(folder, "code.R").write_text(script.code, encoding="utf-8")
         watcher = Path(__file__).parent / "watchers" / "watch.R"
-        arguments = [watcher, folder, seed, script.path.resolve(), *script.may_fail]
-        command = [rscript, *map(str, arguments)]
-        return _run(command, script, Path(folder), "console.txt", timeout, progress)
+        arguments = [watcher, folder, settings.seed, script.path.resolve(), *script.may_fail]
+        return _run([rscript, *map(str, arguments)], script, Path(folder), "console.txt", settings)
 
 
-def run_python(script: Script, seed: int, timeout: float | None, progress: bool) -> Record:
+def run_python(script: Script, settings: Settings) -> Record:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = str(script.path.resolve())
-        job = {"code": script.code, "path": path, "seed": seed, "shown": script.shown}
+        job = {"code": script.code, "path": path, "seed": settings.seed, "shown": script.shown}
         Path(folder, "job.json").write_text(json.dumps(job), encoding="utf-8")
         home = str(Path(__file__).parents[3])
         command = [sys.executable, "-P", "-c", _WATCH_PYTHON, folder, home]
-        return _run(command, script, Path(folder), "printed.txt", timeout, progress)
+        return _run(command, script, Path(folder), "printed.txt", settings)
 
 
-def _run(
-    command: list[str],
-    script: Script,
-    folder: Path,
-    output: str,
-    timeout: float | None,
-    progress: bool,
-) -> Record:
+def _run(args: list[str], script: Script, folder: Path, output: str, settings: Settings) -> Record:
     for name in ("steps.jsonl", "printed.txt"):
         (folder / name).touch()
     record: Record = {"start": [], "steps": []}
@@ -67,7 +68,7 @@ def _run(
         open(folder / "steps.jsonl", "rb") as steps,
     ):
         process = subprocess.Popen(
-            command,
+            args,
             cwd=script.folder(),
             env={**os.environ, "MPLBACKEND": "Agg", "PYTHONIOENCODING": "utf-8", "NO_COLOR": "1"},
             stdin=subprocess.DEVNULL,
@@ -76,12 +77,12 @@ def _run(
             start_new_session=True,
         )
         try:
-            is_in_time = _wait(process, script, record, steps, timeout, progress)
+            is_in_time = _wait(process, script, record, steps, settings)
         finally:
             _end(process)
         _read_steps(steps, record)
     if not is_in_time:
-        _blame_last_step(record, f"it passes the timeout of {timeout:g} seconds")
+        _blame_last_step(record, f"it passes the timeout of {settings.timeout:g} seconds")
     elif process.returncode != 0 and not any(step.get("error") for step in record["steps"]):
         last_words = _tail(folder / "errors.txt")
         _blame_last_step(record, f"its process ends with status {process.returncode}. {last_words}")
@@ -92,26 +93,21 @@ def _run(
 
 
 def _wait(
-    process: subprocess.Popen[bytes],
-    script: Script,
-    record: Record,
-    steps: BinaryIO,
-    timeout: float | None,
-    progress: bool,
+    process: Process, script: Script, record: Record, steps: BinaryIO, settings: Settings
 ) -> bool:
     """Whether the process ended in time."""
     started, next_word, status = time.monotonic(), _QUIET_SECONDS, ""
-    is_terminal = progress and sys.stderr.isatty()
+    is_terminal = settings.progress and sys.stderr.isatty()
     try:
         while True:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(0.1)
                 return True
             elapsed = time.monotonic() - started
-            if timeout is not None and elapsed > timeout:
+            if settings.timeout is not None and elapsed > settings.timeout:
                 return False
             _read_steps(steps, record)
-            if progress and elapsed > next_word and record["steps"]:
+            if settings.progress and elapsed > next_word and record["steps"]:
                 place = script.place(record["steps"][-1]["begin"][0])
                 status = f"Running {place} ({elapsed:.0f} s)".ljust(len(status))
                 print(status, end="\r" if is_terminal else "\n", file=sys.stderr, flush=True)
@@ -121,7 +117,7 @@ def _wait(
             print(" " * len(status), end="\r", file=sys.stderr, flush=True)
 
 
-def _end(process: subprocess.Popen[bytes]) -> None:
+def _end(process: Process) -> None:
     """End a process that still runs, and the workers that it started."""
     if process.poll() is not None:
         return

@@ -10,10 +10,10 @@ import difflib
 import itertools
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pyboot.bridge.scripts.counting import places_on_stream
-from pyboot.bridge.scripts.findings import PARTING, Finding, Side
+from pyboot.bridge.scripts.findings import Parting, Side
 from pyboot.bridge.scripts.likeness import code_likeness
 from pyboot.bridge.scripts.trace import Move, Step, Trace
 
@@ -21,7 +21,7 @@ _GENERATOR = re.compile(
     r"\b(sample|r(?:beta|binom|cauchy|chisq|exp|f|gamma|geom|hyper|lnorm|logis|multinom|nbinom"
     r"|norm|pois|t|unif|weibull))(?:[._]int)?\("
 )
-OTHER_STREAMS = (
+_OTHER_STREAMS = (
     r"\b(?:np|numpy)\.random\.(?!seed|default_rng|RandomState)\w+\(|default_rng\(.*\)\.|\.rvs\("
     r"|(?<![\w.])random\.(?!seed)\w+\(|\brng\.\w+\(|(?<!\bpb)(?<!pyboot)\.sample\("
 )
@@ -46,13 +46,6 @@ class Run:
     @property
     def span(self) -> tuple[tuple[int, ...], ...]:
         return self.start, self.moves[-1].end
-
-
-@dataclass
-class Parting:
-    finding: Finding
-    is_harmless: bool  # unless something differs afterwards, as when the port draws once more
-    later: list[Step]  # the port's steps that draw out of step
 
 
 def _runs(trace: Trace) -> list[Run]:
@@ -106,20 +99,19 @@ class StreamMatch:
                     yield self._not_drawn(their.moves, previous)
 
     def _swapped(self, theirs: list[Move], ours: list[Move]) -> Parting | None:
-        """Draws that change places still end where R's do."""
+        """Find draws made in another order, which leave the stream in the same state as R's."""
         starts = {move.start: k for k, move in enumerate(theirs)}
         for j, our in enumerate(ours):
             i = starts.get(our.start)
             if i is None or self.agrees(our.step):
                 continue
-            kinds = set(generators(theirs[i])), set(generators(our))
+            kinds = set(_generators(theirs[i])), set(_generators(our))
             if all(kinds) and not kinds[0] & kinds[1]:
                 if _slip(theirs[i:], ours[j:]) != _REORDERED:
                     return None
                 sides = _side(theirs[i]), _side(our, "draws otherwise")
-                return Parting(
-                    Finding(PARTING, *sides, _REORDERED), True, [x.step for x in ours[j:]]
-                )
+                later = [x.step for x in ours[j:]]
+                return Parting(*sides, _REORDERED, later=later, is_harmless=True)
         return None
 
     def _walk(
@@ -144,74 +136,60 @@ class StreamMatch:
         later = [move.step for move in ours[j:]]
         previous = ours[j - 1].step.number if j else previous
         if i == len(theirs):
-            if r_next and r_next[0].seed and all(r_next[0].start != x.start for x in port_next):
-                sides = (
-                    _side(r_next[0].seed, "sets the seed"),
-                    _side(ours[j], "draws on without it"),
-                )
-                return Parting(Finding(PARTING, *sides, _SEEDS), False, later)
+            if seed := _own_seed(r_next, port_next):
+                sides = _side(seed, "sets the seed"), _side(ours[j], "draws on without it")
+                return Parting(*sides, _SEEDS, later=later)
             sides = _side(theirs[-1], "is the last draw from this seed"), _side(ours[j], "draws on")
             is_own = ours[j].step.number > previous
-            return Parting(Finding(PARTING, *sides, _EXTRA * is_own), True, later)
+            return Parting(*sides, _EXTRA * is_own, later=later, is_harmless=True)
         if j == len(ours):
-            if (
-                port_next
-                and port_next[0].seed
-                and all(port_next[0].start != x.start for x in r_next)
-            ):
-                sides = _side(theirs[i], "draws on"), _side(port_next[0].seed, "sets the seed")
-                return Parting(Finding(PARTING, *sides, _SEEDS), False, later)
+            if seed := _own_seed(port_next, r_next):
+                return Parting(_side(theirs[i], "draws on"), _side(seed, "sets the seed"), _SEEDS)
             is_cut_short = i and theirs[i].step is theirs[i - 1].step and not self.port.failure
             if is_cut_short and not self._elsewhere(previous, None):
-                sides = _side(theirs[i], "draws on"), _side(ours[-1], "has stopped drawing")
-                return Parting(Finding(PARTING, *sides), False, later)
+                return Parting(_side(theirs[i], "draws on"), _side(ours[-1], "has stopped drawing"))
             return self._not_drawn(theirs[i:], previous)
         if i and j and _is_repeat(*theirs[i - 1 : i + 1]) and _ends_loop(*ours[j - 1 : j + 1]):
             loop = ours[j - 1].step
             sides = _side(theirs[i], "draws on"), Side(loop, loop.first, "has stopped drawing")
-            return Parting(Finding(PARTING, *sides), False, [loop, *later])
-        return Parting(self._parting(theirs[i:], ours[j:], previous), False, later)
+            return Parting(*sides, later=[loop, *later])
+        return replace(self._parting(theirs[i:], ours[j:], previous), later=later)
 
     def _is_misfit(self, theirs: list[Move], ours: list[Move]) -> bool:
-        """Whether the next draws are not each other's, even if they end in the same place."""
+        """Whether the next draws do not correspond, even if they end in the same place."""
         names = [{x.name for x in side[0].step.variables} for side in (theirs, ours)]
         if self.agrees(theirs[0].step) and self.agrees(ours[0].step) and names[0] & names[1]:
             return False
-        kinds = generators(theirs[0]), generators(ours[0])
+        kinds = _generators(theirs[0]), _generators(ours[0])
         if not theirs[0].is_located and any(move.end == theirs[0].end for move in ours):
             return False  # a function such as boot has drawn, and no line of R's compares with it
         are_unlike = all(kinds) and not set(kinds[0]) & set(kinds[1])
         return (are_unlike and not self.agrees(theirs[0].step)) or bool(_slip(theirs, ours))
 
-    def _parting(self, theirs: list[Move], ours: list[Move], previous: int) -> Finding:
+    def _parting(self, theirs: list[Move], ours: list[Move], previous: int) -> Parting:
         their, our = theirs[0], ours[0]
-        # Far into a loop the lines are no longer followed, so a slip would be a guess.
+        # Far into a loop the lines are no longer followed, so a cause would be a guess.
         is_lost = any(not x.is_located and x is not x.step.moves[0] for x in (their, our))
-        slip = (
-            "" if is_lost and self.pairs[-1:] == [(their.step, our.step)] else _slip(theirs, ours)
-        )
+        is_same_loop = self.pairs[-1:] == [(their.step, our.step)]
+        slip = "" if is_lost and is_same_loop else _slip(theirs, ours)
         if their.kinds != our.kinds:
-            return Finding(PARTING, _side(their), _side(our), _other_kinds(their, our))
+            return Parting(_side(their), _side(our), _other_kinds(their, our))
         if slip != _EXTRA and (elsewhere := self._elsewhere(previous, our.step)):
             return _from_elsewhere(their, elsewhere)
         if slip == _DROPPED:
-            return Finding(PARTING, _side(their), _side(our, "follows without them"), slip)
+            return Parting(_side(their), _side(our, "follows without them"), slip)
         if slip == _EXTRA:
-            return Finding(PARTING, _side(their, "comes next"), _side(our, "draws first"), slip)
+            return Parting(_side(their, "comes next"), _side(our, "draws first"), slip)
         if not slip and not (their.is_located and our.is_located):  # too far into a loop to follow
-            r, port = (
-                Side(their.step, their.step.first, "draws"),
-                Side(our.step, our.step.first, "draws otherwise"),
-            )
-            return Finding(PARTING, r, port)
-        return Finding(PARTING, _side(their), _side(our, "draws otherwise"), slip)
+            r = Side(their.step, their.step.first, "draws")
+            return Parting(r, Side(our.step, our.step.first, "draws otherwise"))
+        return Parting(_side(their), _side(our, "draws otherwise"), slip)
 
     def _elsewhere(self, first: int, last: Step | None) -> Step | None:
         """The first of these steps of the port that draws from another generator."""
         for step in self.port.steps[first : last.number + 1 if last else None]:
-            is_definition = any(variable.is_function for variable in step.variables)
             is_seeding = re.search(r"seed\(|default_rng\([^()]*\)$|import ", step.own_code)
-            is_written = step.line_with(OTHER_STREAMS) and not is_definition
+            is_written = step.line_with(_OTHER_STREAMS) and not step.defines_function
             if is_written or (step.draws_elsewhere and not is_seeding):
                 return step
         return None
@@ -221,31 +199,29 @@ class StreamMatch:
             _side(run.seed, "sets the seed") if run.seed else _side(run.moves[0], "draws unseeded")
             for run in (their, our)
         )
-        finding = Finding(PARTING, r, port, _SEEDS)
+        finding = Parting(r, port, _SEEDS, later=[move.step for move in our.moves])
         seeding = (x for x in self.port.steps if x.line_with(_OTHER_SEEDS) and not our.seed)
         if their.seed and (step := next(seeding, None)):
             finding.port = Side(step, step.line_with(_OTHER_SEEDS), "seeds another stream")
             finding.cause = "That seed does not reach pyboot's stream. Write pb.set_seed."
         elif their.moves[0].kinds != our.moves[0].kinds:
             finding.cause = _other_kinds(their.moves[0], our.moves[0])
-        return Parting(finding, False, [move.step for move in our.moves])
+        return finding
 
     def _not_drawn(self, theirs: list[Move], previous: int) -> Parting | None:
         """R draws, and the port has nothing in its place."""
         steps = list(dict.fromkeys(move.step for move in theirs))
-
         results = [x.parts for step in steps for x in step.variables]
         if not any(results) and not any(re.search(r"\d", step.printed) for step in steps):
             self.left_out += steps
             return None
         if elsewhere := self._elsewhere(previous, None):
-            return Parting(_from_elsewhere(theirs[0], elsewhere), False, [])
+            return _from_elsewhere(theirs[0], elsewhere)
         if self.port.failure:
             return None
         follows = self.port.steps[previous + 1 :] or self.port.steps[-1:]
         port = max(follows, key=lambda x: code_likeness(steps[0].own_code, x.own_code, {}))
-        ours = Side(port, port.first, "makes no such draw")
-        return Parting(Finding(PARTING, _side(theirs[0]), ours, _DROPPED), False, [])
+        return Parting(_side(theirs[0]), Side(port, port.first, "makes no such draw"), _DROPPED)
 
     def count(self, before: int) -> tuple[int, bool]:
         """The draws in step in R's statements before this one, and whether all were counted."""
@@ -256,9 +232,8 @@ class StreamMatch:
             for move in moves:
                 is_placed = move.start in places and move.end in places
                 is_complete &= bool(move.count) or is_placed
-                total += move.count or (
-                    abs(places[move.end] - places[move.start]) if is_placed else 1
-                )
+                distance = abs(places[move.end] - places[move.start]) if is_placed else 1
+                total += move.count or distance
         return total, is_complete
 
     def hidden_cause(self, r: Step, port: Step) -> str:
@@ -266,10 +241,10 @@ class StreamMatch:
         theirs, ours = ([x for x in step.moves if not x.is_seed] for step in (r, port))
         if not theirs or not ours:
             return ""
-        if theirs[0].kinds != ours[0].kinds and "sample" in generators(theirs[0]):
+        if theirs[0].kinds != ours[0].kinds and "sample" in _generators(theirs[0]):
             return _other_kinds(theirs[0], ours[0])
         their_kinds, our_kinds = (
-            [name for move in moves for name in generators(move)] for moves in (theirs, ours)
+            [name for move in moves for name in _generators(move)] for moves in (theirs, ours)
         )
         if self.partings or not our_kinds or not set(our_kinds) <= set(their_kinds):
             return ""
@@ -277,6 +252,12 @@ class StreamMatch:
         if theirs[0].start == ours[0].start:
             return _REORDERED * (their_kinds[0] != our_kinds[0] and not is_nested)
         return _REORDERED * (their_kinds == our_kinds)
+
+
+def _own_seed(following: list[Run], others: list[Run]) -> Move | None:
+    """The seed that one side sets next, unless the other side sets it too."""
+    is_own = following and all(following[0].start != run.start for run in others)
+    return following[0].seed if is_own else None
 
 
 def _is_repeat(move: Move, following: Move) -> bool:
@@ -288,7 +269,7 @@ def _ends_loop(move: Move, following: Move) -> bool:
     return following.step is not move.step and len(move.step.moves) > 1
 
 
-def generators(move: Move) -> list[str]:
+def _generators(move: Move) -> list[str]:
     return _GENERATOR.findall(move.call or _text(move)) if move.is_located else []
 
 
@@ -297,21 +278,21 @@ def _text(move: Move) -> str:
 
 
 def _slip(theirs: list[Move], ours: list[Move]) -> str:
-    """The cause, if the next lines that draw read more alike with some left out on one side."""
+    """Name a dropped, extra or swapped draw, if the next lines read more alike without it."""
     r_sites, port_sites = _sites(theirs), _sites(ours)
 
     def likeness(i: int, j: int) -> float:
         if i >= len(r_sites) or j >= len(port_sites):
             return 0
         their, our = r_sites[i], port_sites[j]
-        is_same_kind = bool(set(generators(their)) & set(generators(our)))
+        is_same_kind = bool(set(_generators(their)) & set(_generators(our)))
         code = their.call if r_sites[1:] and _text(their) == _text(r_sites[1 - min(i, 1)]) else ""
         return code_likeness(code or _text(their), _text(our), {}) + 0.3 * is_same_kind
 
     needed = max(likeness(0, 0) + 0.15, 0.45)
     dropped = max(likeness(1, 0), likeness(2, 0) - 0.1)
     extra = max(likeness(0, 1), likeness(0, 2) - 0.1)
-    kinds = [[generators(site) for site in sites[:2]] for sites in (r_sites, port_sites)]
+    kinds = [[_generators(site) for site in sites[:2]] for sites in (r_sites, port_sites)]
     is_crossed = kinds[0] == kinds[1][::-1] != kinds[1] and all(kinds[0])
     if is_crossed and len(r_sites) == len(port_sites):
         return _REORDERED
@@ -340,18 +321,17 @@ def _side(move: Move, shows: str = "") -> Side:
     notes = [f"turn {turn}"] * (turn > 1 and move.is_located)
     if not move.step.first <= move.line <= move.step.last:
         notes.append(f"called from {move.step.script.place(move.step.first)}")
-    return Side(
-        move.step, move.line, (shows or drawn) + (f" ({', '.join(notes)})" if notes else "")
-    )
+    remark = f" ({', '.join(notes)})" if notes else ""
+    return Side(move.step, move.line, (shows or drawn) + remark)
 
 
-def _from_elsewhere(their: Move, port: Step) -> Finding:
-    line = port.line_with(OTHER_STREAMS) or port.first
+def _from_elsewhere(their: Move, port: Step) -> Parting:
+    line = port.line_with(_OTHER_STREAMS) or port.first
     cause = (
         "np.random, random, SciPy's rvs and pandas' sample are other streams, which pb.set_seed "
         "does not reach. Draw with pb.rnorm, pb.sample and the like."
     )
-    return Finding(PARTING, _side(their), Side(port, line, "draws from another stream"), cause)
+    return Parting(_side(their), Side(port, line, "draws from another stream"), cause)
 
 
 def _other_kinds(their: Move, our: Move) -> str:

@@ -17,8 +17,8 @@ from pyboot.core.types import FloatArray
 Record = dict[str, Any]  # a run in plain JSON: "start", "steps" and R's "version"
 _ROUNDING = re.compile(r"round|signif|format|printf|digits|prettyNum|%[-\d.]*[dfge]|\{.*:.*\}")
 _LOOP = re.compile(r"\s*(for|while)\b")
-_PLAIN: tuple[str, ...] = ("printed", "error", "error_line", "draws_elsewhere", "aligned_at")
-_PLAIN += ("warning", "warning_count", "warned")
+_STEP_FIELDS = "printed error error_line draws_elsewhere aligned_at warning warning_count warned"
+_VARIABLE_FIELDS = "is_function shares_with is_stored_as_integers"
 _COMMENT = re.compile(r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|#.*""")
 
 
@@ -31,8 +31,8 @@ class Part:
     shape: tuple[int, ...]
     values: FloatArray
     sums: FloatArray | None
-    is_text: bool
-    view: str  # not empty if it repeats values of another part: "transpose", "column", "row"
+    is_text: bool = False
+    view: str = ""  # not empty if it repeats values of another part: "transpose", "column", "row"
 
     @property
     def size(self) -> int:
@@ -81,9 +81,9 @@ class Variable:
 
     name: str
     step: Step
-    is_function: bool
-    shares_with: str  # it changed because this other variable did
-    is_stored_as_integers: bool  # it is an integer array that the statement wrote into
+    is_function: bool = False
+    shares_with: str = ""  # it changed because this other variable did
+    is_stored_as_integers: bool = False  # it is an integer array that the statement wrote into
     parts: list[Part] = field(default_factory=list)
     readers: list[Step] = field(default_factory=list)
     next_version: Variable | None = None  # what a later statement makes of it, under its name
@@ -103,7 +103,7 @@ class Move:
     end: tuple[int, ...]
     kinds: int  # the first element of .Random.seed
     is_seed: bool
-    is_located: bool  # else it is whatever the statement drew where it was not followed
+    is_located: bool  # False for all that a statement drew after the watcher stopped following it
     call: str
     count: int
 
@@ -147,16 +147,19 @@ class Step:
         return "\n".join(x for line, x in self.lines.items() if self.first <= line <= self.last)
 
     @property
+    def defines_function(self) -> bool:
+        return any(variable.is_function for variable in self.variables)
+
+    @property
     def is_loop(self) -> bool:
         return bool(_LOOP.match(self.code))
 
     @functools.cached_property
     def is_rounded(self) -> bool:
-        """Whether it rounds or formats numbers, or uses results, other than data, that were."""
+        """Whether it, or a step that made one of its inputs, rounds or formats numbers."""
         short = (x for x in self.upstream() if all(part.size <= 20 for part in x.parts))
-        return any(
-            _ROUNDING.search(x.code) for x in (self, *(x.step for x in (*self.inputs, *short)))
-        )
+        steps = [self, *(used.step for used in (*self.inputs, *short))]
+        return any(_ROUNDING.search(step.code) for step in steps)
 
     def line_with(self, pattern: str) -> int:
         """The first of its `lines` that matches, or 0."""
@@ -187,11 +190,11 @@ class Trace:
     def variables(self) -> Iterator[Variable]:
         return (variable for step in self.steps for variable in step.variables)
 
-    def steps_after(self, is_source: Callable[[Step], Any]) -> set[Step]:
-        """The steps that are a source, or use what one has computed."""
-        reached: set[Step] = set()
+    def steps_after(self, sources: Iterable[Step]) -> set[Step]:
+        """These steps, and those that use what they have computed."""
+        reached = set(sources)
         for step in self.steps:
-            if is_source(step) or any(x.step in reached and not x.is_function for x in step.inputs):
+            if any(x.step in reached and not x.is_function for x in step.inputs):
                 reached.add(step)
         return reached
 
@@ -203,7 +206,7 @@ def build_trace(script: Script, record: Record) -> Trace:
     current: dict[str, Variable] = {}
     for number, fields in enumerate(record["steps"]):
         first, last = map(int, fields["begin"])
-        step = Step(script, number, first, last, **{k: fields[k] for k in _PLAIN if k in fields})
+        step = Step(script, number, first, last, **_present(fields, _STEP_FIELDS))
         reads = fields.get("reads", [])
         used = [*reads, *fields.get("written_into", [])]
         step.inputs = [current[name] for name in dict.fromkeys(used) if name in current]
@@ -226,19 +229,18 @@ def build_trace(script: Script, record: Record) -> Trace:
 
 
 def _variable(step: Step, entry: Record) -> Variable:
-    variable = Variable(
-        str(entry["name"]),
-        step,
-        entry.get("is_function", False),
-        entry.get("shares_with", ""),
-        entry.get("is_stored_as_integers", False),
-    )
+    variable = Variable(str(entry["name"]), step, **_present(entry, _VARIABLE_FIELDS))
     for part in entry["parts"]:
         shape, values = tuple(map(int, part["shape"])), np.array(part["values"], dtype=float)
         sums = np.array(part["sums"], dtype=float) if "sums" in part else None
-        marks = part.get("is_text", False), part.get("view", "")
-        variable.parts.append(Part(variable, str(part["path"]), shape, values, sums, *marks))
+        marks = _present(part, "is_text view")
+        variable.parts.append(Part(variable, str(part["path"]), shape, values, sums, **marks))
     return variable
+
+
+def _present(entry: Record, names: str) -> Record:
+    """Those of these optional fields that the watcher wrote."""
+    return {name: entry[name] for name in names.split() if name in entry}
 
 
 def _move(step: Step, start: tuple[int, ...], entry: Record) -> Move:
@@ -246,12 +248,11 @@ def _move(step: Step, start: tuple[int, ...], entry: Record) -> Move:
     call = entry.get("call", "")
     first, last = entry.get("lines", (0, -1))
     line = _line_of_call(step, call, range(first, last + 1)) if call else first
-    # Seeding fills the twister from a congruential generator, which gives away an unseen seed.
+    # A fresh seed shows in the state, whose words then follow from each other by this rule.
     is_seed = entry.get("is_seed") or (end[0] == 624 and (69069 * end[1] + 1 - end[2]) % 2**32 == 0)
     count = int(entry.get("count", 0))
-    return Move(
-        step, line or step.first, start, tuple(end), kinds, is_seed, bool(line), call, count
-    )
+    is_located, line = bool(line), line or step.first
+    return Move(step, line, start, tuple(end), kinds, is_seed, is_located, call, count)
 
 
 def _line_of_call(step: Step, call: str, likely: Iterable[int]) -> int:

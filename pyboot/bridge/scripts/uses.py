@@ -12,14 +12,14 @@ from pyboot.bridge.scripts.trace import Part, Step, Variable
 
 
 def is_room(part: Part) -> bool:
-    """Whether it holds little but a filler, as a chain does before the loop that fills it."""
+    """Whether it is an array of one repeated value, which a later statement fills in."""
     if part.path or part.size <= 5 or not part.variable.next_version:
         return False
     return len(np.unique(part.values[1:])) == 1
 
 
 def _steps_using(part: Part) -> list[Step]:
-    """Those that use a part, or what was made from it. To pick other columns is no use of it."""
+    """The steps that use a part or what was made from it, but not just other columns."""
     variable = part.variable
     columns = {x.field_name for x in variable.own_parts if x.path.startswith("['")}
 
@@ -55,7 +55,7 @@ class Uses:
         return self._vindicated[part]
 
     def show_another_selection(self, r: Part, port: Part) -> bool:
-        """Two vectors of unequal length, which lead to printed figures that do not agree."""
+        """Whether two vectors differ in length, and figures printed from them differ too."""
         are_vectors = len(r.extents) == len(port.extents) == 1 and r.is_text == port.is_text
         if not are_vectors or r.size == port.size or r.variable.next_version:
             return False

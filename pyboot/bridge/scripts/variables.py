@@ -1,4 +1,4 @@
-"""Match R's variables with the port's. Equal values pair them; names only break ties."""
+"""Match R's variables with the port's by their values. Names only choose among equal ones."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from pyboot.bridge.scripts.trace import Part, Step, Trace, Variable
 from pyboot.bridge.scripts.watchers.values import KEPT, PERIOD
 from pyboot.core.types import FloatArray
 
-# The first leaves room for another order of operations. The others are the promises of
-# docs/differences.md for iterative fits and for optimisers, with room for what is made from them.
+# Relative tolerances. EXACT allows for another order of operations. The other two are a little
+# wider than docs/differences.md promises, since they also cover what is computed from a fit.
 EXACT, ITERATIVE, OPTIMISED = 1e-8, 1e-5, 2e-4
 _ITERATES = re.compile(r"\b(glm|rlm|shapiro|tilt|abc\.ci|vcovHC)\b")
 _OPTIMISES = re.compile(
@@ -25,15 +25,15 @@ _GIVES_POSITIONS = re.compile(
     r"\b(which|order|sample|seq|match|rank|cut|for|as\.[in])|\d:|Interval"
 )
 NOISE = 1e-10  # two numbers below this may both be a zero that was rounded
-_FEW = 60  # so many values may be held in any order, or one by one
+_FEW = 60  # the port may hold an array of up to this size in any order, or as single numbers
 
 
 def tolerances(r: Trace) -> dict[Step, float]:
     """How closely a faithful port gives each statement's results."""
     found = dict.fromkeys(r.steps, EXACT)
     for pattern, tolerance in ((_ITERATES, ITERATIVE), (_OPTIMISES, OPTIMISED)):
-        sources = {step for step in r.steps if pattern.search(step.code)}
-        found |= dict.fromkeys(r.steps_after(sources.__contains__), tolerance)
+        sources = [step for step in r.steps if pattern.search(step.code)]
+        found |= dict.fromkeys(r.steps_after(sources), tolerance)
     return found
 
 
@@ -68,13 +68,12 @@ def same_name(r: Part, port: Part) -> bool:
 
 def is_loose_column(r: Part, port: Part) -> bool:
     """Whether one is a variable, and the other a column or an entry of that name."""
-    return bool(r.path) != bool(port.path) and plain_name(r.field_name) == plain_name(
-        port.field_name
-    )
+    is_same_field = plain_name(r.field_name) == plain_name(port.field_name)
+    return is_same_field and bool(r.path) != bool(port.path)
 
 
 def _is_a_turned_square(r: Part, port: Part) -> bool:
-    """A square matrix that was filled by row is the transpose of R's, so that proves nothing."""
+    """A square matrix that was filled by row is R's transposed, so such a match is no proof."""
     if {r.view, port.view} == {"row", "column"}:
         return any(part.extents == (r.size, r.size) for part in r.variable.own_parts)
     return port.view == "transpose" and len(set(r.extents)) == 1
@@ -128,6 +127,7 @@ class VariableMatch:
                 self.pairs.append((r, port))
 
     def _settle_by_views(self, variable: Variable) -> None:
+        """A matrix has its counterpart if its transpose has one, or all its rows or columns do."""
         groups = defaultdict(list)
         for part in variable.parts:
             if part.view:
@@ -152,6 +152,10 @@ class VariableMatch:
     def is_settled(self, variable: Variable) -> bool:
         parts = variable.own_parts
         return bool(parts) and all(part in self.settled or part.is_blank for part in parts)
+
+    def unsettled_inputs(self, step: Step) -> list[Variable]:
+        """What a step was computed from, back to the last variables that agree."""
+        return step.upstream(lambda used: not self.is_settled(used))
 
     def open_parts(self, variable: Variable) -> list[Part]:
         return [p for p in variable.own_parts if p not in self.settled and not p.is_blank]
@@ -187,7 +191,7 @@ class VariableMatch:
             closes = (is_close(r.values, port.values + k, self.tolerance[r.step]) for k in shifts)
             where = np.flatnonzero(~max(closes, key=np.count_nonzero))
         sides = side_of(r, where), side_of(port, where)
-        return Finding("The values differ here:", *sides, precision=self.tolerance[r.step])
+        return Finding(*sides, precision=self.tolerance[r.step])
 
 
 def are_reordered(r: Part, port: Part) -> bool:
@@ -201,6 +205,7 @@ def are_reordered(r: Part, port: Part) -> bool:
 
 
 def _loose(parts: list[Part]) -> FloatArray:
+    """All the numbers in the small parts, sorted."""
     return np.sort(np.concatenate([[np.inf], *(p.values for p in parts if p.size <= _FEW)]))
 
 
@@ -233,7 +238,7 @@ def side_of(part: Part, where: np.ndarray) -> Side:
             shows += f", with sum {part.sums[1]:.12g}"
     name = re.escape(part.variable.name)
     assignment = rf"(?<![\w.]){name}(\[.*\]|\$\w+)?\s*(<-|[-+*/]?=(?!=)|\.append)"
-    if is_r and not part.variable.next_version:  # a counter that its loop has left as it was
+    if is_r and not part.variable.next_version:  # point to a loop that should have changed it
         loops = (
             x for x in part.variable.readers if x.is_loop and re.search(assignment, x.own_code)
         )

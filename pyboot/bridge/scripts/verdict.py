@@ -15,9 +15,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pyboot.bridge.scripts.causes import explain, explain_failure
+from pyboot.bridge.scripts.causes import END_LEFT_OUT, SORTED_UNIQUE, explain
 from pyboot.bridge.scripts.excuses import Excuses
-from pyboot.bridge.scripts.findings import PARTING, Finding, Side
+from pyboot.bridge.scripts.findings import Finding, Parting, Side
 from pyboot.bridge.scripts.likeness import Alignment, plain_name
 from pyboot.bridge.scripts.printed import PrintedMatch
 from pyboot.bridge.scripts.streams import StreamMatch
@@ -57,7 +57,8 @@ def _could_pair(r: Part, port: Part) -> bool:
 class Verdict:
     def __init__(self, r: Trace, port: Trace) -> None:
         self.r, self.port = r, port
-        self.unrepeatable = r.steps_after(self._is_timing)
+        timings = (x for x in r.steps if _UNREPEATABLE.search(x.code) and not x.moves)
+        self.unrepeatable = r.steps_after(x for x in timings if not x.defines_function)
         self.variables = variables = VariableMatch(r, port)
         self.printed = PrintedMatch(r, port, variables, self.unrepeatable)
         pairs = {(a.step, b.step) for a, b in variables.pairs if a.is_telling}
@@ -72,21 +73,16 @@ class Verdict:
         self.documented: list[Finding] = []
         self._sift(self._findings())
 
-    @staticmethod
-    def _is_timing(step: Step) -> bool:
-        is_definition = any(variable.is_function for variable in step.variables)
-        return bool(_UNREPEATABLE.search(step.code)) and not is_definition and not step.moves
-
     def _findings(self) -> list[Finding]:
         """Every difference, the earliest first."""
         conflicts = list(self._conflicts())
         of_values = [self._origin(x) for x in (*conflicts, *self.printed.findings(self.alignment))]
         of_streams = []
         for parting in self.streams.partings:
-            effects = self.port.steps_after(parting.later.__contains__)
+            effects = self.port.steps_after(parting.later)
             unaffected = [x for x in of_values if x.port.step not in effects]
             if not parting.is_harmless or len(unaffected) < len(of_values):
-                of_streams.append(self._origin(parting.finding))
+                of_streams.append(self._origin(parting))
                 of_values = unaffected
         for finding in (*of_values, *of_streams):
             hidden = self.streams.hidden_cause(finding.r.step, finding.port.step)
@@ -103,15 +99,12 @@ class Verdict:
             if all(other.port.step is not finding.port.step for other in kept):
                 kept.append(finding)
 
-    def _is_settled(self, variable: Variable) -> bool:
-        return self.variables.is_settled(variable)
-
     def _open_parts(self, variables: Iterable[Variable]) -> list[Part]:
         parts = (part for variable in variables for part in self.variables.open_parts(variable))
         return [x for x in parts if x.step not in self.unrepeatable and not is_room(x)]
 
     def _kinship(self, r: Part, port: Part) -> float:
-        """How sure it is that two unequal parts stand for one result: from 1 on, plainly so."""
+        """How likely two unequal parts are meant as the same result. From 1 up it is certain."""
         is_named = same_name(r, port)
         is_field = plain_name(r.path) == plain_name(port.path)
         if (r.path and port.path and not is_field) or not _could_pair(r, port):
@@ -169,14 +162,14 @@ class Verdict:
     def _is_conflict(self, finding: Finding, r: Part, port: Part, is_plain: bool) -> bool:
         if is_plain and self.uses.show_another_selection(r, port):
             return True
-        if is_plain and r.size == port.size + 1 and "their end" in self._cause(finding):
-            return True  # all that is made from a range without its end agrees, as far as it goes
+        if is_plain and r.size == port.size + 1 and self._cause(finding) == END_LEFT_OUT:
+            return True  # the results of a range that is too short agree as far as they go
         is_plain = is_plain and not self.variables.may_be_a_matter_of_form(r, port)
         if self.uses.vindicate(port):
             # Printed numbers agree in any order, so they cannot vouch for an order.
             if r.is_telling and not r.is_whole and are_reordered(r, port):
-                return "np.unique" in self._cause(finding)
-            # A known mistake stays one though an optimiser forgets it, or a ratio cancels it.
+                return self._cause(finding) == SORTED_UNIQUE
+            # A known mistake counts even if it does not last, as in an optimiser's start.
             return is_plain and bool(self._cause(finding))
         if is_plain:
             return True
@@ -192,14 +185,14 @@ class Verdict:
     def _origin(self, finding: Finding) -> Finding:
         """The earliest pair of suspects that both sides were computed from."""
         theirs, ours = (
-            self._open_parts(side.step.upstream(lambda used: not self._is_settled(used)))
+            self._open_parts(self.variables.unsettled_inputs(side.step))
             for side in (finding.r, finding.port)
         )
         for side, parts in ((finding.r, theirs), (finding.port, ours)):
-            if side.part:  # one statement may stand for two on the other side
-                parts += [side.part] if side.part not in parts else []
+            if side.part and side.part not in parts:
+                parts.append(side.part)  # one statement may stand for two on the other side
         # Where the statement itself shows a mistake, a guess at an earlier one is no help.
-        is_explained = finding.headline != PARTING and self._shows_a_mistake(finding)
+        is_explained = not isinstance(finding, Parting) and self._shows_a_mistake(finding)
         suspects = [
             (r, port)
             for _, r, port in self._paired(theirs, ours, 1 if is_explained else 0.3)
@@ -212,25 +205,25 @@ class Verdict:
             finding = self.variables.finding(*first)
         if unawares := self._changed_unawares(finding) or self._undone(finding, theirs):
             return unawares
-        if finding.headline != PARTING and not self._shows_a_mistake(finding):
+        if not isinstance(finding, Parting) and not self._shows_a_mistake(finding):
             sides = finding.r, finding.port
             finding.r, finding.port = (self._where_computed(x, finding.precision) for x in sides)
         return finding
 
     def _is_suspect(self, r: Part, port: Part, of: Finding) -> bool:
-        """A matter of form is one if the code shows a mistake, or nothing from it agrees."""
+        """A pair that differs only in form is suspect if the code or its later use is wrong."""
         if not self.variables.may_be_a_matter_of_form(r, port):
             return True
         if self._shows_a_mistake(self.variables.finding(r, port)):
             return True
         is_computed = bool(r.step.inputs) and r.is_text == port.is_text
         is_computed |= are_reordered(r, port)
-        return is_computed and of.headline != PARTING and not self.uses.vindicate(port)
+        return is_computed and not isinstance(of, Parting) and not self.uses.vindicate(port)
 
     def _changed_unawares(self, finding: Finding) -> Finding | None:
         """A variable that changed with another, while R's kept its value."""
         upstream = finding.port.step.upstream(
-            lambda x: bool(x.shares_with) or not self._is_settled(x)
+            lambda x: bool(x.shares_with) or not self.variables.is_settled(x)
         )
         for changed in (x for x in upstream if x.shares_with):
             earlier = [
@@ -268,13 +261,6 @@ class Verdict:
                 return self._where_computed(side, precision)
         return side
 
-    def failure_cause(self) -> tuple[int, str] | None:
-        step = self.port.failure
-        if step is None or not step.inputs:
-            return None
-        side = Side(step, step.first, "")
-        return explain_failure(Finding("", side, side), self.variables)
-
     def tally(self, before: Step | None = None) -> Tally:
         """What agrees in R's statements before this one."""
         end = before.number if before else len(self.r.steps)
@@ -304,16 +290,10 @@ class Verdict:
         """R's results that were found nowhere in the port."""
         reported = {x.r.step for x in (*self.differences, *self.documented)}
         for step in (step for step in self.r.steps if step not in reported):
-            names = [
-                name
-                for variable in step.variables
-                for lacking in [[x for x in self._lacking(variable) if not self.printed.shows(x)]]
-                for name in (
-                    [variable.name]
-                    if len(lacking) == len(variable.own_parts) > 0
-                    else [part.label for part in lacking]
-                )
-            ]
+            names = []
+            for variable in step.variables:
+                lacking = [x.label for x in self._lacking(variable) if not self.printed.shows(x)]
+                names += [variable.name] if len(lacking) == len(variable.own_parts) > 0 else lacking
             if len(names) > _MOST_NAMES:
                 names[_MOST_NAMES - 1 :] = [f"{len(names) - _MOST_NAMES + 1} others"]
             left_over = self.printed.left_over(self.printed.r_lines.get(step, []))

@@ -12,7 +12,7 @@ import numpy as np
 
 from pyboot.rng import state
 
-# Following lines is slow, so each statement gets this much; then a loop runs at full speed.
+# Following lines is slow, so it stops at these limits in each statement.
 _MOST_MOVES, _MOST_EVENTS, _MOST_SEEDS = 100, 12_000, 200
 # pandas calls the first from the second only when it has to put values in another order.
 _ALIGNING = {"align": "_align_for_op", "reindex": "_reindex_for_setitem"}
@@ -113,7 +113,7 @@ def _ignore(frame: FrameType, event: str, _: Any) -> None:
 
 
 def set_seed(*arguments: Any, **options: Any) -> None:
-    """Stands in for `pyboot.set_seed`, since where the stream stood before is lost afterwards."""
+    """Replaces `pyboot.set_seed`, to note the state of the stream before seeding resets it."""
     log = DrawLog.current
     if log is None or log.seeds >= _MOST_SEEDS:  # a worker process has no log
         return state.set_seed(*arguments, **options)

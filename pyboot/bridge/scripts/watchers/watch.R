@@ -8,7 +8,7 @@ local(envir = new.env(parent = baseenv()), {
   global <- globalenv()
   jit_level <- compiler::enableJIT(0)  # compiling this file would cost more than running it
 
-  # The twins of these are in values.py.
+  # values.py has the same constants.
   KEPT <- 400L
   PERIOD <- 1009L
   WIDEST <- 12L
@@ -129,7 +129,7 @@ local(envir = new.env(parent = baseenv()), {
       value <- list(global[[name]])
       if (identical(known[[name]], value)) next
       known[[name]] <- value
-      # An object of an unforeseen build goes unwatched; it must not stop the script.
+      # Skip an object that cannot be read, so that the script goes on.
       parts <- if (!name %in% counters) tryCatch(parts_of(value[[1]]), error = function(e) NULL)
       changed <- c(changed, object(name = quoted(name), parts = listed(parts),
                                    is_function = if (is.function(value[[1]])) "true"))
@@ -196,7 +196,7 @@ local(envir = new.env(parent = baseenv()), {
     invisible()
   }
 
-  # No windows, and nobody to answer --------------------------------------------------------------
+  # Plot windows and prompts ----------------------------------------------------------------------
 
   no_window <- function(...) grDevices::pdf(NULL)
   options(device = no_window, keep.source = TRUE, cli.num_colors = 1)

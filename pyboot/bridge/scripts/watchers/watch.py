@@ -123,7 +123,7 @@ class Watcher:
             parts = [] if name in statement.counters else _parts_if_any(value)
             digest = hash(json.dumps(parts))
             is_function = isinstance(value, FunctionType | type)
-            # Writing may change nothing, as with fractions into integers, and that is worth a look.
+            # A write that changes nothing, as of 0.5 into integer zeros, may itself be the mistake.
             is_written = is_same and name in statement.written_into
             is_cut = is_written and _is_integer_array(value)
             is_undone = is_written and self.log.aligned_at
@@ -182,7 +182,7 @@ def _parts_if_any(value: Any) -> list[dict[str, Any]]:
     try:
         with unwarned(), warnings.catch_warnings(action="ignore"):
             return parts_of(value)
-    except Exception:  # an object of an unforeseen build goes unwatched; the script must go on
+    except Exception:  # skip an object that cannot be read, so that the script goes on
         return []
 
 
