@@ -13,7 +13,7 @@ from pyboot.descriptive.minima_kernel import brent_steps
 from pyboot.optimizers.method import Method, Task
 from pyboot.optimizers.search import CONVERGED, Asking, Forecast, Outcome, Search
 
-TOLERANCE = sys.float_info.epsilon**0.25  # that of `optimize`; any looser one is the user's choice
+TOLERANCE = sys.float_info.epsilon**0.25  # the default of `optimize`; looser is not checked
 _HALVINGS = 10  # a plateau is scanned down to a thousandth of the interval
 _POWERS = 50  # and towards each end and zero, down to 2^-50 of it
 
@@ -90,7 +90,7 @@ def _neighbours(seen: dict[float, float], x: float, low: float, high: float) -> 
 
 
 def _forecast(seen: dict[float, float], best: float, low: float, high: float) -> Forecast:
-    """The optimum lies between the nearest points tried, which may be far apart for a small x."""
+    """Forecast the gain from a parabola through `best` and the nearest points tried."""
     left, right = _neighbours(seen, best, low, high)
     if left not in seen or right not in seen:  # it may lie anywhere up to an end
         return (math.inf if right - left > 0.01 * abs(best) else 0.0), [best]

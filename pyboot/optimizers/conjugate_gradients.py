@@ -27,7 +27,7 @@ _STEP_GROWTH = 1.7
 
 
 class ConjugateGradients(Method):
-    """Needs no matrix, so it suits many parameters."""
+    """A gradient method that needs no matrix, so it suits many parameters."""
 
     name = "CG"
     controls = ITERATIVE_CONTROLS | {"ndeps", "abstol", "reltol", "type"}

@@ -41,7 +41,7 @@ def answer(
 @cython.final
 @cython.cclass
 class _Objective:
-    """Does what ``fn.number`` does, whose copies and frames cost half as much as a small fn."""
+    """A compiled ``fn.number``, whose own overhead is half the cost of a small objective."""
 
     fn: Any
     function: Any

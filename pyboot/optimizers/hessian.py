@@ -16,11 +16,12 @@ from pyboot.optimizers.terrain import Quadratic, Site, Terrain, first_guesses
 
 
 def measured_hessian(task: Task) -> Asking[tuple[FloatArray, bool]]:
-    """The Hessian on steps sized to fn and kept within bounds; whether longer steps confirm it."""
+    """Search for the Hessian on steps that suit fn. A flag says if longer steps confirm it."""
     matrix, is_confirmed = yield from _measure(task, 0.0)
     if is_confirmed:
         return matrix, True
-    return (yield from _measure(task, 100 / abs(task.control.fnscale)))  # fn may be near zero
+    # Steps are sized by the value of fn, so they are too short where that happens to be near zero.
+    return (yield from _measure(task, 100 / abs(task.control.fnscale)))
 
 
 def _measure(task: Task, least_size: float) -> Asking[tuple[FloatArray, bool]]:
@@ -49,8 +50,7 @@ def _measure(task: Task, least_size: float) -> Asking[tuple[FloatArray, bool]]:
     block, check = _on_axes(fine, free), _on_axes(coarse, free)
     matrix[np.ix_(free, free)] = block
     matrix *= control.fnscale / np.outer(control.parscale, control.parscale)
-    is_confirmed = _agree(check, block, STANDARD_ERROR_GAP / 5)
-    return matrix, is_confirmed
+    return matrix, _agree(check, block, STANDARD_ERROR_GAP / 5)
 
 
 def choose(in_r: FloatArray | None, measured: FloatArray, is_confirmed: bool) -> FloatArray:
@@ -85,11 +85,14 @@ def _on_axes(model: Quadratic, free: IntArray) -> FloatArray:
 
 def _agree(matrix: FloatArray, right: FloatArray, share: float) -> bool:
     """Whether the standard errors from two Hessians differ by at most `share`."""
-    return bool((abs(np.sqrt(_variances(matrix) / _variances(right)) - 1) <= share).all())
+    variances, right_variances = inverse(matrix).diagonal(), inverse(right).diagonal()
+    return bool((abs(np.sqrt(variances / right_variances) - 1) <= share).all())
 
 
-def _variances(hessian: FloatArray) -> FloatArray:
-    return inverse(hessian).diagonal()
+def standard_errors(covariance: FloatArray) -> FloatArray:
+    """The roots of the diagonal, with NaN for a negative variance."""
+    variances = covariance.diagonal()
+    return np.sqrt(np.where(variances >= 0, abs(variances), np.nan))
 
 
 def inverse(matrix: FloatArray) -> FloatArray:

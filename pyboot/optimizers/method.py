@@ -40,7 +40,7 @@ class Method(abc.ABC):
     uses_gradient: ClassVar[bool] = False
     gr_proposes: ClassVar[bool] = False  # gr gives the next candidate, not a gradient
     runs_in_batches: ClassVar[bool] = False  # `optim_many` offers it
-    r_without_iterations: ClassVar[str | None] = None  # what R does at maxit=0, if not stay put
+    r_without_iterations: ClassVar[str | None] = None  # what R does at maxit=0, where it differs
 
     @abc.abstractmethod
     def search(self, task: Task) -> Search:

@@ -16,11 +16,15 @@ from pyboot.optimizers.control import ENTRIES
 
 
 class UserFunction:
-    """A function with its extra arguments. As in R, a change to one lasts for that call only."""
+    """A function with its extra arguments. As in R, a change to one lasts for that call only.
 
-    def __init__(self, name: str, function: Any, extras: dict[str, Any], argument: str) -> None:
-        self.name, self.argument = name, argument
-        self.labels: tuple[str, ...] | None = None  # name the values of a plain point in messages
+    Messages call it `name`, its first argument `argument`, and the values in that `labels`.
+    """
+
+    def __init__(
+        self, name: str, function: Any, extras: dict[str, Any], argument: str, labels: Any = None
+    ) -> None:
+        self.name, self.argument, self.labels = name, argument, labels
         self.function = names_first(as_function(name, function), extras, 1)
         self.extras = extras
         self.copiers = [(key, copy) for key, value in extras.items() if (copy := copier(value))]

@@ -42,7 +42,7 @@ class SearchFailedError(PybootValueError):
 
 
 class OptimProblem:
-    """A method with its settings, and the change between the user's units and a search's."""
+    """A method with its settings. It converts between the user's units and a search's."""
 
     def __init__(
         self,
@@ -113,6 +113,7 @@ class OptimProblem:
             warn(f"With maxit=0, par is the start; R {instead}.", RDifferenceWarning)
 
     def _stay(self, start: Point, bounds: Bounds | None) -> Search:
+        """The search for ``maxit=0``, which only evaluates the start."""
         point = start if bounds is None else np.clip(start, *bounds).tolist()
         value = yield point
         if not math.isfinite(value):

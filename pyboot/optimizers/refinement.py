@@ -41,14 +41,15 @@ def refine(stop: Outcome, bounds: Bounds | None) -> Search:
             break
         if descent.terrain.evaluations > _MOST_EVALUATIONS:
             break
-    if descent.has_settled(before, 1e-5):  # as along the kinks of many absolute values
+    # Along kinks, as in a sum of absolute values, tiny gains never cease, so they are accepted.
+    if descent.has_settled(before, 1e-5):
         code = CONVERGED
     x, value = descent.here
     return Outcome(x.tolist(), value, descent.terrain.evaluations, 0, code)
 
 
 class _Descent:
-    """The lowest point so far, and the ways to a lower one."""
+    """Holds the lowest point so far in `here`. Each method is a search that tries to lower it."""
 
     def __init__(self, here: Site, bounds: Bounds | None) -> None:
         self.here, self.terrain = here, Terrain(len(here.x), bounds)
@@ -73,7 +74,7 @@ class _Descent:
             self.here = yield from terrain.descend(self.here, step if slope < 0 else -step, 2)
 
     def by_newton(self) -> Asking[FloatArray]:
-        """Move the parameters that are off their bounds. Returns steps along the last axes."""
+        """Move the parameters that are off their bounds. Returns steps on the Hessian's axes."""
         terrain = self.terrain
         held = terrain.on_bound(self.here.x)
         steps = np.diag(self.lengths)[~held]
@@ -95,7 +96,7 @@ class _Descent:
         return steps
 
     def by_parabolas(self, steps: FloatArray) -> Asking[None]:
-        """Settle the last digits, which the bias of longer differences leaves wrong."""
+        """Fit a parabola along each short step, as longer differences bias the last digits."""
         for step in steps:
             x, value = self.here
             ahead = yield from self.terrain.height(x + step)

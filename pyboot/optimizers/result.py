@@ -14,7 +14,7 @@ from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_list, format_matrix, format_text_vector, format_vector
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.optimizers.hessian import inverse
+from pyboot.optimizers.hessian import inverse, standard_errors
 from pyboot.optimizers.search import DEGENERATE_SIMPLEX, ITERATION_LIMIT, LINE_SEARCH_FAILED
 
 COUNT_NAMES = ("function", "gradient")
@@ -131,15 +131,10 @@ def _tabulate(pars: FloatArray, names: Any, hessians: FloatArray | None) -> pd.D
     labels = list(names or (f"parameter{k + 1}" for k in range(pars.shape[1])))
     table = pd.DataFrame({"parameter": labels * len(pars), "value": pars.flatten()})
     if hessians is not None:
-        table["std.error"] = np.concatenate([_standard_errors(matrix) for matrix in hessians])
+        table["std.error"] = np.concatenate([standard_errors(inverse(h)) for h in hessians])
         if table["std.error"].isna().any():
             warn(
                 "std.error is NaN where the Hessian is not that of a minimum. After "
                 "fnscale=-1, use np.sqrt(np.diag(np.linalg.inv(-fit.hessian)))."
             )
     return table
-
-
-def _standard_errors(hessian: FloatArray) -> FloatArray:
-    variances = np.diag(inverse(hessian))
-    return np.sqrt(np.where(variances >= 0, variances, np.nan))

@@ -92,7 +92,7 @@ def is_suspect(task: Task, stop: Outcome) -> bool:
     """Whether the search's own evaluations leave room for a material shortfall."""
     unit = abs(task.control.fnscale)
     for gap, optimum in stop.forecasts:
-        if gap * _MARGIN < NEGLIGIBLE_SHARE * abs(stop.value):  # the usual case, quickly
+        if gap * _MARGIN < NEGLIGIBLE_SHARE * abs(stop.value):  # a shortcut for most fits
             continue
         if not gap < math.inf:
             return True
@@ -104,7 +104,7 @@ def is_suspect(task: Task, stop: Outcome) -> bool:
 
 @contextlib.contextmanager
 def off_the_record() -> Iterator[None]:
-    """Calls that R would not make leave no warnings of ours, and no trace in the random stream."""
+    """Drop our warnings and restore the random stream, around calls that R would not make."""
     saved = STREAM.copy()
     try:
         with unwarned():
@@ -132,7 +132,7 @@ def second_opinion(method: Method, task: Task, stop: Outcome) -> Search:
     # BFGS may report the value of a neighbouring point, so one mismatch proves nothing.
     is_odd = math.isfinite(again) and again != stop.value
     if is_odd and not math.isclose(again, (yield stop.point), rel_tol=1e-12):
-        return stop  # a random objective has no optimum to find
+        return stop  # fn is random, so it has no optimum to find
     start = stop._replace(value=again)
     best: Outcome = yield from method.carry_on(task, start) or refine(start, task.bounds)
     unit, gap = abs(task.control.fnscale), stop.value - best.value
@@ -154,7 +154,7 @@ def second_opinion(method: Method, task: Task, stop: Outcome) -> Search:
 
 
 def _value_beyond(task: Task, start: Point, end: Point) -> Asking[float]:
-    """The value as far past `end` again: Inf outside the bounds, -Inf past the largest float."""
+    """The value at twice the way from `start` to `end`: Inf out of bounds, -Inf on overflow."""
     point = [2 * x - x0 for x0, x in zip(start, end, strict=True)]
     if not all(map(math.isfinite, point)):
         return -math.inf

@@ -52,7 +52,7 @@ def prepare(
 
 
 def minimise_as_in_r(start: Any, fn: Any, method: str, control: Any = None) -> FloatArray:
-    """The end of R's steps, right or wrong, for callers that judge it themselves."""
+    """Where R's steps end, unchecked, for callers that judge the result themselves."""
     with np.errstate(all="ignore"):
         return prepare(start, fn, None, method, None, None, control, False, {}).minimise()[0]
 
@@ -74,16 +74,13 @@ class OptimRun:
             raise bad_type("gr", "be a function", gr, "Pass data by name, as in x=x.")
         self.problem, self.bounds, self.names = problem, bounds, names
         if bounds is not None and not problem.method.takes_start:
-            start = bounds[1]  # it serves only to gauge the length of the search
+            start = bounds[1]  # Brent has no start, but the review measures the distance covered
         self.task = problem.task(start, bounds)
-        self.fn = UserFunction("fn", fn, extras, "par")
-        self.gr = None if gr is None else UserFunction("gr", gr, extras, "par")
-        self.fn.labels = problem.names
-        if self.gr is not None:
-            self.gr.labels = problem.names
+        self.fn = UserFunction("fn", fn, extras, "par", problem.names)
+        self.gr = None if gr is None else UserFunction("gr", gr, extras, "par", problem.names)
 
     def minimise(self) -> tuple[FloatArray, Outcome]:
-        """R's estimate in the user's units, and the search's own account."""
+        """Take R's steps. Returns the estimate in the user's units, and how the search ended."""
         task = self.task if self.gr is None else self.task._replace(propose=self._candidate)
         outcome = self._answer(self.problem.search(task))
         return self.estimate(outcome), outcome
@@ -93,7 +90,7 @@ class OptimRun:
         estimate, stop = self.minimise()
         best = stop
         if is_suspect(self.task, stop):
-            best = self._probe(second_opinion(self.problem.method, self.task, stop))
+            best = probe(second_opinion(self.problem.method, self.task, stop), self._value)
         report(self.problem, self.task, stop, best)
         return (estimate if best is stop else self.estimate(best)), best
 
@@ -101,10 +98,6 @@ class OptimRun:
         """Where a search ended, in the user's units. Its names come from the start."""
         par = self._par(outcome.point)
         return par if self.problem.method.takes_start else np.array(par)
-
-    def hessian(self, par: Point) -> FloatArray:
-        """R's Hessian at `par`."""
-        return self.judged_hessian(par)[0]
 
     def judged_hessian(self, par: Point, value: float = math.nan) -> tuple[FloatArray, bool]:
         """R's Hessian at `par`, where the search found `value`, and whether it is in doubt."""
@@ -123,12 +116,12 @@ class OptimRun:
                 raise
             measured, is_confirmed = run._measured_hessian(par)
             if math.isnan(value) and np.isnan(measured).all():
-                raise  # there is no fit to save
+                raise  # optimHess has no fit that a matrix of NaN would let the user keep
             return choose(None, measured, is_confirmed)
         return choose(in_r, *run._measured_hessian(par)) if is_doubtful else in_r
 
     def _measured_hessian(self, par: Point) -> tuple[FloatArray, bool]:
-        return self._probe(measured_hessian(self.problem.task(par, self.bounds)))
+        return probe(measured_hessian(self.problem.task(par, self.bounds)), self._value)
 
     def _is_near_bound(self, par: Point) -> bool:
         if self.bounds is None:
@@ -136,10 +129,6 @@ class OptimRun:
         control = self.problem.control
         reach = np.multiply(control.ndeps, 1 + np.abs(control.parscale))
         return bool((abs(np.subtract(self.bounds, par)) <= reach).any())
-
-    def _probe(self, search: Asking[T]) -> T:
-        """Answer a search of our own, which R does not make."""
-        return probe(search, self._value)
 
     def _par(self, point: Point) -> FloatArray:
         return named_if_any(self.problem.unscaled(point), self.names)
@@ -170,12 +159,9 @@ class OptimRun:
         assert self.gr is not None
         return self.gr.vector(self._par(point))
 
-    def _gradient(self, point: Point) -> Point:
+    def _gradient(self, point: Point) -> Any:
         problem = self.problem
-        gradient: Point = (
-            self._call_gr(point) * problem.parscale / problem.control.fnscale
-        ).tolist()
-        return gradient
+        return (self._call_gr(point) * problem.parscale / problem.control.fnscale).tolist()
 
     def _candidate(self, point: Point) -> Point:
         candidate: Point = self._call_gr(point).tolist()

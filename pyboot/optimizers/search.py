@@ -20,7 +20,7 @@ from pyboot.core.types import FloatArray
 T = TypeVar("T")
 Point: TypeAlias = list[float]
 Bounds: TypeAlias = tuple[Point, Point]
-Forecast: TypeAlias = tuple[float, Point]  # what may be left to gain, and where
+Forecast: TypeAlias = tuple[float, Point]  # the gain that may be left, and the optimum's place
 Asking: TypeAlias = Generator[Point, Any, T]
 
 # R's convergence codes.
@@ -46,9 +46,9 @@ class Outcome(NamedTuple):
     gradients: float
     code: int
     message: str | None = None
-    forecasts: tuple[Forecast, ...] = ()  # none if it stopped where the user told it to
-    restarted: bool = False  # Nelder-Mead's first simplex tied, and a smaller one did not
-    flat: bool = False  # both tied
+    forecasts: tuple[Forecast, ...] = ()  # empty if the user's own limits ended the search
+    restarted: bool = False  # fn tied on Nelder-Mead's first simplex, but not on a smaller one
+    flat: bool = False  # fn tied on both of those
 
 
 Search: TypeAlias = Asking[Outcome]

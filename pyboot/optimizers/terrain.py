@@ -1,7 +1,9 @@
-"""The objective as we probe it after R's search, on steps that owe nothing to its units.
+"""Differences of the objective after R's search, on steps that do not depend on its units.
 
-Each step is sized to bend the objective by a set share of its value: well above rounding, and well
-within the range over which a smooth function is quadratic.
+The *bend* over a step is the second difference. Each step is sized so that its bend is a set share
+of the objective's value: well above rounding, and well within the range over which a smooth
+function is quadratic. `fitdistr` knows that it has a log-likelihood, and so sizes its own steps in
+standard errors (`models/fitting/curvature.py`).
 """
 
 from __future__ import annotations
@@ -46,10 +48,11 @@ class Terrain:
 
     def __init__(self, n: int, bounds: Bounds | None, least_size: float = 0.0) -> None:
         self.lower, self.upper = limits_of(bounds, n)
-        self.least_size = least_size  # stands in for a value that is near zero by chance
+        self.least_size = least_size  # steps are sized as if the value were at least this large
         self.bounds, self.evaluations = bounds, 0
 
     def height(self, x: FloatArray) -> Asking[float]:
+        """The objective at `x`, or Inf where it is out of bounds or has no finite value."""
         point = x.tolist()
         is_inside = self.bounds is None or is_within(point, self.bounds)
         if not (is_inside and all(map(math.isfinite, point))):
@@ -88,14 +91,14 @@ class Terrain:
     def size_step(
         self, here: Site, step: FloatArray, one_sided: bool = False
     ) -> Asking[tuple[FloatArray, float, float]]:
-        """`step` resized, with the first and second differences over it; 0 if it has none."""
+        """Resize `step`. Returns it with its first and second differences, 0 if not finite."""
         wanted = _BEND * max(abs(here.value), self.least_size)
         moved = step != 0
         shortest = max(_SHORTEST * float(np.min(abs(here.x[moved] / step[moved]))), 1 / _LONGEST)
         length, too_short, too_long = max(1.0, shortest), 0.0, math.inf
         found = step, 0.0, 0.0
         for _ in range(_RESIZINGS):
-            move = (here.x + length * step) - here.x  # a step that rounding leaves whole
+            move = (here.x + length * step) - here.x  # rounded, so that adding it is exact
             ahead = (yield from self.height(here.x + move)) - here.value
             other = (yield from self.height(here.x + (2 if one_sided else -1) * move)) - here.value
             slope, bend = (

@@ -36,7 +36,7 @@ def assert_as_in_r(start, fn, gr=None, method="BFGS", lower=None, upper=None, he
     ours, rs = [], []
     run = prepare(start, lambda p: rs.append(1) or fn(p), gr, method, lower, upper, None, True, {})
     par, _ = run.minimise()
-    matrix = run.hessian(par.tolist()) if hessian else None
+    matrix = run.judged_hessian(par.tolist())[0] if hessian else None
     options = {"method": method, "lower": lower, "upper": upper, "hessian": hessian}
     fit = pb.optim(start, lambda p: ours.append(1) or fn(p), gr, **options)
     np.testing.assert_equal((fit.par, fit.hessian, len(ours)), (par, matrix, len(rs)))

@@ -1,7 +1,7 @@
-"""Derivatives of a log-likelihood by differences whose steps owe nothing to the data's units.
+"""Derivatives of a log-likelihood by differences whose steps do not depend on the data's units.
 
-Each parameter's step is the one that bends the function by a set amount. A log-likelihood bends
-by 1 over one standard error, so the step is a fixed share of that, whatever the scale.
+Each parameter's step is sized so that its second difference, the *bend*, is a set amount. A
+log-likelihood bends by 1 over one standard error, so the step is a fixed share of that.
 """
 
 from __future__ import annotations

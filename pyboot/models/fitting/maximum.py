@@ -2,6 +2,10 @@
 
 Newton's method with a modified Hessian: Nocedal and Wright (2006), *Numerical Optimization*,
 section 3.4. Where kinks or edges stop it, a simplex search takes over.
+
+`optimizers/refinement.py` has the same plan for any objective. This search stops once a gain is
+negligible for a log-likelihood, whereas that one follows a likelihood that rises towards an
+infinite parameter so far that `MaximumCheck` can no longer recognise the limit.
 """
 
 from __future__ import annotations
@@ -45,7 +49,7 @@ def _is_narrow(curvature: Curvature) -> bool:
 
 
 def _along_ridge(surface: Landscape, summit: Summit) -> Summit:
-    """Go on along the Hessian's own axes, as for a gamma shape of millions.
+    """Climb again along the Hessian's eigenvectors, as a gamma shape of millions needs.
 
     Along the parameters' axes, the slight curvature of so narrow a ridge is lost in rounding.
     """
@@ -123,7 +127,7 @@ def _newton(
 
 
 def _direction(surface: Landscape, par: FloatArray, curvature: Curvature) -> FloatArray:
-    """Newton's step, in steps, with negative curvature reversed and blocked parameters held."""
+    """Newton's step in units of `steps`. A parameter that it would push past a bound stays."""
 
     def is_blocked(move: FloatArray) -> BoolArray:
         return ((par <= surface.lower) & (move < 0)) | ((par >= surface.upper) & (move > 0))

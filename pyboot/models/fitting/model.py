@@ -25,7 +25,7 @@ _UNRESTRICTED = {"location", "m", "mean", "meanlog", "min", "max", "ncp"}
 
 
 class Model:
-    """`names` are the free parameters, in the order of every vector `par` given to a method."""
+    """A density whose parameters `names` are free. Every vector `par` follows their order."""
 
     def __init__(
         self, density: Callable[..., Any], names: tuple[str, ...], fixed: dict[str, Any]
@@ -84,7 +84,7 @@ class Model:
         return self._call(x, par, log=False) if self._takes_log else self._call(x, par)
 
     def quantile(self, p: Any, par: FloatArray) -> Any:
-        """For our own densities only, as is `draw`."""
+        """The quantiles at `par`. Like `draw`, this exists only for our own densities."""
         return self._relative(distributions, "q", p, par)
 
     def draw(self, n: int, par: FloatArray) -> Any:

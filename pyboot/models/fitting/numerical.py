@@ -16,7 +16,7 @@ from pyboot.models.fitting.curvature import Landscape
 from pyboot.models.fitting.maximum import NEGLIGIBLE, Summit, climb, confirmed
 from pyboot.models.fitting.model import Model
 from pyboot.models.fitting.polish import polished
-from pyboot.optimizers.hessian import inverse
+from pyboot.optimizers.hessian import inverse, standard_errors
 from pyboot.optimizers.objective import show_point
 from pyboot.optimizers.problem import SearchFailedError
 from pyboot.optimizers.run import OptimRun
@@ -38,12 +38,11 @@ class SampleFit(NamedTuple):
 
     @property
     def errors(self) -> FloatArray:
-        variances = self.covariance.diagonal()
-        return np.sqrt(np.where(variances >= 0, abs(variances), np.nan))
+        return standard_errors(self.covariance)
 
 
 def follow_r(run: OptimRun) -> tuple[SampleFit | str, bool]:
-    """What MASS gets from this run of ``optim`` or, as the end of a sentence, why it fails.
+    """MASS's figures from this run of ``optim`` or, if it fails, words to follow "R" in a warning.
 
     The flag says whether R's own evaluations leave no doubt of its figures, given a smooth density.
     """
@@ -144,7 +143,7 @@ class MaximumCheck:
         return [name for name, loose in zip(self.model.names, is_loose, strict=True) if loose]
 
     def _limit_reached(self, summit: Summit) -> str | None:
-        """If the likelihood is as high with ``df`` or ``size`` infinite, the words that say so."""
+        """A message if the likelihood is as high with ``df`` or ``size`` infinite; else None."""
         limits = self.model.limits
         for name in self._loose_parameters(summit):
             axis = self.model.names.index(name)
@@ -185,6 +184,7 @@ class MaximumCheck:
 
 
 def _agrees(in_r: SampleFit | str, summit: Summit) -> bool:
+    """Whether R's log-likelihood and standard errors are near enough to those of the maximum."""
     if isinstance(in_r, str) or summit.covariance is None:
         return False
     errors = np.sqrt(summit.covariance.diagonal())

@@ -117,7 +117,7 @@ class Request:
         return MaximumCheck(self.model, x, run.bounds).settle(in_r, starts)
 
     def _is_peak(self, found: SampleFit) -> bool:
-        """Whether a level point needs no search for kinks, or for parameters that are infinite."""
+        """Whether R's stop can be trusted unchecked: a smooth family, with precise estimates."""
         model = self.model
         if model.family is None or model.limits or len(model.names) > 2:
             return False

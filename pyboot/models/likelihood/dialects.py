@@ -15,7 +15,7 @@ TEST_COLUMNS = ("Estimate", "Std. Error", "z value", "Pr(z)")
 
 
 class Stats4:
-    """The manner of ``mle``."""
+    """How ``mle`` prints and profiles."""
 
     function: ClassVar[str] = "mle"
     columns: ClassVar[tuple[str, ...]] = TEST_COLUMNS[:2]
@@ -34,7 +34,7 @@ class Stats4:
 
 
 class Bbmle(Stats4):
-    """The manner of ``mle2``."""
+    """How ``mle2`` prints and profiles."""
 
     function, columns = "mle2", TEST_COLUMNS
     visits_bounds = spline_must_rise = True

@@ -23,7 +23,7 @@ Objective = Callable[[FloatArray], Any]
 
 
 class Likelihood:
-    """Its functions take one vector of all the coefficients in `layout`, fixed ones included."""
+    """A model whose functions take one vector of all coefficients in `layout`, even fixed ones."""
 
     layout: ParameterLayout
 

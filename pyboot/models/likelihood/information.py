@@ -19,9 +19,9 @@ from pyboot.optimizers.review import probe
 # numDeriv's steps: a share of each parameter, or a fixed length near zero, halved three times.
 _SHARE, _STEP_AT_ZERO, _NEAR_ZERO, _LEVELS = 0.1, 1e-4, (sys.float_info.epsilon / 7e-7) ** 0.5, 4
 _WEAK = 1e-4  # an eigenvalue of the scaled Hessian below this may be only the error of differences
-_LEAST_RISE = 1e-3  # a standard error away, where a quadratic has risen by a half
+_LEAST_RISE = 1e-3  # the likelihood is flat if it changes by less over one standard error
 _LARGE = 5.0  # a logit or a logarithm of this size is near the end of its range
-_INVOLVED = 1e-2  # of a parameter in a flat direction
+_INVOLVED = 1e-2  # a parameter with a larger share in a flat direction has no standard error
 
 
 def by_optim(search: LikelihoodSearch, found: Minimum) -> FloatArray:
@@ -36,12 +36,12 @@ def by_extrapolation(search: LikelihoodSearch, found: Minimum) -> FloatArray:
         hessian, error = _richardson(search, found)
     except (ArithmeticError, ValueError):  # its steps take no heed of bounds
         hessian = error = np.full((len(found.par),) * 2, np.nan)
-    errors = standard_errors(hessian)
+    errors = _errors_from(hessian)
     if errors @ error @ errors < STANDARD_ERROR_GAP / 50:
         return hessian
     task = replace(search, control={}, method="L-BFGS-B").run(found.par).task
     measured, is_confirmed = probe(measured_hessian(task), lambda x: search.objective(np.array(x)))
-    is_near = (abs(errors / standard_errors(measured) - 1) <= STANDARD_ERROR_GAP).all()
+    is_near = (abs(errors / _errors_from(measured) - 1) <= STANDARD_ERROR_GAP).all()
     if is_near or (not is_confirmed and np.isfinite(hessian).all()):
         return hessian
     if is_confirmed:
@@ -79,8 +79,8 @@ def _richardson(search: LikelihoodSearch, found: Minimum) -> tuple[FloatArray, F
     return bends / areas, errors / areas
 
 
-def standard_errors(hessian: FloatArray) -> FloatArray:
-    """NaN where there are none."""
+def _errors_from(hessian: FloatArray) -> FloatArray:
+    """Standard errors from a Hessian, scaled before it is inverted. NaN where there are none."""
     sizes = np.sqrt(hessian.diagonal())
     return np.asarray(np.sqrt(inverse(hessian / np.outer(sizes, sizes)).diagonal()) / sizes)
 
@@ -134,7 +134,7 @@ def covariance_at(search: LikelihoodSearch, found: Minimum, hessian: FloatArray)
 def _running_off(
     search: LikelihoodSearch, found: Minimum, covariance: FloatArray, k: int
 ) -> BoolArray:
-    """The parameters whose estimates are only where the search tired on its way to infinity.
+    """Which parameters have their maximum at infinity, although the search stopped.
 
     A large, vague parameter `k` moves outward by its standard error: alone, along its ridge, or
     with all vague ones in proportion, as under separation. A true maximum would lose about a half.

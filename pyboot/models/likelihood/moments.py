@@ -97,7 +97,7 @@ def _accepts(function: Callable[..., Any], args: list[Any], kwargs: dict[str, An
     return True
 
 
-def generator_of(model: FormulaLikelihood) -> Callable[..., Any]:
+def _generator_of(model: FormulaLikelihood) -> Callable[..., Any]:
     """The r function that goes with the density."""
     name, own = relative(model.call.function, "r"), model.users_own("r")
     if own is None and model.users_own("d") is not None:
@@ -119,7 +119,7 @@ def drawn(model: FormulaLikelihood, par: FloatArray, times: int, newdata: Any = 
         return value[np.tile(np.arange(n), times)] if np.shape(value) == (n,) else value
 
     kwargs = {name: repeated(value) for name, value in kwargs.items()}
-    values = np.asarray(generator_of(model)(n * times, *map(repeated, args), **kwargs))
+    values = np.asarray(_generator_of(model)(n * times, *map(repeated, args), **kwargs))
     if values.size != n * times:
         raise bad_value("The generator", f"return n = {n * times} values", values.size)
     return values.reshape(times, n).T

@@ -115,6 +115,6 @@ def _confint(
     if method == "uniroot":
         return solved_intervals(_of_fit(object), parm, level)
     level, chosen = as_level("level", level), chosen_positions(names, parm)
-    with unwarned():  # a wrong point of R's profile is news only if it moves a limit
+    with unwarned():  # confint warns of a wrong point in R's profile only if it moves a limit
         traces = likelihood_profile(object, chosen)
     return confint(traces, level=level)

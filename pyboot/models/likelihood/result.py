@@ -52,7 +52,7 @@ class MleSettings:
 
 @contextlib.contextmanager
 def searching() -> Iterator[None]:
-    """A search is free to try impossible parameters, so a density's NaNs are no news."""
+    """Hold back warnings, and drop those about NaN: a search may try impossible parameters."""
     with WarningsOnce() as held, np.errstate(all="ignore"):
         try:
             yield
@@ -137,7 +137,7 @@ class LikelihoodFit(Result):
 
     @cached_property
     def _curvature(self) -> tuple[FloatArray, FloatArray]:
-        """A bootstrap's refits measure it only if their statistic asks."""
+        """The Hessian and covariance. A bootstrap's refit measures them only on first use."""
         if self.measured is not None:
             return self.measured
         search, found = self.search(), Minimum(np.array(self.coef), self.min)

@@ -23,13 +23,13 @@ from pyboot.optimizers.run import OptimRun, prepare
 from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Outcome
 
 _BY_PARAMETER = ("parscale", "ndeps")
-_FAR = 100  # times a parameter's size
+_FAR = 100  # a move of this many times a parameter's size counts as far
 _TETHER = 1e-6  # a pull back to where a search began, too weak to matter unless the way is flat
 _HUGE = 1e100
 
 
 class Minimum(NamedTuple):
-    """Where a search ended, with the account that `optim` gives."""
+    """Where a search ended, with the code, counts and message that `optim` reports."""
 
     par: FloatArray
     value: float
@@ -183,7 +183,7 @@ class LikelihoodSearch:
         )
 
     def _require_finite_maximum(self, best: Minimum, sizes: FloatArray) -> None:
-        """A parameter that has shrunk or grown beyond all measure, and still gains by going on."""
+        """Refuse a fit in which a parameter changed a millionfold, and would gain by going on."""
         ratios = abs(best.par) / sizes
         for k in np.flatnonzero((ratios < 1 / _FAR**3) | (ratios > _FAR**3)):
             factor = 0.5 if ratios[k] < 1 else 2

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pyboot.core.types import FloatArray
 from pyboot.models.profiling.surface import Held, ProfileSurface
 
-_CLOSING_TENTHS = (2, 4, 6, 8, 9)  # of a step, which lead up to a whole one that cannot be taken
+_CLOSING_TENTHS = (2, 4, 6, 8, 9)  # where a whole step fails, these tenths of it are tried
 _FEWEST_POINTS = 5  # for a spline
 _FURTHEST = 10  # times the distance at which a quadratic would reach the target
 _LEAST_RISE = 0.1
@@ -63,11 +63,11 @@ class Grid:
     most: int
 
     def guesses(self, ray: Ray, path: list[Held]) -> Iterator[FloatArray]:
-        """Where the path could go next, best first. It starts at the estimate."""
+        """Guesses at the next point of a `path` from the estimate, the preferred one first."""
         raise NotImplementedError
 
     def finished(self, ray: Ray, path: list[Held], known: int) -> list[Held]:
-        """The points to keep of a path, beside the `known` ones of the profile."""
+        """The points that a path adds to the profile, which has `known` points so far."""
         raise NotImplementedError
 
     def trace(self, surface: ProfileSurface, k: int) -> list[Held]:
@@ -90,7 +90,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class EvenGrid(Grid):
-    """The marks of a ruler, as in stats4 and bbmle. Only the latter `visits_bounds`."""
+    """Equal steps, as in stats4 and bbmle. Only bbmle's grid `visits_bounds`."""
 
     visits_bounds: bool = False
 
@@ -102,7 +102,7 @@ class EvenGrid(Grid):
             yield ray.at(whole + min(mark for mark in _CLOSING_TENTHS if mark > tenths) / 10)
 
     def finished(self, ray: Ray, path: list[Held], known: int) -> list[Held]:
-        """A side that a bound cut short gets that too, and one with few points its half steps."""
+        """Add the bound to a side that it cut short, or half steps to one with few points."""
         points, last = _marked_past_r(path[1:], self.target), path[-1]
         whole, tenths = ray.mark_of(last)
         if tenths or abs(last.root) < self.target:

@@ -15,8 +15,8 @@ from pyboot.descriptive.roots import find_root
 from pyboot.models.profiling.surface import Held, ProfileSurface
 
 _MOST_STEPS = 200
-_RESOLUTION = 1e-10  # of a standard error
-_FAR = 1e4  # times the size of a parameter, or its standard error
+_RESOLUTION = 1e-10  # the shortest step, in standard errors
+_FAR = 1e4  # a distance of this many times a parameter, or its standard error, counts as far
 _LEVEL = 1e-3  # a root that grows by less, when the distance doubles that far out, has levelled off
 
 

@@ -1,4 +1,4 @@
-"""All that a profile knows of a fit."""
+"""What a fit must provide to be profiled."""
 
 from __future__ import annotations
 
@@ -33,7 +33,7 @@ class ProfileSurface:
     """A deviance around its minimum. Its signed root has a t distribution on `df`."""
 
     root_name: ClassVar[str] = "z"
-    spline_must_rise = False  # for R to interpolate the limits by it
+    spline_must_rise = False  # whether R interpolates by its spline only if that is monotone
 
     def __init__(
         self,
