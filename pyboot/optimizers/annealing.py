@@ -10,7 +10,7 @@ import contextlib
 import math
 from collections.abc import Callable
 
-from pyboot.optimizers.control import OptimControl
+from pyboot.optimizers.arguments import OptimControl
 from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task
 from pyboot.optimizers.search import CONVERGED, NOT_FINITE, Outcome, Point, Search
 from pyboot.rng.state import STREAM

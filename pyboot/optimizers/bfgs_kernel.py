@@ -9,7 +9,7 @@ from typing import Any
 
 import cython
 
-from pyboot.optimizers.descent_kernel import backtrack
+from pyboot.optimizers.descent_kernel import Gradients, backtrack
 from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task, require_square_matrix
 from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Outcome, bad_start
 
@@ -29,7 +29,7 @@ class BFGS(Method):
 
     def search(self, task: Task) -> Any:
         require_square_matrix(len(task.start))
-        return _search(task.start, task.control, task.gradients())
+        return _search(task.start, task.control, Gradients(task))
 
 
 def _search(start: list[float], control: Any, gradients: Any) -> Any:

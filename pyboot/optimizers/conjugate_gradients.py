@@ -9,7 +9,7 @@ import math
 
 from pyboot.core.errors import warn
 from pyboot.optimizers.algebra_kernel import along, dot
-from pyboot.optimizers.control import OptimControl
+from pyboot.optimizers.arguments import OptimControl
 from pyboot.optimizers.descent_kernel import Gradients, backtrack
 from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task
 from pyboot.optimizers.search import (
@@ -35,7 +35,7 @@ class ConjugateGradients(Method):
     r_without_iterations = "gives meaningless values"
 
     def search(self, task: Task) -> Search:
-        return _search(task.start, task.control, task.gradients())
+        return _search(task.start, task.control, Gradients(task))
 
     def warn_of_settings(self, control: OptimControl) -> None:
         if control.abstol > -math.inf and len(control.parscale) > 1:

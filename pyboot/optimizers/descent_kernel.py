@@ -25,7 +25,7 @@ _VANISHED = 1e-22  # a value below this share of the first is an exact fit
 @cython.final
 @cython.cclass
 class Gradients:
-    """Gets a search its gradients: by differences over `steps` or, without them, from the user."""
+    """Gets a task its gradients: the user's if there are any, and otherwise central differences."""
 
     steps: Any
     bounds: Any
@@ -36,8 +36,9 @@ class Gradients:
     count: cython.Py_ssize_t
     sums = cython.declare(list, visibility="readonly")  # of the latest two values on each axis
 
-    def __init__(self, steps: Any, bounds: Any) -> None:
-        self.steps, self.bounds, self.sums, self.count = steps, bounds, [], 0
+    def __init__(self, task: Any) -> None:
+        self.steps = None if task.has_gr else task.control.ndeps
+        self.bounds, self.sums, self.count = task.bounds, [], 0
 
     def at(self, point: list[float], value: Any = None) -> Any:
         """A search that returns the gradient. Given the `value` there, it notes the point too."""

@@ -26,7 +26,7 @@ _SIZE_PER_TERM = 15.0
 
 
 def hessian_as_in_r(task: Any, value: float) -> Any:
-    """A search for central differences of the gradient at the start of `task`.
+    """A search for central differences of the gradient at the start of a `task` without bounds.
 
     It returns the matrix in the user's units, and whether the evaluations cast doubt on it.
     `value` is that of fn at the start, or NaN if it is not known.
@@ -38,7 +38,7 @@ def hessian_as_in_r(task: Any, value: float) -> Any:
     i: cython.Py_ssize_t
     j: cython.Py_ssize_t
     fnscale: float = control.fnscale
-    gradients = Gradients(None if has_gr else control.ndeps, None)
+    gradients = Gradients(task)
     point, parscale, sums, matrix = start[:], control.parscale, [], np.empty((n, n))
     cells: cython.p_double = doubles_of(matrix)
     for i in range(n):

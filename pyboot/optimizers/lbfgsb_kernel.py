@@ -16,6 +16,7 @@ from typing import Any
 import cython
 
 from pyboot.core.errors import warn
+from pyboot.optimizers.descent_kernel import Gradients
 from pyboot.optimizers.line_search import LineSearch, Probe, is_acceptable
 from pyboot.optimizers.method import ITERATIVE_CONTROLS, Method, Task
 from pyboot.optimizers.search import (
@@ -56,7 +57,7 @@ class LBFGSB(Method):
     r_without_iterations = "takes a step"
 
     def search(self, task: Task) -> Any:
-        return _search(task.start, task.control, task.gradients(), task.bounds)
+        return _search(task.start, task.control, Gradients(task), task.bounds)
 
     def warn_unused(self, entry: str) -> None:
         if entry in ("reltol", "abstol"):

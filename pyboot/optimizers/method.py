@@ -8,8 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from pyboot.core.checks import require_memory
 from pyboot.core.errors import warn
-from pyboot.optimizers.control import OptimControl
-from pyboot.optimizers.descent_kernel import Gradients
+from pyboot.optimizers.arguments import OptimControl
 from pyboot.optimizers.search import Bounds, Outcome, Point, Search
 
 ITERATIVE_CONTROLS = frozenset({"fnscale", "parscale", "trace", "maxit"})
@@ -23,10 +22,6 @@ class Task(NamedTuple):
     bounds: Bounds | None = None
     has_gr: bool = False
     propose: Callable[[Point], Point] | None = None  # gr, for a method that takes candidates
-
-    def gradients(self) -> Gradients:
-        """The user's gradient if there is one, and otherwise central differences."""
-        return Gradients(None if self.has_gr else self.control.ndeps, self.bounds)
 
 
 class Method(abc.ABC):

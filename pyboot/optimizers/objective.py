@@ -12,7 +12,7 @@ from pyboot.core.coerce import as_floats
 from pyboot.core.errors import PybootTypeError, PybootValueError, describe
 from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray
-from pyboot.optimizers.control import ENTRIES
+from pyboot.optimizers.arguments import ENTRIES
 
 
 class UserFunction:

@@ -12,10 +12,10 @@ from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.annealing import Annealing
+from pyboot.optimizers.arguments import HESSIAN_CONTROLS, read_control
 from pyboot.optimizers.bfgs_kernel import BFGS
 from pyboot.optimizers.brent import Brent
 from pyboot.optimizers.conjugate_gradients import ConjugateGradients
-from pyboot.optimizers.control import HESSIAN_CONTROLS, read_control
 from pyboot.optimizers.lbfgsb_kernel import LBFGSB
 from pyboot.optimizers.method import Method, Task
 from pyboot.optimizers.nelder_mead_kernel import NelderMead

@@ -11,7 +11,7 @@ import math
 import numpy as np
 
 from pyboot.core.types import FloatArray
-from pyboot.optimizers.control import OptimControl
+from pyboot.optimizers.arguments import OptimControl
 from pyboot.optimizers.nelder_mead_kernel import nelder_mead
 from pyboot.optimizers.search import CONVERGED, ITERATION_LIMIT, Asking, Bounds, Outcome, Search
 from pyboot.optimizers.terrain import Site, Terrain, first_guesses

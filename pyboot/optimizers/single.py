@@ -11,9 +11,8 @@ from pyboot.core.checks import as_flag
 from pyboot.core.errors import WarningsOnce
 from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray
-from pyboot.optimizers.arguments import NO_LOWER, NO_UPPER, read_start
+from pyboot.optimizers.arguments import HESSIAN_CONTROLS, NO_LOWER, NO_UPPER, read_start
 from pyboot.optimizers.bfgs_kernel import BFGS
-from pyboot.optimizers.control import HESSIAN_CONTROLS
 from pyboot.optimizers.problem import OptimProblem
 from pyboot.optimizers.result import COUNT_NAMES, OptimResult
 from pyboot.optimizers.run import OptimRun, prepare

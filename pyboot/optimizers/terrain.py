@@ -3,7 +3,7 @@
 The *bend* over a step is the second difference. Each step is sized so that its bend is a set share
 of the objective's value: well above rounding, and well within the range over which a smooth
 function is quadratic. `fitdistr` knows that it has a log-likelihood, and so sizes its own steps in
-standard errors (`models/fitting/curvature.py`).
+standard errors (`models/fitting/maximum.py`).
 """
 
 from __future__ import annotations

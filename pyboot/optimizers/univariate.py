@@ -22,10 +22,9 @@ from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.descriptive.minima_kernel import finite_stand_in
 from pyboot.descriptive.roots import find_root
-from pyboot.optimizers.arguments import read_number, read_numbers
+from pyboot.optimizers.arguments import OptimControl, read_number, read_numbers
 from pyboot.optimizers.bracket import Bracket
 from pyboot.optimizers.brent import TOLERANCE, Brent
-from pyboot.optimizers.control import OptimControl
 from pyboot.optimizers.driver_kernel import answer
 from pyboot.optimizers.method import Task
 from pyboot.optimizers.objective import UserFunction

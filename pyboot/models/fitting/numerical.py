@@ -12,8 +12,7 @@ from pyboot.core.errors import PybootValueError, RDifferenceWarning, unwarned, w
 from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray
-from pyboot.models.fitting.curvature import Landscape
-from pyboot.models.fitting.maximum import NEGLIGIBLE, Summit, climb, confirmed
+from pyboot.models.fitting.maximum import NEGLIGIBLE, Landscape, Summit, climb, confirmed
 from pyboot.models.fitting.model import Model
 from pyboot.models.fitting.polish import polished
 from pyboot.optimizers.hessian import inverse, standard_errors

@@ -14,8 +14,7 @@ from collections.abc import Callable
 import numpy as np
 
 from pyboot.core.types import FloatArray
-from pyboot.models.fitting.curvature import Landscape
-from pyboot.models.fitting.maximum import NEGLIGIBLE, Summit, at_bound
+from pyboot.models.fitting.maximum import NEGLIGIBLE, Landscape, Summit, at_bound
 
 # Lengths are in standard errors.
 _LONGEST_STEP, _SHORTEST_STEP, _ARRIVED = 0.5, 1e-4, 1e-9
