@@ -8,9 +8,9 @@ import numpy as np
 
 from pyboot.core.checks import as_flag, require_memory
 from pyboot.core.coerce import as_floats
-from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.errors import bad_value
 from pyboot.core.types import IntArray
-from pyboot.resampling.result import BootResult
+from pyboot.resampling.result import BootResult, as_result
 from pyboot.resampling.schemes.base import count_rows
 
 
@@ -42,11 +42,8 @@ def boot_array(boot_out: BootResult, indices: bool | None = None) -> IntArray:
     array([[3, 0, 0],
            [0, 1, 2]])
     """
-    if not isinstance(boot_out, BootResult):
-        raise bad_type("boot_out", "be a result of boot or tsboot", boot_out)
-    by_position = (
-        not boot_out.scheme.gives_indices if indices is None else as_flag("indices", indices)
-    )
+    is_series = not as_result(boot_out).scheme.gives_indices
+    by_position = is_series if indices is None else as_flag("indices", indices)
     blocks = boot_out.index_blocks() if by_position else boot_out.count_blocks()
     assert boot_out.resamples is not None
     count = len(boot_out.t)

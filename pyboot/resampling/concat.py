@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 from typing import Any
 
 import numpy as np
@@ -73,7 +72,9 @@ def _joined_resamples(results: tuple[BootResult, ...]) -> Resamples:
     # R redraws from the first seed. That goes right only for one run of weights after another.
     is_redrawn = all(result.weighted for result in results[1:])
     unlike_r = parts[0].unlike_r if is_redrawn else "After joining results"
-    return dataclasses.replace(functools.reduce(Resamples.followed_by, parts), unlike_r=unlike_r)
+    return dataclasses.replace(
+        parts[0], runs=sum((each.runs for each in parts), ()), unlike_r=unlike_r
+    )
 
 
 def _check_alike(first: BootResult, other: BootResult) -> None:

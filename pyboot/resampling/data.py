@@ -36,7 +36,7 @@ _SEVERAL_SAMPLES = (
     "To draw the items whole, join them and use cluster= likewise. If they are the rows of one "
     "table, pass np.array(data) or a DataFrame."
 )
-_MOST_ITEMS = 200  # a longer container holds data, not tables
+_MOST_ITEMS = 200  # a longer container holds data, so it is not searched for tables
 
 
 def count_rows_of(data: Any) -> int:
@@ -91,7 +91,7 @@ def _own_columns(name: str, data: Mapping[Any, Any]) -> dict[Any, Any]:
 
 
 def _is_square(items: list[Any] | tuple[Any, ...]) -> bool:
-    """Three lists of three could as well be samples as rows."""
+    """Whether this is n lists of n, which could be either n samples or n rows."""
     return bool(items) and _is_sequence(items[0]) and len(items[0]) == len(items)
 
 

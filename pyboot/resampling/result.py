@@ -226,10 +226,11 @@ def as_result(boot_out: Any) -> BootResult:
     return boot_out
 
 
-def require_resamples(result: BootResult, what: str) -> None:
-    """Refuse a result whose replicates do not come from resampling the observations singly."""
-    if not result.scheme.gives_indices:
+def evaluator_of(result: BootResult, what: str = "Influence values") -> Evaluator:
+    """The statistic of a result that resampled the observations singly, as `what` needs."""
+    if result.evaluator is None:
         raise UndefinedError(f"{what} cannot be found from {result.scheme.title}.")
+    return result.evaluator
 
 
 def position_of(index: Any, count: int, names: list[str] | None, name: str = "index") -> int:

@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.alignment import require_same_order
-from pyboot.core.arguments import signature_of, snapshot
+from pyboot.core.arguments import snapshot
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_count, as_function
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import (
     PybootValueError,
     WarningsOnce,
-    bad_type,
     bad_value,
     warn,
     warn_unused,
@@ -36,7 +35,7 @@ from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.base import Sampling
 from pyboot.resampling.statistic.binding import UserCall, check_signature
 from pyboot.resampling.statistic.evaluator import make_evaluator
-from pyboot.resampling.statistic.simulated import DataSetTask
+from pyboot.resampling.statistic.simulated import DataSetTask, require_call
 from pyboot.rng.state import STREAM
 
 _SCHEMES = {"ordinary": CensoredCases, "model": CensoredCases, "cond": Conditional, "weird": Weird}
@@ -128,12 +127,8 @@ def censboot(
     )
     with WarningsOnce():
         if isinstance(scheme, CensoredCases):
-            unused = {
-                "F_surv": F_surv,
-                "G_surv": G_surv,
-                "index": keys != _column_keys(table, (0, 1)),
-            }
-            warn_unused('with sim="ordinary"', **unused)
+            is_indexed = keys != _column_keys(table, (0, 1))
+            warn_unused('with sim="ordinary"', F_surv=F_surv, G_surv=G_surv, index=is_indexed)
             check_signature(statistic, ("data",), kwargs)
             evaluator = make_evaluator(data, OnRows(statistic), strata=ways[0], kwargs=kwargs)
             blank = dataclasses.replace(blank, stype="i", evaluator=evaluator)
@@ -158,9 +153,8 @@ def censboot(
             censoring = curves.censoring_curves(*observed, second.rows)
         else:
             censoring = curves.as_curves("G_surv", G_surv, second.levels)
-        sampling = dataclasses.replace(
-            sampling, censoring=list(zip(censoring, second.rows, strict=True))
-        )
+        with_rows = list(zip(censoring, second.rows, strict=True))
+        sampling = dataclasses.replace(sampling, censoring=with_rows)
         blank = dataclasses.replace(blank, strata=_side_by_side(first.labels, second.labels))
         return run_bootstrap(blank, sampling, DataSetTask.of(statistic, table, kwargs, data), plan)
 
@@ -185,7 +179,7 @@ class _WithStrata(DataSetTask):
 def _weird_run(
     blank: BootResult, sampling: CurveSampling, kwargs: dict[str, Any]
 ) -> tuple[BootResult, CurveSampling, DataSetTask]:
-    """Its rows are not those of the data, so it has only their times and indicators."""
+    """The arguments of a weird run. Its data sets have new rows, so only times and indicators."""
     table, keys = sampling.data, sampling.lifetimes.keys
     if len(_keys_of(table)) > 2:
         warn(f'With sim="weird", the statistic gets only the columns {keys[0]!r} and {keys[1]!r}.')
@@ -201,15 +195,11 @@ def _weird_run(
     if labels is None:
         task = DataSetTask.of(blank.statistic, table, kwargs, table)
     else:
-        rule = 'take the arguments (data, strata) with sim="weird" and strata'
-        try:
-            if (signature := signature_of(blank.statistic)) is not None:
-                signature.bind("data", "strata", **kwargs)
-        except TypeError as mismatch:
-            raise bad_type("statistic", rule, blank.statistic, f"Here: {mismatch}.") from None
-        task = _WithStrata(
-            (table, labels), UserCall.of("statistic", blank.statistic, kwargs, None), False
+        require_call(
+            "statistic", blank.statistic, ("data", "strata"), kwargs, ' with sim="weird" and strata'
         )
+        call = UserCall.of("statistic", blank.statistic, kwargs, None)
+        task = _WithStrata((table, labels), call, False)
     return dataclasses.replace(blank, data=snapshot(table)), sampling, task
 
 

@@ -27,7 +27,7 @@ from pyboot.resampling.refit.clusterings import cluster_variables
 
 
 class LinearForm(NamedTuple):
-    """The `cases` of positive weight. `qr` and `residuals` carry the roots of their `weights`."""
+    """A fit's `cases` of positive weight, in `qr` and `residuals` times the roots of `weights`."""
 
     names: list[str]  # of the coefficients that are not aliased
     qr: QR
@@ -55,7 +55,7 @@ def problem_of(fit: Any, /) -> LinearForm:
 
 
 def _of_another_library(fit: Any, model: OrdinaryModel) -> LinearForm:
-    """As in `plm`, fixed effects take the place of any intercept."""
+    """The problem of another library's fit. As in `plm`, fixed effects replace any intercept."""
     given, weights, panel, effect = model
     names, table, count = coef(fit).names or [], given, 0
     if panel is not None and effect is not None:
@@ -141,7 +141,7 @@ class Clustering:
 
     @classmethod
     def of_codes(cls, codes: IntArray) -> Clustering:
-        """From numbers that all occur."""
+        """From codes 0..G-1, all of which occur."""
         return cls(codes, int(codes.max()) + 1)
 
     @property
@@ -171,7 +171,7 @@ def ways_to_cluster(fit: Any, problem: LinearForm, name: str, cluster: Any) -> l
 
 
 def _as_clusters(variable: Variable, problem: LinearForm) -> Clustering:
-    """R also counts the levels of a factor that do not occur, which shrinks its variances."""
+    """R's G includes a factor's unused levels. We follow it unless that matters."""
     clusters = Clustering.of_codes(as_factor(variable).codes)
     if not isinstance(variable, Factor) or variable.kind not in ("factor", "ordered"):
         return clusters

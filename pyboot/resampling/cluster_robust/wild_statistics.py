@@ -85,7 +85,7 @@ class WildBootstrap:
         numerators, variances = [], []
         for v in blocks:
             at_zero, slope = (scores(v) for scores in maps)
-            slope[:, np.ptp(v, axis=0) == 0] = 0  # but for rounding; equal multipliers always tie
+            slope[:, np.ptp(v, axis=0) == 0] = 0  # equal multipliers make it 0, but for rounding
             products = [(at_zero, at_zero), (at_zero, 2 * slope), (slope, slope)]
             variances.append([np.einsum("gb,gb->b", *pair) for pair in products])
             numerators.append(totals @ v)

@@ -214,7 +214,7 @@ def _draws(draw: Callable[[int], Any], count: int, B: int, block_size: int) -> I
 
 
 def _p_value(replicates: WildReplicates, t: float, tails: str) -> float:
-    """A replicate of 0 / 0 fails each comparison, and so counts as extreme."""
+    """The share of replicates as extreme as `t`. One that is 0 / 0 counts as extreme."""
     statistics, slack = replicates.statistics(t), _TIE * max(1, abs(t))
     if tails == "two-tailed":
         return float(np.mean(~(np.abs(statistics) < abs(t) - slack)))

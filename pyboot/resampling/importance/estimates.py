@@ -19,19 +19,18 @@ from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import mean, running_totals
-from pyboot.resampling.influence.values import evaluator_of
 from pyboot.resampling.result import (
     BootResult,
     are_equal,
     as_alphas,
     as_result,
     column_of,
+    evaluator_of,
     moments_under,
     one_per_replicate,
     original_value,
     present_replicates,
     replicates_of,
-    require_resamples,
 )
 
 _DEFAULT_LEVELS = (0.01, 0.025, 0.05, 0.95, 0.975, 0.99)
@@ -65,11 +64,9 @@ def imp_weights(boot_out: BootResult, def_: bool = True, q: Any = None) -> Float
     defensive = as_flag("def_", def_)
     if q is None and not result.weighted:
         return np.ones(len(result.t))
-    require_resamples(result, "Importance weights")
-    units, target = evaluator_of(result).units, None if q is None else as_vector("q", q)
-    if target is not None and (
-        len(target) != units or not (0 < target.min() <= target.max() < np.inf)
-    ):
+    units = evaluator_of(result, "Importance weights").units
+    target = np.ones(units) if q is None else as_vector("q", q)
+    if len(target) != units or not 0 < target.min() <= target.max() < np.inf:
         raise bad_value("q", f"hold {units} positive probabilities", q)
     weights = result.likelihood_ratios(defensive, target)
     if result.resamples and result.resamples.unlike_r:
@@ -132,13 +129,8 @@ def imp_moments(
     >>> pb.imp_moments(t=[1, 2, 4, 8], w=[2, 1, 0.5, 0.5]).rat
     array([2.5 , 5.25])
     """
-    return weighted_moments(*_weighted_replicates(boot_out, index, t, w, def_, q))
-
-
-def weighted_moments(t: FloatArray, w: FloatArray) -> Moments:
-    """`imp_moments` for replicates of which none is missing."""
-    with np.errstate(all="ignore"):
-        regression = moments_under(t, _regression_weights(w))
+    t, w = _weighted_replicates(boot_out, index, t, w, def_, q)
+    regression = moments_under(t, regression_weights(w))
     return Moments(raw=moments_under(t, w), rat=moments_under(t, w, True), reg=regression)
 
 
@@ -175,7 +167,7 @@ def imp_prob(
         raise bad_value("t0", "have no missing values", t0)
     t, w = _in_order(*_weighted_replicates(boot_out, index, t, w, def_, q))
     reached = np.searchsorted(t, points, "right")
-    raw, adjusted = (np.append(0.0, running_totals(each)) for each in (w, _regression_weights(w)))
+    raw, adjusted = (np.append(0.0, running_totals(each)) for each in (w, regression_weights(w)))
     return Probabilities(
         t0=points,
         raw=np.minimum(raw[reached] / len(t), 1.0),
@@ -223,7 +215,7 @@ def imp_quantile(
     estimates = {
         "raw": np.where(levels <= 0.5, _last_within(t, running_totals(w), ranks), from_top),
         "rat": _last_within(t, running_totals(w) / mean(w), ranks),
-        "reg": _last_within(t, running_totals(_regression_weights(w)), ranks),
+        "reg": _last_within(t, running_totals(regression_weights(w)), ranks),
     }
     if np.isfinite(t).all() and np.isinf(list(estimates.values())).any():
         warn("Some quantiles lie beyond the most extreme replicate and show as infinite. Raise R.")
@@ -259,7 +251,8 @@ def _in_order(t: FloatArray, w: FloatArray) -> tuple[FloatArray, FloatArray]:
     return t[order], w[order]
 
 
-def _regression_weights(w: FloatArray) -> FloatArray:
+@np.errstate(all="ignore")
+def regression_weights(w: FloatArray) -> FloatArray:
     """Weights with a mean of 1, under which a weighted mean is the regression estimate."""
     if are_equal(w):
         return w

@@ -26,12 +26,13 @@ from pyboot.resampling.concat import boot_concat
 from pyboot.resampling.data import index_of
 from pyboot.resampling.importance.tilting import as_finite_vector, exp_tilt, smooth_f
 from pyboot.resampling.influence.jackknife import single_statistic
-from pyboot.resampling.influence.values import default_influence, empinf, evaluator_of
+from pyboot.resampling.influence.values import default_influence, empinf
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.result import (
     BootResult,
     as_influence,
     column_of,
+    evaluator_of,
     original_value,
     present_replicates,
 )
@@ -210,5 +211,5 @@ def _without_plain_stage(
     if L is not None:
         return t0, as_influence(L, evaluator.units), evaluator.strata
     # As in R, these influence values take no notice of the strata.
-    pooled = evaluator.replace(strata=np.zeros(evaluator.units))
+    pooled = dataclasses.replace(evaluator, strata=np.zeros_like(evaluator.strata))
     return t0, default_influence(pooled, index), evaluator.strata

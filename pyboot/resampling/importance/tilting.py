@@ -28,16 +28,16 @@ from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.resampling.groups import members, normalised, stratum_codes
-from pyboot.resampling.importance.estimates import imp_weights, weighted_moments
-from pyboot.resampling.influence.values import evaluator_of
+from pyboot.resampling.importance.estimates import imp_weights, regression_weights
 from pyboot.resampling.result import (
     BootResult,
     UndefinedError,
     as_influence,
     as_result,
+    evaluator_of,
+    moments_under,
     present_replicates,
     replicates_of,
-    require_resamples,
 )
 
 _LARGEST_EXPONENT = 700.0
@@ -226,12 +226,12 @@ def smooth_f(
     True
     """
     targets, result = as_finite_vector("theta", theta), as_result(boot_out)
-    require_resamples(result, "Smoothed frequencies")
+    strata = evaluator_of(result, "Smoothed frequencies").strata
     replicates = replicates_of(result, index, t)
     finite = present_replicates(replicates) & np.isfinite(replicates)
     if np.isinf(replicates).any():
         warn(f"{np.isinf(replicates).sum()} infinite replicates are near no theta and left out.")
-    variance = weighted_moments(replicates[finite], imp_weights(result)[finite]).reg[1]
+    variance = moments_under(replicates[finite], regression_weights(imp_weights(result)[finite]))[1]
     if not variance > 0:
         raise UndefinedError("The replicates have no spread, so there is nothing to smooth.")
 
@@ -243,7 +243,6 @@ def smooth_f(
     if np.isnan(kernel).any():
         raise bad_value("theta", "lie near the replicates", theta)
 
-    strata = evaluator_of(result).strata
     frequencies, start = np.zeros((len(targets), len(strata))), 0
     for counts in result.count_blocks():
         frequencies += kernel[:, start : start + len(counts)] @ counts

@@ -17,13 +17,14 @@ from pyboot.core.lazy import pd
 from pyboot.core.printing import format_matrix, model_digits
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-from pyboot.resampling.influence.values import empinf, evaluator_of
+from pyboot.resampling.influence.values import empinf
 from pyboot.resampling.result import (
     BootResult,
     UndefinedError,
     as_alphas,
     as_influence,
     as_result,
+    evaluator_of,
     present_replicates,
     replicates_of,
 )

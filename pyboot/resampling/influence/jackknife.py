@@ -95,12 +95,10 @@ class _Recount:
         if evaluator.stype == "i":
             everyone = np.arange(evaluator.units)
             return np.append(everyone, unit) if self.count else np.delete(everyone, unit)
-        counts = np.array(evaluator.original())
+        counts, peers = evaluator.original(), evaluator.strata == evaluator.strata[unit]
         if evaluator.stype == "f":
             counts[unit] = self.count
-            return counts
-        peers = evaluator.strata == evaluator.strata[unit]
-        if peers.sum() > 1:
+        elif peers.sum() > 1:
             counts[unit] *= self.count
             counts[peers] /= counts[peers].sum()
         return counts
@@ -114,7 +112,7 @@ class _Nudge:
     wording = "with more weight on"
 
     def __call__(self, evaluator: Evaluator, unit: int) -> Any:
-        weights = np.array(evaluator.original())
+        weights = evaluator.original()
         weights[evaluator.strata == evaluator.strata[unit]] *= 1 - self.step
         weights[unit] += self.step
         return weights

@@ -14,8 +14,15 @@ from pyboot.core.errors import PybootValueError, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.resampling.groups import stratum_codes, stratum_sizes
-from pyboot.resampling.influence.values import empinf, evaluator_of
-from pyboot.resampling.result import BootResult, as_influence, as_result, column_of, original_value
+from pyboot.resampling.influence.values import empinf
+from pyboot.resampling.result import (
+    BootResult,
+    as_influence,
+    as_result,
+    column_of,
+    evaluator_of,
+    original_value,
+)
 
 
 def linear_approx(

@@ -19,8 +19,8 @@ from pyboot.resampling.result import (
     UndefinedError,
     as_result,
     column_of,
+    evaluator_of,
     replicates_of,
-    require_resamples,
 )
 from pyboot.resampling.statistic.evaluator import Evaluator, make_evaluator
 
@@ -90,15 +90,16 @@ def empinf(
     if boot_out is None:
         if t is not None or kind == "reg":
             raise PybootValueError('type="reg" and t need boot_out, the result of boot().')
-        evaluator = _evaluator_from_data(data, statistic, stype, strata, kwargs)
+        if data is None or statistic is None:
+            raise PybootValueError("empinf needs boot_out, or both data= and statistic=.")
+        stype = "w" if stype is None else stype
+        evaluator = make_evaluator(data, statistic, stype, strata, kwargs=kwargs)
         return _by_jackknife(evaluator, kind, index, step)
     result = as_result(boot_out)
     warn_unused("with boot_out, which brings its own", data=data, strata=strata)
-    evaluator = evaluator_of(result)
-    if statistic is not None or stype is not None or kwargs:
-        evaluator = evaluator.replace(statistic=statistic, stype=stype, kwargs=kwargs)
-    is_new = evaluator.statistic is not evaluator_of(result).statistic
-    is_altered = is_new or not _repeats(kwargs, result)
+    of_run = evaluator_of(result)
+    evaluator = of_run.replace(statistic, stype, kwargs)
+    is_altered = evaluator.statistic is not of_run.statistic or not _repeats(kwargs, of_run.kwargs)
     if t is not None or kind == "reg":
         if is_altered:
             raise PybootValueError("The regression uses the replicates: it takes no statistic.")
@@ -128,16 +129,8 @@ def default_influence(evaluator: Evaluator, index: Any = 0) -> FloatArray:
     return _by_jackknife(evaluator, None, index, jackknife.DEFAULT_STEP)
 
 
-def evaluator_of(result: BootResult) -> Evaluator:
-    """The statistic of a result from which influence values can be found."""
-    require_resamples(result, "Influence values")
-    assert result.evaluator is not None
-    return result.evaluator
-
-
-def _repeats(kwargs: dict[str, Any], result: BootResult) -> bool:
-    """Did the statistic have these extra arguments, and the scalars among them these values?"""
-    known = evaluator_of(result).kwargs
+def _repeats(kwargs: dict[str, Any], known: dict[str, Any]) -> bool:
+    """Whether the run had each of these extra arguments and, if a scalar, with this value."""
     return all(
         name in known and (not np.isscalar(value) or np.array_equal(value, known[name]))
         for name, value in kwargs.items()
@@ -155,22 +148,13 @@ def _warn_if_r_forgets(evaluator: Evaluator, repeated: dict[str, Any]) -> None:
         return
     try:
         inspect.signature(evaluator.statistic).bind("data", "resample", **repeated)
-    except (TypeError, ValueError):  # without defaults, R stops rather than errs
+    except (TypeError, ValueError):  # without defaults R stops, and so gives no wrong figure
         return
     warn(
         f"The jackknife uses {', '.join(sorted(forgotten))} as given to boot. R falls back on the "
         "statistic's defaults, and may find other influence values.",
         RDifferenceWarning,
     )
-
-
-def _evaluator_from_data(
-    data: Any, statistic: Any, stype: str | None, strata: Any, kwargs: dict[str, Any]
-) -> Evaluator:
-    if data is None or statistic is None:
-        raise PybootValueError("empinf needs boot_out, or both data= and statistic=.")
-    stype = "w" if stype is None else stype
-    return make_evaluator(data, statistic, stype=stype, strata=strata, kwargs=kwargs)
 
 
 def _regression_is_default(result: BootResult, evaluator: Evaluator) -> bool:

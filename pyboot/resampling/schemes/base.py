@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +26,7 @@ Indices: TypeAlias = NDArray[Any]
 # Gives the next so many replicates' rows. They are valid until the following call.
 Take: TypeAlias = Callable[[int], Indices]
 
-# Moves a stream past all the draws that R makes before the first replicate.
+# Makes, from a stream, all the draws that R makes before the first replicate, and hands them out.
 IndexSampler: TypeAlias = Callable[[Stream], Take]
 
 
@@ -107,7 +106,7 @@ class Sampling:
         return Draws(take, self.units, False, Resamples(self.units, self.units, runs, unlike_r))
 
     def drawn_ahead(self, sampler: IndexSampler) -> Draws:
-        """Resamples that need not be kept, as `sampler` draws them all from the stream it gets."""
+        """Resamples that `sampler` draws all at once. We keep the stream's state in their place."""
         with STREAM.lock:  # another thread's draws would put the record out of step
             record = DrawnAhead(sampler, STREAM.copy())
             return self.draws(sampler(STREAM), record)
@@ -146,7 +145,7 @@ def count_rows(indices: Indices, units: int) -> IntArray:
 
 @dataclass(frozen=True)
 class Draws:
-    """Gives the next so many replicates as a block, each of about `width` cells.
+    """`take` gives the next so many replicates as a block. Each has about `width` cells.
 
     One that `draws_as_it_goes` shares the stream with the statistic, so the two must take turns.
     """
@@ -165,7 +164,7 @@ class Draws:
 
 class Record(Protocol):
     def replay(self) -> Take:
-        """The same rows again, leaving the user's stream alone."""
+        """Give the same resamples again, without moving the user's stream."""
 
 
 @dataclass(frozen=True)
@@ -250,9 +249,6 @@ class Resamples:
     def limited_to(self, finished: BoolArray) -> Resamples:
         """The resamples of a single run, without those whose replicates were not finished."""
         return Resamples(self.units, self.width, ((self.runs[0][0], finished),), self.unlike_r)
-
-    def followed_by(self, other: Resamples) -> Resamples:
-        return dataclasses.replace(self, runs=self.runs + other.runs)
 
 
 def cells(data: Any) -> int:

@@ -99,7 +99,7 @@ def _one_by_one(sampling: Sampling) -> Draws:
 
 
 def _with_predictions(draws: Draws, sampling: Sampling) -> Draws:
-    """Further draws for each replicate: so many from each stratum, or from all if one size."""
+    """Add the further indices that `m` asks for: from each stratum, or for one count from all."""
     count, sizes, strata = sampling.count, sampling.predictions, sampling.strata
     if len(sizes) not in (1, len(strata)):
         raise bad_value("m", f"be one count, or one for each of {len(strata)} strata", sizes)
@@ -135,7 +135,7 @@ def _place(matrix: Indices, tile: Indices, group: IntArray, start: int) -> None:
 
 
 class _Bands:
-    """The same rows as in the whole matrix, from a second pass over the stream."""
+    """Gives the rows of R's matrix a band at a time, by drawing each column's part again."""
 
     def __init__(self, groups: Sequence[IntArray], count: int, stream: Stream) -> None:
         self._units = sum(map(len, groups))

@@ -76,7 +76,7 @@ def weighted(
 def one_weighted_resample(
     groups: Sequence[IntArray], weights: FloatArray, stream: Stream
 ) -> IntArray:
-    """A resample drawn by itself."""
+    """One weighted resample, as ``simple=True`` draws it."""
     return np.array(weighted(groups, [1], weights, False, stream)(1)[0], dtype=np.int64)
 
 
@@ -85,7 +85,7 @@ def _independent_draws(shares: FloatArray, size: int, stream: Stream) -> IntArra
 
 
 def _balanced_draws(shares: FloatArray, size: int, stream: Stream) -> IntArray:
-    """Each position as often as expected, rounded down; the fractions compete for the rest."""
+    """Each position gets its expected count, rounded down. The rest are drawn by the fractions."""
     expected = size * (shares / total(shares))
     whole = np.floor(expected)
     pool = np.repeat(np.arange(len(shares)), whole.astype(np.int64))

@@ -27,7 +27,7 @@ from pyboot.core.lazy import pd
 from pyboot.resampling.data import is_fresh, renumbered, require_order_within
 from pyboot.resampling.statistic.reach import Reach, only_selects
 
-_FEW_CELLS = 2**13  # copying so many costs little beside making a DataFrame at all
+_FEW_CELLS = 2**13  # copying this many cells costs little more than making the DataFrame
 _LIBRARIES = ("builtins.", "math.", "numpy.", "pyboot.", "scipy.", "statistics.")
 _RESAMPLE_PARAMETERS = {"b", "f", "i", "indices", "w", "weights"}
 _OUR_KEYWORDS = "cluster mle ncpus parallel progress ran_gen sim strata stype vectorized weights"

@@ -27,14 +27,14 @@ from pyboot.resampling.statistic.trials import ROUNDING, SEARCH, agree, trial
 # the data, and the positions in the data of the resample.
 Evaluate: TypeAlias = Callable[[Any, Any, dict[str, Any], IntArray, IntArray], Any]
 
-_DATA = "<data>"  # their key among the extra arguments
+_DATA = "<data>"  # the key of the data, when they share a dict with the extra arguments
 # By these names, code gets one value for each row from a fitted model, ours or another library's.
 _ROWS_OF_A_FIT = ("resid", "fitted", "predict", "hatvalues", "model_", "endog", "exog", "simulate")
 
 
 @dataclass(frozen=True)
 class Stacking:
-    """Where the inputs of a statistic have rows, and cluster labels, as paths."""
+    """The paths to the inputs of a statistic that have rows, and that hold cluster labels."""
 
     with_rows: tuple[Path, ...] = ()  # among the extra arguments
     with_labels: tuple[Path, ...] = ()
@@ -51,11 +51,9 @@ class Stacking:
     def stacker(
         self, clusters: Clusters, data: Any, kwargs: dict[str, Any]
     ) -> Callable[[IntArray], tuple[Any, dict[str, Any]]]:
-        """What gives the data and the extra arguments that have rows, for the drawn clusters."""
-        paths = [
-            *([] if clusters.column is None else [(_DATA, clusters.column)]),
-            *self.with_labels,
-        ]
+        """A function from the drawn clusters to the stacked data and extra arguments."""
+        named: list[Path] = [] if clusters.column is None else [(_DATA, clusters.column)]
+        paths = [*named, *self.with_labels]
         # A DataFrame is stacked twice as fast if its label columns start as blocks of their own.
         names = [path[1] for path in paths if path[0] == _DATA] if is_pandas(data) else []
         columns = {list(data.columns).index(name): data[name] for name in names}
@@ -90,7 +88,7 @@ class StackingTrials:
         self._rows = Stacking()
 
     def stacking(self) -> Stacking:
-        """Raises if the statistic cannot be given consistent rows and labels."""
+        """What to stack and relabel; an error if no choice gives consistent rows and labels."""
         paths = _parts_with_rows(self._kwargs, self._n)
         self._rows = Stacking(tuple(path for path in paths if self._follows_rows(path)))
         self._check_outer_rows()
@@ -119,11 +117,11 @@ class StackingTrials:
 
     @functools.cached_property
     def _is_repeatable(self) -> bool:
-        """If not, as when it makes a generator without a seed, trials tell nothing."""
+        """Whether two trials agree. They tell nothing if the statistic draws without a seed."""
         return agree(self._on_all, self._trial(self._everyone, self._everyone))
 
     def _follows_rows(self, path: Path) -> bool:
-        """Whether an argument goes with the resample, unlike `fitted` in ``fitted + d[i]``."""
+        """Whether `i` selects from this argument, unlike `fitted` in ``fitted + d[i]``."""
         part = part_at(self._kwargs, path)
         if getattr(part, "shape", ())[:2] == (self._n, self._n):
             raise PybootValueError(
@@ -133,7 +131,7 @@ class StackingTrials:
             )
         if self._on_half is None or agree(self._on_all, self._on_half, 0.0):
             return True  # the statistic ignores i, and counts on all that it gets being stacked
-        # What i selects from may hold anything in the rows that the resample lacks.
+        # If i selects from it, then shuffling the rows that the resample lacks changes nothing.
         lacking = np.setdiff1d(self._everyone, self._first_half_twice)
         order = self._everyone.copy()
         order[lacking] = lacking[::-1]
@@ -142,7 +140,10 @@ class StackingTrials:
         return values is None or agree(self._on_half, values) or not self._is_repeatable
 
     def _check_outer_rows(self) -> None:
-        """Where the rows are held must not matter. It does if `i` also selects from a closure."""
+        """Refuse a statistic that selects by `i` from a closure, which cannot be stacked.
+
+        Such a statistic changes when the data are held in another order.
+        """
         others = snapshot(self._kwargs)
         for path in self._rows.with_rows:
             others = with_part(others, path, None)
@@ -192,7 +193,8 @@ class StackingTrials:
                 if not is_named and self._is_unread(path):
                     continue
                 if self._on_all is None or self._is_only_label(path, column, is_given):
-                    yield from () if is_named else (path,)
+                    if not is_named:  # the stacker relabels that one in any case
+                        yield path
                 elif is_named:
                     raise PybootValueError(_uses_values(path, "which become 1..G in a resample"))
                 elif is_given and clusters.column is None and not self._is_only_key(path, column):

@@ -67,8 +67,8 @@ class Evaluator(ReplicateTask):
     vectorized: bool
     predictions: int = 0  # how many further indices the statistic gets as its third argument
     layout: Layout | None = None  # known once the statistic has seen the original data
-    stacking: Stacking = dataclasses.field(default=Stacking())  # what else follows the clusters
-    estimate: RecordedEstimate | None = None  # that of the run, which the statistic must still give
+    stacking: Stacking = dataclasses.field(default=Stacking())  # what is stacked with the clusters
+    estimate: RecordedEstimate | None = None  # what the statistic gave in the run
     plan: Plan = dataclasses.field(default=Plan())  # the run's, for the jackknife to use too
 
     def __getstate__(self) -> dict[str, Any]:
@@ -105,24 +105,21 @@ class Evaluator(ReplicateTask):
         """The vector that `summary` summarises."""
         return as_floats("data", self.data)
 
-    def replace(
-        self, statistic: Any = None, stype: Any = None, strata: Any = None, kwargs: Any = None
-    ) -> Evaluator:
+    def replace(self, statistic: Any, stype: Any, kwargs: dict[str, Any]) -> Evaluator:
         """The same data under other settings. A new statistic gets only the new `kwargs`."""
         old = self.user_call
         stype = self.stype if stype is None else as_choice("stype", stype, STYPES)
         is_same = statistic is None or statistic is self.statistic
-        if is_same and stype == self.stype and strata is None and not kwargs:
+        if is_same and stype == self.stype and not kwargs:
             return self
         index = index_of(self.data) if old.labels is None else old.labels
-        call = UserCall.of("statistic", old.function if is_same else statistic, kwargs or {}, index)
+        call = UserCall.of("statistic", old.function if is_same else statistic, kwargs, index)
         if is_same:
             logs = old.logs.difference(call.kwargs) | call.logs
             call = dataclasses.replace(call, kwargs=old.kwargs | call.kwargs, logs=logs)
-        codes = self.strata if strata is None else _unit_strata(strata, self.data, self.clusters)
-        other = Evaluator(self.data, call, stype, codes, self.clusters, self.vectorized and is_same)
-        other = dataclasses.replace(other, predictions=self.predictions, plan=self.plan)
-        return other.prepared()
+        vectorized = self.vectorized and is_same
+        other = Evaluator(self.data, call, stype, self.strata, self.clusters, vectorized)
+        return dataclasses.replace(other, predictions=self.predictions, plan=self.plan).prepared()
 
     def prepared(self) -> Evaluator:
         """Check the statistic's signature, and settle which index and which rows it will get."""
@@ -301,20 +298,16 @@ def make_evaluator(
     require_same_order("strata", strata, index)
     require_same_order("cluster", cluster, index)
     clusters = None if cluster is None else find_clusters(cluster, rows)
+    codes = stratum_codes(column_or_vector("strata", strata, rows), count_rows_of(rows))
     return Evaluator(
         data=rows,
         user_call=UserCall.of("statistic", statistic, kwargs, index),
         stype=as_choice("stype", stype, STYPES),
-        strata=_unit_strata(strata, rows, clusters),
+        strata=codes if clusters is None else clusters.strata_of_clusters(codes),
         clusters=clusters,
         vectorized=as_flag("vectorized", vectorized) and not summary_name(statistic),
         predictions=predictions,
     ).prepared()
-
-
-def _unit_strata(strata: Any, data: Any, clusters: Clusters | None) -> IntArray:
-    codes = stratum_codes(column_or_vector("strata", strata, data), count_rows_of(data))
-    return codes if clusters is None else clusters.strata_of_clusters(codes)
 
 
 def summary_name(statistic: object) -> str | None:

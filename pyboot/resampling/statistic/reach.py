@@ -26,7 +26,7 @@ from pyboot.core.coerce import is_pandas, is_polars
 from pyboot.rng.state import STREAM
 
 _SCALARS = (float, int, np.generic, type(None))
-_MOST_ITEMS = 200  # of one container; a longer one holds data, and its first items stand for it
+_MOST_ITEMS = 200  # a longer container holds data, so only its first items are looked at
 _MOST_VALUES = 20_000
 # NumPy's functions, methods and keywords that write into an array.
 _IN_PLACE = {"copyto", "fill", "out", "partition", "place", "put", "putmask", "shuffle", "sort"}

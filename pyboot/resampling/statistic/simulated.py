@@ -67,13 +67,7 @@ def simulator(ran_gen: Any, data: Any, first: str, settings: dict[str, Any]) -> 
 
     The result simulates a data set from the one that it is given, or else from a copy of `data`.
     """
-    signature = signature_of(as_function("ran_gen", ran_gen))
-    try:
-        if signature is not None:
-            signature.bind(first, *settings)
-    except TypeError:
-        rule = f"take the arguments ({', '.join([first, *settings])})"
-        raise bad_type("ran_gen", rule, ran_gen) from None
+    require_call("ran_gen", as_function("ran_gen", ran_gen), (first, *settings), {})
     in_order = functools.partial(_by_position, ran_gen)
     call = UserCall.of("function ran_gen", in_order, settings, index_of(data))
     fresh = copier_for(own("data", data), ran_gen)
@@ -86,6 +80,16 @@ def simulator(ran_gen: Any, data: Any, first: str, settings: dict[str, Any]) -> 
         return own("The value of ran_gen", simulated)
 
     return simulate
+
+
+def require_call(name: str, function: Any, args: Any, kwargs: Any, when: str = "") -> None:
+    """Refuse a function that cannot take the positional arguments named in `args`."""
+    try:
+        if (signature := signature_of(function)) is not None:
+            signature.bind(*args, **kwargs)
+    except TypeError as mismatch:
+        rule = f"take the arguments ({', '.join(args)}){when}"
+        raise bad_type(name, rule, function, f"Here: {mismatch}.") from None
 
 
 def _by_position(ran_gen: Callable[..., Any], data: Any, **settings: Any) -> Any:
