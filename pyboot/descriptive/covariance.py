@@ -242,11 +242,11 @@ class _Measure(NamedTuple):
     def _pairwise(self, x: FloatArray, y: FloatArray) -> float:
         if self.method != "pearson":
             return float(self._replace(use="na.or.complete").between(x[None], y[None])[0, 0])
-        pair = np.array([x, y])[:, ~(np.isnan(x) | np.isnan(y))]
-        if pair.shape[1] < 2:
+        complete = ~(np.isnan(x) | np.isnan(y))
+        if np.count_nonzero(complete) < 2:
             return np.nan
         # Here R keeps unrefined means, and all that follows, in long double.
-        covariance, correlation, is_flat = unrefined_moments(pair)
+        covariance, correlation, is_flat = unrefined_moments(x[complete], y[complete])
         if not self.standardise:
             return float(covariance)
         if is_flat:

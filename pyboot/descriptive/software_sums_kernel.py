@@ -1,9 +1,9 @@
 # cython: language_level=3, cdivision=True, infer_types=True, boundscheck=False, wraparound=False
 # cython: annotation_typing=False
 # mypy: no-warn-return-any
-"""The sums of `sums_kernel` where the processor lacks R's long double: the same bits, in software.
+"""The arithmetic of `sums_kernel` where the processor lacks R's long double, with the same bits.
 
-The C types are in the .pxd file. A vector is given as the `n` cells of `x` from `start` on.
+The C types are in the .pxd file. A vector is given as the first `n` cells of `x`.
 """
 
 from __future__ import annotations
@@ -45,99 +45,40 @@ ZERO = widen(0)
 LAST_PLACE = 2.0**-63  # of a long double, as a share of its first
 
 
-def total(values: Any) -> float:
-    """The sum of a vector; infinite as soon as it passes the largest double."""
-    values = ascontiguousarray(values, _DOUBLE)
-    x, n = doubles_of(values), cython.cast(cython.Py_ssize_t, values.size)
-    result = _total(x, 0, n)
-    return narrow(result if fits_double(result) else add(result, result))
+def total_of(x: Any, n: int, divisor: float, is_strict: bool) -> float:
+    """The sum, divided before it is rounded to a double."""
+    result = _total(x, n) if divisor == 1 else divide(_total(x, n), widen(divisor))
+    return narrow(add(result, result) if is_strict and not fits_double(result) else result)
 
 
-def mean(values: Any) -> float:
-    """The refined mean of a vector."""
-    values = ascontiguousarray(values, _DOUBLE)
-    return _mean(doubles_of(values), 0, len(values))
+def mean_of(x: Any, n: int) -> float:
+    """The mean, refined by the mean of the deviations from it."""
+    size = _size(x, n)
+    rough = _excess(x, n, ZERO, size)
+    if not fits_double(rough):
+        return _mean_of_huge(x, n)
+    rough = divide(rough, widen(n))
+    return narrow(add(rough, divide(_excess(x, n, rough, size), widen(n))))
 
 
-def variance(values: Any) -> float:
-    """The variance of a vector."""
-    values = ascontiguousarray(values, _DOUBLE)
-    x, n = doubles_of(values), len(values)
-    centre = widen(_mean(x, 0, n))
-    return narrow(_covariance(x, 0, centre, x, 0, centre, n))
+def covariance_of(x: Any, x_mean: float, y: Any, y_mean: float, n: int, root: bool) -> float:
+    """The covariance about the given means, or its square root."""
+    moment = _covariance(x, widen(x_mean), y, widen(y_mean), n)
+    return narrow(square_root(moment) if root else moment)
 
 
-def pair_moments(first: Any, second: Any) -> tuple[float, float, float]:
-    """The covariance of two vectors, and the sd of each."""
+def unrefined_moments(first: Any, second: Any) -> tuple[float, float, bool]:
+    """The covariance and correlation of two vectors about unrefined means, and if an sd is zero."""
     first, second = ascontiguousarray(first, _DOUBLE), ascontiguousarray(second, _DOUBLE)
     x, y, n = doubles_of(first), doubles_of(second), min(len(first), len(second))
-    x_mean, y_mean = widen(_mean(x, 0, n)), widen(_mean(y, 0, n))
-    return (
-        narrow(_covariance(x, 0, x_mean, y, 0, y_mean, n)),
-        narrow(square_root(_covariance(x, 0, x_mean, x, 0, x_mean, n))),
-        narrow(square_root(_covariance(y, 0, y_mean, y, 0, y_mean, n))),
-    )
-
-
-def unrefined_moments(pair: Any) -> tuple[float, float, bool]:
-    """The covariance and correlation of two rows about unrefined means, and if an sd is zero."""
-    pair = ascontiguousarray(pair, _DOUBLE)
-    x, n = doubles_of(pair), len(pair[0])
-    x_mean, y_mean = divide(_total(x, 0, n), widen(n)), divide(_total(x, n, n), widen(n))
-    covariance = _covariance(x, 0, x_mean, x, n, y_mean, n)
+    x_mean, y_mean = divide(_total(x, n), widen(n)), divide(_total(y, n), widen(n))
+    covariance = _covariance(x, x_mean, y, y_mean, n)
     scale = multiply(
-        square_root(_covariance(x, 0, x_mean, x, 0, x_mean, n)),
-        square_root(_covariance(x, n, y_mean, x, n, y_mean, n)),
+        square_root(_covariance(x, x_mean, x, x_mean, n)),
+        square_root(_covariance(y, y_mean, y, y_mean, n)),
     )
     is_flat = fits_double(scale) and not is_positive(scale)
     return narrow(covariance), narrow(divide(covariance, scale)), is_flat
-
-
-def row_totals(rows: Any, divisor: float) -> FloatArray:
-    """The sum of each row, divided before it is rounded to a double."""
-    rows, result = ascontiguousarray(rows, _DOUBLE), empty(len(rows))
-    x, out, n = doubles_of(rows), doubles_of(result), cython.cast(cython.Py_ssize_t, rows.shape[1])
-    for row in range(len(rows)):
-        whole = _total(x, row * n, n)
-        out[row] = narrow(whole if divisor == 1 else divide(whole, widen(divisor)))
-    return result
-
-
-def row_means(rows: Any) -> FloatArray:
-    """The refined mean of each row."""
-    rows, result = ascontiguousarray(rows, _DOUBLE), empty(len(rows))
-    x, out, n = doubles_of(rows), doubles_of(result), cython.cast(cython.Py_ssize_t, rows.shape[1])
-    for row in range(len(rows)):
-        out[row] = _mean(x, row * n, n)
-    return result
-
-
-def row_covariances(left: Any, right: Any, root: bool = False) -> FloatArray:
-    """The covariance of each row of `left` with that row of `right`, or its square root."""
-    left, left_means, right, right_means = _with_means(left, right)
-    result, n = empty(len(right)), cython.cast(cython.Py_ssize_t, right.shape[1])
-    x, y, out = doubles_of(left), doubles_of(right), doubles_of(result)
-    x_means, y_means = doubles_of(left_means), doubles_of(right_means)
-    for i in range(len(right)):
-        moment = _covariance(x, i * n, widen(x_means[i]), y, i * n, widen(y_means[i]), n)
-        out[i] = narrow(square_root(moment) if root else moment)
-    return result
-
-
-def all_covariances(left: Any, right: Any) -> FloatArray:
-    """The covariance of every row of `left` with every row of `right`."""
-    left, left_means, right, right_means = _with_means(left, right)
-    result, n = empty((len(left), len(right))), cython.cast(cython.Py_ssize_t, right.shape[1])
-    x, y, out, width = doubles_of(left), doubles_of(right), doubles_of(result), len(right)
-    x_means, y_means = doubles_of(left_means), doubles_of(right_means)
-    for i in range(len(left)):
-        for j in range(width):
-            if left is right and j < i:
-                out[i * width + j] = out[j * width + i]
-            else:
-                moment = _covariance(x, i * n, widen(x_means[i]), y, j * n, widen(y_means[j]), n)
-                out[i * width + j] = narrow(moment)
-    return result
 
 
 def running_totals(values: Any) -> FloatArray:
@@ -182,56 +123,39 @@ def residual_products(design: Any, response: Any, coefficients: Any) -> FloatArr
     return np.array([narrow(sums[j]) for j in range(width)])
 
 
-def _with_means(left: Any, right: Any) -> tuple[Any, Any, Any, Any]:
-    rows = ascontiguousarray(left, _DOUBLE)
-    means = row_means(rows)
-    if left is right:
-        return rows, means, rows, means
-    return rows, means, ascontiguousarray(right, _DOUBLE), row_means(right)
+def _total(x: Any, n: int) -> Extended:
+    return _excess(x, n, ZERO, _size(x, n))
 
 
-def _total(x: Any, start: int, n: int) -> Extended:
-    return _excess(x, start, n, ZERO, _size(x, start, n))
-
-
-def _mean(x: Any, start: int, n: int) -> float:
-    size = _size(x, start, n)
-    rough = _excess(x, start, n, ZERO, size)
-    if not fits_double(rough):
-        return _mean_of_huge(x, start, n)
-    rough = divide(rough, widen(n))
-    return narrow(add(rough, divide(_excess(x, start, n, rough, size), widen(n))))
-
-
-def _mean_of_huge(x: Any, start: int, n: int) -> float:
+def _mean_of_huge(x: Any, n: int) -> float:
     """The sum does not fit a double, so divide each term first."""
     rough = excess = ZERO
-    for k in range(start, start + n):
+    for k in range(n):
         rough = add(rough, widen(x[k] / n))
     if fits_double(rough):
-        for k in range(start, start + n):
+        for k in range(n):
             excess = add(excess, divide(subtract(widen(x[k]), rough), widen(n)))
     return narrow(add(rough, excess))
 
 
-def _size(x: Any, start: int, n: int) -> float:
+def _size(x: Any, n: int) -> float:
     size = 0.0
-    for k in range(start, start + n):
+    for k in range(n):
         size += fabs(x[k])
     return size
 
 
-def _excess(x: Any, start: int, n: int, centre: Extended, size: float) -> Extended:
+def _excess(x: Any, n: int, centre: Extended, size: float) -> Extended:
     """The sum of the deviations from `centre`, which is 0 or their mean."""
-    result = _excess_in_doubles(x, start, n, centre, size)
+    result = _excess_in_doubles(x, n, centre, size)
     if not fits_double(result):
         result = ZERO
-        for k in range(start, start + n):
+        for k in range(n):
             result = accumulate(result, subtract(widen(x[k]), centre))
     return result
 
 
-def _excess_in_doubles(x: Any, start: int, n: int, centre: Extended, size: float) -> Extended:
+def _excess_in_doubles(x: Any, n: int, centre: Extended, size: float) -> Extended:
     """`_excess` several times as fast, or NaN if the values' bits span too many places.
 
     Each number is split into a coarse part, a multiple of `step`, and a fine part, a multiple of
@@ -250,7 +174,7 @@ def _excess_in_doubles(x: Any, start: int, n: int, centre: Extended, size: float
         return widen(NAN)
     fine_centre += tail
     coarse_sum = fine_sum = 0.0
-    for k in range(start, start + n):
+    for k in range(n):
         coarse = _nearest(x[k], step)
         fine = x[k] - coarse
         if _nearest(fine, finest) != fine:
@@ -282,12 +206,9 @@ def _nearest(x: float, unit: float) -> float:
     return (x + shift) - shift
 
 
-def _covariance(
-    x: Any, x_start: int, x_mean: Extended, y: Any, y_start: int, y_mean: Extended, n: int
-) -> Extended:
+def _covariance(x: Any, x_mean: Extended, y: Any, y_mean: Extended, n: int) -> Extended:
     result = ZERO
     for k in range(n):
-        x_gap = subtract(widen(x[x_start + k]), x_mean)
-        y_gap = subtract(widen(y[y_start + k]), y_mean)
+        x_gap, y_gap = subtract(widen(x[k]), x_mean), subtract(widen(y[k]), y_mean)
         result = accumulate(result, multiply(x_gap, y_gap))
     return divide(result, widen(n - 1))

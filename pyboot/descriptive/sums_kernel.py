@@ -5,8 +5,9 @@
 A mean is refined by the mean of the deviations from it: the corrected two-pass method of Chan,
 Golub and LeVeque (1983), The American Statistician 37, 242-247. Callers check the shapes.
 
-Each function hands over to a twin: in `software_sums_kernel` where the processor's long double is
-not R's, and else in `sums_numpy` if this file is not compiled, since Python has no long double.
+All of this is built on three operations: `total_of`, `mean_of` and `covariance_of`. They come from
+`software_sums_kernel` where the processor's long double is not R's, and else from `sums_numpy` if
+this file is not compiled, since Python has no long double.
 """
 
 from __future__ import annotations
@@ -20,88 +21,90 @@ from numpy import empty
 from pyboot.core.extended import IN_SOFTWARE
 from pyboot.descriptive import software_sums_kernel, sums_numpy
 
+_ARITHMETIC: Any = software_sums_kernel if IN_SOFTWARE else sums_numpy
+
 if cython.compiled:
     from cython.cimports.libc.float import DBL_MAX, LDBL_EPSILON
     from cython.cimports.libc.math import NAN, fabs, isnan, sqrtl
     from cython.cimports.pyboot.core.buffers import doubles_of
+    from cython.cimports.pyboot.descriptive.software_sums_kernel import (
+        covariance_of,
+        mean_of,
+        total_of,
+    )
+else:
+    from pyboot.descriptive.software_sums_kernel import doubles_of
 
-_TWIN: Any = cython.declare(object, software_sums_kernel if IN_SOFTWARE else sums_numpy)
-_HANDS_OVER = cython.declare(cython.bint, IN_SOFTWARE or not cython.compiled)
+    if IN_SOFTWARE:
+        from pyboot.descriptive.software_sums_kernel import covariance_of, mean_of, total_of
+    else:
+        from pyboot.descriptive.sums_numpy import covariance_of, mean_of, total_of
+
+_IN_HARDWARE = cython.declare(cython.bint, cython.compiled and not IN_SOFTWARE)
 _DOUBLE = cython.declare(object, np.dtype(np.float64))
 _contiguous: Any = cython.declare(object, np.ascontiguousarray)
 _LONGEST_IN_ONE_PASS = cython.declare(cython.Py_ssize_t, 600)  # beyond, it is seldom certain
 Position = cython.fused_type(cython.ushort, cython.int, cython.longlong)
 
 # These are seldom in a loop, so NumPy is quick enough.
-residual_products = _TWIN.residual_products
-running_totals = _TWIN.running_totals
-square_roots = _TWIN.square_roots
-unrefined_moments = _TWIN.unrefined_moments
+residual_products = _ARITHMETIC.residual_products
+running_totals = _ARITHMETIC.running_totals
+square_roots = _ARITHMETIC.square_roots
+unrefined_moments = _ARITHMETIC.unrefined_moments
 
 
 def total(values: Any) -> Any:
-    """The sum of a vector, as a float."""
+    """The sum of a vector, as a float; infinite as soon as it passes the largest double."""
     values = _as_doubles(values)
-    if _HANDS_OVER:
-        return _TWIN.total(values)
-    result: cython.longdouble = _total(doubles_of(values), values.size)
-    return cython.cast(cython.double, result if -DBL_MAX <= result <= DBL_MAX else 2 * result)
+    return _rounded_total(doubles_of(values), values.size, 1, True)
 
 
 def mean(values: Any) -> Any:
     """The refined mean of a vector, as a float."""
     values = _as_doubles(values)
-    if _HANDS_OVER:
-        return _TWIN.mean(values)
     x: cython.p_double = doubles_of(values)
-    result: cython.double = _mean_if_certain(x, len(values))
-    return _mean(x, len(values)) if isnan(result) else result
+    if _IN_HARDWARE:
+        result: cython.double = _mean_if_certain(x, len(values))
+        if not isnan(result):
+            return result
+    return _mean(x, len(values))
 
 
 def variance(values: Any) -> Any:
     """The variance of a vector of two or more values, as a float."""
-    if _HANDS_OVER:
-        return _TWIN.variance(values)
     values = _as_doubles(values)
     x: cython.p_double = doubles_of(values)
     n: cython.Py_ssize_t = values.size
     centre: cython.double = _mean(x, n)
-    return cython.cast(cython.double, _comoment(x, centre, x, centre, n) / (n - 1))
+    return _covariance(x, centre, x, centre, n, False)
 
 
 def pair_moments(first: Any, second: Any) -> Any:
     """The covariance of two vectors of equal length, at least two, and the sd of each."""
-    if _HANDS_OVER:
-        return _TWIN.pair_moments(first, second)
     first, second = _as_doubles(first), _as_doubles(second)
     x, y = doubles_of(first), doubles_of(second)
     n: cython.Py_ssize_t = min(first.size, second.size)
     x_mean, y_mean = _mean(x, n), _mean(y, n)
     return (
-        cython.cast(cython.double, _comoment(x, x_mean, y, y_mean, n) / (n - 1)),
-        cython.cast(cython.double, sqrtl(_comoment(x, x_mean, x, x_mean, n) / (n - 1))),
-        cython.cast(cython.double, sqrtl(_comoment(y, y_mean, y, y_mean, n) / (n - 1))),
+        _covariance(x, x_mean, y, y_mean, n, False),
+        _covariance(x, x_mean, x, x_mean, n, True),
+        _covariance(y, y_mean, y, y_mean, n, True),
     )
 
 
 def row_totals(rows: Any, divisor: cython.double = 1) -> Any:
     """The sum of each row of a matrix, divided before it is rounded to a double."""
-    if _HANDS_OVER:
-        return _TWIN.row_totals(rows, divisor)
     rows = _as_doubles(rows)
-    count: cython.Py_ssize_t = rows.shape[0]
     n: cython.Py_ssize_t = rows.shape[1]
-    result = empty(count)
+    result = empty(len(rows))
     x, out = doubles_of(rows), doubles_of(result)
-    for row in range(count):
-        out[row] = cython.cast(cython.double, _total(x + row * n, n) / divisor)
+    for row in range(len(rows)):
+        out[row] = _rounded_total(_row(x, row, n), n, divisor, False)
     return result
 
 
 def row_means(rows: Any) -> Any:
     """The refined mean of each row of a matrix."""
-    if _HANDS_OVER:
-        return _TWIN.row_means(rows)
     rows = _as_doubles(rows)
     count: cython.Py_ssize_t = rows.shape[0]
     n: cython.Py_ssize_t = rows.shape[1]
@@ -109,6 +112,10 @@ def row_means(rows: Any) -> Any:
     x: cython.p_double = doubles_of(rows)
     out: cython.p_double = doubles_of(result)
     row: cython.Py_ssize_t = 0
+    if not _IN_HARDWARE:
+        for row in range(count):
+            out[row] = _mean(_row(x, row, n), n)
+        return result
     misses: cython.Py_ssize_t = count + 3 if n > _LONGEST_IN_ONE_PASS else 0
     while row < count:
         if misses > 2 + row // 4 and row + 3 <= count:  # one pass does not pay on these data
@@ -124,8 +131,8 @@ def row_means(rows: Any) -> Any:
 
 def resample_means(values: Any, indices: cython.const[Position][:, :]) -> Any:
     """``row_means(values[indices])``. The values are fetched while the additions are waited for."""
-    if _HANDS_OVER:
-        return _TWIN.row_means(values[np.asarray(indices)])
+    if not _IN_HARDWARE:
+        return row_means(values[np.asarray(indices)])
     values = _as_doubles(values)
     size: cython.size_t = values.size
     count, n = indices.shape[0], indices.shape[1]
@@ -150,55 +157,72 @@ def resample_means(values: Any, indices: cython.const[Position][:, :]) -> Any:
 
 def row_covariances(left: Any, right: Any, root: cython.bint = False) -> Any:
     """The covariance of each row of `left` with that row of `right`, or its square root."""
-    if _HANDS_OVER:
-        return _TWIN.row_covariances(left, right, root)
-    is_same: cython.bint = left is right
-    left = _as_doubles(left)
-    right = left if is_same else _as_doubles(right)
-    left_means = row_means(left)
-    right_means = left_means if is_same else row_means(right)
-    count: cython.Py_ssize_t = right.shape[0]
+    left, left_means, right, right_means = _with_means(left, right)
     n: cython.Py_ssize_t = right.shape[1]
-    moment: cython.longdouble
-    result = empty(count)
+    result = empty(len(right))
     x, y, out = doubles_of(left), doubles_of(right), doubles_of(result)
     x_means, y_means = doubles_of(left_means), doubles_of(right_means)
-    for i in range(count):
-        moment = _comoment(x + i * n, x_means[i], y + i * n, y_means[i], n) / (n - 1)
-        out[i] = cython.cast(cython.double, sqrtl(moment) if root else moment)
+    for i in range(len(right)):
+        out[i] = _covariance(_row(x, i, n), x_means[i], _row(y, i, n), y_means[i], n, root)
     return result
 
 
 def all_covariances(left: Any, right: Any) -> Any:
     """The covariance of every row of `left` with every row of `right`."""
-    if _HANDS_OVER:
-        return _TWIN.all_covariances(left, right)
-    is_same: cython.bint = left is right
-    left = _as_doubles(left)
-    right = left if is_same else _as_doubles(right)
-    left_means = row_means(left)
-    right_means = left_means if is_same else row_means(right)
-    height: cython.Py_ssize_t = len(left)
+    left, left_means, right, right_means = _with_means(left, right)
     width: cython.Py_ssize_t = len(right)
     n: cython.Py_ssize_t = right.shape[1]
-    moment: cython.longdouble
-    result = empty((height, width))
+    result = empty((len(left), width))
     x, y, out = doubles_of(left), doubles_of(right), doubles_of(result)
     x_means, y_means = doubles_of(left_means), doubles_of(right_means)
-    for i in range(height):
+    for i in range(len(left)):
         for j in range(width):
-            if is_same and j < i:
+            if left is right and j < i:
                 out[i * width + j] = out[j * width + i]
             else:
-                moment = _comoment(x + i * n, x_means[i], y + j * n, y_means[j], n) / (n - 1)
-                out[i * width + j] = cython.cast(cython.double, moment)
+                first, second = _row(x, i, n), _row(y, j, n)
+                out[i * width + j] = _covariance(first, x_means[i], second, y_means[j], n, False)
     return result
+
+
+@cython.cfunc
+def _with_means(left: Any, right: Any) -> Any:
+    """Each matrix, ready for `doubles_of`, and the means of its rows."""
+    rows = _as_doubles(left)
+    means = row_means(rows)
+    if left is right:
+        return rows, means, rows, means
+    return rows, means, _as_doubles(right), row_means(right)
 
 
 @cython.cfunc
 def _as_doubles(values: Any) -> Any:
     """A C-contiguous array of doubles."""
     return _contiguous(values, _DOUBLE)
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _row(x: cython.p_double, row: cython.Py_ssize_t, n: cython.Py_ssize_t) -> cython.p_double:
+    """The cells of a matrix with `n` columns, from the start of a row on."""
+    if cython.compiled:
+        return x + row * n
+    else:  # so that Cython leaves this line out
+        return x[row * n :]
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _rounded_total(
+    x: cython.p_double, n: cython.Py_ssize_t, divisor: cython.double, is_strict: cython.bint
+) -> cython.double:
+    """If `is_strict`, a sum just past the largest double is infinite, and not rounded down."""
+    if not _IN_HARDWARE:
+        return total_of(x, n, divisor, is_strict)
+    result: cython.longdouble = _total(x, n) if divisor == 1 else _total(x, n) / divisor
+    if is_strict and not -DBL_MAX <= result <= DBL_MAX:
+        result *= 2
+    return cython.cast(cython.double, result)
 
 
 @cython.cfunc
@@ -213,6 +237,8 @@ def _total(x: cython.p_double, n: cython.Py_ssize_t) -> cython.longdouble:
 @cython.cfunc
 @cython.exceptval(check=False)
 def _mean(x: cython.p_double, n: cython.Py_ssize_t) -> cython.double:
+    if not _IN_HARDWARE:
+        return mean_of(x, n)
     rough: cython.longdouble = _total(x, n)
     if not -DBL_MAX <= rough <= DBL_MAX:
         return _mean_of_huge(x, n)
@@ -292,7 +318,7 @@ def _refine_three(
 ) -> cython.void:
     """The means of three adjacent rows, from their sums."""
     y, z = x + n, x + 2 * n
-    if not abs(x_total) + abs(y_total) + abs(z_total) <= DBL_MAX:
+    if not abs(x_total) + abs(y_total) + abs(z_total) <= DBL_MAX / 2:
         out[0], out[1], out[2] = _mean(x, n), _mean(y, n), _mean(z, n)
         return
     x_rough, y_rough, z_rough = x_total / n, y_total / n, z_total / n
@@ -310,14 +336,20 @@ def _refine_three(
 
 @cython.cfunc
 @cython.exceptval(check=False)
-def _comoment(
+def _covariance(
     x: cython.p_double,
-    x_mean: cython.longdouble,
+    x_mean: cython.double,
     y: cython.p_double,
-    y_mean: cython.longdouble,
+    y_mean: cython.double,
     n: cython.Py_ssize_t,
-) -> cython.longdouble:
+    root: cython.bint,
+) -> cython.double:
+    """The covariance about the given means, or its square root."""
+    if not _IN_HARDWARE:
+        return covariance_of(x, x_mean, y, y_mean, n, root)
+    x_centre: cython.longdouble = x_mean
+    y_centre: cython.longdouble = y_mean
     result: cython.longdouble = 0
     for k in range(n):
-        result += (x[k] - x_mean) * (y[k] - y_mean)
-    return result
+        result += (x[k] - x_centre) * (y[k] - y_centre)
+    return cython.cast(cython.double, sqrtl(result / (n - 1)) if root else result / (n - 1))

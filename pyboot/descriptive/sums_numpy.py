@@ -1,4 +1,4 @@
-"""The sums of `sums_kernel` where it is not compiled: the same bits, from NumPy's long double."""
+"""The arithmetic of `sums_kernel` in NumPy's long double, which has the same bits."""
 
 from __future__ import annotations
 
@@ -6,94 +6,55 @@ import sys
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyboot.core.types import FloatArray
 
 _LARGEST = sys.float_info.max
 
 
-@np.errstate(all="ignore")
-def _long_totals(rows: NDArray[Any]) -> NDArray[np.longdouble]:
-    """The sum of each row. `cumsum` adds from left to right, which `sum` does not."""
-    if rows.shape[1] == 0:
-        return np.zeros(len(rows), np.longdouble)
-    running: NDArray[np.longdouble] = rows.cumsum(axis=1, dtype=np.longdouble)
-    return running[:, -1] + 0  # a sum that starts at 0 is never -0
+def _long_total(values: Any) -> Any:
+    """`cumsum` adds from left to right, which `sum` does not. A sum from 0 is never -0."""
+    return np.cumsum(values, dtype=np.longdouble)[-1] + 0 if len(values) else np.longdouble(0)
 
 
 @np.errstate(all="ignore")
-def row_means(rows: FloatArray) -> FloatArray:
-    """The mean of each row, refined by the mean of the deviations from it."""
-    n = rows.shape[1]
-    totals = _long_totals(rows)
-    rough = totals / n
-    means: FloatArray = (rough + _long_totals(rows - rough[:, None]) / n).astype(np.float64)
-    huge = ~(abs(totals) <= _LARGEST)
-    if huge.any():
-        rough = _long_totals(rows[huge] / n)
-        excess = _long_totals((rows[huge] - rough[:, None]) / n)
-        means[huge] = np.where(abs(rough) <= _LARGEST, rough + excess, rough)
-    return means
+def total_of(x: Any, n: int, divisor: float, is_strict: bool) -> float:
+    """The sum of the first `n` values, divided before it is rounded to a double."""
+    result = _long_total(np.asarray(x[:n])) / divisor
+    return float(2 * result if is_strict and abs(result) > _LARGEST else result)
 
 
 @np.errstate(all="ignore")
-def row_totals(rows: FloatArray, divisor: float) -> FloatArray:
-    """The sum of each row, divided before it is rounded to a double."""
-    return (_long_totals(rows) / divisor).astype(np.float64)
+def mean_of(x: Any, n: int) -> float:
+    """The mean of the first `n` values, refined by the mean of the deviations from it."""
+    values = np.asarray(x[:n])
+    rough = _long_total(values)
+    if abs(rough) <= _LARGEST:
+        return float(rough / n + _long_total(_deviations(values, rough / n)) / n)
+    rough = _long_total(values / n)  # the sum does not fit a double, so divide each term first
+    excess = _long_total(_deviations(values, rough) / n)
+    return float(rough + excess if abs(rough) <= _LARGEST else rough)
 
 
 @np.errstate(all="ignore")
-def row_covariances(left: FloatArray, right: FloatArray, root: bool = False) -> FloatArray:
-    """The covariance of each row of `left` with that row of `right`, or its square root."""
-    moments = _long_totals(_deviations(left) * _deviations(right)) / (right.shape[1] - 1)
-    return np.asarray(np.sqrt(moments) if root else moments, np.float64)
+def covariance_of(x: Any, x_mean: float, y: Any, y_mean: float, n: int, root: bool) -> float:
+    """The covariance of the first `n` pairs about the given means, or its square root."""
+    moment = _long_total(_deviations(x[:n], x_mean) * _deviations(y[:n], y_mean)) / (n - 1)
+    return float(np.sqrt(moment) if root else moment)
+
+
+def _deviations(values: Any, centre: Any) -> Any:
+    return np.asarray(values, np.longdouble) - centre
 
 
 @np.errstate(all="ignore")
-def all_covariances(left: FloatArray, right: FloatArray) -> FloatArray:
-    """The covariance of every row of `left` with every row of `right`."""
-    columns = _deviations(right)
-    moments = [_long_totals(row * columns) / (right.shape[1] - 1) for row in _deviations(left)]
-    return np.array(moments, np.float64).reshape(len(left), len(right))
-
-
-def _deviations(rows: FloatArray) -> NDArray[Any]:
-    return rows - row_means(rows).astype(np.longdouble)[:, None]
-
-
-@np.errstate(all="ignore")
-def total(values: FloatArray) -> float:
-    """The sum of a vector; infinite as soon as it passes the largest double."""
-    result = _long_totals(values[None])[0]
-    return float(result if abs(result) <= _LARGEST else 2 * result)
-
-
-def mean(values: FloatArray) -> float:
-    """The refined mean of a vector."""
-    return float(row_means(values[None])[0])
-
-
-def variance(values: FloatArray) -> float:
-    """The variance of a vector."""
-    return float(row_covariances(values[None], values[None])[0])
-
-
-def pair_moments(first: FloatArray, second: FloatArray) -> tuple[float, float, float]:
-    """The covariance of two vectors, and the sd of each."""
-    both = np.array([first, second])
-    x_sd, y_sd = row_covariances(both, both, root=True).tolist()
-    return float(row_covariances(both[:1], both[1:])[0]), x_sd, y_sd
-
-
-@np.errstate(all="ignore")
-def unrefined_moments(pair: FloatArray) -> tuple[float, float, bool]:
-    """The covariance and correlation of two rows about unrefined means, and if an sd is zero."""
-    n = pair.shape[1]
-    deviations = pair - (_long_totals(pair) / n)[:, None]
-    moments = _long_totals(deviations[[0, 0, 1]] * deviations[[1, 0, 1]]) / (n - 1)
-    scale = np.sqrt(moments[1]) * np.sqrt(moments[2])
-    return float(moments[0]), float(moments[0] / scale), bool(scale == 0)
+def unrefined_moments(first: FloatArray, second: FloatArray) -> tuple[float, float, bool]:
+    """The covariance and correlation of two vectors about unrefined means, and if an sd is zero."""
+    n = len(first)
+    x, y = (_deviations(values, _long_total(values) / n) for values in (first, second))
+    covariance, x_variance, y_variance = (_long_total(p) / (n - 1) for p in (x * y, x * x, y * y))
+    scale = np.sqrt(x_variance) * np.sqrt(y_variance)
+    return float(covariance), float(covariance / scale), bool(scale == 0)
 
 
 @np.errstate(all="ignore")

@@ -1,6 +1,7 @@
-"""R's long double in software must have the bits of the x87's."""
+"""R's long double in software, and NumPy's, must have the bits of the compiled x87's."""
 
 import os
+import pickle
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from pyboot.descriptive import software_sums_kernel, sums_numpy
+from pyboot.descriptive import sums_kernel
 
 pytestmark = pytest.mark.skipif(
     np.finfo(np.longdouble).nmant != 63, reason="no x87 long double to compare with"
@@ -23,32 +24,47 @@ def bits(result):
     return np.where(np.isnan(values), np.nan, values).view(np.uint64)
 
 
-def assert_same(name, *arguments):
-    ours, x87 = (getattr(home, name)(*arguments) for home in (software_sums_kernel, sums_numpy))
-    assert np.array_equal(bits(ours), bits(x87)), (name, arguments)
-
-
-def assert_all_same(rows):
+def all_sums(rows):
+    """The bits of every function of `sums_kernel` on a matrix, by name."""
     rows.setflags(write=False)
     n = rows.shape[1]
-    assert_same("row_totals", rows, 1)
-    assert_same("row_totals", rows, n)
-    assert_same("row_means", rows)
+    calls = [("row_totals", rows, 1), ("row_totals", rows, n), ("row_means", rows)]
     for row in rows:
-        for name in ("total", "mean", "running_totals", "square_roots"):
-            assert_same(name, row)
-    if n < 2 or len(rows) == 0:
-        return
-    assert_same("row_covariances", rows, rows, True)
-    assert_same("row_covariances", rows, rows[::-1])
-    few = rows[:4]
-    assert_same("all_covariances", few, few)
-    assert_same("all_covariances", few[:2], few[::-1])
-    assert_same("residual_products", few, few[:, 0], rows[-1])
-    for row in rows:
-        assert_same("variance", row)
-        assert_same("pair_moments", row, rows[0])
-        assert_same("unrefined_moments", np.array([row, rows[0]]))
+        calls += [(name, row) for name in ("total", "mean", "running_totals", "square_roots")]
+    if n > 1 and len(rows):
+        few = rows[:4]
+        calls += [("row_covariances", rows, rows, True), ("row_covariances", rows, rows[::-1])]
+        calls += [("all_covariances", few, few), ("all_covariances", few[:2], few[::-1])]
+        calls += [("residual_products", few, few[:, 0], rows[-1])]
+        for row in rows:
+            calls += [("variance", row)]
+            calls += [(name, row, rows[0]) for name in ("pair_moments", "unrefined_moments")]
+    return [(name, bits(getattr(sums_kernel, name)(*given)).tolist()) for name, *given in calls]
+
+
+SERVER = """
+import pickle, runpy, sys
+all_sums = runpy.run_path(sys.argv[1])["all_sums"]
+while (rows := pickle.load(sys.stdin.buffer)) is not None:
+    pickle.dump(all_sums(rows), sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+"""
+
+
+@pytest.fixture(scope="module", params=["PYBOOT_SOFTWARE_SUMS", "PYBOOT_UNCOMPILED"])
+def assert_all_same(request):
+    """The arithmetic is chosen as pyboot loads, so the other one runs in a second process."""
+    switched = os.environ | {request.param: "0" if os.environ.get(request.param) == "1" else "1"}
+    command, pipe = [sys.executable, "-c", SERVER, __file__], subprocess.PIPE
+    with subprocess.Popen(command, env=switched, stdin=pipe, stdout=pipe) as other:
+
+        def compare(rows):
+            pickle.dump(rows, other.stdin)
+            other.stdin.flush()
+            assert pickle.load(other.stdout) == all_sums(rows)
+
+        yield compare
+        pickle.dump(None, other.stdin)
 
 
 def signs(rng, shape):
@@ -93,15 +109,15 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_hard_cases(kind):
+def test_hard_cases(assert_all_same, kind):
     rng = np.random.default_rng(1)
     for shape in [(40, 2), (40, 3), (40, 4), (20, 9), (3, 150), (1, 1100)]:
         assert_all_same(KINDS[kind](rng, shape))
 
 
-@settings(max_examples=60)
+@settings(max_examples=60, deadline=None)
 @given(arrays(np.float64, array_shapes(min_dims=2, max_dims=2, min_side=0, max_side=6)))
-def test_any_doubles(rows):
+def test_any_doubles(assert_all_same, rows):
     assert_all_same(rows)
 
 

@@ -6,11 +6,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given, settings
-from hypothesis.extra.numpy import array_shapes, arrays
 
 import pyboot as pb
-from pyboot.descriptive import rowwise, sums_kernel, sums_numpy
+from pyboot.descriptive import rowwise, sums_numpy
 
 REDUCERS = [pb.sum, pb.mean, pb.median, pb.var, pb.sd, pb.IQR, pb.mad, pb.weighted_mean]
 VALUES = [2.5, None, -1.0, 7.25, 4.0, 0.1]
@@ -81,29 +79,6 @@ def test_a_vector_pairs_with_every_row_of_a_block():
     x, block = np.array([1.0, 4, 2, 8]), np.cos(np.arange(12.0)).reshape(3, 4) + 2
     for function in (pb.cor, pb.cov, pb.weighted_mean):
         np.testing.assert_array_equal(function(x, block, axis=1), [function(x, y) for y in block])
-
-
-@settings(max_examples=60)
-@given(arrays(np.float64, array_shapes(min_dims=2, max_dims=2, min_side=0, max_side=8)))
-def test_compiled_and_numpy_sums_have_the_same_bits(rows):
-    def assert_same(name, *arguments):
-        ours, twin = (getattr(home, name)(*arguments) for home in (sums_kernel, sums_numpy))
-        np.testing.assert_array_equal(ours, twin)
-
-    rows.setflags(write=False)
-    for divisor in (1, rows.shape[1]):
-        assert_same("row_totals", rows, divisor)
-    assert_same("row_means", rows)
-    if rows.shape[1] > 1:
-        assert_same("row_covariances", rows, rows, True)
-        assert_same("row_covariances", rows, rows[::-1])
-        assert_same("all_covariances", rows, rows)
-        assert_same("all_covariances", rows[:2], rows[::-1])
-    for row in rows:
-        for name in ("total", "mean", "variance")[: 2 + (len(row) > 1)]:
-            assert_same(name, row)
-        if len(row) > 1:
-            assert_same("pair_moments", row, rows[0])
 
 
 def test_labelled_matrices_share_no_index():
@@ -188,7 +163,7 @@ def test_the_one_pass_mean_has_the_bits_of_two_passes(n):
     draws = pb.rnorm(600 * n).reshape(600, n)
     whole = 2.0**52 + np.round(9 * draws)  # means that fall on a tie between two doubles
     rows = np.vstack([draws, draws**2, np.sort(np.exp(9 * draws)), draws + 1e6, whole])
-    expected = sums_numpy.row_means(rows)
+    expected = np.array([sums_numpy.mean_of(row, n) for row in rows])
     assert [pb.mean(row) for row in rows] == expected.tolist()
     for part in np.split(np.arange(len(rows)), 5):
         np.testing.assert_array_equal(pb.mean(rows[part], axis=1), expected[part])
