@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 
 from pyboot.core.alignment import require_same_order
 from pyboot.core.call import Call, capture_call
-from pyboot.core.checks import as_flag
+from pyboot.core.checks import as_choice, as_flag
 from pyboot.core.errors import bad_type, describe
 from pyboot.core.generics import coef, nobs
 from pyboot.core.lazy import pd
@@ -139,3 +139,11 @@ def _changed_call(fit: ModelFit, formula: str, changes: dict[str, Any]) -> Call:
     keywords |= {name: written.get(name, describe(value)) for name, value in changes.items()}
     shown = [repr(formula), *(f"{name}={text}" for name, text in keywords.items())]
     return Call(f"{function}({', '.join(shown)})", (repr(formula),), tuple(keywords.items()))
+
+
+def named_settings(argument: str, given: Any, known: Sequence[str]) -> dict[str, Any]:
+    """The entries of a dict such as ``control=``, each under its full name among the `known`."""
+    if not isinstance(given, Mapping | None):
+        raise bad_type(argument, f"be a dict with some of the keys {', '.join(known)}", given)
+    entries = (given or {}).items()
+    return {as_choice(f"A name in {argument}", name, known): value for name, value in entries}

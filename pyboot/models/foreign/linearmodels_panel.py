@@ -30,6 +30,7 @@ from pyboot.models.foreign.cases import (
 from pyboot.models.generics import df_residual
 from pyboot.models.inference.conventions import default_df, response_of
 from pyboot.models.least_squares import least_squares
+from pyboot.models.linear.methods import at_normal_maximum
 from pyboot.models.panel.estimation import vanishes
 from pyboot.models.panel.index import PanelIndex
 from pyboot.models.panel.transforms import Transform
@@ -73,9 +74,8 @@ def _log_likelihood(fit: Any, /) -> LogLik:
             f"logLik needs a PooledOLS or PanelOLS result: {type(fit.model).__name__} does not "
             "maximise a likelihood of the data."
         )
-    of_weights = np.log(fit.model.weights.values2d).sum() / 2
     n = int(fit.nobs)
-    value = of_weights - n / 2 * (math.log(2 * math.pi * fit.resid_ss / n) + 1)
+    value = at_normal_maximum(fit.resid_ss, n, fit.model.weights.values2d)
     return LogLik(value, n - int(fit.df_resid) + 1, n)
 
 

@@ -48,11 +48,6 @@ def unpadded_residuals(fit: GeneralizedFit, kind: str) -> Any:
     return np.where(fit.y > mu, sizes, -sizes)
 
 
-@deviance.register(GeneralizedFit)
-def _deviance(object: GeneralizedFit, /) -> float:
-    return object.deviance
-
-
 @nobs.register(GeneralizedFit)
 def _nobs(object: GeneralizedFit, /) -> int:
     return object.df_residual + object.rank
@@ -73,6 +68,7 @@ def _vcov_hc(
     return robust_covariance(x, x.prior_weights, scores, dispersion, type, omega, sandwich)
 
 
+deviance.register(GeneralizedFit, lambda object: object.deviance)
 fitted.register(GeneralizedFit, fitted_values)
 default_df.register(GeneralizedFit, lambda fit: math.inf)
 

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyboot.core.checks import as_choice, as_count, as_flag, as_number
-from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.checks import as_count, as_flag, as_positive
 from pyboot.core.printing import format_numbers
 from pyboot.core.scipy_routines import blas
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.models.fit import named_settings
 from pyboot.models.generalized.links import EPS
 from pyboot.models.generalized.problem import (
     GlmProblem,
@@ -47,16 +46,9 @@ class GlmControl(NamedTuple):
 
 def as_control(control: Any, **shorthand: Any) -> GlmControl:
     """Check a dict of settings, and fill in the defaults. `shorthand` that is not None wins."""
-    if not isinstance(control, Mapping | None):
-        raise bad_type("control", 'be a dict, such as {"maxit": 50}', control)
-    entries = {
-        as_choice("A name in control", name, GlmControl._fields): value
-        for name, value in (control or {}).items()
-    }
+    entries = named_settings("control", control, GlmControl._fields)
     given = GlmControl(**entries | {name: x for name, x in shorthand.items() if x is not None})
-    epsilon = as_number("epsilon", given.epsilon)
-    if epsilon <= 0:
-        raise bad_value("epsilon", "be positive", epsilon)
+    epsilon = as_positive("epsilon", given.epsilon)
     return GlmControl(epsilon, as_count("maxit", given.maxit, 1), as_flag("trace", given.trace))
 
 

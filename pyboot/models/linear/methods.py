@@ -73,16 +73,18 @@ def _tidy(
 @logLik.register(LinearFit)
 def normal_log_likelihood(object: LinearFit, /, REML: bool = False) -> LogLik:
     """The normal log-likelihood at the fit, or the restricted one."""
-    weights, rank, n = object.frame.weights, object.rank, nobs(object)
-    value = 0.0 if weights is None else float(np.log(weights[weights > 0]).sum()) / 2
+    rank, n, restriction = object.rank, nobs(object), 0.0
     if as_flag("REML", REML):
-        n -= rank
-        value -= float(np.log(np.abs(np.diag(object.qr.r))).sum())
-    with np.errstate(all="ignore"):
-        value -= (
-            n / 2 * (math.log(2 * math.pi) + 1 + float(np.log(np.float64(deviance(object)) / n)))
-        )
-    return LogLik(value, rank + 1, n)
+        n, restriction = n - rank, float(np.log(np.abs(np.diag(object.qr.r))).sum())
+    value = at_normal_maximum(deviance(object), n, object.frame.weights)
+    return LogLik(value - restriction, rank + 1, n)
+
+
+@np.errstate(all="ignore")
+def at_normal_maximum(rss: float, n: int, weights: FloatArray | None) -> float:
+    """The log-likelihood of normal errors, at the variance ``rss / n`` that maximises it."""
+    of_weights = 0 if weights is None else np.log(weights[weights > 0]).sum() / 2
+    return float(of_weights - n / 2 * (math.log(2 * math.pi) + 1 + np.log(np.float64(rss) / n)))
 
 
 @simulate.register(LinearFit)

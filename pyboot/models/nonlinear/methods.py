@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -25,6 +24,7 @@ from pyboot.models.generics import (
     sigma,
     update,
 )
+from pyboot.models.linear.methods import at_normal_maximum
 from pyboot.models.nonlinear.interface import nls
 from pyboot.models.nonlinear.result import NonlinearFit, NonlinearSummary
 from pyboot.models.parametric.variables import changed, updated_formula
@@ -73,11 +73,9 @@ def _residuals(object: NonlinearFit, /, type: str = "response") -> FloatArray:
 
 
 @logLik.register(NonlinearFit)
-@np.errstate(divide="ignore")
 def _log_likelihood(object: NonlinearFit, /) -> LogLik:
-    root, n = object.curve.root_weights, object.n
-    value = np.log(root[root > 0]).sum() - n / 2 * (np.log(2 * math.pi * object.rss / n) + 1)
-    return LogLik(value, len(object.coefficients) + 1, n)
+    value = at_normal_maximum(object.rss, object.n, object.curve.weights)
+    return LogLik(value, len(object.coefficients) + 1, object.n)
 
 
 @predict.register(NonlinearFit)

@@ -31,6 +31,9 @@ from pyboot.models.panel.instruments import instrument_terms, split_formula
 from pyboot.models.panel.lags import Lags
 from pyboot.models.panel.transforms import EFFECTS, MODELS, Transform
 
+vcov.register(PanelFit, lambda object: object.vcov)
+nobs.register(PanelFit, lambda object: len(object.residuals))
+deviance.register(PanelFit, lambda object: object.rss)
 default_test.register(PanelFit, lambda fit: "Chisq")
 
 
@@ -49,21 +52,6 @@ def _update(object: PanelFit, /, formula: str | None = None, **changes: Any) -> 
     shown = repr(fit.formula)
     text = fit.call.text.replace(fit.call.positional[0], shown, 1)
     return replace(fit, call=replace(fit.call, text=text, positional=(shown,)))
-
-
-@vcov.register(PanelFit)
-def _vcov(object: PanelFit, /) -> pd.DataFrame:
-    return object.vcov
-
-
-@nobs.register(PanelFit)
-def _nobs(object: PanelFit, /) -> int:
-    return len(object.residuals)
-
-
-@deviance.register(PanelFit)
-def _deviance(object: PanelFit, /) -> float:
-    return object.rss
 
 
 @confint.register(PanelFit)

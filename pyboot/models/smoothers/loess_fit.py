@@ -19,7 +19,7 @@ from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.variables import Factor, as_numbers
-from pyboot.models.fit import FIT_FUNCTIONS
+from pyboot.models.fit import FIT_FUNCTIONS, named_settings
 from pyboot.models.smoothers.local_lines import middle
 from pyboot.models.smoothers.loess_surface import LoessSettings, LoessSurface
 from pyboot.models.smoothers.loops_kernel import bisquare_weights
@@ -251,10 +251,9 @@ def _span(span: Any, enp_target: Any, terms: int, n: int) -> float:
 
 
 def _control(control: Any, settings: dict[str, Any]) -> dict[str, Any]:
-    if not isinstance(control, Mapping | None):
-        raise bad_type("control", "be a dict, as from loess_control", control)
-    given, usual = {**(control or {}), **settings}, loess_control()
-    known = {as_choice("A setting of loess", key, list(usual)): x for key, x in given.items()}
+    usual = loess_control()
+    known = named_settings("control", control, list(usual))
+    known |= {as_choice("A setting of loess", key, list(usual)): x for key, x in settings.items()}
     return loess_control(**known) if known else usual
 
 

@@ -114,26 +114,11 @@ def _new_points(fit: LoessFit, newdata: Any) -> FloatArray:
     return x
 
 
-@fitted.register(LoessFit)
-def _fitted(object: LoessFit, /) -> FloatArray:
-    return object.frame.pad(object.fitted)
-
-
-@residuals.register(LoessFit)
-def _residuals(object: LoessFit, /) -> FloatArray:
-    return object.frame.pad(object.residuals)
-
-
-@nobs.register(LoessFit)
-def _nobs(object: LoessFit, /) -> int:
-    return object.n
-
-
-@summary.register(LoessFit)
-def _summary(object: LoessFit, /) -> LoessSummary:
-    return LoessSummary(fit=object)
-
-
+fitted.register(LoessFit, lambda object: object.frame.pad(object.fitted))
+residuals.register(LoessFit, lambda object: object.frame.pad(object.residuals))
+nobs.register(LoessFit, lambda object: object.n)
+summary.register(LoessFit, lambda object: LoessSummary(fit=object))
+tidy.register(LoessSummary, lambda x: tidy(x.fit))
 update.register(LoessFit, update.dispatch(ModelFit))
 
 
@@ -169,11 +154,6 @@ def _anova(object: LoessFit, /, *others: Any) -> pd.DataFrame:
 def _tidy(x: LoessFit, /) -> pd.DataFrame:
     figures = {"span": x.pars.span, "enp": x.enp, "sigma": x.s, "trace.hat": x.trace_hat}
     return pd.DataFrame([figures | {"nobs": x.n}])
-
-
-@tidy.register(LoessSummary)
-def _tidy_summary(x: LoessSummary, /) -> pd.DataFrame:
-    return tidy(x.fit)
 
 
 @tidy.register(LoessPrediction)

@@ -10,13 +10,14 @@ import numpy as np
 
 from pyboot.core.alignment import require_same_order
 from pyboot.core.call import capture_call
-from pyboot.core.checks import as_choice, as_count, as_flag, as_number, as_positive
+from pyboot.core.checks import as_count, as_flag, as_number, as_positive
 from pyboot.core.coerce import as_vector, is_pandas
-from pyboot.core.errors import PybootValueError, bad_type, bad_value, warn, warn_unused
+from pyboot.core.errors import PybootValueError, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive import IQR
 from pyboot.descriptive.minima import drive
 from pyboot.descriptive.minima_kernel import brent_steps
+from pyboot.models.fit import named_settings
 from pyboot.models.smoothers.points import binary_unit, read_points
 from pyboot.models.smoothers.spline_problem import Smooth, SplineProblem
 from pyboot.models.smoothers.spline_result import SmoothSpline, SplineCoefficients, SplineData
@@ -279,12 +280,8 @@ def _score(
 
 
 def _search_settings(control: Any) -> tuple[float, float, float, float]:
-    if not isinstance(control, Mapping | None):
-        raise bad_type("control_spar", "be a dict", control)
-    settings = dict(_SEARCH)
-    for name, value in (control or {}).items():
-        settings[as_choice("A key of control_spar", name, list(_SEARCH))] = as_number(name, value)
-    low, high, tol, eps = settings.values()
+    settings = _SEARCH | named_settings("control_spar", control, list(_SEARCH))
+    low, high, tol, eps = (as_number(name, value) for name, value in settings.items())
     if not (low < high and tol > 0 and eps >= 1e-15):
         raise bad_value("control_spar", "have low < high, tol > 0 and eps >= 1e-15", control)
     return low, high, tol, eps
