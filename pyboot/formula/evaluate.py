@@ -42,7 +42,7 @@ _NUMBERS = (np.dtype(np.float64), np.dtype(np.int64))
 
 @dataclass
 class Memory:
-    """What expressions took from the rows of a fit, by their text, for new data to reuse."""
+    """What each expression learned from the fitted rows, such as a mean, for new data to reuse."""
 
     learned: dict[str, Learned] = field(default_factory=dict)
     factors: dict[str, Factor] = field(default_factory=dict)
@@ -141,7 +141,7 @@ class ExpressionEvaluator:
     def _call_on_columns(
         self, node: Apply, function: Callable[..., Any], args: list[Any], kwargs: dict[str, Any]
     ) -> Any:
-        """Call a function that may look at a whole column; new data gets the fit's basis."""
+        """Call a function that may use its whole column, so new data needs the fitted rows."""
 
         def call(values: list[Any]) -> Any:
             return function(

@@ -77,7 +77,7 @@ def factor(
 
 
 def _with_chosen_levels(x: Variable, levels: Any, exclude: Any) -> Factor:
-    """The factor of `x` under the given levels, or its own, less those excluded."""
+    """The factor of `x` with the given levels, or else its own, less those in `exclude`."""
     result = as_factor(x)
     is_missing = result.codes < 0
     wanted: list[str | None] = [*result.levels, None] if is_missing.any() else [*result.levels]

@@ -66,7 +66,7 @@ def new_frame(frame: ModelFrame, newdata: Any, functions: Functions | None = Non
 
 
 def _refuse_fitted_vectors(node: Node, scope: NewDataScope, new: Variable, old: Variable) -> None:
-    """A vector from outside the data belongs to the fitted rows, even if newdata has as many."""
+    """Refuse a vector from outside the data: it belongs to the fitted rows, not to new ones."""
     for name in names_by_row(node):
         shape = np.shape(scope.found.in_env.get(name, 0))
         if shape[:1] == (len(old),) and len(new) == len(old) > 1 and not is_same(new, old):

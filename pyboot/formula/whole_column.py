@@ -53,7 +53,7 @@ def on_fitted_basis(
 
     if m >= n and all(is_same(take_rows(new[k], np.arange(n)), fitted_columns[k]) for k in new):
         columns, start, total = new, 0, m  # the new data begins with the fitted rows
-    else:  # new rows on both sides expose a function of the rows before, or of those after
+    else:  # with new rows on both sides, any use of earlier or later rows changes the result
         columns = {k: _stacked(label, [new[k], fitted_columns[k], new[k]]) for k in new}
         start, total = m, m + n + m
     result = as_variable(label, call([columns.get(k, x) for k, x in enumerate(arguments)]))

@@ -59,7 +59,7 @@ class FormulaCases(Refittable):
         return self.fit.refit(self.stacked_frame(stack))
 
     def stacked_frame(self, stack: Stack) -> ModelFrame:
-        """A factor that is the clustering itself gives each copy a level of its own."""
+        """The frame of drawn clusters. In a factor of the clusters, each copy gets a new level."""
         frame, copies = self.frame.take(stack.rows), stack.copies
         for label in self.cluster_factors(stack.codes):
             factor: Any = self.frame.variables[label]
@@ -89,7 +89,11 @@ class FormulaCases(Refittable):
         return dataclasses.replace(self.frame, variables=variables)
 
     def without_altered(self, found: FloatArray, x: FloatArray) -> FloatArray:
-        """NaN for the coefficients that took over a lost one's part, as when a baseline is gone."""
+        """The coefficients, with NaN for those whose meaning changed because another was lost.
+
+        If a resample lacks the baseline of a factor, for instance, its other levels are measured
+        from a new one.
+        """
         kept = ~np.isnan(found)
         if kept.all() or not (lost := ~kept & ~np.isnan(np.asarray(self.fit.coefficients))).any():
             return found

@@ -110,7 +110,11 @@ def least_squares(x: FloatArray, y: FloatArray, tol: float = 1e-7) -> LeastSquar
 
 
 def _coefficients(x: FloatArray, y: FloatArray, qr: QR, effects: FloatArray) -> FloatArray:
-    """For the kept columns: with R's last bit where that can show, and else the most accurate."""
+    """The coefficients of the kept columns.
+
+    Small problems are rounded as R rounds them, and nearly dependent columns get a step of
+    refinement.
+    """
     if y.ndim == 1 and is_narrow(*x.shape) and not qr.is_nearly_dependent:
         coefficients = narrow_coefficients(x, y)
         if math.isfinite(sum(coefficients.tolist())):  # LAPACK also copes with subnormal columns
@@ -135,7 +139,8 @@ def decompose(x: FloatArray, tol: float = 1e-7) -> QR:
     rows, columns = x.shape
     kept = np.arange(columns)
     compact, tau = _householder(x)
-    # Rotation keeps a column's length, and the diagonal is the part that earlier columns lack.
+    # A column of R is as long as the column of x, and its diagonal entry is the part that earlier
+    # columns lack. Their ratio is the share of the column that is new.
     least_new = float(rows >= columns)
     for k, new in enumerate(compact.diagonal().tolist()):
         length = blas.dnrm2(compact[:, k], k + 1)

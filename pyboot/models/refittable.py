@@ -39,7 +39,10 @@ def is_nested(inner: IntArray, outer: IntArray) -> bool:
 
 
 def standing_in(x: FloatArray, kept: BoolArray, lost: BoolArray) -> BoolArray:
-    """The kept columns that took over a lost one's part, as when a factor's baseline is gone."""
+    """Which `kept` columns are needed to express the `lost` ones.
+
+    Their coefficients have changed meaning, as when a resample lacks the baseline of a factor.
+    """
     lengths, altered = np.linalg.norm(x, axis=0), np.zeros(len(kept), dtype=bool)
     shares = least_squares(x[:, kept], x[:, lost], tol=0).coefficients * lengths[kept, None]
     altered[kept] = (np.abs(shares) > 1e-6 * lengths[lost]).any(axis=1)
@@ -133,15 +136,15 @@ class Refittable:
         return np.array(found)
 
     def weighted_coefficients(self, factors: FloatArray) -> FloatArray:
-        """For `vcovBS`: those of `refit_weighted`."""
+        """For `vcovBS`: the coefficients of `refit_weighted`."""
         return coef(self.at_infinity(self.refit_weighted(factors)))
 
     def regression(self) -> Regression | None:
-        """A shortcut: the problem with a row for each case, if the model is least squares."""
+        """Any least-squares problem of the model, which gives replicates without refits."""
         return None
 
     def keeps_regression(self, codes: IntArray) -> bool:
-        """Do its rows stay as they are when these clusters are resampled or reweighted?"""
+        """Whether the rows of `regression` stay valid when these clusters are drawn or weighted."""
         return True
 
     def cluster_factors(self, codes: IntArray) -> list[str]:
@@ -161,10 +164,10 @@ class Refittable:
         return fit
 
     def check_clusters(self, codes: IntArray, is_in_r: bool) -> None:
-        """Object if the model cannot bear repeats of these clusters. `is_in_r`: R has this call."""
+        """Warn or raise if these clusters may not be repeated. `is_in_r` if R has this call."""
 
     def for_any_statistic(self) -> Refittable:
-        """The model whose refits are faithful in every figure, not only in the coefficients."""
+        """The model whose refits also reproduce the fit's covariance, which a statistic may use."""
         return self
 
     def warn_of_r(self, function: str) -> None:

@@ -66,7 +66,7 @@ class ForeignCases(Refittable):
         return self.fitted_to(self.as_stack(), self.options, factors)
 
     def as_stack(self, rows: IntArray | None = None) -> Stack:
-        """These rows, or all, as one copy of one cluster, so that every label stays."""
+        """These rows, or all, as a stack of one cluster, in which no group gets a new label."""
         rows = np.arange(self.n) if rows is None else rows
         return Stack(rows, np.zeros(len(rows), np.int64), np.zeros(self.n, np.int64))
 

@@ -43,7 +43,7 @@ class Shape(NamedTuple):
 
 
 class AscentEnd(NamedTuple):
-    """Where a climb ended. `deviance` is the exact one."""
+    """Where the search ended. Its `deviance` is computed without R's margins on the means."""
 
     coefficients: FloatArray
     eta: FloatArray
@@ -74,7 +74,11 @@ def _deviance(problem: GlmProblem, coefficients: FloatArray) -> float:
 
 
 def _own_starts(problem: GlmProblem) -> list[FloatArray]:
-    """The valid ones of the coefficients nearest to a constant mean, and to a shrunken response."""
+    """Starting coefficients whose means the family admits.
+
+    The two candidates are least-squares fits on the scale of the link: to a constant mean, and to
+    the response moved halfway towards that mean.
+    """
     (y, prior, _), typical = problem.response, problem.typical_mean()
     starts = []
     for means in (np.full(len(y), typical), (np.maximum(y, 0) + typical) / 2):
@@ -116,7 +120,8 @@ def _climb(problem: GlmProblem, coefficients: FloatArray) -> AscentEnd:
         iterations += steps
     eta = problem.offset + problem.x.dot(coefficients)
     gaps = [np.abs(eta - end) for end in ends]
-    # A response far below the others may put its own mean as near to the end as this.
+    # A mean near the end of its range is on the boundary only if the response is at that end; a
+    # tiny response may simply have a tiny mean.
     y, prior, _ = problem.response
     own = np.where(prior > 0, problem.family.curves.predictor(y), np.nan)
     boundary = any(
@@ -140,7 +145,8 @@ def _newton(
         if not math.isfinite(gain):
             break
         if gain < (negligible := _FINAL_GAIN * unit + 1e-15 * abs(here.deviance)):
-            # This step gives the last digits, but along a flat direction it can be wild.
+            # One more step gives the last digits. Along a flat direction it can go far astray, so
+            # it is taken only if the deviance stays low.
             last = shape_at(problem, problem.offset + problem.x.dot(coefficients + step), barrier)
             is_safe = last.deviance < here.deviance + 100 * negligible
             return coefficients + step if is_safe else coefficients, steps, True
@@ -160,7 +166,8 @@ def _direction(
     """Newton's step, and the fall in deviance that it promises."""
     x, weights = problem.x, here.expected
     if problem.family.has_log_scale:
-        # Far on the wrong side a row has a slope but no curvature, and would ask for a huge step.
+        # A row whose mean is very far from its response has a slope but almost no curvature. A
+        # floor on its weight keeps it from asking for a huge step.
         weights = np.maximum(weights, np.abs(here.score) / (4 + np.abs(eta)))
         weights = np.maximum(weights, 1e-20 * weights.max() * (problem.response.weights > 0))
     basis = inverse_factor(weighted_triangle(x, weights, eta))

@@ -87,7 +87,7 @@ class GeneralizedPrediction(Prediction):
 
 
 class _LinkScale(LinearModel):
-    """The linear model of the last scoring step."""
+    """The weighted linear model of the last scoring step, which predicts on the link scale."""
 
     def is_not_estimable(self, x: FloatArray, tol: float) -> BoolArray:
         # What can be estimated does not depend on the working weights that `qr` carries.

@@ -120,7 +120,7 @@ def follow_r(
 
 
 def without_columns(problem: GlmProblem) -> Stop | None:
-    """The model that is its offset, if the family admits that."""
+    """The fit of a model with no coefficients, only an offset; None if its means are not valid."""
     point, none = problem.at(problem.offset.copy()), np.arange(0)
     if not problem.admits(point):
         return None
@@ -165,7 +165,10 @@ def is_stationary(stop: Stop) -> bool:
 
 
 def _hides_misfit(stop: Stop) -> bool:
-    """Is a mean held at R's margin, away from its response? The score is then not the true one."""
+    """Whether R has clipped a mean to its margin, although the response is not at that edge.
+
+    The score that R computes is then not the true one, so a small score proves nothing.
+    """
     mu, y = stop.point.mu, stop.problem.response.y
     for edge in stop.problem.family.law.mean_limits:
         if math.isfinite(edge):

@@ -48,7 +48,7 @@ class GlmProblem(NamedTuple):
         deviances, residuals = law.unit_deviance(y, mu), (y - mu) / slope
         deviance, weights = float(prior.dot(deviances)), prior * slope**2 / law.variance(mu)
         if math.isnan(deviance) and not self.family.is_always_in_range:
-            # A row of weight 0 has no say, also where its mean leaves the range.
+            # A row of weight 0 must not spoil the fit, even if its mean is outside the range.
             deviances[prior == 0] = weights[prior == 0] = residuals[prior == 0] = 0
             deviance = float(prior.dot(deviances))
         return Point(eta, mu, deviance, weights, residuals)
@@ -71,7 +71,7 @@ class GlmProblem(NamedTuple):
         return mean if max(low, 0) < mean < high else 0.5
 
     def count_unit(self) -> float:
-        """1, unless all counts are smaller and so in other units, as with weights that sum to 1."""
+        """The size of one count: 1, or less if counts are scaled, as by weights that sum to 1."""
         y, prior, _ = self.response
         return min(1.0, float((prior * y).max()) or float(prior.max()))
 
@@ -83,7 +83,8 @@ class GlmProblem(NamedTuple):
         df = np.count_nonzero(prior) - self.x.shape[1]
         pearson = float(point.weights.dot(point.residuals**2))
         estimate = min(point.deviance, pearson) / df if df > 0 else 0.0
-        # The dispersion of an exact fit is rounding error, and no yardstick.
+        # In an exact fit the estimate is only rounding error, so it gets a floor from the size of
+        # the response.
         mean = np.float64(self.typical_mean())
         size = prior.sum() / len(prior) * mean**2 / self.family.law.variance(np.asarray(mean))
         return float(max(estimate, _LEAST_RELATIVE_VARIANCE * size))

@@ -60,7 +60,8 @@ class TermProfile:
     def limits(self, cutoff: float) -> FloatArray:
         """Where the statistic's root reaches `cutoff`; infinite on a side where it never does."""
         fit = self.fit
-        # Under separation the fit may have stopped anywhere, even at 1e15; our own search does not.
+        # Under separation the coefficients of the fit may be as large as 1e15, so the search does
+        # not start from them.
         hints = [np.asarray(fit.coefficients)[self.is_estimated]] if fit.unbounded is None else []
         top = maximise(fit.subproblem(self.is_estimated), hints)
         if top is None:
@@ -203,7 +204,7 @@ def _require_convergence(fit: GeneralizedFit) -> None:
 
 
 def _corrected(theirs: FloatArray, exact: FloatArray, estimate: float) -> FloatArray:
-    """R's limits where they are near enough. An infinite interval has no width to judge by."""
+    """R's limits where they are near the exact ones; never so if the interval is infinite."""
     width = exact[1] - exact[0]
     # One very far limit must not excuse a gross error in the other.
     allowed = np.minimum(INTERVAL_SHIFT * width, np.abs(exact - estimate) / 2)

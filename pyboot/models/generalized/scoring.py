@@ -123,7 +123,10 @@ def _is_all_but_perfect(stop: Stop) -> bool:
 
 
 def _may_be_astray(problem: GlmProblem, stop: Stop, has_start: bool) -> bool:
-    """Might the path have found a lesser maximum, or weighted some columns out of the model?"""
+    """Whether R's steps may have reached only a local maximum, or wrongly lost a column.
+
+    A column can look aliased only because a poor start gave its rows tiny weights.
+    """
     if has_start and stop.problem is not problem:
         return True
     if problem.family.has_one_maximum:
@@ -140,7 +143,8 @@ def _at_maximum(problem: GlmProblem, control: GlmControl, near: Stop | None = No
     triangle = weighted_triangle(problem.x, prior, np.zeros(len(y)))
     kept = independent_columns(triangle, max(control.rank_tolerance, _DEFAULTS.rank_tolerance))
     problem = problem.with_columns(kept)
-    # R's stop can lie far out or on the boundary, so it is a start only among several maxima.
+    # R's stop can lie far out or on the boundary, which makes it a poor start. It is tried only
+    # where the likelihood may have several maxima.
     hints = []
     if near and np.array_equal(near.kept, kept) and not problem.family.has_one_maximum:
         hints.append(near.coefficients)
@@ -169,11 +173,13 @@ def _fault(stop: Stop, best: Stop, control: GlmControl, is_separated: bool) -> s
     reached, least = (shape_at(each.problem, each.point.eta).deviance for each in (stop, best))
     if not math.isfinite(reached) and not stop.problem.family.has_log_scale:
         reached = stop.point.deviance
-    # Beyond rounding, and beyond what a tolerance that the user loosened allows.
+    # A shortfall counts only if it exceeds rounding error, and whatever a looser epsilon of the
+    # user allows.
     is_loosened = control.stops_early(converged=True)
     allowed = 10 * control.epsilon * (least + 0.1) if is_loosened else 1e-12 * least
     material = 2 * LOG_LIKELIHOOD_SHORTFALL * best.problem.deviance_unit(best.point)
-    # Under complete separation any stop is arbitrary, and R's says that it has not converged.
+    # Under complete separation every stop is arbitrary. R already reports that it has not
+    # converged, so its figures stay.
     is_under_way = not stop.converged and reached < stop.before.deviance
     if is_separated and is_under_way and least < material:
         return ""

@@ -91,7 +91,10 @@ def _null_space(x: FloatArray, rows: BoolArray, basis: FloatArray) -> FloatArray
 def _unit_rows(
     x: FloatArray, signs: FloatArray, rows: BoolArray, basis: FloatArray, free: FloatArray
 ) -> FloatArray:
-    """How the free directions move these rows towards their edges, each scaled to 1 or to 0."""
+    """For each chosen row, how each free direction moves it towards the edge of its range.
+
+    The result has rows of length 1, or of zeros for a row that no direction moves.
+    """
     parts = []
     for block in row_blocks(x):
         whole = x[block][rows[block]] @ basis

@@ -265,7 +265,7 @@ def _distance_figures(fits: list[FitdistrResult], names: tuple[str, ...]) -> dic
 
 
 def _bootstrap_p_values(fit: FitdistrResult, cells: Cells, discrete: bool, R: int) -> FloatArray:
-    """Stute, Manteiga and Quindimil (1993), Metrika 40, 243-256."""
+    """P-values from refitted samples: Stute, Manteiga and Quindimil (1993), Metrika 40, 243."""
     if fit.request.model.is_users:
         raise PybootValueError(
             f"R= needs samples from the fit, and the density {fit.distribution} has no generator. "

@@ -34,7 +34,7 @@ class Distances(NamedTuple):
 
 
 def distances(below: FloatArray, above: FloatArray) -> Distances:
-    """From the logarithms of both fitted tails at each sorted value."""
+    """The three distances, from the logarithms of both fitted tails at each sorted value."""
     n, p = len(below), np.exp(below)
     middles = (np.arange(n) + 0.5) / n  # of the steps of the empirical distribution function
     return Distances(
@@ -66,7 +66,7 @@ def observed_counts(x: FloatArray, breaks: FloatArray) -> FloatArray:
 
 
 def expected_counts(fit: FitdistrResult, breaks: FloatArray) -> FloatArray:
-    """Each from the nearer tail, where the difference keeps its digits."""
+    """The expected count of each cell, from the nearer tail so that it keeps its digits."""
     below, above = np.exp(log_tails(fit, breaks))
     from_below, from_above = np.diff([0, *below, 1]), np.diff([1, *above, 0])
     return fit.n * abs(np.where(np.append(below, 1) <= 0.5, from_below, from_above))
@@ -84,7 +84,7 @@ _GAMMA_AD = (0.786, 0.768, 0.762, 0.759, 0.758, 0.757, 0.755, 0.754, 0.754, 0.75
 
 
 def verdicts(fit: FitdistrResult, found: Distances) -> list[str]:
-    """By Stephens' tables. That for Kolmogorov-Smirnov takes the parameters as known."""
+    """Each test's verdict by Stephens' tables. Kolmogorov-Smirnov's treats the fit as known."""
     root = math.sqrt(fit.n)
     ks = found.ks * (root + 0.12 + 0.11 / root) - 1.358 if fit.n >= 30 else math.nan
     return [

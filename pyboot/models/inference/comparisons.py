@@ -160,7 +160,7 @@ def _ratio_step(before: LogLik, after: LogLik) -> dict[str, float]:
 
 
 def _series_of_models(first: Any, others: tuple[Any, ...], data: Any, reads_all: bool) -> list[Any]:
-    """The fits to compare. `reads_all`: the smaller ones' estimates count, not only their size."""
+    """The fits to compare. `reads_all` if the test uses the smaller models' estimates too."""
     if isinstance(first, str):
         first = lm(first, data)
     elif data is not None:

@@ -126,7 +126,7 @@ def linearHypothesis(
     if as_flag("verbose", verbose):
         print(_workings(restrictions, names, value, spread))
 
-    if test is None:  # car, unlike lmtest, takes a glm's joint tests to be as asymptotic as its z's
+    if test is None:  # unlike lmtest, car uses chi-squared for any model that has z tests
         test = "Chisq" if math.isinf(default_df(model)) else default_test(model)
     df = None if own_df(model) is None else counted_df(model)
     df = df if error_df is None else as_positive("error_df", error_df)
@@ -219,7 +219,7 @@ def _as_matrix(hypothesis: Any, names: list[str]) -> FloatArray:
 def _columns(
     chi_squared: float, count: int, df: float | None, test: str, linear: LinearFit | None
 ) -> dict[str, list[float]]:
-    """The table's two rows. The sums of squares are those of a `linear` fit."""
+    """The columns of the table, which has two rows. Only a `linear` fit has sums of squares."""
     columns = {} if df is None else {"Res.Df": [df + count, df]}
     if linear is None:
         columns["Df"] = [math.nan, count]

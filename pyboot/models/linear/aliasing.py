@@ -50,7 +50,10 @@ def with_aliased_columns(
 def _reconsidered(
     design: DesignMatrix, y: FloatArray, weights: FloatArray | None, in_r: LeastSquaresSolution
 ) -> tuple[LeastSquaresSolution, float]:
-    """The solution with the columns that only their origin had aliased, and its `tol`."""
+    """Fit again with the columns that were aliased only for lying far from zero.
+
+    The result is the solution to report and the `tol` that gives it.
+    """
     x = design.values
     strict = solve_weighted(x, y, weights, _ROUNDING)
     doubtful = np.setdiff1d(strict.qr.kept, in_r.qr.kept)

@@ -62,7 +62,11 @@ def _rstudent(model: LinearFit, /) -> FloatArray:
 
 
 def _sigma_without(fit: LinearFit, row: int, room: float) -> Any:
-    """For a gross outlier, whose share of the sum of squares leaves no digits when subtracted."""
+    """The residual standard deviation without one row, from the other rows' own residuals.
+
+    This is for a gross outlier: subtracting its share from the sum of squares would leave no
+    digits.
+    """
     basis, errors = fit.qr.q(), fit.solution.residuals
     others = np.delete(errors + basis @ basis[row] * (errors[row] / room), row)
     return np.sqrt(others @ others / (fit.df_residual - 1))

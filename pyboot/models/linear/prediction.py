@@ -91,7 +91,10 @@ class LinearModel:
         return np.asarray(self.scale * np.sqrt(np.square(solved).sum(axis=0)))
 
     def is_not_estimable(self, x: FloatArray, tol: float) -> BoolArray:
-        """Which rows lie outside the span of the fitted rows, so that aliasing decides them."""
+        """Which rows lie outside the span of the fitted rows.
+
+        Their predictions depend on which of the dependent columns was dropped.
+        """
         fitted, weights, aliased = self.fit.x, self.fit.frame.weights, self.qr.pivot[self.qr.rank :]
         if weights is not None:
             fitted = (fitted * np.sqrt(weights)[:, None])[weights > 0]

@@ -42,7 +42,7 @@ class CurveCases(ParametricCases):
         return self._fit(replace(self.fit.curve, new_response=np.array(response)))
 
     def modified_residuals(self) -> FloatArray:
-        """R's are not centred, which shifts every replicate; they serve unless that matters."""
+        """R's uncentred residuals, unless they would shift the replicates materially."""
         fit, settings = self.fit, self.fit.settings
         residuals = self.root_weights * (self.response - self.fitted)
         problem, par = fit.curve.problem(settings.lower, settings.upper), np.array(fit.coefficients)

@@ -60,7 +60,11 @@ def solve(
 def _within_bounds(
     problem: NlsProblem, start: FloatArray, control: NlsControl, trace: bool
 ) -> NlsStop:
-    """The usual cases, without SciPy's overhead: no bound binds, or those first crossed do."""
+    """Gauss-Newton steps within bounds, which are much quicker than a search by SciPy.
+
+    If a step crosses some bounds, those parameters are held there and the others are fitted. The
+    result has not converged unless that is a minimum.
+    """
 
     def steps(problem: NlsProblem, start: FloatArray, trace: bool) -> NlsStop:
         tight = control._replace(tol=min(control.tol, _PORT_TOLERANCE))

@@ -76,7 +76,8 @@ class GaussNewton:
             if message is not None:
                 return NlsStop(par, values, tangent, iteration, offset, message)
             step, earlier_trials = self.step(tangent), trials
-            # Rounding hides so small a gain, but exact derivatives still point the right way.
+            # So small a gain is lost in the rounding of the sum of squares. With exact derivatives
+            # the step is still right, so a rise within rounding is allowed.
             is_trusted = offset < _UNSEEN_OFFSET and self.problem.gradient is not None
             ceiling = rss * (1 + 1e-12) if is_trusted else rss
             while message is None:
@@ -162,7 +163,11 @@ class VariableProjection(GaussNewton):
         return self._projected.step()
 
     def offset(self, tangent: Tangent) -> float:
-        """R's figure heeds only as many parameters as are linear; the others must settle too."""
+        """R's relative offset, or a lenient share of the usual one if that is larger.
+
+        R's looks at only as many directions as there are linear parameters, and could stop before
+        the others settle.
+        """
         (rows, size), projected = tangent.jacobian.shape, self._projected
         heeded, others = np.split(projected.effects, [len(self.linear)])
         floor = self.control.scaleOffset * math.sqrt(max(rows - size, 0))

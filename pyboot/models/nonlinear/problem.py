@@ -75,7 +75,11 @@ class NlsProblem:
         return np.column_stack([self._slope(par, at, k) for k in range(len(par))])
 
     def _slope(self, par: FloatArray, at: FloatArray, k: int) -> FloatArray:
-        """Lengthen the step to clear the rounding, or shorten it until the curve is straight."""
+        """The derivative by parameter `k`.
+
+        The step grows until its effect is well above rounding error, or shrinks until the curve is
+        straight over it.
+        """
         step, has_shrunk = _CENTRAL_STEP * (abs(par[k]) or 1), False
         noise, slope = EPSILON * length(at), np.zeros(len(at))
         room = (par[k] - self.lower[k], self.upper[k] - par[k])
@@ -145,7 +149,11 @@ class Tangent:
         return self.explained / scale if scale else math.inf
 
     def step(self) -> FloatArray:
-        """The coefficients. Differences magnify their last bit, so small problems get R's."""
+        """The Gauss-Newton step.
+
+        Numerical derivatives magnify its last bit in later steps, so small problems are rounded as
+        in R.
+        """
         if is_narrow(*self.jacobian.shape):
             return narrow_coefficients(self.jacobian, self._residuals)
         step: FloatArray = lapack.dtrtrs(self._triangle, self.effects)[0]

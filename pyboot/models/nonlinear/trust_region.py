@@ -67,7 +67,7 @@ def _one_round(problem: NlsProblem, origin: NlsStop) -> tuple[FloatArray, int]:
 
 
 def _onto_bounds(problem: NlsProblem, par: FloatArray) -> FloatArray:
-    """SciPy stays strictly inside, so a parameter that presses on a bound ends a hair from it."""
+    """Move parameters onto the bounds that they press on, since SciPy stays strictly inside."""
     values = problem.values(par)
     allowed = _ON_BOUND * length(problem.y - values)
     nearest = np.where(par - problem.lower < problem.upper - par, problem.lower, problem.upper)

@@ -102,7 +102,7 @@ class PanelCases(FormulaCases):
 
 
 def _relabelled(factor: Factor, stack: Stack) -> Factor:
-    """Number afresh the levels that lie within clusters; those that cross them stay."""
+    """The factor on drawn clusters: a level within one cluster is a new level in each copy."""
     codes = stack.told_apart(factor.codes)
     if not is_nested(factor.codes, stack.codes):
         return Factor(codes, factor.levels, factor.kind)

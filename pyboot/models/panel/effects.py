@@ -137,7 +137,10 @@ def _one_of_two(fit: PanelFit, effect: str) -> FloatArray:
 
 
 def _split_as_in_r(fit: PanelFit, effect: str) -> FloatArray:
-    """Take away the other dimension's raw means, and read each group's first row."""
+    """R's split of two-way effects, which is right only on a balanced panel.
+
+    It subtracts the raw means of the other dimension, and reads the first row of each group.
+    """
     other = fit.index.groups("time" if effect == "individual" else "individual")
     other_levels = other.means(fit.y - fit.linear_part())
     own_levels = row_effects(fit) - (other_levels - other_levels[0])[other.codes]

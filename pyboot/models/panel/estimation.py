@@ -80,7 +80,10 @@ def estimate(
 
 
 def _own_intercept(x: FloatArray, varies: BoolArray, original: FloatArray) -> IntArray:
-    """The first constant column that is not zero, unless the others already add up to one."""
+    """The column that serves as intercept in a formula without one, or no column.
+
+    It is the first constant column that is not zero, unless the others already span a constant.
+    """
     first = np.flatnonzero(~varies & ~vanishes(x, original))[:1]
     if len(first) and varies.sum() not in decompose(np.hstack([x[:, varies], x[:, first]])).kept:
         return first[:0]

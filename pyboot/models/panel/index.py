@@ -114,7 +114,10 @@ class PanelIndex:
 
     @functools.cached_property
     def cohorts(self) -> tuple[IntArray, IntArray]:
-        """The cohort of each individual and of each period. Shared periods link a cohort."""
+        """The cohort of each individual and of each period.
+
+        Two individuals are in one cohort if a chain of shared periods connects them.
+        """
         count, size = len(self.individuals), len(self.individuals) + len(self.periods)
         if self.is_balanced():
             labels = np.zeros(size, dtype=np.int64)
@@ -150,14 +153,14 @@ class PanelIndex:
         return np.asarray(rows.get_indexer(wanted), dtype=np.int64)
 
     def lag_times(self) -> FloatArray:
-        """The clock of R's ``lag``: the periods if they are numbers, and otherwise their ranks."""
+        """The time of each row for R's ``lag``: its period if a number, or else its rank."""
         times = _as_numbers(self.period.levels)
         if times is None:
             times = self._level_steps()
         return times[self.period.codes]
 
     def coded_times(self) -> FloatArray | None:
-        """A clock for periods such as 20014 or 200112, which jump at a new year; else None."""
+        """The time of each row if periods are codes such as 20014 or 200112; otherwise None."""
         codes = _as_numbers(self.period.levels)
         times = None if codes is None else _decoded_times(codes)
         return None if times is None else times[self.period.codes]

@@ -56,7 +56,7 @@ def _update(object: PanelFit, /, formula: str | None = None, **changes: Any) -> 
 
 @confint.register(PanelFit)
 def _confint(object: PanelFit, /, parm: Any = None, level: float = 0.95) -> pd.DataFrame:
-    """With normal quantiles, as in R."""
+    """The intervals use normal quantiles, as in R."""
     errors = np.sqrt(object.covariance().diagonal())
     return wald_intervals(object.names, object.coefficients, errors, math.inf, parm, level)
 
@@ -68,7 +68,7 @@ def _tidy(x: PanelFit, /, conf_int: bool = False, conf_level: float = 0.95) -> p
 
 @fitted.register(PanelFit)
 def _fitted(object: PanelFit, /, model: Any = None, effect: Any = None) -> FloatArray:
-    """On the scale of the transformed data, as in R; `predict` gives the scale of the response."""
+    """The values are on the transformed scale, as in R; `predict` gives that of the response."""
     values = object.linear_part()
     if object.args.model == "within":
         values += np.average(object.y - values, weights=object.transform.weights)

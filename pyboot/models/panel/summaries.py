@@ -111,7 +111,7 @@ class PanelSummary(Result):
 
     @property
     def _total_squares(self) -> float:
-        """Of the transformed response; weighted, like the residuals, if the transformation is."""
+        """The sum of squares of the transformed response, weighted if the transformation is."""
         if self.fit.transform.weights is not None:
             return float(self.fit.estimate.y @ self.fit.estimate.y)
         response = self.fit.transform(self.fit.y)

@@ -118,7 +118,7 @@ def _length(value: Any) -> int:
 
 
 def _value(scope: Scope, name: str, parameters: Collection[str]) -> Any:
-    """A function or a module of the caller's that has this name is surely not what is meant."""
+    """The value of a variable. A function or module of that name is surely not what is meant."""
     try:
         value = scope.value(name)
     except PybootValueError as error:

@@ -90,7 +90,8 @@ def _by_interpolation(fit: LoessFit, points: FloatArray, wants_errors: bool) -> 
         # The errors do not depend on the response, but scikit-misc needs one with residuals.
         rough = np.sin(np.arange(fit.n) ** 2.0)
         return values, fit.s * fit.surface_of(rough, fit.weights).unit_errors(points)
-    # scikit-misc's errors are wrong with weights and absent at degree 0: fit each row's part.
+    # scikit-misc's errors are wrong with weights, and absent at degree 0. The fit is linear in the
+    # response, so fitting each unit vector gives that row's share of a prediction.
     squares = np.zeros(len(points))
     for row, variance in enumerate(_variances(fit)):
         surface = fit.surface_of(np.eye(1, fit.n, row)[0], fit.weights)
@@ -99,12 +100,12 @@ def _by_interpolation(fit: LoessFit, points: FloatArray, wants_errors: bool) -> 
 
 
 def _variances(fit: LoessFit) -> FloatArray:
-    """Of each response, for a residual scale of 1. A row of weight 0 takes no part."""
+    """The variance of each response, for a residual scale of 1; 0 for a row of weight 0."""
     return 1 / np.where(fit.weights > 0, fit.weights, np.inf)
 
 
 def _new_points(fit: LoessFit, newdata: Any) -> FloatArray:
-    """From a table of the variables, or from the predictors' own values."""
+    """The predictors at which to predict, from a table of variables or from their own values."""
     if is_frame(newdata) or isinstance(newdata, Mapping):
         return predictor_matrix(new_frame(fit.frame, newdata, FIT_FUNCTIONS))
     x = as_floats("newdata", newdata)

@@ -83,7 +83,7 @@ def _explained_squares(z: FloatArray, values: FloatArray) -> tuple[float, int]:
 
 
 def _statistic_in_r(fit: Any, z: FloatArray, studentize: bool) -> float:
-    """R knows no offset or effects, and its figure changes with the unit of the weights."""
+    """R's statistic, which ignores any offset or effects and depends on the weights' unit."""
     weights = fit.frame.row_weights()
     roots = np.sqrt(weights)
     squares = (solve_weighted(fit.x, fit.y, weights).residuals / roots) ** 2
