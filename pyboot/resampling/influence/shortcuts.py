@@ -25,7 +25,7 @@ def without_each(summary: Any, data: Any, args: Any, kwargs: dict[str, Any]) -> 
     if rule is None or len(getattr(data, "shape", ())) != 1 or len(data) < _FEWEST_VALUES:
         return None
     whole, values = summary(data, *args, **kwargs), as_floats("data", data)  # checks the options
-    # An option abbreviated as in R fails to bind, and an exact sum may be too large for a float.
+    # Python cannot bind every call that R's matching allows, and an exact sum may overflow a float.
     with contextlib.suppress(TypeError, OverflowError):
         call = inspect.signature(summary).bind(values, *args, **kwargs)
         call.apply_defaults()
