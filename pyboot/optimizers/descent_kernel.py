@@ -38,7 +38,8 @@ class Gradients:
 
     def __init__(self, task: Any) -> None:
         self.steps = None if task.has_gr else task.control.ndeps
-        self.bounds, self.sums, self.count = task.bounds, [], 0
+        self.bounds, self.sums = task.bounds, []
+        self.sites, self.n, self.count = new_table(0), len(task.start), 0
 
     def at(self, point: list[float], value: Any = None) -> Any:
         """A search that returns the gradient. Given the `value` there, it notes the point too."""
@@ -77,17 +78,15 @@ class Gradients:
     @cython.cfunc
     def _note(self, point: list[float], value: float, gradient: list[float]) -> None:
         axis: cython.Py_ssize_t
-        n: cython.Py_ssize_t = len(point)
-        most: cython.Py_ssize_t = min(10 + 3 * n, _MOST_SITES)
-        if self.count == 0:
-            self.n, self.sites = n, new_table(most * (2 * n + 1))
-        elif abs(value - self._latest()[n]) <= _ROUNDING * abs(value):
-            self.count -= 1  # steps lost in rounding must not crowd out the telling ones
-        if self.count == most:  # the oldest makes room
-            row_bytes = len(self.sites) // most
-            self.sites = self.sites[row_bytes:] + self.sites[:row_bytes]
-        else:
-            self.count += 1
+        n: cython.Py_ssize_t = self.n
+        # A step whose gain is lost in rounding replaces the last, lest it crowd out telling ones.
+        if self.count == 0 or not abs(value - self._latest()[n]) <= _ROUNDING * abs(value):
+            row = new_table(2 * n + 1)
+            self.sites += row
+            if self.count < min(10 + 3 * n, _MOST_SITES):
+                self.count += 1
+            else:
+                del self.sites[: len(row)]
         site: cython.p_double = self._latest()
         site[n] = value
         for axis in range(n):
