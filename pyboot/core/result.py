@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any, Self, dataclass_transform
+from typing import TYPE_CHECKING, Any, Self, dataclass_transform
 
 import numpy as np
 
+import pyboot
 from pyboot import stored
 from pyboot.core.errors import unwarned
 from pyboot.core.generics import tidy
@@ -49,6 +50,14 @@ class Result:
         vars(duplicate).update(vars(self))
         return duplicate
 
+    if not TYPE_CHECKING:  # or the type checker would accept any attribute
+
+        def __getattr__(self, name: str) -> Any:
+            # A property that failed has its own error, and libraries probe for private names.
+            if name.startswith("_") or hasattr(type(self), name):
+                return object.__getattribute__(self, name)
+            raise no_field(self, name)
+
     def __str__(self) -> str:
         raise NotImplementedError
 
@@ -70,6 +79,14 @@ class Listing(Result):
 
     def __str__(self) -> str:
         return format_list(self.entries())
+
+
+def no_field(result: Result, name: str) -> AttributeError:
+    """The error for ``fit.summary()`` or ``fit.params``, as other libraries would have it."""
+    advice = "dir(x) lists its fields, and pb.tidy(x) gives its figures as a table."
+    if name in dir(pyboot):
+        advice = f"It is a function: write pb.{name}(x)."
+    return AttributeError(f"{type(result).__name__} has no field {name!r}. {advice}")
 
 
 def read_only(array: FloatArray) -> FloatArray:

@@ -49,6 +49,8 @@ def read_start(
     start: Point
     if type(par) is list and all(map(_is_plain, par)):
         start, names = list(map(float, par)), None
+    elif callable(par):
+        raise bad_type(name, "hold starting values", par, "They come before the function, as in R.")
     elif sum(length > 1 for length in getattr(par, "shape", ())) > 1:
         raise bad_value(name, "be a vector", par, "Flatten it, and reshape it inside fn.")
     else:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from pyboot.core.checks import as_number, suggestion
+from pyboot.core.checks import as_count, as_number, suggestion
 from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootTypeError, bad_type, bad_value
 
@@ -38,6 +38,7 @@ _LINE_TYPES = {
 _SYMBOLS = dict(enumerate("so^+xDv")) | {8: "*"} | dict(enumerate("so^Do.osD^v", 15))
 _FILLED_SYMBOLS = range(15, 21)
 _TEXTS, _LIMITS = ("main", "xlab", "ylab"), ("xlim", "ylim")
+_TICK_ANGLES = [(0, 90), (0, 0), (90, 0), (90, 90)]  # on the x and y axes, for each `las`
 _FOR_MARKS = ("col", "lty", "lwd", "pch", "cex")
 
 
@@ -58,6 +59,8 @@ class Style:
             ax.set_xlim(self.frame["xlim"])
         if "ylim" in self.frame:
             ax.set_ylim(self.frame["ylim"])
+        for axis, angle in zip((ax.xaxis, ax.yaxis), self.frame.get("las", ()), strict=False):
+            axis.set_tick_params(labelrotation=angle)
 
     def draw(self, ax: Axes, x: Any, y: Any, look: Mapping[str, Any]) -> None:
         """Draw the data with the user's marks over the default `look`."""
@@ -70,7 +73,8 @@ class Style:
 def as_panel_style(options: Mapping[str, Any]) -> Style:
     """The style of several panels, which keep their own titles under the user's `main`."""
     style = as_style(options, frame=("main",))
-    return Style({}, style.marks, style.frame.get("main", ""))
+    heading = style.frame.pop("main", "")
+    return Style(style.frame, style.marks, heading)
 
 
 def as_style(options: Mapping[str, Any], frame: tuple[str, ...] = _TEXTS + _LIMITS) -> Style:
@@ -83,7 +87,9 @@ def as_style(options: Mapping[str, Any], frame: tuple[str, ...] = _TEXTS + _LIMI
     for name, value in options.items():
         if value is None and name in (*frame, *_FOR_MARKS):
             continue
-        if name in frame:
+        if name == "las":
+            titles[name] = _TICK_ANGLES[as_count(name, value, maximum=3)]
+        elif name in frame:
             titles[name] = _as_text(name, value) if name in _TEXTS else _as_limits(name, value)
         elif name in _FOR_MARKS or hasattr(Line2D, f"set_{name}"):
             try:

@@ -70,3 +70,25 @@ def test_a_generic_names_the_arguments_that_its_method_takes():
 def test_a_deep_copy_of_a_table_keeps_its_print_out():
     table = pb.coeftest(pb.lm("dist ~ speed", pb.data("cars")))
     assert str(copy.deepcopy(table)) == str(table)
+
+
+@pytest.mark.parametrize(
+    ("habit", "advice"),
+    [
+        (lambda fit: fit.summary(), r"write pb.summary\(x\)"),
+        (lambda fit: fit.params, "pb.tidy"),
+        (lambda _: pb.optim(lambda p: p @ p, [1, 1]), "before the function"),
+        (lambda fit: pb.boot_ci(pb.Boot(fit, R=99), method="bca"), "Did you mean 'type'"),
+    ],
+)
+def test_a_habit_from_another_library_gets_the_fix(habit, advice):
+    with pytest.raises((AttributeError, TypeError), match=advice):
+        habit(pb.lm("dist ~ speed", pb.data("cars")))
+
+
+def test_a_failing_property_keeps_its_own_error():
+    class Faulty(Result):
+        total = property(lambda self: self.parts)
+
+    with pytest.raises(AttributeError, match="no field 'parts'"):
+        _ = Faulty().total

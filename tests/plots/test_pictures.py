@@ -233,3 +233,10 @@ def test_an_envelope_is_drawn_from_left_to_right():
 def test_an_envelope_refuses_points_that_are_not_its_own(given):
     with pytest.raises(pb.PybootError, match=next(iter(given))):
         pb.plot(pb.envelope(replicates(), level=0.8), **given)
+
+
+@pytest.mark.parametrize(("las", "angles"), [(0, [0, 90]), (1, [0, 0]), (2, [90, 0])])
+def test_las_turns_the_labels_of_every_panel(las, angles):
+    for ax in pb.plot(pb.boot(HOURS, pb.mean, 49), las=las).axes:
+        labels = ax.get_xticklabels()[0], ax.get_yticklabels()[0]
+        assert [label.get_rotation() for label in labels] == angles

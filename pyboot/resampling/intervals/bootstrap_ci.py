@@ -160,7 +160,8 @@ def _check_extra_arguments(result: BootResult, kwargs: dict[str, Any]) -> None:
     unknown = [] if "statistic" in kwargs else [name for name in kwargs if name not in known]
     if unknown:
         name = unknown[0]
-        hint = "Did you mean 'conf'?" if "level" in name else suggestion(name, _OPTIONS)
+        meant = "conf" if "level" in name else "type" if "method" in name else name
+        hint = suggestion(meant, _OPTIONS)
         raise PybootTypeError(
             f"boot_ci has no argument {name!r}, nor was the statistic given one. {hint}".rstrip()
         )
