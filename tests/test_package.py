@@ -43,7 +43,8 @@ def test_the_stub_lists_what_the_subpackages_export():
         for package in packages - internal
         for name in getattr(importlib.import_module(package), "__all__", ())
     ]
-    exported += [name for name in pb.__all__ if pb._HOMES[name].startswith("htests.")]
+    in_modules = {name for name in pb.__all__ if f"pyboot.{pb._HOMES[name]}" not in packages}
+    exported += in_modules - set(exported)
     assert sorted(exported) == pb.__all__
     assert not {package.split(".")[1] for package in packages} & set(exported)
 

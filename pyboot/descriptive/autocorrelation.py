@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core import printing
 from pyboot.core.checks import as_choice, as_flag, as_number
 from pyboot.core.errors import bad_value
 from pyboot.core.generics import tidy
@@ -41,8 +42,6 @@ class Autocorrelation(Result):
     snames: list[str] | None
 
     def __str__(self) -> str:
-        from pyboot.core import printing
-
         heading = f"\n{_TITLES[self.type]} of series ‘{self.series}’, by lag\n\n"
         values = self.acf if self.type == "covariance" else printing.round_decimals(self.acf, 3)
         lags = printing.format_numbers(self.lag.astype(np.int64))

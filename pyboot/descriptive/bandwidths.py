@@ -12,14 +12,13 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.checks import as_choice, as_count, as_number
+from pyboot.core.checks import as_choice, as_count, as_number, as_positive
 from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import all_values
-from pyboot.descriptive.minima import minimise_on_interval
+from pyboot.descriptive.brent_kernel import brent_steps, drive, find_root
 from pyboot.descriptive.moments import sd
 from pyboot.descriptive.quantiles import IQR
-from pyboot.descriptive.roots import find_root
 
 _MOST_BINS = 100_000
 _OVERSMOOTHED = 1.144  # times sd * n^(-1/5): no density calls for a wider bandwidth
@@ -221,14 +220,12 @@ def _search_range(
     high = widest if upper is None else as_number("upper", upper)
     if not 0 < low < high:
         raise bad_value("lower", f"lie between 0 and upper, {high:g}", low)
-    if tol is not None and (tol := as_number("tol", tol)) <= 0:
-        raise bad_value("tol", "be positive", tol)
-    return low, high, tol
+    return low, high, None if tol is None else as_positive("tol", tol)
 
 
 def _minimise(risk: Callable[[float], float], low: float, high: float, tol: float | None) -> float:
     tol = tol or 0.1 * low
-    best = minimise_on_interval(risk, low, high, tol)
+    best: float = drive(brent_steps(low, high, tol, {}), lambda point: risk(point[0]))
     if not low + tol <= best <= high - tol:
         warn("The best bandwidth lies at one end of the range searched. Widen lower or upper.")
     return best

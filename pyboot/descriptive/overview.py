@@ -13,6 +13,14 @@ from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, bad_
 from pyboot.core.generics import no_method, summary, tidy
 from pyboot.core.lazy import pd
 from pyboot.core.named_array import NamedArray
+from pyboot.core.printing import (
+    format_numbers,
+    format_text_matrix,
+    format_text_vector,
+    model_digits,
+    signif,
+    zapsmall,
+)
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.axes import named_columns, without_missing
@@ -56,8 +64,6 @@ class VectorSummary(NamedArray):
         return [("Mode", "logical"), *cells] if self._kind == "logical" else cells
 
     def __repr__(self) -> str:
-        from pyboot.core.printing import format_text_vector
-
         cells = self.cells()
         texts, labels = [text for _, text in cells], [label for label, _ in cells]
         return self._heading + format_text_vector(texts, labels)
@@ -67,8 +73,6 @@ class VectorSummary(NamedArray):
 
 def _figure_texts(values: FloatArray, digits: int | None) -> list[str]:
     """The six figures in a common format, and the number missing if it follows them."""
-    from pyboot.core.printing import format_numbers, model_digits, zapsmall
-
     digits = digits or model_digits()
     figures, missing = values[:6], values[6:]
     finite = np.isfinite(figures)
@@ -91,8 +95,6 @@ class TableSummary(Result):
         return self.columns[name]
 
     def __str__(self) -> str:
-        from pyboot.core.printing import format_text_matrix
-
         columns = {name: column.cells(self.digits) for name, column in self.columns.items()}
         height = max(map(len, columns.values()), default=0)
         table, titles = np.full((height, len(columns)), "", dtype=object), []
@@ -183,8 +185,6 @@ def summarise_numbers(
     present = without_missing(values)
     figures = np.insert(quantile(present, names=False, type=kind), 3, mean(present))
     if digits is not None:
-        from pyboot.core.printing import signif
-
         figures = signif(figures, digits)
     if len(present) == len(values):
         return VectorSummary(figures, _NAMES)

@@ -13,6 +13,7 @@ from pyboot.core.coerce import as_floats, is_frame
 from pyboot.core.errors import PybootValueError, bad_value
 from pyboot.core.labels import labelled_matrix
 from pyboot.core.named_array import named_if_any
+from pyboot.core.printing import format_numbers
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive.axes import (
     all_values,
@@ -129,8 +130,6 @@ def _percent_labels(probs: bytes, digits: int) -> tuple[str, ...]:
     if len(percents) < 100:
         texts = [_percent_text(percent, digits) for percent in percents]
     else:  # R gives long lists a common number of decimals
-        from pyboot.core.printing import format_numbers
-
         texts = [text.strip() for text in format_numbers(percents, digits)]
     return tuple("" if np.isnan(p) else f"{text}%" for p, text in zip(percents, texts, strict=True))
 

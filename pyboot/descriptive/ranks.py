@@ -7,27 +7,14 @@ import math
 import numpy as np
 
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.sorting_kernel import rank_with_ties
 
 _MOST_PAIRED = 200  # beyond this length, sorting beats comparing every pair
 
 
-def rank_with_ties(values: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Mean ranks from 1, and for each value the size of the tie that it belongs to."""
-    order = values.argsort()
-    ordered = values[order]
-    below = ordered.searchsorted(ordered, "left")
-    ranks, sizes = np.empty(len(values)), np.empty(len(values))
-    sizes[order] = ordered.searchsorted(ordered, "right") - below
-    ranks[order] = below
-    return ranks + (sizes + 1) / 2, sizes
-
-
 def average_ranks(values: FloatArray) -> FloatArray:
     """Ranks from 1 of a vector; ties share their mean rank, and NaN stays NaN."""
-    order = values.argsort()
-    ranks = np.empty(len(values))
-    ranks[order] = ranks_among(values[order], values[order])
-    ranks[np.isnan(values)] = np.nan
+    ranks: FloatArray = rank_with_ties(values)[0]
     return ranks
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pyboot.core.extended import IN_SOFTWARE
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import sums_kernel
-from pyboot.descriptive.select_kernel import select
+from pyboot.descriptive.sorting_kernel import select
 
 _TILE_CELLS = 2**15  # resampled values held at once: few enough to stay in the processor's cache
 

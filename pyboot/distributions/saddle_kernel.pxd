@@ -17,6 +17,7 @@ cdef double binomial_mass(double x, double n, double p, double q, bint logged) n
 cdef double log_gamma_power(double a, double x) noexcept
 cdef double log_beta_power(double a, double b, double x, double y) noexcept
 cdef double log_beta(double a, double b) noexcept
+cdef double integer_power(double base, int exponent) noexcept
 cdef double stirling_error(double n) noexcept
 
 cdef double _deviance(double x, double mean, double excess) noexcept

@@ -191,6 +191,16 @@ def _share_deviance(count: float, n: float, share: float, excess: float) -> floa
     return _deviance(count, n * share, excess)
 
 
+def integer_power(base: float, exponent: cython.int) -> float:
+    """A power by repeated squaring, which rounds as R does and ``pow`` does not."""
+    power: float = 1.0
+    while exponent:
+        if exponent & 1:
+            power *= base
+        base, exponent = base * base, exponent >> 1
+    return power
+
+
 def _power(base: float, rest: float, n: float, logged: cython.bint) -> float:
     """base^n, from `rest` = 1 - base where that is the smaller."""
     if n == 0:

@@ -41,15 +41,12 @@ def tail_area(alternative: str, conf_level: float) -> float:
 
 
 def sided_interval(
-    alternative: str, lower: float, upper: float, lowest: float = -math.inf
+    alternative: str, lower: float, upper: float, ends: tuple[float, float] = (-math.inf, math.inf)
 ) -> FloatArray:
-    """An interval, left open on the side that the alternative points to."""
-    return np.array(
-        [
-            lowest if alternative == "less" else lower,
-            math.inf if alternative == "greater" else upper,
-        ]
-    )
+    """An interval within `ends`, left open on the side that the alternative points to."""
+    lower = ends[0] if alternative == "less" else max(lower, ends[0])
+    upper = ends[1] if alternative == "greater" else min(upper, ends[1])
+    return np.array([lower, upper], np.float64)
 
 
 def quotient(top: float, bottom: float) -> float:

@@ -9,17 +9,22 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from pyboot.core.checks import as_count, as_flag
+from pyboot.core.checks import as_flag
 from pyboot.core.coerce import as_vector, names_of
 from pyboot.core.errors import bad_value, warn, warn_unused
-from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.distributions import pchisq
 from pyboot.htests.count_tables import CountTable, read_counts
 from pyboot.htests.inputs import FormulaOptions
 from pyboot.htests.result import HTest
-from pyboot.htests.simulation import class_counts, independent_tables, simulated_p_value
+from pyboot.htests.simulation_kernel import (
+    class_counts,
+    independent_tables,
+    read_replicates,
+    simulated_p_value,
+    simulation_note,
+)
 
 _sum = np.add.reduce  # on a small table, ``sum`` spends a third of its time on the way here
 
@@ -80,8 +85,7 @@ def chisq_test(
     (4.8123, 0.0283)
     """
     correct, rescale = as_flag("correct", correct), as_flag("rescale_p", rescale_p)
-    simulate, replicates = as_flag("simulate_p_value", simulate_p_value), as_count("B", B, 1)
-    warn_unused("without simulate_p_value=True", B=replicates != 2000 and not simulate)
+    replicates = read_replicates(simulate_p_value, B)
     warn_unused("without p", rescale_p=rescale and p is None)
     table = read_counts(x, y, data, options)
     counts = table.counts
@@ -92,21 +96,20 @@ def chisq_test(
         if counts.ndim == 2
         else _fit(counts, _probabilities(p, table, rescale))
     )
-    if simulate and counts.ndim == 2 and not null.expected.all():
+    if replicates and counts.ndim == 2 and not null.expected.all():
         warn(
             "cannot compute simulated p-value with zero marginals. Drop the empty rows and columns."
         )
-        simulate = False
+        replicates = 0
     errors = counts - null.expected
     sizes, yates = np.abs(errors), 0.0
-    if correct and counts.shape == (2, 2) and not simulate:
+    if correct and counts.shape == (2, 2) and not replicates:
         yates = min(0.5, *sizes.ravel().tolist())
     with np.errstate(all="ignore"):
         statistic = total(((sizes - yates) ** 2 / null.expected).ravel("F"))
         residuals, stdres = errors / np.sqrt(null.expected), errors / np.sqrt(null.variance)
-    if simulate:
-        shown = format_number(float(replicates), 15)
-        note = f" with simulated p-value\n\t (based on {shown} replicates)"
+    if replicates:
+        note = simulation_note(replicates)
         df, p_value = math.nan, _simulate(counts, null, statistic, replicates)
     else:
         note = " with Yates' continuity correction" if yates else ""

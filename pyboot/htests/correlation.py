@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from typing import Any, Unpack
 
 import numpy as np
 
-from pyboot.core.alignment import warn_of_other_order
 from pyboot.core.checks import as_choice, as_flag, as_level
-from pyboot.core.errors import RDifferenceWarning, bad_value, warn, warn_unused
+from pyboot.core.errors import RDifferenceWarning, warn, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import cor
-from pyboot.descriptive.ranks import rank_with_ties
+from pyboot.descriptive.sorting_kernel import rank_with_ties
 from pyboot.distributions import pnorm, pt, qnorm
 from pyboot.htests.alternatives import (
     as_alternative,
@@ -26,15 +24,14 @@ from pyboot.htests.alternatives import (
 )
 from pyboot.htests.inputs import (
     FormulaOptions,
-    data_name,
     numbers,
     observed,
-    read_frame,
+    read_pair,
     same_length,
 )
 from pyboot.htests.rank_distributions import concordant_pairs_cdf, squared_rank_differences
 from pyboot.htests.result import HTest
-from pyboot.htests.ties import has_near_ties, merge_near_ties
+from pyboot.htests.ties import ranks_with_near_ties
 
 # The title, the name of the estimate, and that of its true value.
 _LABELS = {
@@ -88,16 +85,15 @@ def cor_test(
     alternative, level = as_alternative(alternative), as_level("conf_level", conf_level)
     method = as_choice("method", method, list(_LABELS))
     continuity = as_flag("continuity", continuity)
-    u, v, name = _complete_pairs(x, y, data, options, method == "pearson")
-    is_exact = wants_exact(exact, method == "spearman" or len(u) < 50)
-    if method == "pearson":
+    columns, name = read_pair("cor_test", x, y, data, options)
+    rank_test = {"kendall": _kendall, "spearman": _spearman}.get(method)
+    u, v = _complete_pairs(columns, are_ranked=rank_test is not None)
+    exact = None if exact is None else as_flag("exact", exact)
+    if rank_test is None:
         warn_unused("on Pearson's test", exact=exact is not None, continuity=continuity)
         figures = _pearson(u, v, alternative, level)
-    elif method == "kendall":
-        figures = _kendall(u, v, alternative, is_exact, continuity)
     else:
-        figures = _spearman(u, v, alternative, is_exact, continuity)
-    if method != "pearson":
+        figures = rank_test(u, v, alternative, exact, continuity)
         warn_unused("on a rank test, which has no interval", conf_level=level != 0.95)
     title, estimate_name, null_name = _LABELS[method]
     return HTest(
@@ -111,25 +107,15 @@ def cor_test(
     )
 
 
-def _complete_pairs(
-    x: Any, y: Any, data: Any, options: Mapping[str, Any], is_pearson: bool
-) -> tuple[FloatArray, FloatArray, str]:
-    frame = read_frame("cor_test", x, y, data, options)
-    if frame is None:
-        warn_of_other_order("y", y, "x", x)
-        columns, name = {"x": x, "y": y}, data_name("cor_test", x=x, y=y)
-    elif frame.terms.response is None and len(frame.variables) == 2:
-        columns, name = dict(frame.variables), " and ".join(frame.variables)
-    else:
-        raise bad_value("formula", 'have the form "~ u + v"', frame.terms.formula)
+def _complete_pairs(columns: dict[str, Any], are_ranked: bool) -> tuple[FloatArray, FloatArray]:
     u, v = (numbers(label, column) for label, column in columns.items())
     same_length(u, v)
     complete = ~(np.isnan(u) | np.isnan(v))
     u, v = (
-        observed(label, values[complete], 3 if is_pearson else 2, finite=is_pearson)
+        observed(label, values[complete], 2 if are_ranked else 3, finite=not are_ranked)
         for label, values in zip(columns, (u, v), strict=True)
     )
-    return u, v, name
+    return u, v
 
 
 def _figures(estimate: float, symbol: str, statistic: float, p_value: float) -> dict[str, Any]:
@@ -167,15 +153,15 @@ def _exact_if_untied(exact: bool, x_ties: FloatArray, y_ties: FloatArray) -> boo
 
 
 def _kendall(
-    x: FloatArray, y: FloatArray, alternative: str, exact: bool, continuity: bool
+    x: FloatArray, y: FloatArray, alternative: str, exact: bool | None, continuity: bool
 ) -> dict[str, Any]:
     """Without the exact distribution, Kendall's S is taken as normal (Kendall 1970, chapter 4)."""
-    (x, t), (y, u) = _consistent_ranks(x), _consistent_ranks(y)
+    (x, t), (y, u) = (ranks_with_near_ties(values, repeated_only=True) for values in (x, y))
     tau, n = float(cor(x, y, method="kendall")), len(x)
     if math.isnan(tau):
         return _figures(tau, "T", tau, tau)
     pairs = n * (n - 1) / 2
-    if _exact_if_untied(exact, t, u):
+    if _exact_if_untied(wants_exact(exact, n < 50), t, u):
         count, cdf = round((tau + 1) * pairs / 2), concordant_pairs_cdf(n)
         above = 1 - cdf[count - 1] if count else 1  # rounded as in R
         p_value = sided_p_value(alternative, float(cdf[count]), float(above))
@@ -193,23 +179,15 @@ def _kendall(
     return _figures(tau, "z", z, symmetric_p_value(alternative, z, pnorm))
 
 
-def _consistent_ranks(values: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """R's variance merges repeated values that agree to 15 digits; then the ranks must too."""
-    ranks, sizes = rank_with_ties(values)
-    if has_near_ties(values[sizes > 1]):
-        return rank_with_ties(merge_near_ties(values))
-    return ranks, sizes
-
-
 def _spearman(
-    x: FloatArray, y: FloatArray, alternative: str, exact: bool, continuity: bool
+    x: FloatArray, y: FloatArray, alternative: str, exact: bool | None, continuity: bool
 ) -> dict[str, Any]:
-    (x, x_ties), (y, y_ties) = rank_with_ties(x), rank_with_ties(y)
+    (x, x_ties, _), (y, y_ties, _) = rank_with_ties(x), rank_with_ties(y)
     rho, n = float(cor(x, y)), len(x)
     if math.isnan(rho):
         return _figures(rho, "S", rho, rho)
     s, mean = (n**3 - n) * (1 - rho) / 6, (n**3 - n) / 6
-    is_exact = _exact_if_untied(exact, x_ties, y_ties)
+    is_exact = _exact_if_untied(wants_exact(exact, True), x_ties, y_ties)
     if not is_exact and n == 2:
         warn("Two pairs leave no degrees of freedom, so the p-value is NaN. Use exact=True.")
         p_value = math.nan

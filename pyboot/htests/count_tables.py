@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.alignment import warn_of_other_order
 from pyboot.core.checks import require_memory
 from pyboot.core.coerce import as_floats, is_instance, names_of
 from pyboot.core.errors import bad_value
@@ -17,7 +16,7 @@ from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.formula.factors import as_factor
 from pyboot.formula.variables import as_variable, take_rows
-from pyboot.htests.inputs import data_name, read_frame, same_length
+from pyboot.htests.inputs import read_pair, same_length
 
 
 @dataclass
@@ -40,14 +39,10 @@ def read_counts(
     x: Any, y: Any, data: Any, options: Mapping[str, Any], function: str = "chisq_test"
 ) -> CountTable:
     """The table that the first arguments of a test describe."""
-    frame = read_frame(function, x, y, data, options)
-    if frame is not None:
-        if frame.terms.response is not None or len(frame.variables) != 2:
-            raise bad_value("formula", 'have the form "~ u + v"', frame.terms.formula)
-        return _cross(frame.variables, " and ".join(frame.variables))
-    name = data_name(function, x=x, y=y)
+    variables, name = read_pair(function, x, y, data, options)
+    if isinstance(x, str) or "formula" in options:
+        return _cross(variables, name)
     if y is not None:
-        warn_of_other_order("y", y, "x", x)
         return _cross({"x": as_variable("x", x), "y": as_variable("y", y)}, name)
     counts = np.array(as_floats("x", x))
     if counts.ndim > 2 or counts.size < 2:

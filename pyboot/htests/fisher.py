@@ -9,20 +9,24 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from pyboot.core.checks import as_count, as_flag, as_level, as_number
+from pyboot.core.checks import as_count, as_flag, as_level, as_positive
 from pyboot.core.errors import RDifferenceWarning, bad_value, warn, warn_unused
 from pyboot.core.materiality import ODDS_RATIO_GAP
-from pyboot.core.printing import format_number
 from pyboot.core.scipy_routines import special
 from pyboot.core.types import FloatArray
-from pyboot.descriptive.roots import find_root
+from pyboot.descriptive.brent_kernel import find_root
 from pyboot.distributions import dhyper
 from pyboot.htests.alternatives import as_alternative, sided_interval, tail_area
-from pyboot.htests.count_result import CountTest
 from pyboot.htests.count_tables import read_counts
 from pyboot.htests.inputs import FormulaOptions
 from pyboot.htests.proportions import LOG_TIE
-from pyboot.htests.simulation import independent_tables, simulated_p_value
+from pyboot.htests.result import CountTest
+from pyboot.htests.simulation_kernel import (
+    independent_tables,
+    read_replicates,
+    simulated_p_value,
+    simulation_note,
+)
 from pyboot.htests.table_network import exact_p_value
 
 _TITLE = "Fisher's Exact Test for Count Data"
@@ -78,13 +82,9 @@ def fisher_test(
     (0.2429, 6.408)
     """
     alternative, level = as_alternative(alternative), as_level("conf_level", conf_level)
-    simulate, replicates = as_flag("simulate_p_value", simulate_p_value), as_count("B", B, 1)
+    replicates, null = read_replicates(simulate_p_value, B), as_positive("or_", or_)
     has_interval, room = as_flag("conf_int", conf_int), as_count("workspace", workspace, 1)
-    null = as_number("or_", or_)
-    if null <= 0:
-        raise bad_value("or_", "be positive", or_)
     warn_unused("here, where the p-value is exact", hybrid=as_flag("hybrid", hybrid))
-    warn_unused("without simulate_p_value=True", B=replicates != 2000 and not simulate)
     table = read_counts(x, y, data, options, "fisher_test")
     counts = np.rint(table.counts)
     if counts.ndim != 2 or counts.sum() > 2**31:
@@ -92,7 +92,7 @@ def fisher_test(
     if np.abs(counts - table.counts).max() > 1e-7:
         warn("x has been rounded to whole counts.")
     if counts.shape == (2, 2):
-        warn_unused("on a 2 by 2 table", simulate_p_value=simulate)
+        warn_unused("on a 2 by 2 table", simulate_p_value=replicates > 0)
         return _two_by_two(counts, table.name, null, alternative, level if has_interval else None)
 
     unused = {"or_": null != 1, "alternative": alternative != "two.sided"}
@@ -100,10 +100,8 @@ def fisher_test(
     counts, note = counts[counts.any(axis=1)][:, counts.any(axis=0)], ""
     if min(counts.shape) < 2:
         p_value = 1.0
-    elif simulate:
-        shown = format_number(float(replicates), 15)
-        note = f" with simulated p-value\n\t (based on {shown} replicates)"
-        p_value = _simulate(counts, replicates)
+    elif replicates:
+        p_value, note = _simulate(counts, replicates), simulation_note(replicates)
     else:
         p_value = exact_p_value(counts.astype(np.int64), LOG_TIE, 25 * max(room, 200_000))
     return CountTest(
@@ -170,7 +168,7 @@ def _two_by_two(
             lower = _odds_where("lower limit", lambda odds: cell.mean_of(at_least, odds) - area)
         if not is_highest and alternative != "greater":
             upper = _odds_where("upper limit", lambda odds: area - cell.mean_of(at_most, odds))
-        interval = sided_interval(alternative, lower, upper, 0)
+        interval = sided_interval(alternative, lower, upper, (0, math.inf))
     return CountTest(
         method=_TITLE,
         data_name=name,
@@ -192,7 +190,7 @@ def _odds_where(what: str, rising: Callable[[float], float]) -> float:
     """
     at_one = rising(1.0)
     if at_one >= 0:
-        in_r = find_root(rising, 0, 1, rising(0), at_one, _ROOT_TOLERANCE).root
+        in_r = find_root(rising, 0.0, 1.0, rising(0), at_one, _ROOT_TOLERANCE).root
     else:
         inverse = find_root(
             lambda t: rising(1 / t), _EPSILON, 1, rising(1 / _EPSILON), at_one, _ROOT_TOLERANCE

@@ -73,6 +73,20 @@ def _pair(x: Any, y: Any) -> Matrix:
     return Matrix(np.column_stack(same_length(first, second)), ("Pair", "Pair"))
 
 
+def read_pair(
+    function: str, x: Any, y: Any, data: Any, options: Mapping[str, Any]
+) -> tuple[dict[str, Any], str]:
+    """The two variables of ``~ u + v``, or else `x` and `y`, by name; and the ``data:`` line."""
+    frame = read_frame(function, x, y, data, options)
+    if frame is None:
+        if y is not None:
+            warn_of_other_order("y", y, "x", x)
+        return {"x": x, "y": y}, data_name(function, x=x, y=y)
+    if frame.terms.response is not None or len(frame.variables) != 2:
+        raise bad_value("formula", 'have the form "~ u + v"', frame.terms.formula)
+    return dict(frame.variables), " and ".join(frame.variables)
+
+
 def grouping(frame: ModelFrame) -> tuple[Variable, str]:
     """The groups of ``y ~ group``, and the text for the ``data:`` line."""
     if frame.terms.response is None or len(frame.variables) != 2 or len(frame.terms.labels) != 1:

@@ -10,18 +10,21 @@ from typing import Any
 import numpy as np
 
 from pyboot import distributions
-from pyboot.core.checks import as_count, as_flag, suggestion
+from pyboot.core.checks import suggestion
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootTypeError, RDifferenceWarning, bad_value, warn, warn_unused
+from pyboot.core.errors import PybootTypeError, RDifferenceWarning, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import running_totals
 from pyboot.htests.alternatives import as_alternative, wants_exact
 from pyboot.htests.inputs import FormulaOptions, observed, read_samples
-from pyboot.htests.kolmogorov_distributions import exact_tail, limiting_tail
-from pyboot.htests.loops_kernel import smirnov_tail
+from pyboot.htests.kolmogorov_kernel import exact_tail, limiting_tail, smirnov_tail
 from pyboot.htests.rank_distributions import require_feasible
 from pyboot.htests.result import HTest
-from pyboot.htests.simulation import independent_tables, simulated_p_value
+from pyboot.htests.simulation_kernel import (
+    independent_tables,
+    read_replicates,
+    simulated_p_value,
+)
 
 _SYMBOLS = {"two.sided": "D", "greater": "D^+", "less": "D^-"}
 
@@ -70,10 +73,7 @@ def ks_test(
     (0.3507, 0.4673)
     """
     alternative = as_alternative(alternative)
-    replicates = as_count("B", B, 1)
-    if not as_flag("simulate_p_value", simulate_p_value):
-        warn_unused("without simulate_p_value=True", B=replicates != 2000)
-        replicates = 0
+    replicates = read_replicates(simulate_p_value, B)
     options = {
         name: kwargs.pop(name) for name in FormulaOptions.__optional_keys__ if name in kwargs
     }

@@ -25,9 +25,8 @@ from pyboot.htests.inputs import (
     read_frame,
     same_length,
 )
-from pyboot.htests.loops_kernel import rank_sums
 from pyboot.htests.result import HTest
-from pyboot.htests.ties import has_near_ties, merge_near_ties
+from pyboot.htests.ties import ranks_with_near_ties
 
 
 def kruskal_test(
@@ -69,12 +68,11 @@ def kruskal_test(
     used = sizes.nonzero()[0]
     if len(used) < 2:
         raise bad_value("The observations", "fall in at least 2 groups", len(used))
-    sums, ties, is_close = rank_sums(values, codes, len(sizes))
-    if is_close and has_near_ties(values):
-        sums, ties, _ = rank_sums(merge_near_ties(values), codes, len(sizes))
+    ranks, tie_sizes = ranks_with_near_ties(values, repeated_only=False)
     n, df = len(values), len(used) - 1.0
-    between = total(np.square(sums[used]) / sizes[used])
-    untied = 1 - ties / (float(n) * n * n - n)
+    between = total(np.square(np.bincount(codes, ranks)[used]) / sizes[used])
+    cubes = float(tie_sizes.dot(tie_sizes))  # each tie of size t adds t^2 for each of its values
+    untied = 1 - (cubes - n) / (float(n) * n * n - n) if tie_sizes[0] < n else 0.0
     statistic = (12 * between / (n * (n + 1)) - 3 * (n + 1)) / untied if untied else math.nan
     if not untied:
         warn(f"All {n} values are equal, so they have no ranks to compare and the test is NaN.")

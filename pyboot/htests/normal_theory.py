@@ -216,7 +216,7 @@ def var_test(
         null_name="ratio of variances",
         estimate=estimate,
         estimate_name="ratio of variances",
-        conf_int=sided_interval(alternative, lower, upper, lowest=0),
+        conf_int=sided_interval(alternative, lower, upper, (0, math.inf)),
         conf_level=level,
     )
 

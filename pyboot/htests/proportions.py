@@ -16,9 +16,9 @@ from pyboot.core.errors import bad_value, warn, warn_unused
 from pyboot.core.named_array import with_names
 from pyboot.core.types import FloatArray
 from pyboot.distributions import dbinom, pbinom, pchisq, pnorm, qbeta, qnorm
-from pyboot.htests.alternatives import as_alternative, quotient, tail_area
-from pyboot.htests.count_result import CountTest
+from pyboot.htests.alternatives import as_alternative, quotient, sided_interval, tail_area
 from pyboot.htests.inputs import data_name
+from pyboot.htests.result import CountTest
 
 LOG_TIE = math.log1p(1e-7)  # outcomes this close in log-probability count as equally likely
 
@@ -77,7 +77,7 @@ def prop_test(
         yates = min(yates, abs(gap) / harmonic)
         error = math.sqrt(sum(s * (1 - s) / t for s, t in zip(shares, trials, strict=True)))
         reach = qnorm(1 - tail_area(alternative, level)) * error + yates * harmonic
-        interval = _clipped(alternative, gap - reach, gap + reach, -1)
+        interval = sided_interval(alternative, gap - reach, gap + reach, (-1, 1))
     else:
         unused = {"alternative": alternative != "two.sided", "conf_level": level != 0.95}
         warn_unused("with more than two groups, or with two and p", **unused)
@@ -162,12 +162,7 @@ def _wilson(share: float, n: float, yates: float, alternative: str, level: float
         reach = z * math.sqrt(centre * (1 - centre) / n + pull / (2 * n))
         return float((centre + pull + sign * reach) / (1 + 2 * pull))
 
-    return _clipped(alternative, limit(-1), limit(1), 0)
-
-
-def _clipped(alternative: str, lower: float, upper: float, lowest: float) -> FloatArray:
-    lower = lowest if alternative == "less" else max(lower, lowest)
-    return np.array([lower, 1 if alternative == "greater" else min(upper, 1)], dtype=np.float64)
+    return sided_interval(alternative, limit(-1), limit(1), (0, 1))
 
 
 def binom_test(
@@ -223,7 +218,7 @@ def binom_test(
         null_name="probability of success",
         estimate=successes / trials,
         estimate_name="probability of success",
-        conf_int=_clipped(alternative, lower, upper, 0),
+        conf_int=sided_interval(alternative, lower, upper, (0, 1)),
         conf_level=level,
     )
 

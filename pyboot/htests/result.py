@@ -92,6 +92,23 @@ class HTest(Result):
         )
 
 
+class CountTest(HTest):
+    """R's ``htest`` of `prop_test`, `binom_test` and `fisher_test`."""
+
+    statistic: Any = None
+    statistic_name: str = ""
+    null_value: Any = None
+
+    def _claim(self, alternative: str) -> str:
+        if not isinstance(self.null_value, NamedArray):
+            return super()._claim(alternative)
+        values = format_vector(np.asarray(self.null_value), self.null_value.names)
+        return f"{alternative}\nnull values:\n{values}"
+
+    def _estimate_columns(self, estimates: NamedArray) -> dict[str, Any]:
+        return {f"estimate{k}": value for k, value in enumerate(estimates, 1)}
+
+
 def _fewer_digits(fewer: int) -> int:
     return max(1, print_digits() - fewer)
 

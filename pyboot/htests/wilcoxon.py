@@ -11,8 +11,7 @@ from pyboot.distributions import pnorm
 from pyboot.htests.alternatives import as_alternative, symmetric_p_value, wants_exact
 from pyboot.htests.inputs import FormulaOptions, differences, observed, read_samples
 from pyboot.htests.result import HTest
-from pyboot.htests.shift_intervals import approximate_interval, exact_interval
-from pyboot.htests.shift_scores import RankSum, SignedRank
+from pyboot.htests.shifts import RankSum, SignedRank, approximate_interval, exact_interval
 
 
 def wilcox_test(

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from pyboot.core.errors import bad_value
-from pyboot.descriptive.minima_kernel import brent_steps
+from pyboot.descriptive.brent_kernel import brent_steps
 from pyboot.optimizers.method import Method, Task
 from pyboot.optimizers.search import CONVERGED, Asking, Forecast, Outcome, Search
 

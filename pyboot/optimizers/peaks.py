@@ -15,8 +15,7 @@ import numpy as np
 
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.objective import UserFunction
-from pyboot.optimizers.quadpack import Integral, quadpack
-from pyboot.optimizers.quadpack_kernel import STEEP
+from pyboot.optimizers.quadpack_kernel import STEEP, Integral, Integrand
 
 Vectorised: TypeAlias = Callable[[FloatArray], FloatArray]
 
@@ -99,5 +98,5 @@ def _piece(f: Vectorised, start: float, end: float) -> Integral:
     """QUADPACK looks at a tail on the scale of 1, so a tail is stretched to that of its end."""
     scale = 1.0 if math.isfinite(end - start) else min(abs(start), abs(end)) or 1.0
     stretched = f if scale == 1 else lambda t: np.nan_to_num(scale * f(scale * t))
-    integrand = UserFunction("f", stretched, {}, "x")
-    return quadpack(integrand, start / scale, end / scale, _ACCURACY, 0.0, 50)[0]
+    integrand = Integrand(UserFunction("f", stretched, {}, "x"), start / scale, end / scale)
+    return integrand.integral(_ACCURACY, 0.0, 50)

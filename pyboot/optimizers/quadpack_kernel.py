@@ -1,9 +1,13 @@
 # cython: boundscheck=False, wraparound=False, cdivision=True, binding=False
 # mypy: allow-untyped-decorators
-"""The integrand as QUADPACK sees it, and what its values say about the result."""
+"""The QUADPACK routines that R and SciPy share, on a function that takes R's arrays of points.
 
+Piessens, de Doncker-Kapenga, Überhuber and Kahaner (1983), *QUADPACK*: QAGS and QAGI.
+"""
+
+import functools
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import cython
 import numpy as np
@@ -22,6 +26,34 @@ STEEP = 100.0  # a ratio of neighbouring values that no resolved function shows 
 _empty: Any = cython.declare(object, np.empty)
 _ARRAY: Any = cython.declare(object, np.ndarray)
 _DOUBLE: Any = cython.declare(object, np.dtype(np.float64))
+# R's message for each of QUADPACK's status codes.
+_MESSAGES = (
+    "OK",
+    "maximum number of subdivisions reached",
+    "roundoff error was detected",
+    "extremely bad integrand behaviour",
+    "roundoff error is detected in the extrapolation table",
+    "the integral is probably divergent",
+    "the input is invalid",
+)
+
+
+class Integral(NamedTuple):
+    """What QUADPACK reports. Its `status` is 0 for success."""
+
+    value: float
+    error: float
+    subdivisions: int
+    status: int = 0
+
+    @property
+    def message(self) -> str:
+        return _MESSAGES[self.status]
+
+    @property
+    def has_sound_error(self) -> bool:
+        """Whether it succeeded, or only rounding kept it from the accuracy asked for."""
+        return self.status in (0, 2, 4)
 
 
 def _kronrod_rule(*positive_nodes: float) -> Any:
@@ -67,6 +99,7 @@ class Integrand:
     nodes: cython.Py_ssize_t
     # By its centre, each half that may come next: its ends, and half of its parent's null rules.
     halves: dict[float, tuple[float, float, float]]
+    pieces: Any  # the integral over each subinterval
     table: Any  # a row for each point, with the value there
     cells: cython.p_double
     room: cython.Py_ssize_t
@@ -87,6 +120,18 @@ class Integrand:
             self.rule, self.nodes = doubles_of(_RULE_15), 15
             self.expect(0.0, 1.0, 0.0)
 
+    def integral(self, relative: float, absolute: float, limit: int) -> Integral:
+        """Integrate to the given tolerances, on at most `limit` subintervals."""
+        settings = ((), True, absolute, relative, limit)  # no extra arguments, and all the details
+        if self.has_lower and self.has_upper:
+            found = _quadpack()._qagse(self.value_at, self.lower, self.upper, *settings)
+        else:
+            open_side: cython.int = 1 if self.has_lower else -1 if self.has_upper else 2
+            found = _quadpack()._qagie(self.value_at, self.to_x(1), open_side, *settings)
+        value, error, details, status = found
+        self.pieces = details["rlist"][: details["last"]]
+        return Integral(value, error, len(self.pieces), status)
+
     def value_at(self, x: cython.double, /) -> Any:
         """The value of f at a point that QUADPACK asks for."""
         k: cython.Py_ssize_t
@@ -104,8 +149,8 @@ class Integrand:
         """The points so far, and the size of f at each."""
         return self.table[: self.count, 0], abs(self.table[: self.count, 1])
 
-    def may_be_wrong(self, value: float, error: float, pieces: Any) -> bool:
-        """Whether the evaluations cast doubt on an integral, whose subintervals gave `pieces`."""
+    def may_be_wrong(self, value: float, error: float) -> bool:
+        """Whether the evaluations cast doubt on the integral's `value` and `error`."""
         mass, hidden = self.mass_and_hidden_mass()
         material: float = INTEGRAL_GAP * max(mass, fabs(value))
         # QUADPACK reports an error of 5% when its two rules differ by under 0.1%.
@@ -115,7 +160,9 @@ class Integrand:
         for half in self.halves.values():
             unresolved += half[2]
         # No rule resolves a singularity, but then the value is an extrapolation, not a plain sum.
-        return unresolved > 2 * material and bool(fabs(pieces.sum() - value) <= 1e-9 * material)
+        return unresolved > 2 * material and bool(
+            fabs(self.pieces.sum() - value) <= 1e-9 * material
+        )
 
     @cython.cfunc
     def mass_and_hidden_mass(self) -> tuple[cython.double, cython.double]:
@@ -243,3 +290,11 @@ class Integrand:
                 "in np.vectorize."
             )
         return values.ravel()
+
+
+@functools.cache
+def _quadpack() -> Any:
+    """The extension behind ``scipy.integrate.quad``, which gives the status only as prose."""
+    from scipy.integrate import _quadpack as routines
+
+    return routines

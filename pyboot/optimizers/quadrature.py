@@ -21,7 +21,7 @@ from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import read_number
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.peaks import integrate_around_peaks
-from pyboot.optimizers.quadpack import quadpack
+from pyboot.optimizers.quadpack_kernel import Integrand
 from pyboot.optimizers.review import off_the_record
 
 _EPSILON = sys.float_info.epsilon
@@ -107,8 +107,9 @@ def integrate(
 
     low, high, sign = (start, end, 1.0) if start < end else (end, start, -1.0)
     with WarningsOnce(), np.errstate(all="ignore"):
-        found, integrand, pieces = quadpack(function, low, high, relative, absolute, limit)
-        if not found.status and integrand.may_be_wrong(found.value, found.error, pieces):
+        integrand = Integrand(function, low, high)
+        found = integrand.integral(relative, absolute, limit)
+        if not found.status and integrand.may_be_wrong(found.value, found.error):
             with off_the_record():
                 better, mass = integrate_around_peaks(
                     lambda x: _or_zero(function, x), low, high, *integrand.seen()

@@ -20,7 +20,7 @@ from pyboot.core.materiality import (
     SMALL_OBJECTIVE,
     SMALL_SHARE,
 )
-from pyboot.descriptive.minima import drive
+from pyboot.descriptive.brent_kernel import drive
 from pyboot.optimizers.method import Method, Task
 from pyboot.optimizers.problem import OptimProblem
 from pyboot.optimizers.refinement import refine

@@ -20,8 +20,7 @@ from pyboot.core.errors import (
 from pyboot.core.generics import tidy
 from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
-from pyboot.descriptive.minima_kernel import finite_stand_in
-from pyboot.descriptive.roots import find_root
+from pyboot.descriptive.brent_kernel import find_root, finite_stand_in
 from pyboot.optimizers.arguments import OptimControl, read_number, read_numbers
 from pyboot.optimizers.bracket import Bracket
 from pyboot.optimizers.brent import TOLERANCE, Brent
@@ -173,7 +172,11 @@ def uniroot(
     >>> round(pb.uniroot(lambda x: x**2 - 2, (0, 2), tol=1e-9).root, 6)
     1.414214
     """
-    value_at = _of_one_number(f, kwargs)
+    function = UserFunction("f", f, kwargs, "x")
+
+    def value_at(x: float) -> float:
+        return function.number(np.float64(x))  # it overflows as R's numbers do, where floats raise
+
     low, high = _read_interval(interval, lower, upper)
     if interval is not None and len(read_numbers("interval", interval)) > 2:
         raise bad_value("interval", "be two finite numbers", interval)
@@ -202,12 +205,6 @@ def uniroot(
             init_it=bracket.steps or math.nan,
             estim_prec=found.precision,
         )
-
-
-def _of_one_number(f: Any, extras: dict[str, Any]) -> Callable[[float], float]:
-    """NumPy's scalars overflow and divide by zero as R's numbers do, where Python's raise."""
-    function = UserFunction("f", f, extras, "x")
-    return lambda x: function.number(np.float64(x))
 
 
 def _read_interval(interval: Any, lower: Any, upper: Any) -> tuple[float, float]:

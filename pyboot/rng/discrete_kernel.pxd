@@ -2,6 +2,7 @@ cimport cython
 from libc.float cimport DBL_MAX
 from libc.math cimport NAN, exp, floor, isfinite, isinf, log, pow, sqrt, trunc
 
+from pyboot.distributions.saddle_kernel cimport integer_power
 from pyboot.rng.continuous_kernel cimport Gamma
 from pyboot.rng.sampler_kernel cimport Sampler
 from pyboot.rng.stream_kernel cimport Stream
@@ -27,7 +28,6 @@ cdef class Binomial(Sampler):
 
 
 cdef double _stirling_remainder(double x) noexcept
-cdef double _integer_power(double base, int exponent) noexcept
 cdef double _upper_quantile(double u, double size, double prob) except? -1
 
 

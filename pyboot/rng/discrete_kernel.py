@@ -25,6 +25,7 @@ if not cython.compiled:
     from numpy import trunc
 
     from pyboot.distributions.libm import exp, floor, log, pow, sqrt
+    from pyboot.distributions.saddle_kernel import integer_power
     from pyboot.rng.continuous_kernel import Gamma
     from pyboot.rng.sampler_kernel import Sampler
     from pyboot.rng.stream_kernel import Stream
@@ -54,7 +55,7 @@ class Binomial(Sampler):
         self.scaled_odds = self.odds * (size + 1)
         if size < 2147483647:
             if size * self.p < 30:
-                self.mass_at_zero = _integer_power(self.q, cython.cast(cython.int, size))
+                self.mass_at_zero = integer_power(self.q, cython.cast(cython.int, size))
             else:
                 self._prepare_hat()
         return True
@@ -158,17 +159,6 @@ class Binomial(Sampler):
 def _stirling_remainder(x: float) -> float:
     square = x * x
     return (13860 - (462 - (132 - (99 - 140 / square) / square) / square) / square) / x / 166320
-
-
-def _integer_power(base: float, exponent: int) -> float:
-    """By repeated squaring, which rounds as R does here and ``pow`` does not."""
-    power = 1.0
-    while exponent:
-        if exponent & 1:
-            power *= base
-        base *= base
-        exponent >>= 1
-    return power
 
 
 def _upper_quantile(u: float, size: float, prob: float) -> float:

@@ -4,7 +4,7 @@ HOMES = {
     "aov.ExperimentFit": "models.experiments.fit:ExperimentFit",
     "aov.TukeyComparisons": "models.experiments.tukey:TukeyComparisons",
     "aov.VarianceTable": "models.experiments.table:VarianceTable",
-    "htest.CountTest": "htests.count_result:CountTest",
+    "htest.CountTest": "htests.result:CountTest",
     "lm.MatrixFit": "models.linear.matrix_fit:MatrixFit",
     "loess.LoessFit": "models.smoothers.loess_fit:LoessFit",
     "loess.LoessPrediction": "models.smoothers.loess_methods:LoessPrediction",

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from pyboot.core.types import FloatArray
-from pyboot.descriptive.roots import find_root
+from pyboot.descriptive.brent_kernel import find_root
 
 # Odeh and Evans (1974), AS 70. R's constants differ in part, which only moves the start.
 _START_TOP = (-0.453642210148e-4, -0.204231210125, -0.342242088547, -1.0, 0.322232421088)

@@ -10,8 +10,8 @@ import numpy as np
 from pyboot.core.errors import PybootWarning, RDifferenceWarning, warn
 from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.brent_kernel import find_root
 from pyboot.descriptive.interpolation import spline_crossings
-from pyboot.descriptive.roots import find_root
 from pyboot.models.profiling.surface import Held, ProfileSurface
 
 _MOST_STEPS = 200

@@ -15,8 +15,7 @@ from pyboot.core.coerce import as_vector, is_pandas
 from pyboot.core.errors import PybootValueError, bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.descriptive import IQR
-from pyboot.descriptive.minima import drive
-from pyboot.descriptive.minima_kernel import brent_steps
+from pyboot.descriptive.brent_kernel import brent_steps, drive
 from pyboot.models.fit import named_settings
 from pyboot.models.smoothers.points import binary_unit, read_points
 from pyboot.models.smoothers.spline_problem import Smooth, SplineProblem

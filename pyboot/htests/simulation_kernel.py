@@ -1,10 +1,18 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
-"""The loops of the tests that NumPy cannot vectorise, or not cheaply enough for a bootstrap."""
+"""Monte Carlo p-values, with R's draws and in bounded memory."""
 
+from collections.abc import Callable
 from typing import Any
 
 import cython
 import numpy as np
+
+from pyboot.core.checks import as_count, as_flag
+from pyboot.core.errors import bad_value, warn_unused
+from pyboot.core.printing import format_number
+from pyboot.core.types import FloatArray
+from pyboot.rng.sampling import sample_positions
+from pyboot.rng.state import STREAM
 
 if not cython.compiled:
     from math import exp
@@ -12,41 +20,52 @@ if not cython.compiled:
     from pyboot.rng.stream_kernel import Stream
 
 
-def rank_sums(values: Any, codes: Any, groups: int) -> tuple[Any, float, bool]:
-    """The sum of mean ranks in each group, and the sum of t^3 - t over ties of size t.
+_BLOCK = 10**6
+_MOST_DRAWS = 2e9
 
-    The flag says that some values differ by so little that they may agree to 15 digits.
+
+def read_replicates(simulate_p_value: Any, B: Any) -> int:
+    """The number of data sets to simulate, which is 0 unless the user asked for a simulation."""
+    is_wanted, replicates = as_flag("simulate_p_value", simulate_p_value), as_count("B", B, 1)
+    warn_unused("without simulate_p_value=True", B=replicates != 2000 and not is_wanted)
+    return replicates if is_wanted else 0
+
+
+def simulation_note(replicates: int) -> str:
+    """What R adds to the title of a test on counts."""
+    shown = format_number(float(replicates), 15)
+    return f" with simulated p-value\n\t (based on {shown} replicates)"
+
+
+def simulated_p_value(extremes: Callable[[int], Any], replicates: int, draws_each: int) -> float:
+    """The share of extreme data sets, the observed one included.
+
+    ``extremes(count)`` simulates that many, and marks those at least as extreme as the data.
     """
-    order: cython.Py_ssize_t[::1] = values.argsort()
-    x: cython.double[::1] = values.copy()  # which is writable and contiguous
-    group: cython.longlong[::1] = codes.copy()
-    result = np.zeros(groups)
-    sums: cython.double[::1] = result
-    cubes: float = 0
-    is_close: cython.bint = False
-    start: cython.Py_ssize_t = 0
-    stop: cython.Py_ssize_t
-    k: cython.Py_ssize_t
-    for stop in range(1, len(order) + 1):
-        tied: float = float(x[order[start]])
-        if stop < len(order):
-            following: float = float(x[order[stop]])
-            if following == tied:
-                continue
-            is_close = is_close or following - tied < 1e-13 * abs(tied)
-        for k in range(start, stop):
-            sums[group[order[k]]] += (start + stop + 1) / 2.0
-        size: float = stop - start
-        cubes += size * size * size - size
-        start = stop
-    return result, cubes, is_close
+    if replicates * draws_each > _MOST_DRAWS:
+        rule = f"be at most {_MOST_DRAWS // draws_each:.0f} for data of this size"
+        raise bad_value("B", rule, replicates, "Or use simulate_p_value=False.")
+    step = max(_BLOCK // draws_each, 1)
+    blocks = (min(step, replicates - done) for done in range(0, replicates, step))
+    return (1 + sum(int(extremes(count).sum()) for count in blocks)) / (replicates + 1)
 
 
-def random_tables(row_totals: Any, column_totals: Any, count: int, stream: Stream) -> Any:
-    """Tables under independence, cell by cell along the rows (Patefield 1981, AS 159).
+def class_counts(size: int, p: FloatArray, count: int) -> FloatArray:
+    """`count` rows of class frequencies, each from `size` draws of R's ``sample.int``."""
+    classes = sample_positions(len(p), size * count, True, p).reshape(count, size)
+    cells = (classes + len(p) * np.arange(count)[:, None]).ravel()
+    return np.bincount(cells, minlength=count * len(p)).reshape(count, -1).astype(np.float64)
 
-    The caller holds the lock of the stream.
-    """
+
+def independent_tables(row_totals: Any, column_totals: Any, count: int) -> FloatArray:
+    """`count` tables with these margins, as R's ``r2dtable`` draws them."""
+    with STREAM.lock:
+        tables: FloatArray = _random_tables(row_totals, column_totals, count, STREAM)
+    return tables
+
+
+def _random_tables(row_totals: Any, column_totals: Any, count: int, stream: Stream) -> Any:
+    """Tables under independence, cell by cell along the rows (Patefield 1981, AS 159)."""
     result = np.zeros((count, len(row_totals), len(column_totals)))
     result[:, -1, :] = column_totals  # the last row holds what each column has left
     tables: cython.double[:, :, ::1] = result
@@ -129,33 +148,3 @@ def _draw_cell(
                 return low
         target = covered * stream.next_uniform()  # rounding left the masses short of the target
     return start
-
-
-def smirnov_tail(
-    m: cython.longlong,
-    n: cython.longlong,
-    gap: cython.longlong,
-    tie_ends: Any,
-    two_sided: cython.bint,
-) -> float:
-    """The chance that m n (F - G) reaches `gap` at the end of a tie (Schroeer and Trenkler 1995).
-
-    The pooled sample is dealt out in order; `alive[i]` is the chance that i values have gone to
-    the first sample without the gap being reached.
-    """
-    alive: cython.double[::1] = np.zeros(m + 1)
-    is_end: cython.uchar[::1] = np.array(tie_ends, dtype=np.uint8)
-    alive[0] = 1
-    reached: float = 0
-    dealt: cython.longlong
-    i: cython.longlong
-    for dealt in range(1, m + n + 1):
-        for i in range(min(dealt, m), max(dealt - n, 0) - 1, -1):
-            j: cython.longlong = dealt - i
-            chance: float = alive[i] * (n - j + 1) + (alive[i - 1] * (m - i + 1) if i else 0.0)
-            alive[i] = chance / (m + n - dealt + 1)
-            lead: cython.longlong = i * n - j * m
-            if is_end[dealt - 1] and (lead >= gap or (two_sided and -lead >= gap)):
-                reached += alive[i]
-                alive[i] = 0
-    return float(reached)
