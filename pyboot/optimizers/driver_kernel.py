@@ -2,6 +2,7 @@
 # mypy: allow-untyped-decorators
 """The inner loops that answer searches: one on its own, or many in step."""
 
+from sys import getrefcount
 from types import FunctionType
 from typing import Any
 
@@ -12,11 +13,13 @@ from pyboot.core.named_array import with_names
 from pyboot.optimizers.search import GradientRequest, SearchError, overflow
 
 if cython.compiled:
+    from cython.cimports.libc.string import memcpy
     from cython.cimports.pyboot.core.buffers import doubles_of, integers_of
 else:
     from pyboot.core.buffers import doubles_of, integers_of
 
 _CELLS_IN_SHEET = 256
+_ARRAY = np.ndarray
 _SCALAR = np.float64  # overflows and divides by zero as R's numbers do, where Python's raise
 
 
@@ -50,6 +53,7 @@ class _Objective:
     keys: Any  # None when the extra arguments can go by position, which is quicker
     arguments: list[Any]  # the parameters, then the extra arguments
     copiers: list[Any]
+    refills: list[Any]
     rows: Any  # those of a sheet, which has a fresh one for the parameters of each call
     cells: cython.p_double
     used: cython.Py_ssize_t
@@ -60,15 +64,25 @@ class _Objective:
         keys = tuple(fn.extras)
         self.keys = None if _follow_first_argument(keys, fn.function) else keys
         self.arguments = [None, *fn.extras.values()]
-        self.copiers = [(keys.index(key) + 1, copy) for key, copy in fn.copiers]
+        self.copiers, self.refills = [], []
+        for key, copy in fn.copiers:
+            position, value = keys.index(key) + 1, fn.extras[key]
+            is_numeric = type(value) is _ARRAY and value.dtype.kind in "biuf"
+            if cython.compiled and is_numeric and value.flags.c_contiguous:
+                self.refills.append(_Refill(position, value))
+            else:
+                self.copiers.append((position, copy))
         self.used = self.height = 0
 
     @cython.cfunc
     def at(self, point: list[float]) -> cython.double:
+        refill: _Refill
         arguments = self.arguments
         arguments[0] = self.parameters(point)
         for position, copy in self.copiers:
             arguments[position] = copy()
+        for refill in self.refills:
+            refill.renew(arguments)
         try:
             if self.keys is None:
                 value = self.function(*arguments)
@@ -95,6 +109,40 @@ class _Objective:
         self.used += 1
         par = next(self.rows)
         return par if self.names is None else with_names(par, self.names)
+
+
+@cython.final
+@cython.cclass
+class _Refill:
+    """Gives each call its own copy of an array, reusing the last call's memory if that is free.
+
+    With a plain copy, a fit of 150 normal values takes 7% longer, and a trivial objective 20%.
+    """
+
+    position: cython.Py_ssize_t  # among the arguments
+    original: Any
+    spare: Any
+    new_view: Any
+    references: Any  # to `spare`, while no view of it exists
+    source: cython.p_double
+    target: cython.p_double
+    nbytes: cython.Py_ssize_t
+
+    def __init__(self, position: int, original: Any) -> None:
+        self.position, self.original = position, original
+        self.source, self.nbytes = doubles_of(original), original.nbytes
+
+    @cython.cfunc
+    def renew(self, arguments: list[Any]) -> None:
+        arguments[self.position] = None
+        if self.spare is not None and getrefcount(self.spare) == self.references:
+            memcpy(self.target, self.source, self.nbytes)
+        else:  # the first call, or the function has kept the array or a part of it
+            self.spare = self.original.copy()
+            self.target, self.new_view = doubles_of(self.spare), self.spare.view
+            self.references = getrefcount(self.spare)
+        # The function gets a view, so that a change of its shape or flags ends with the call.
+        arguments[self.position] = self.new_view()
 
 
 @cython.cfunc

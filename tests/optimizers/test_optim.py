@@ -1,5 +1,6 @@
 """optim's behaviour where it leaves R, and towards the user's function."""
 
+import itertools
 import math
 import pickle
 
@@ -278,6 +279,24 @@ def test_each_call_gets_its_own_array():
 
     pb.optim([0, 0], careless, x=np.zeros(3))
     assert [x.tolist() for x in kept] == [[[k, 0, 0]] for k in range(len(kept))]
+
+
+@pytest.mark.parametrize("keep", [lambda x: x[1:], memoryview, lambda x: x.base, pd.Series])
+@pytest.mark.parametrize("dtype", [float, np.int8])
+def test_a_kept_part_of_an_array_outlives_later_calls(keep, dtype):
+    kept, calls = {}, itertools.count()
+
+    def careless(p, x):
+        assert x.tolist() == [0, 0, 0]
+        x += (k := next(calls))
+        if k % 3 == 0 and (part := keep(x)) is not None:
+            kept[k] = part
+        x.flags.writeable = False
+        return bowl(p)
+
+    pb.optim([0, 0], careless, x=np.zeros(3, dtype), control={"maxit": 30})
+    assert next(calls) > 30
+    assert all(np.asarray(part)[-1] == k for k, part in kept.items())
 
 
 def test_writing_through_a_columns_array_lasts_one_call():
