@@ -20,15 +20,25 @@ from pyboot.models.refittable import Refittable, Stack, is_nested, refittable, s
 _LOST = "A resample cannot estimate some coefficients, which are missing in it."
 
 
+class FrameCases(Refittable):
+    """The cases of any model whose variables are in a model frame."""
+
+    def __init__(self, fit: Any, frame: ModelFrame) -> None:
+        super().__init__(fit, frame.n_data, frame.rows, frame.source.index)
+        self.frame = frame
+
+    def data(self) -> Any:
+        return self.frame.source.data
+
+
 @refittable.register(ModelFit)
-class FormulaCases(Refittable):
+class FormulaCases(FrameCases):
     """Refits take rows of the frame, as R's ``update(fit, subset=rows)`` does."""
 
     r_on_loss = ""  # what R's vcovBS always gets wrong when a resample loses a coefficient
 
     def __init__(self, fit: Any) -> None:
-        self.frame: ModelFrame = fit.frame
-        super().__init__(fit, self.frame.n_data, self.frame.rows, self.frame.source.index)
+        super().__init__(fit, fit.frame)
         self.root_weights = np.sqrt(self.frame.row_weights())
 
     def without_idle_cases(self) -> Refittable:
@@ -41,9 +51,6 @@ class FormulaCases(Refittable):
             RDifferenceWarning,
         )
         return type(self)(self.refit(np.flatnonzero(weights)))
-
-    def data(self) -> Any:
-        return self.frame.source.data
 
     def refit(self, rows: IntArray) -> Any:
         return self.fit.refit(self.frame.take(rows))

@@ -233,12 +233,11 @@ def plm(
         value   capital
     0.1101238 0.3100653
     """
-    _refuse_unsupported(
-        random_models=random_models,
-        random_dfcor=random_dfcor,
-        restrict_matrix=restrict_matrix,
-        restrict_rhs=restrict_rhs,
-    )
+    unsupported = {"random_models": random_models, "random_dfcor": random_dfcor}
+    unsupported |= {"restrict_matrix": restrict_matrix, "restrict_rhs": restrict_rhs}
+    for name, value in unsupported.items():
+        if value is not None:
+            raise bad_value(name, "be left out", value, "pyboot's plm does not support it.")
     as_choice("inst_method", "bvk" if inst_method is None else inst_method, ("bvk",))
     text, instruments = split_formula(formula)
     args = PanelSpecification(
@@ -272,12 +271,6 @@ def _without_zero_weights(frame: ModelFrame) -> ModelFrame:
     if not frame.weights.any():
         raise bad_value("weights", "not all be 0", frame.weights)
     return frame.take(np.flatnonzero(frame.weights))
-
-
-def _refuse_unsupported(**arguments: Any) -> None:
-    for name, value in arguments.items():
-        if value is not None:
-            raise bad_value(name, "be left out", value, "pyboot's plm does not support it.")
 
 
 def _as_choices(

@@ -22,9 +22,8 @@ from pyboot.core.printing import (
 from pyboot.core.printing.table import tidy_table
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-from pyboot.distributions import pchisq, pf
 from pyboot.models.generics import fitted
-from pyboot.models.inference.wald import covariance_for, wald_statistic
+from pyboot.models.inference.wald import covariance_for, joint_test, wald_statistic
 from pyboot.models.intervals import wald_columns, wald_table
 from pyboot.models.panel.components import METHODS, format_spread
 from pyboot.models.panel.fit import PanelFit
@@ -98,12 +97,11 @@ class PanelSummary(Result):
         chi_squared = wald_statistic(
             self.fit.estimate.coefficients[slopes], self.covariance[np.ix_(slopes, slopes)]
         )
+        kind, dfs = "F", NamedArray([df, self.denominator_df], ["df1", "df2"])
         if self._is_asymptotic:
-            p_value = pchisq(chi_squared, df, lower_tail=False)
-            return WaldTest(chi_squared, NamedArray([df], ["df"]), p_value)
-        f, dfs = chi_squared / df, NamedArray([df, self.denominator_df], ["df1", "df2"])
-        p_value = math.nan if math.isnan(f) else pf(f, df, self.denominator_df, lower_tail=False)
-        return WaldTest(f, dfs, p_value)
+            kind, dfs = "Chisq", NamedArray([df], ["df"])
+        statistic, p_value = joint_test(chi_squared, df, self.denominator_df, kind).values()
+        return WaldTest(statistic, dfs, p_value)
 
     @property
     def _is_asymptotic(self) -> bool:

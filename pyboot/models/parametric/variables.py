@@ -20,6 +20,7 @@ from pyboot.formula.parser import parse_formula
 from pyboot.formula.scope import Found, Scope, Table
 from pyboot.formula.syntax import Apply, Name, Node, quote_name
 from pyboot.formula.variables import Variable, as_variable
+from pyboot.models.formula_cases import FrameCases
 from pyboot.models.refittable import Refittable
 
 _QUOTED_OR_DOT = re.compile(r"""(`[^`]*`|"[^"]*"|'[^']*')|(?<![\w.])\.(?![\w.])""")
@@ -188,15 +189,8 @@ def changed(arguments: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any
     return {name: value for name, value in merged.items() if value is not None}
 
 
-class ParametricCases(Refittable):
+class ParametricCases(FrameCases):
     """The cases of a model are the rows of its variables. Each refit starts from the estimates."""
-
-    def __init__(self, fit: Any, frame: ModelFrame) -> None:
-        super().__init__(fit, frame.n_data, frame.rows, frame.source.index)
-        self.frame = frame
-
-    def data(self) -> Any:
-        return self.frame.source.data
 
     def starting_at(self, start: Any) -> Refittable:
         return self if start is True else super().starting_at(start)

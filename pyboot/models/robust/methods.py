@@ -16,7 +16,8 @@ from pyboot.core.types import FloatArray
 from pyboot.models.generics import deviance, fitted, hatvalues, predict, residuals
 from pyboot.models.intervals import tidy_coefficients, wald_intervals
 from pyboot.models.least_squares import QR, decompose
-from pyboot.models.linear import influence, methods
+from pyboot.models.linear.influence import by_row
+from pyboot.models.linear.methods import fitted_values, normal_log_likelihood, typed_residuals
 from pyboot.models.linear.prediction import LinearModel, predict_linear
 from pyboot.models.robust.fit import RobustFit
 from pyboot.models.summaries import CoefficientSummary, format_residuals, scale_lines
@@ -132,9 +133,9 @@ def _hatvalues(model: RobustFit, /) -> FloatArray:
     """The leverages in the last weighted fit, in which a rejected row has none."""
     hat = np.zeros(model.frame.n)
     hat[model.w > 0] = model.qr.leverages()
-    return influence.by_row(model.frame, model.weights, hat[model.weights > 0], 0)
+    return by_row(model.frame, model.weights, hat[model.weights > 0], 0)
 
 
-fitted.register(RobustFit, methods.fitted_values)
-residuals.register(RobustFit, methods.typed_residuals)
-logLik.register(RobustFit, methods.normal_log_likelihood)
+fitted.register(RobustFit, fitted_values)
+residuals.register(RobustFit, typed_residuals)
+logLik.register(RobustFit, normal_log_likelihood)
