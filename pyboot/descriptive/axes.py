@@ -56,7 +56,7 @@ def as_numbers(name: str, x: Any) -> FloatArray:
 
 
 def _column_types(frame: Any) -> Any:
-    """Through a private method of pandas if it is there: ``dtypes`` takes longer than a `cor`."""
+    """Read each column's dtype by a private method if we can: ``dtypes`` is slower than `cor`."""
     columns = getattr(frame, "_iter_column_arrays", None)
     return [column.dtype for column in columns()] if columns else frame.dtypes.values
 

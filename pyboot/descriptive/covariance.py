@@ -21,7 +21,7 @@ from pyboot.descriptive.axes import (
     paired_along,
     reduced_labels,
 )
-from pyboot.descriptive.ranks import average_ranks, concordance
+from pyboot.descriptive.sorting_kernel import average_ranks, concordance
 from pyboot.descriptive.sums_kernel import (
     all_covariances,
     pair_moments,

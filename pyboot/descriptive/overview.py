@@ -114,7 +114,7 @@ class TableSummary(Result):
 def _summarise_data(
     object: Any, /, *, digits: int | None = None, quantile_type: int = 7, maxsum: int | None = None
 ) -> VectorSummary | TableSummary:
-    """The fallback, since pandas' and polars' types cannot be registered without importing them."""
+    """Summarise any data. Registering pandas' and polars' own types would import both."""
     if not (isinstance(object, list | tuple | range | int | float) or hasattr(object, "__array__")):
         raise no_method("summary", object)
     kind = as_count("quantile_type", quantile_type, 1, 9)

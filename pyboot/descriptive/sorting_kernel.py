@@ -1,18 +1,23 @@
 # cython: language_level=3, boundscheck=False, wraparound=False, infer_types=True
 # mypy: disable-error-code="index, name-defined, type-arg, valid-type"
-"""Ranks, and partial sorting."""
+"""What depends on the order of values: ranks, Kendall's concordance, and partial sorting."""
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import cython
 import numpy as np
 
+from pyboot.core.types import FloatArray
+
 if cython.compiled:
     from cython.cimports.pyboot.core.buffers import doubles_of, integers_of
 else:
     from pyboot.core.buffers import doubles_of, integers_of
+
+_MOST_PAIRED = 200  # beyond this length, sorting beats comparing every pair
 
 
 def rank_with_ties(values: Any) -> tuple[Any, Any, bool]:
@@ -39,6 +44,35 @@ def rank_with_ties(values: Any) -> tuple[Any, Any, bool]:
             size[order[k]] = stop - start
         start = stop
     return ranks, sizes, is_close
+
+
+def average_ranks(values: FloatArray) -> FloatArray:
+    """Ranks from 1 of a vector; ties share their mean rank, and NaN stays NaN."""
+    ranks: FloatArray = rank_with_ties(values)[0]
+    return ranks
+
+
+def ranks_among(ordered: FloatArray, values: FloatArray) -> FloatArray:
+    """The mean rank of each value in a sorted vector. One that is not there falls between two."""
+    return (ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right") + 1) / 2
+
+
+def concordance(x: FloatArray, y: FloatArray) -> float:
+    """Concordant minus discordant pairs of two vectors of ranks, each pair counted both ways."""
+    if math.isnan(x @ y):
+        return math.nan
+    if len(x) <= _MOST_PAIRED:
+        return float(np.vdot(np.sign(x[:, None] - x), np.sign(y[:, None] - y)))
+    from scipy.stats import kendalltau
+
+    scale = math.sqrt(_untied_pairs(x)) * math.sqrt(_untied_pairs(y))
+    return float(np.rint(kendalltau(x, y).statistic * scale)) if scale else 0.0
+
+
+def _untied_pairs(x: FloatArray) -> float:
+    """The number of ordered pairs whose values differ: the concordance of `x` with itself."""
+    ordered = np.sort(x)
+    return 2.0 * float(ordered.searchsorted(ordered).sum())
 
 
 def select(

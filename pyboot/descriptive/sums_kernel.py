@@ -43,7 +43,8 @@ else:
 _IN_HARDWARE = cython.declare(cython.bint, cython.compiled and not IN_SOFTWARE)
 _DOUBLE = cython.declare(object, np.dtype(np.float64))
 _contiguous: Any = cython.declare(object, np.ascontiguousarray)
-_LONGEST_IN_ONE_PASS = cython.declare(cython.Py_ssize_t, 600)  # beyond, it is seldom certain
+# On longer vectors, `_mean_if_certain` can seldom prove its result.
+_LONGEST_IN_ONE_PASS = cython.declare(cython.Py_ssize_t, 600)
 Position = cython.fused_type(cython.ushort, cython.int, cython.longlong)
 
 # These are seldom in a loop, so NumPy is quick enough.

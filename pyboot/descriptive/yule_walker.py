@@ -62,7 +62,7 @@ def autocovariances(centred: FloatArray, max_lag: int) -> FloatArray:
 
 
 def _lagged_products(series: FloatArray, max_lag: int) -> FloatArray:
-    """Summed in order of time, as in R, so that figures on a rounding tie print alike."""
+    """Sum the products at each lag in order of time, so that rounding ties print as in R."""
     n, count = series.shape
     padded = np.concatenate([series, np.zeros((max_lag + 1, count))])
     later = sliding_window_view(padded, max_lag + 2, axis=0)  # time by series by lag
@@ -89,7 +89,7 @@ def fit_each_order(covariances: FloatArray) -> tuple[list[Any], FloatArray]:
 
 
 def _durbin(covariances: list[float]) -> tuple[list[Any], FloatArray]:
-    """In plain floats, which at the usual orders are quicker than arrays."""
+    """Fit one series. At the usual orders, plain floats are quicker for this than arrays."""
     fits: list[list[float]] = [[]]
     variances = covariances[:1]
     for order in range(1, len(covariances)):

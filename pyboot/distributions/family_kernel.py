@@ -2,16 +2,16 @@
 # mypy: allow-untyped-decorators
 """What all families of distributions share: the loop over arguments, edge cases and warnings."""
 
+import math
 from typing import Any, ClassVar
 
 import cython
 import numpy as np
 
-from pyboot.core.checks import as_flag
+from pyboot.core.checks import as_flag, require_memory
 from pyboot.core.coerce import as_floats
-from pyboot.core.errors import RDifferenceWarning, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.named_array import NamedArray, named_if_any
-from pyboot.distributions.broadcasting import broadcast
 
 if not cython.compiled:
     from pyboot.core.buffers import doubles_of
@@ -211,7 +211,7 @@ def _loop_over_counts(family: Family, values: cython.p_double, n: cython.Py_ssiz
 
 def _loop_with_varying_parameters(family: Family, operands: list[Any]) -> Any:
     if not _have_the_shape_of_x(operands):
-        operands = broadcast(operands, ("xqp"[family.task], *family.parameters))
+        operands = _broadcast(operands, ("xqp"[family.task], *family.parameters))
     result = operands[0]
     values: cython.p_double = doubles_of(result)
     now: cython.double[3] = [0.0, 0.0, 0.0]  # the parameters of the present x
@@ -235,6 +235,36 @@ def _loop_with_varying_parameters(family: Family, operands: list[Any]) -> Any:
         else:
             values[i] = _refuse(family, values[i], now[0], now[1], now[2])
     return result
+
+
+def _broadcast(operands: list[Any], names: tuple[str, ...]) -> list[Any]:
+    """Bring x and the arrays among its parameters to one shape, each as a new C-contiguous array.
+
+    NumPy's rules apply, except that an n by 1 matrix pairs with a vector of length n. If there
+    are no other shapes, the first of the two wins, as in R.
+    """
+    shapes = [getattr(operand, "shape", ()) for operand in operands]
+    distinct = [shape for shape in dict.fromkeys(shapes) if shape]
+    shape = distinct[0]
+    if len(distinct) > 1:
+        only_pairs = set(distinct) == {(shape[0],), (shape[0], 1)}
+        paired = [(*own, 1) if len(own) == 1 and (*own, 1) in distinct else own for own in shapes]
+        if only_pairs:
+            paired = [own and shape for own in shapes]
+        try:
+            shape = np.broadcast_shapes(*paired)
+        except ValueError:
+            found = zip(names, shapes, strict=False)
+            listed = ", ".join([f"{name} of shape {own}" for name, own in found if own])
+            raise PybootValueError(
+                f"The arguments must have shapes that broadcast, got {listed}. "
+                "To recycle a short vector as R does, use np.resize."
+            ) from None
+        operands = [x.reshape(own) if own else x for x, own in zip(operands, paired, strict=True)]
+    require_memory("The result", 40.0 * math.prod(shape))
+    x, *parameters = operands
+    spread = [np.full(shape, each) if type(each) is _ARRAY else each for each in parameters]
+    return [np.full(shape, x, np.float64), *spread]
 
 
 def _have_the_shape_of_x(operands: list[Any]) -> cython.bint:

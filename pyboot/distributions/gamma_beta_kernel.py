@@ -207,7 +207,11 @@ class Student(Family):
         return sign * x
 
     def loses_digits_in_r(self, x: float) -> cython.bint:
-        """R refines no quantile whose density underflows; below 1 df it inverts the lower tail."""
+        """Whether R's qt is inexact at the quantile x.
+
+        R does not refine a quantile whose density underflows. Below 1 degree of freedom it works
+        from the lower tail, in which a small upper tail is lost.
+        """
         if self.df >= 8 or self.df == 1 or self.df == 2 or isinf(x):
             return False
         if self.df < 1:

@@ -85,7 +85,7 @@ def beta_tail(
 
 
 def _beta_body(x: float, y: float, a: float, b: float, lower: cython.bint) -> float:
-    """betaincc takes four times as long, so it is kept for where the rounding of y would show."""
+    """SciPy's tail. Its betaincc is four times slower, so it serves only where y is too coarse."""
     if lower:
         return float(scipy_special().betainc(a, b, x))
     if x > 0.001 and a + b < 1000:

@@ -252,17 +252,17 @@ def _add_split(
 
 
 def _numerator(row: cython.int) -> float:
-    """Over 1024, this is nearly the reciprocal of the mantissas that belong to `row`."""
+    """1024 times a short factor that brings the mantissas of this `row` of the table close to 1."""
     nearest: cython.int = cython.cast(cython.int, 1024 / (0.5 + row / 256.0) + 0.5)
     return float(nearest)
 
 
 def _tabulate_logarithms() -> None:
-    """Split each factor's logarithm into four 23-bit pieces; the first row marks the job done."""
+    """Split each factor's logarithm into four pieces, short enough to be multiplied exactly."""
     import decimal
 
     context = decimal.Context(prec=45)
-    for row in range(128, -1, -1):
+    for row in range(128, -1, -1):  # row 0 comes last, as it tells callers that the table is ready
         rest = context.ln(decimal.Decimal.from_float(_numerator(row) / 1024))
         for k in range(4):
             mantissa, exponent = math.frexp(rest)

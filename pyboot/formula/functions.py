@@ -18,7 +18,7 @@ from pyboot import descriptive
 from pyboot.core.checks import as_flag
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
-from pyboot.descriptive.ranks import average_ranks, ranks_among
+from pyboot.descriptive.sorting_kernel import average_ranks, ranks_among
 from pyboot.formula import factors
 from pyboot.formula.collation import collation_key
 from pyboot.formula.maths import MATHS

@@ -15,8 +15,7 @@ from pyboot.core.errors import bad_value, warn, warn_unused
 from pyboot.core.types import FloatArray
 from pyboot.descriptive.sums_kernel import total
 from pyboot.distributions import pchisq
-from pyboot.htests.count_tables import CountTable, read_counts
-from pyboot.htests.inputs import FormulaOptions
+from pyboot.htests.inputs import CountTable, FormulaOptions, read_counts
 from pyboot.htests.result import HTest
 from pyboot.htests.simulation_kernel import (
     class_counts,

@@ -22,13 +22,7 @@ from pyboot.htests.alternatives import (
     tail_area,
     wants_exact,
 )
-from pyboot.htests.inputs import (
-    FormulaOptions,
-    numbers,
-    observed,
-    read_pair,
-    same_length,
-)
+from pyboot.htests.inputs import FormulaOptions, numbers, observed, read_pair, same_length
 from pyboot.htests.rank_distributions import concordant_pairs_cdf, squared_rank_differences
 from pyboot.htests.result import HTest
 from pyboot.htests.ties import ranks_with_near_ties

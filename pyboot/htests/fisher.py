@@ -17,8 +17,7 @@ from pyboot.core.types import FloatArray
 from pyboot.descriptive.brent_kernel import find_root
 from pyboot.distributions import dhyper
 from pyboot.htests.alternatives import as_alternative, sided_interval, tail_area
-from pyboot.htests.count_tables import read_counts
-from pyboot.htests.inputs import FormulaOptions
+from pyboot.htests.inputs import FormulaOptions, read_counts
 from pyboot.htests.proportions import LOG_TIE
 from pyboot.htests.result import CountTest
 from pyboot.htests.simulation_kernel import (

@@ -111,7 +111,7 @@ def _over_factorial(value: float, n: cython.int) -> float:
 
 @cython.cfunc
 def _product(left: Any, right: Any) -> Any:
-    """Unlike ``@``, einsum adds the terms one after another."""
+    """Multiply matrices with R's rounding: unlike ``@``, einsum adds the terms in order."""
     return np.einsum("ik,kj->ij", left, right)
 
 

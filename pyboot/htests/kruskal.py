@@ -9,9 +9,10 @@ from typing import Any, Unpack
 import numpy as np
 
 from pyboot.core.alignment import warn_of_other_order
-from pyboot.core.coerce import is_instance
+from pyboot.core.coerce import is_frame
 from pyboot.core.errors import bad_type, bad_value, warn
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.descriptive.axes import named_columns
 from pyboot.descriptive.sums_kernel import total
 from pyboot.distributions import pchisq
 from pyboot.formula.factors import as_factor
@@ -87,7 +88,7 @@ def kruskal_test(
 
 
 def _codes(groups: Variable) -> IntArray:
-    """A number for each row's group. Small counts serve as they are, which saves labelling them."""
+    """Number each row's group. Small integers serve as they are, which is quicker in a loop."""
     if not isinstance(groups, np.ndarray) or groups.dtype != np.int64:
         return as_factor(groups).codes
     is_small = 0 <= np.bitwise_or.reduce(groups) < 1024  # only the lowest ten bits occur
@@ -102,10 +103,8 @@ def _complete(x: Any, g: Any) -> tuple[FloatArray, IntArray]:
 
 
 def _stack(x: Any) -> tuple[FloatArray, IntArray]:
-    if is_instance(x, "pandas", "DataFrame") or isinstance(x, Mapping):
-        samples = [sample for _, sample in x.items()]
-    elif is_instance(x, "polars", "DataFrame"):
-        samples = x.get_columns()
+    if is_frame(x) or isinstance(x, Mapping):
+        samples = [sample for _, sample in (named_columns(x) if is_frame(x) else x.items())]
     elif isinstance(x, list | tuple) and not all(map(np.isscalar, x)):
         samples = list(x)
     else:

@@ -100,7 +100,7 @@ def _random_tables(row_totals: Any, column_totals: Any, count: int, stream: Stre
 
 
 def _log_factorials(n: float) -> Any:
-    """Summed one by one as R sums them: in a large table, their rounding shows in the draws."""
+    """Tabulate log(k!) by R's running sum, whose rounding shows in the draws of a large table."""
     table = np.arange(n + 1)
     table[0] = 1
     return np.log(table, out=table).cumsum(out=table)

@@ -272,7 +272,7 @@ class Integrand:
 
     @cython.cfunc
     def call(self, points: Any, n: cython.Py_ssize_t) -> Any:
-        """Does what ``f.vector`` does, whose copies and frames cost as much as a small f."""
+        """Call f for `n` values. The overhead of ``f.vector`` would equal the cost of a small f."""
         if self.f.extras:
             values = self.f(points)
         else:

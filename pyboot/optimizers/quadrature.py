@@ -146,7 +146,7 @@ def _read_limit(name: str, value: Any) -> float:
 
 
 def _or_zero(function: UserFunction, x: FloatArray, splits: int = 6) -> FloatArray:
-    """Far out, where R never looks, f may overflow or raise. It has no mass there."""
+    """Evaluate f, with 0 where it overflows or raises, as it may far out where R never looks."""
     try:
         values = function.vector(x)
     except Exception:

@@ -13,12 +13,12 @@ import numpy as np
 
 from pyboot.core.checks import as_count, as_flag, as_number, as_positive, suggestion
 from pyboot.core.coerce import as_vector, flatten
-from pyboot.core.errors import PybootError, PybootValueError, bad_type, bad_value, unwarned
+from pyboot.core.errors import PybootError, PybootValueError, bad_type, bad_value
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.optimizers.arguments import read_numbers
 from pyboot.optimizers.objective import UserFunction
-from pyboot.rng import get_rng_state, set_rng_state
+from pyboot.optimizers.review import off_the_record
 
 EPSILON = sys.float_info.epsilon
 _MOST_ROUNDS = 50
@@ -127,13 +127,12 @@ class Differentiand:
     @contextlib.contextmanager
     def searching(self) -> Iterator[None]:
         """For calls that R does not make: they neither fail, nor warn, nor use up random draws."""
-        state, self._is_searching = get_rng_state(), True
+        self._is_searching = True
         try:
-            with unwarned(), warnings.catch_warnings(action="ignore"):
+            with off_the_record(), warnings.catch_warnings(action="ignore"):
                 yield
         finally:
             self._is_searching = False
-            set_rng_state(state)
 
     def _as_given(self, point: Any) -> Any:
         if self.is_scalar:

@@ -14,7 +14,7 @@ from pyboot.core.generics import tidy
 from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.descriptive.ranks import ranks_among
+from pyboot.descriptive.sorting_kernel import ranks_among
 from pyboot.resampling.intervals.arguments import as_levels
 from pyboot.resampling.result import BootResult, as_result, position_of
 

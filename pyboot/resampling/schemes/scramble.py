@@ -15,7 +15,7 @@ import numpy as np
 from pyboot.core.coerce import as_floats, is_pandas, is_polars
 from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
-from pyboot.descriptive.ranks import average_ranks
+from pyboot.descriptive.sorting_kernel import average_ranks
 from pyboot.distributions.qnorm_kernel import standard_quantile
 from pyboot.resampling.schemes.base import Sampling
 from pyboot.resampling.schemes.series import SeriesScheme
