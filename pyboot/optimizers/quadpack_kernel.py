@@ -16,6 +16,7 @@ from pyboot.core.errors import PybootValueError
 from pyboot.core.materiality import INTEGRAL_GAP
 
 if cython.compiled:
+    from cython.cimports.cpython.pycapsule import PyCapsule_New, PyCapsule_SetContext
     from cython.cimports.pyboot.core.buffers import doubles_of, integers_of
     from cython.cimports.pyboot.distributions.libm import fabs, isfinite
 else:
@@ -99,6 +100,7 @@ class Integrand:
     nodes: cython.Py_ssize_t
     # By its centre, each half that may come next: its ends, and half of its parent's null rules.
     halves: dict[float, tuple[float, float, float]]
+    failure: Any  # what f raised, which cannot pass through QUADPACK's C
     pieces: Any  # the integral over each subinterval
     table: Any  # a row for each point, with the value there
     cells: cython.p_double
@@ -108,7 +110,7 @@ class Integrand:
     unasked: cython.Py_ssize_t  # how many of that interval's points QUADPACK has yet to ask for
 
     def __init__(self, f: Any, lower: float, upper: float) -> None:
-        self.f, self.lower, self.upper = f, lower, upper
+        self.f, self.lower, self.upper, self.failure = f, lower, upper, None
         self.has_lower, self.has_upper = isfinite(lower), isfinite(upper)
         self.halves, self.first, self.count, self.unasked, self.room = {}, 0, 0, 0, 512
         self.table = _empty((self.room, 2))
@@ -122,17 +124,21 @@ class Integrand:
 
     def integral(self, relative: float, absolute: float, limit: int) -> Integral:
         """Integrate to the given tolerances, on at most `limit` subintervals."""
+        callback = _as_callback(self)
         settings = ((), True, absolute, relative, limit)  # no extra arguments, and all the details
         if self.has_lower and self.has_upper:
-            found = _quadpack()._qagse(self.value_at, self.lower, self.upper, *settings)
+            found = _quadpack()._qagse(callback, self.lower, self.upper, *settings)
         else:
             open_side: cython.int = 1 if self.has_lower else -1 if self.has_upper else 2
-            found = _quadpack()._qagie(self.value_at, self.to_x(1), open_side, *settings)
+            found = _quadpack()._qagie(callback, self.to_x(1), open_side, *settings)
+        if self.failure is not None:
+            raise self.failure
         value, error, details, status = found
         self.pieces = details["rlist"][: details["last"]]
         return Integral(value, error, len(self.pieces), status)
 
-    def value_at(self, x: cython.double, /) -> Any:
+    @cython.cfunc
+    def value_at(self, x: cython.double) -> cython.double:
         """The value of f at a point that QUADPACK asks for."""
         k: cython.Py_ssize_t
         if self.unasked <= 0 and x in self.halves:
@@ -290,6 +296,39 @@ class Integrand:
                 "in np.vectorize."
             )
         return values.ravel()
+
+
+@cython.cfunc
+def _as_callback(integrand: Integrand) -> Any:
+    """Compiled, SciPy gets a C function. A Python call for each point would cost as much as f."""
+    if cython.compiled:
+        capsule = PyCapsule_New(
+            cython.cast(cython.p_void, _answer), b"double (double, void *)", cython.NULL
+        )
+        PyCapsule_SetContext(capsule, cython.cast(cython.p_void, integrand))
+        return _low_level_callable()(capsule)
+    else:  # so that Cython leaves this line out
+        return integrand.value_at
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _answer(x: cython.double, context: cython.p_void) -> cython.double:
+    """After a failure every value is 0, on which QUADPACK soon stops."""
+    integrand: Integrand = cython.cast(Integrand, context)
+    if integrand.failure is None:
+        try:
+            return integrand.value_at(x)
+        except BaseException as error:
+            integrand.failure = error
+    return 0.0
+
+
+@functools.cache
+def _low_level_callable() -> Any:
+    from scipy import LowLevelCallable
+
+    return LowLevelCallable
 
 
 @functools.cache

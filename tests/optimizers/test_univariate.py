@@ -36,6 +36,25 @@ def test_nested_integrals():
     assert pb.integrate(inner, 0, 2).value == pytest.approx(2)
 
 
+@pytest.mark.parametrize("error", [KeyError, KeyboardInterrupt])
+def test_an_integrand_that_fails_midway_is_not_called_again(error):
+    calls = []
+
+    def f(x):
+        calls.append(x)
+        if len(calls) == 3:
+            raise error
+        return pb.dnorm(x)
+
+    with pytest.raises(error):
+        pb.integrate(f, -np.inf, np.inf)
+    assert len(calls) == 3
+
+
+def test_an_integrand_may_change_its_argument():
+    assert pb.integrate(lambda x: np.square(x, out=x), 0, 3).value == pytest.approx(9)
+
+
 def test_scalar_integrand_is_told_the_fix():
     with pytest.raises(TypeError, match=r"np\.vectorize"):
         pb.integrate(math.exp, 0, 1)
