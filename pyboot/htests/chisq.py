@@ -19,6 +19,7 @@ from pyboot.htests.inputs import CountTable, FormulaOptions, read_counts
 from pyboot.htests.result import HTest
 from pyboot.htests.simulation_kernel import (
     class_counts,
+    independent_moments,
     independent_tables,
     read_replicates,
     simulated_p_value,
@@ -140,14 +141,14 @@ def chisq_test(
 
 def _independence(counts: FloatArray) -> _Null:
     rows, columns, n = _sum(counts, 1), _sum(counts, 0), float(_sum(counts, None))
-    expected = rows[:, None] * columns / n
+    expected, variance, largest = independent_moments(rows, columns, n)
     return _Null(
         "Pearson's Chi-squared test",
         expected,
-        expected * ((n - rows[:, None]) / n * ((n - columns) / n)),
+        variance,
         (len(rows) - 1.0) * (len(columns) - 1),
         lambda count: independent_tables(rows, columns, count),
-        counts.size * (1 + int(math.sqrt(expected.item(expected.argmax())) / 100)),
+        counts.size * (1 + int(math.sqrt(largest) / 100)),
     )
 
 

@@ -13,6 +13,7 @@ from pyboot.core.errors import RDifferenceWarning, warn
 from pyboot.htests.rank_distributions import require_feasible
 
 if cython.compiled:
+    from cython.cimports.pyboot.core.buffers import doubles_of
     from cython.cimports.pyboot.distributions.saddle_kernel import integer_power
 else:
     from pyboot.distributions.saddle_kernel import integer_power
@@ -111,8 +112,23 @@ def _over_factorial(value: float, n: cython.int) -> float:
 
 @cython.cfunc
 def _product(left: Any, right: Any) -> Any:
-    """Multiply matrices with R's rounding: unlike ``@``, einsum adds the terms in order."""
-    return np.einsum("ik,kj->ij", left, right)
+    """Multiply square matrices with R's rounding: unlike ``@``, this adds the terms in order."""
+    if not cython.compiled:
+        return np.einsum("ik,kj->ij", left, right)  # the same sums, but slow to start
+    size: cython.Py_ssize_t = len(left)
+    result = np.zeros((size, size))
+    a: cython.p_double = doubles_of(left)
+    b: cython.p_double = doubles_of(right)
+    out: cython.p_double = doubles_of(result)
+    i: cython.Py_ssize_t
+    j: cython.Py_ssize_t
+    k: cython.Py_ssize_t
+    for i in range(size):
+        for k in range(size):
+            factor: float = a[i * size + k]
+            for j in range(size):
+                out[i * size + j] += factor * b[k * size + j]
+    return result
 
 
 def smirnov_tail(

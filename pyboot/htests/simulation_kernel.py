@@ -1,5 +1,5 @@
 # cython: cdivision=True, boundscheck=False, wraparound=False
-"""Monte Carlo p-values, with R's draws and in bounded memory."""
+"""Tables under the null hypothesis, and Monte Carlo p-values with R's draws in bounded memory."""
 
 from collections.abc import Callable
 from typing import Any
@@ -17,6 +17,7 @@ from pyboot.rng.state import STREAM
 if not cython.compiled:
     from math import exp
 
+    from pyboot.core.buffers import doubles_of
     from pyboot.rng.stream_kernel import Stream
 
 
@@ -55,6 +56,26 @@ def class_counts(size: int, p: FloatArray, count: int) -> FloatArray:
     classes = sample_positions(len(p), size * count, True, p).reshape(count, size)
     cells = (classes + len(p) * np.arange(count)[:, None]).ravel()
     return np.bincount(cells, minlength=count * len(p)).reshape(count, -1).astype(np.float64)
+
+
+def independent_moments(row_totals: Any, column_totals: Any, n: float) -> tuple[Any, Any, float]:
+    """The mean of each cell under independence, the variance of its residual, and the top mean.
+
+    On a small table, NumPy's eight operations for this would take a fifth of a chi-squared test.
+    """
+    width: cython.Py_ssize_t = len(column_totals)
+    expected, variance = np.empty((len(row_totals), width)), np.empty((len(row_totals), width))
+    rows, columns = doubles_of(row_totals), doubles_of(column_totals)
+    means, variances = doubles_of(expected), doubles_of(variance)
+    largest: float = 0.0
+    cell: cython.Py_ssize_t
+    for cell in range(expected.size):
+        row: float = rows[cell // width]
+        column: float = columns[cell % width]
+        means[cell] = row * column / n
+        variances[cell] = means[cell] * ((n - row) / n * ((n - column) / n))
+        largest = max(largest, means[cell])
+    return expected, variance, largest
 
 
 def independent_tables(row_totals: Any, column_totals: Any, count: int) -> FloatArray:
