@@ -76,7 +76,9 @@ def _slopes_by_cholesky(
     slopes: FloatArray = cho_solve(factor, products, check_finite=False)
     if kept:  # one step of iterative refinement
         intercept = (centred.sum() - totals @ slopes) / used
-        shortfall = sum((response - block @ slopes - intercept) @ block for block, response in kept)
+        # Against uncentred counts, the intercept's rounding would pass for an error of the slopes.
+        means = totals / used
+        shortfall = sum((y - block @ slopes - intercept) @ (block - means) for block, y in kept)
         slopes += cho_solve(factor, shortfall, check_finite=False)
     return slopes
 
