@@ -49,9 +49,11 @@ def test_a_stored_result_gives_what_it_gave(release, name):
         result = pickle.loads(pickled)
         assert cases.printed(result) == entry["print"]
         for use, expected in entry["figures"].items():
-            # Refits are iterative, and promised to 1e-6.
+            # Refits are iterative, and promised to 1e-6. Influence values are differences of
+            # refits, so a small one has the error of a large one.
+            floor = 1e-6 * np.nanmedian(np.abs(expected)) if use == "jackknife" else 0
             actual = cases.figures(use, result)
-            np.testing.assert_allclose(actual, expected, rtol=1e-6, atol=1e-12, err_msg=use)
+            np.testing.assert_allclose(actual, expected, 1e-6, floor + 1e-12, err_msg=use)
 
 
 def test_the_first_archive_opens():
