@@ -13,8 +13,15 @@ import numpy as np
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 
 
+def is_plain_number(value: Any) -> bool:
+    """Python's own numbers are the usual arguments, and can be read in a tenth of the time."""
+    return type(value) is float or (type(value) is int and abs(value) < 2**53)
+
+
 def as_number(name: str, value: Any, *, finite: bool = True) -> float:
     """One real number. An array or list of one counts, as R has no scalars."""
+    if is_plain_number(value) and (not finite or math.isfinite(value)):
+        return float(value)
     number = value
     if isinstance(value, list | tuple) and len(value) == 1:
         number = value[0]

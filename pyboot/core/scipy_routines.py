@@ -1,4 +1,4 @@
-"""SciPy's BLAS, LAPACK and special functions, without the start-up of their packages.
+"""SciPy's BLAS, LAPACK, QUADPACK and special functions, without the start-up of their packages.
 
 Importing ``scipy.linalg`` or ``scipy.special`` takes about as long as importing pandas, while the
 extension modules that hold the routines load in a few milliseconds. Those modules are private, so
@@ -24,7 +24,7 @@ class _Routines:
         self._public, self._extension = public, extension
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
+        if name.startswith("__"):
             raise AttributeError(name)
         routine = getattr(_load_alone(self._extension), name, None)
         vars(self)[name] = routine or getattr(importlib.import_module(self._public), name)
@@ -48,4 +48,6 @@ def _load_alone(name: str) -> ModuleType | None:
 
 blas = _Routines("scipy.linalg.blas", "scipy.linalg._fblas")
 lapack = _Routines("scipy.linalg.lapack", "scipy.linalg._flapack")
+# It lies behind ``scipy.integrate.quad``, which gives the status only as prose.
+quadpack = _Routines("scipy.integrate._quadpack", "scipy.integrate._quadpack")
 special = _Routines("scipy.special", "scipy.special._special_ufuncs")

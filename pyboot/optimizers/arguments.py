@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from pyboot.core.checks import as_count, as_flag, as_number, suggestion
+from pyboot.core.checks import as_count, as_flag, as_number, is_plain_number, suggestion
 from pyboot.core.coerce import as_vector, flatten
 from pyboot.core.errors import bad_type, bad_value, warn
 from pyboot.optimizers.search import Bounds, Point
@@ -18,26 +18,14 @@ from pyboot.optimizers.search import Bounds, Point
 NO_LOWER, NO_UPPER = -math.inf, math.inf
 
 
-def _is_plain(value: Any) -> bool:
-    """Python's own numbers are the usual arguments, and can be read in a tenth of the time."""
-    return type(value) is float or (type(value) is int and abs(value) < 2**53)
-
-
 def as_keyword(name: str) -> str:
     """R's name for a parameter, as a Python function spells it."""
     return name + "_" if keyword.iskeyword(name) else name.replace(".", "_")
 
 
-def read_number(name: str, value: Any, finite: bool = True) -> float:
-    """One number, as `as_number` reads it."""
-    if _is_plain(value) and (not finite or math.isfinite(value)):
-        return float(value)
-    return as_number(name, value, finite=finite)
-
-
 def read_numbers(name: str, values: Any) -> Point:
     """A vector, as `as_vector` reads it."""
-    if type(values) in (list, tuple) and all(map(_is_plain, values)):
+    if type(values) in (list, tuple) and all(map(is_plain_number, values)):
         return list(map(float, values))
     return [*as_vector(name, values).tolist()]
 
@@ -47,7 +35,7 @@ def read_start(
 ) -> tuple[Point, tuple[str, ...] | None]:
     """The starting values and their names."""
     start: Point
-    if type(par) is list and all(map(_is_plain, par)):
+    if type(par) is list and all(map(is_plain_number, par)):
         start, names = list(map(float, par)), None
     elif callable(par):
         raise bad_type(name, "hold starting values", par, "They come before the function, as in R.")
@@ -89,7 +77,9 @@ def read_by_parameter(
 def _read_bound(
     name: str, bound: Any, default: float, n: int, names: tuple[str, ...] | None
 ) -> Point:
-    values = [float(bound)] if _is_plain(bound) else read_by_parameter(name, bound, default, names)
+    values = (
+        [float(bound)] if is_plain_number(bound) else read_by_parameter(name, bound, default, names)
+    )
     if not 0 < len(values) <= n or n % len(values):
         raise bad_value(name, f"be one number, or one for each of the {n} parameters", bound)
     if any(map(math.isnan, values)):
@@ -131,7 +121,7 @@ class OptimControl:
 
 def _number(rule: str, holds: Callable[[float], bool]) -> Callable[[str, Any], float]:
     def check(name: str, value: Any) -> float:
-        number = read_number(name, value, finite=False)
+        number = as_number(name, value, finite=False)
         if not holds(number):
             raise bad_value(name, rule, value)
         return number

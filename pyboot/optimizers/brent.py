@@ -10,6 +10,7 @@ import numpy as np
 
 from pyboot.core.errors import bad_value
 from pyboot.descriptive.brent_kernel import brent_steps
+from pyboot.optimizers.forecast_kernel import from_parabola, is_level, neighbours
 from pyboot.optimizers.method import Method, Task
 from pyboot.optimizers.search import CONVERGED, Asking, Forecast, Outcome, Search
 
@@ -35,10 +36,10 @@ class Brent(Method):
         best = yield from brent_steps(low, high, task.control.reltol, seen)
         value = yield [best]  # R asks for it once more
         forecasts: tuple[Forecast, ...] = ()
-        if len(seen) > 2 and _is_level(seen):
+        if len(seen) > 2 and is_level(seen):
             forecasts = ((math.inf, [best]),)
         elif task.control.reltol <= TOLERANCE:
-            forecasts = (_forecast(seen, best, low, high),)
+            forecasts = (from_parabola(seen, best, low, high),)
         return Outcome([best], value, math.nan, math.nan, CONVERGED, forecasts=forecasts)
 
     def carry_on(self, task: Task, stop: Outcome) -> Search:
@@ -50,10 +51,10 @@ class Brent(Method):
         for x in (best - reach, best + reach, *_scan(low, high)):
             if low < x < high:
                 seen[x] = _comparable((yield [x]))
-                if not _is_level(seen) and (seen[x] < level or abs(x - best) <= 2 * reach):
+                if not is_level(seen) and (seen[x] < level or abs(x - best) <= 2 * reach):
                     break
         best = min(seen, key=seen.__getitem__)
-        left, right = _neighbours(seen, best, low, high)
+        left, right = neighbours(seen, best, low, high)
         best, value = yield from _narrow(left, right, best)
         is_at_a_limit = min(best - low, high - best, abs(best)) <= 1e-7 * abs(best) + 1e-14 * (
             high - low
@@ -72,39 +73,6 @@ def _interval(task: Task) -> tuple[float, float]:
 
 def _comparable(value: float) -> float:
     return value if math.isfinite(value) else sys.float_info.max
-
-
-def _is_level(seen: dict[float, float]) -> bool:
-    """Whether all values tie, as where a likelihood underflows."""
-    lowest = min(seen.values())
-    return max(seen.values()) - lowest <= 1e-14 * abs(lowest)
-
-
-def _neighbours(seen: dict[float, float], x: float, low: float, high: float) -> tuple[float, float]:
-    for other in seen:
-        if low < other < x:
-            low = other
-        elif x < other < high:
-            high = other
-    return low, high
-
-
-def _forecast(seen: dict[float, float], best: float, low: float, high: float) -> Forecast:
-    """Forecast the gain from a parabola through `best` and the nearest points tried."""
-    left, right = _neighbours(seen, best, low, high)
-    if left not in seen or right not in seen:  # it may lie anywhere up to an end
-        return (math.inf if right - left > 0.01 * abs(best) else 0.0), [best]
-    falling = (seen[left] - seen[best]) / (best - left)
-    rising = (seen[right] - seen[best]) / (right - best)
-    bend = (falling + rising) / (right - left)
-    if not 0 < bend < math.inf:
-        return (math.inf if bend else 0.0), [best]
-    step = (falling / bend - (best - left)) / 2  # to the vertex of the parabola
-    gap = bend * step * step
-    is_exact = abs(seen[best] - gap) <= 1e-9 * gap or seen[best] == 0
-    if right - left > 0.1 * abs(best) and not is_exact:  # too wide to trust a parabola
-        return max(seen[left], seen[right]) - seen[best], [left]
-    return gap, [best + step]
 
 
 def _scan(low: float, high: float) -> Iterator[float]:

@@ -24,6 +24,49 @@ _CLEARANCE = 3.0
 _MOST_COUPLED = 40  # beyond this many parameters, each is forecast on its own
 
 
+def from_parabola(seen: dict[float, float], best: float, low: float, high: float) -> Any:
+    """In one dimension, lay a parabola through `best` and the nearest points that were `seen`."""
+    left: float
+    right: float
+    left, right = neighbours(seen, best, low, high)
+    if left not in seen or right not in seen:  # it may lie anywhere up to an end
+        return (INF if right - left > 0.01 * abs(best) else 0.0), [best]
+    lowest: float = seen[best]
+    falling: float = (seen[left] - lowest) / (best - left)
+    rising: float = (seen[right] - lowest) / (right - best)
+    bend: float = (falling + rising) / (right - left)
+    if not 0 < bend < INF:
+        return (INF if bend else 0.0), [best]
+    step: float = (falling / bend - (best - left)) / 2  # to the vertex of the parabola
+    gap: float = bend * step * step
+    is_exact = abs(lowest - gap) <= 1e-9 * gap or lowest == 0
+    if right - left > 0.1 * abs(best) and not is_exact:  # too wide to trust a parabola
+        return max(seen[left], seen[right]) - lowest, [left]
+    return gap, [best + step]
+
+
+@cython.ccall
+def neighbours(seen: dict[float, float], x: float, low: float, high: float) -> Any:
+    """The nearest points on each side of `x`, or else the ends of the interval."""
+    other: float
+    for other in seen:
+        if low < other < x:
+            low = other
+        elif x < other < high:
+            high = other
+    return low, high
+
+
+def is_level(seen: dict[float, float]) -> bool:
+    """Whether all values tie, as where a likelihood underflows."""
+    lowest: float = INF
+    highest: float = -INF
+    value: float
+    for value in seen.values():
+        lowest, highest = min(lowest, value), max(highest, value)
+    return highest - lowest <= 1e-14 * abs(lowest)
+
+
 def from_values(
     table: bytearray, first: cython.Py_ssize_t, m: cython.Py_ssize_t, end: list[float]
 ) -> Any:

@@ -14,6 +14,7 @@ import numpy as np
 
 from pyboot.core.errors import PybootValueError
 from pyboot.core.materiality import INTEGRAL_GAP
+from pyboot.core.scipy_routines import quadpack
 
 if cython.compiled:
     from cython.cimports.cpython.pycapsule import PyCapsule_New, PyCapsule_SetContext
@@ -127,10 +128,10 @@ class Integrand:
         callback = _as_callback(self)
         settings = ((), True, absolute, relative, limit)  # no extra arguments, and all the details
         if self.has_lower and self.has_upper:
-            found = _quadpack()._qagse(callback, self.lower, self.upper, *settings)
+            found = quadpack._qagse(callback, self.lower, self.upper, *settings)
         else:
             open_side: cython.int = 1 if self.has_lower else -1 if self.has_upper else 2
-            found = _quadpack()._qagie(callback, self.to_x(1), open_side, *settings)
+            found = quadpack._qagie(callback, self.to_x(1), open_side, *settings)
         if self.failure is not None:
             raise self.failure
         value, error, details, status = found
@@ -329,11 +330,3 @@ def _low_level_callable() -> Any:
     from scipy import LowLevelCallable
 
     return LowLevelCallable
-
-
-@functools.cache
-def _quadpack() -> Any:
-    """The extension behind ``scipy.integrate.quad``, which gives the status only as prose."""
-    from scipy.integrate import _quadpack as routines
-
-    return routines

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.call import Call, capture_call
-from pyboot.core.checks import as_count, as_flag
+from pyboot.core.checks import as_count, as_flag, as_number
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, WarningsOnce, bad_value, warn
 from pyboot.core.generics import tidy
 from pyboot.core.lazy import pd
@@ -18,7 +18,6 @@ from pyboot.core.materiality import INTEGRAL_GAP
 from pyboot.core.printing import format_number
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray
-from pyboot.optimizers.arguments import read_number
 from pyboot.optimizers.objective import UserFunction
 from pyboot.optimizers.peaks import integrate_around_peaks
 from pyboot.optimizers.quadpack_kernel import Integrand
@@ -94,8 +93,8 @@ def integrate(
     function = UserFunction("f", f, kwargs, "x")
     start, end = _read_limit("lower", lower), _read_limit("upper", upper)
     limit = as_count("subdivisions", subdivisions, 1, 10**6)
-    relative = read_number("rel_tol", rel_tol)
-    absolute = relative if abs_tol is None else read_number("abs_tol", abs_tol)
+    relative = as_number("rel_tol", rel_tol)
+    absolute = relative if abs_tol is None else as_number("abs_tol", abs_tol)
     if absolute <= 0 and relative < 50 * _EPSILON:
         raise bad_value("rel_tol", "be at least 1.2e-14 unless abs_tol is positive", rel_tol)
     stop_on_error = as_flag("stop_on_error", stop_on_error)
@@ -139,7 +138,7 @@ def integrate(
 
 
 def _read_limit(name: str, value: Any) -> float:
-    limit = read_number(name, value, finite=False)
+    limit = as_number(name, value, finite=False)
     if math.isnan(limit):
         raise bad_value(name, "not be missing", value)
     return limit

@@ -21,7 +21,7 @@ from pyboot.core.generics import tidy
 from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.descriptive.brent_kernel import find_root, finite_stand_in
-from pyboot.optimizers.arguments import OptimControl, read_number, read_numbers
+from pyboot.optimizers.arguments import OptimControl, read_numbers
 from pyboot.optimizers.bracket import Bracket
 from pyboot.optimizers.brent import TOLERANCE, Brent
 from pyboot.optimizers.driver_kernel import answer
@@ -222,7 +222,7 @@ def _read_interval(interval: Any, lower: Any, upper: Any) -> tuple[float, float]
         upper = max(ends) if upper is None else upper
     elif lower is None or upper is None:
         raise PybootTypeError("Give interval, or both lower and upper.")
-    low, high = read_number("lower", lower), read_number("upper", upper)
+    low, high = as_number("lower", lower), as_number("upper", upper)
     if not low < high:
         raise bad_value("lower", f"be below upper, {high:g}", low)
     if not math.isfinite(abs(low) + abs(high)):
