@@ -158,6 +158,12 @@ class ModelFrame:
             self.is_new_data,
         )
 
+    def with_positive_weights(self) -> ModelFrame:
+        """The frame without its rows of weight 0; the same object if there are none."""
+        if self.weights is None or self.weights.all():
+            return self
+        return self.take(np.flatnonzero(self.weights))
+
     def with_response(self, values: Any) -> ModelFrame:
         """The same rows with another left side."""
         label, old = str(self.terms.response), self.response

@@ -26,29 +26,26 @@ class PanelCases(FormulaCases):
     def __init__(self, fit: PanelFit) -> None:
         super().__init__(fit)
         self.data_order = np.argsort(self.used, kind="stable")  # plm sorts by individual and period
-        # Pooled and within fits have one row for each case, and without instruments are ordinary.
-        self.bears_repeats = fit.args.model in ("within", "pooling")
-        self.is_ordinary = self.bears_repeats and fit.args.instruments is None
-        self.has_quick_coefficients = self.is_ordinary
-        self.supports = ("case", "weights") if self.is_ordinary else ("case",)
+        self.has_quick_coefficients = fit.is_ordinary
+        self.supports = ("case", "weights") if fit.is_ordinary else ("case",)
 
     def check_clusters(self, codes: IntArray, is_in_r: bool) -> None:
-        index, model = self.fit.index, self.fit.args.model
+        index, model = self.fit.index, self.fit.transform
         keeps_individuals = is_nested(index.individuals.codes, codes)
-        keeps_periods = is_nested(index.periods.codes, codes) and model != "fd"
+        keeps_periods = is_nested(index.periods.codes, codes) and not model.needs_order_of_periods
         advice = f"To resample whole individuals, use cluster={index.names[0]!r}."
         if keeps_individuals or keeps_periods:
-            if is_in_r and not self.bears_repeats:
+            if is_in_r and not model.is_ordinary:
                 message = "Each copy of a cluster counts as a new one; R merges the copies."
                 warn(message, RDifferenceWarning)
-        elif self.bears_repeats:
+        elif model.is_ordinary:
             warn(
                 f"These resamples split individuals and have duplicate couples (id-time). {advice}"
             )
         else:
             raise PybootValueError(
-                f'model="{model}" cannot be fitted to resamples that split individuals and repeat '
-                f"their rows. {advice}"
+                f'model="{model.model}" cannot be fitted to resamples that split individuals and '
+                f"repeat their rows. {advice}"
             )
 
     def refit_stack(self, stack: Stack) -> PanelFit:
@@ -64,7 +61,7 @@ class PanelCases(FormulaCases):
         return self._solved(self.fit.index, self._columns, self.frame.row_weights() * factors)
 
     def coefficients_on(self, stack: Stack) -> FloatArray:
-        if not self.is_ordinary:
+        if not self.fit.is_ordinary:
             return Refittable.coefficients_on(self, stack)
         weights = None if self.frame.weights is None else self.frame.weights[stack.rows]
         return self._solved(self._index(stack), self._columns[stack.rows], weights)
@@ -82,14 +79,11 @@ class PanelCases(FormulaCases):
     def regression(self) -> Regression | None:
         fit = self.fit
         residuals = fit.residuals if self.frame.weights is None else None
-        return Regression(fit.estimate.x, fit.estimate.y, residuals) if self.is_ordinary else None
+        return Regression(fit.estimate.x, fit.estimate.y, residuals) if fit.is_ordinary else None
 
     def keeps_regression(self, codes: IntArray) -> bool:
         """A group's mean changes unless the group is drawn, or weighted, as a whole."""
-        index, args = self.fit.index, self.fit.args
-        effects = ("individual", "time") if args.effect == "twoways" else (args.effect,)
-        groups = map(index.groups, effects if args.model == "within" else ())
-        return all(is_nested(each.codes, codes) for each in groups)
+        return all(is_nested(groups.codes, codes) for groups in self.fit.transform.absorbed)
 
     @functools.cached_property
     def _columns(self) -> FloatArray:

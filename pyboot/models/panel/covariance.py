@@ -35,7 +35,7 @@ class _Rows(NamedTuple):
     @classmethod
     def of_fit(cls, fit: PanelFit, kind: str, cluster: str | None) -> _Rows:
         """`cluster` names the units that "sss" counts; None counts the rows."""
-        if fit.args.model == "between":
+        if not fit.transform.keeps_periods:
             raise PybootValueError("A robust covariance is not defined for a between model.")
         rows, regressors = fit.transform.rows, fit.estimate.x
         index = fit.index if len(rows) == len(fit.index) else fit.index.take(rows)
@@ -118,10 +118,8 @@ def vcovSCC(
     """
     if not isinstance(x, PanelFit):
         raise bad_type("x", "be a fit from plm", x)
-    kind, cluster = (
-        as_choice("type", type, _TYPES),
-        as_choice("cluster", cluster, ("group", "time")),
-    )
+    kind = as_choice("type", type, _TYPES)
+    cluster = as_choice("cluster", cluster, ("group", "time"))
     inner = as_choice("inner", inner, ("cluster", "white", "diagavg"))
     as_choice("method", method, ("arellano",))
     weight = as_function("wj", wj)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from pyboot.core.errors import RDifferenceWarning, listed, warn
@@ -28,9 +30,14 @@ def warn_of_departures(
     `given` is the fit's frame with any rows of weight zero, which R counts.
     """
     _warn_of_own_intercept(transform, estimate, given)
-    if not (reasons := _reasons(transform, given.n - len(transform.index))):
+    reasons = transform.differences_from_r()
+    if weightless := given.n - len(transform.index):
+        reasons.insert(0, f"The {weightless} rows of weight 0 are left out; R counts them.")
+    if not reasons:
         return
-    coefficients, squares, df = _fit_as_in_r(transform, panel.sorted_frame(given), panel)
+    frame = panel.sorted_frame(given)
+    on_all_rows = replace(transform, index=panel.take(frame.rows))
+    coefficients, squares, df = _fit_as_in_r(on_all_rows, frame)
     if is_instrumented:  # then R differs only in its degrees of freedom
         coefficients, squares = estimate.coefficients, float(np.sum(estimate.residuals**2))
     own_df = len(estimate.y) - len(estimate.columns) - transform.effect_count()
@@ -47,7 +54,7 @@ def warn_of_departures(
 def _warn_of_own_intercept(
     transform: Transform, estimate: PanelEstimate, frame: ModelFrame
 ) -> None:
-    if frame.terms.intercept or transform.model == "within":
+    if frame.terms.intercept or transform.has_fixed_effects:
         return
     design = design_matrix(frame)
     x = transform(design.values)[:, estimate.columns]
@@ -59,46 +66,10 @@ def _warn_of_own_intercept(
         )
 
 
-def _reasons(transform: Transform, weightless_rows: int) -> list[str]:
-    """A sentence for each way in which the model is not R's."""
-    index, reasons = transform.index, []
-    if weightless_rows:
-        reasons.append(f"The {weightless_rows} rows of weight 0 are left out; R counts them.")
-    if transform.weights is not None:
-        reasons.append(
-            "The fixed effects are fitted with the weights, as in lm with dummies; R removes "
-            "unweighted means."
-        )
-    if transform.is_two_way and not index.is_connected:
-        reasons.append(
-            f"The panel falls into {index.cohorts[0].max() + 1} sets of individuals with no period "
-            "in common, and R charges too many degrees of freedom for their effects."
-        )
-    if transform.model == "fd":
-        later, earlier = transform.adjacent_rows
-        if len(later) < len(index) - len(index.individuals) or (later - earlier != 1).any():
-            reasons.append(
-                f"Only adjacent periods are differenced, which leaves {len(later)} rows. R "
-                "differences in the order of the labels, and across gaps."
-            )
-    return reasons
-
-
-def _fit_as_in_r(
-    own: Transform, frame: ModelFrame, panel: PanelIndex
-) -> tuple[FloatArray, float, int]:
+def _fit_as_in_r(transform: Transform, frame: ModelFrame) -> tuple[FloatArray, float, int]:
     """R's coefficients, residual sum of squares and residual degrees of freedom."""
-    index, model, effect = panel.take(frame.rows), own.model, own.effect
     columns = np.column_stack([design_matrix(frame).values, frame.numeric_response()])
-    effects = 0
-    if model == "fd":
-        table = np.diff(columns, axis=0)[np.diff(index.individual.codes) == 0]
-        if frame.terms.intercept:
-            table[:, 0] = 1
-    else:
-        table = Transform(index, model, effect)(columns)
-    if model == "within":
-        effects = len(index.groups(effect)) + (len(index.periods) - 1) * (effect == "twoways")
+    table, effects = transform.as_in_r(columns, frame.terms.intercept)
     x = table[:, :-1][:, ~vanishes(table, columns)[:-1]]
     solution = solve_weighted(x, table[:, -1], frame.weights)
     rank = solution.qr.rank

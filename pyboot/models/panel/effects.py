@@ -19,7 +19,7 @@ from pyboot.core.types import FloatArray
 from pyboot.models.intervals import wald_columns, wald_table
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.summaries import supplied_covariance
-from pyboot.models.panel.transforms import EFFECTS
+from pyboot.models.panel.transforms import EFFECTS, Within
 from pyboot.stored import made_by
 
 
@@ -111,13 +111,14 @@ def row_effects(fit: PanelFit) -> FloatArray:
 
 def _one_of_two(fit: PanelFit, effect: str) -> FloatArray:
     """The individuals' effects in the first period, or the periods' for the first individual."""
-    if not fit.index.is_connected:
+    if fit.index.cohort_count > 1:
         warn("Some individuals share no period, so effects compare only within each cohort.")
+    assert isinstance(fit.transform, Within)
     own, other = (1, 0) if effect == "time" else (0, 1)
     effects, cohorts = fit.transform.two_way_effects(fit.y - fit.linear_part()), fit.index.cohorts
     firsts = np.unique(cohorts[other], return_index=True)[1]
     right = np.asarray(effects[own] + effects[other][firsts][cohorts[own]])
-    if fit.transform.weights is not None or not fit.index.is_connected:  # plm has warned
+    if fit.transform.weights is not None or fit.index.cohort_count > 1:  # plm has warned
         return right
     if fit.frame.weights is not None:
         warn("R mixes weighted residuals into these effects, and we do not.", RDifferenceWarning)
@@ -148,7 +149,7 @@ def _split_as_in_r(fit: PanelFit, effect: str) -> FloatArray:
 
 
 def _standard_errors(fit: PanelFit, covariance: FloatArray, from_first: bool) -> FloatArray:
-    groups, weights = fit.index.groups(fit.args.effect), fit.frame.weights
+    groups, weights = fit.transform.groups, fit.frame.weights
     means = groups.means(fit.x[:, fit.estimate.columns], weights)
     if from_first:
         means = means[1:] - means[0]
@@ -190,7 +191,7 @@ def ranef(object: PanelFit, effect: str | None = None) -> NamedArray:
     theta = np.asarray(_require_model(object, "random", "ranef").transform.theta)
     if effect is not None:
         as_choice("effect", effect, [object.args.effect])
-    groups = object.index.groups(object.args.effect)
+    groups = object.transform.groups
     shrunk = (1 - (1 - theta) ** 2) * groups.means(object.y - object.linear_part())
     return NamedArray(shrunk, groups.labels)
 

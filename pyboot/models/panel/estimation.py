@@ -38,14 +38,6 @@ def vanishes(transformed: FloatArray, original: FloatArray) -> BoolArray:
     return np.asarray(np.abs(transformed).max(axis=0) <= _ROUNDING * np.abs(original).max(axis=0))
 
 
-def transformed_design(design: DesignMatrix, transform: Transform) -> FloatArray:
-    """The transformed model matrix. In first differences the intercept stays, as a trend."""
-    x = transform(design.values)
-    if transform.model == "fd" and _INTERCEPT in design.names:
-        x[:, 0] = 1
-    return x
-
-
 @np.errstate(all="ignore")
 def estimate(
     design: DesignMatrix, response: FloatArray, weights: FloatArray | None, transform: Transform
@@ -55,15 +47,15 @@ def estimate(
     linearmodels removes one-way effects itself. For two-way effects, and for the other models, it
     gets the transformed data.
     """
-    if transform.model == "within" and not transform.is_two_way:
+    if len(transform.absorbed) == 1:
         demeaned = _demeaned(np.column_stack([design.values, response]), transform)
         x, y = demeaned[:, :-1], demeaned[:, -1]
     else:
-        x, y = transformed_design(design, transform), transform(response)
+        x, y = transform.of_design(design), transform(response)
     varies = ~vanishes(x - x[0], design.values)
     if _INTERCEPT in design.names:
-        varies[0] = transform.model != "within"
-    elif transform.model != "within":
+        varies[0] = not transform.has_fixed_effects
+    elif not transform.has_fixed_effects:
         varies[_own_intercept(x, varies, design.values)] = True
     if weights is not None:
         x, y = x * np.sqrt(weights)[:, None], y * np.sqrt(weights)
@@ -94,7 +86,7 @@ def _demeaned(values: FloatArray, transform: Transform) -> FloatArray:
     """Each column less its weighted mean in each group, as `PanelOLS` absorbs one-way effects."""
     from linearmodels.panel.data import PanelData
 
-    groups, rows = transform.index.groups(transform.effect), np.arange(len(values))
+    groups, rows = transform.groups, np.arange(len(values))
     # Row numbers stand in for the periods, since linearmodels refuses a repeated pair.
     levels = [pd.RangeIndex(len(groups)), pd.RangeIndex(len(rows))]
     index = pd.MultiIndex(levels, [groups.codes, rows], verify_integrity=False)
@@ -133,7 +125,7 @@ def _report_dropped(
     names: Sequence[str], candidates: IntArray, kept: IntArray, transform: Transform
 ) -> None:
     why_constant = f"constant after the {transform.model} transformation"
-    if transform.model == "within":
+    if transform.has_fixed_effects:
         why_constant = f"absorbed by the {transform.effect} effects"
     reasons = {
         why_constant: [n for k, n in enumerate(names) if k not in candidates and n != _INTERCEPT],

@@ -72,20 +72,17 @@ class PanelFit(ModelFit):
         y, design, index = frame.numeric_response(), design_matrix(frame), panel.take(frame.rows)
         if y.ndim != 1:
             raise bad_value("The response", "be one column", frame.terms.response)
-        if args.model not in ("within", "pooling"):
+        kind = MODELS[args.model]
+        if not kind.is_ordinary:
             index.refuse_repeats(f'model="{args.model}"')
         elif index.has_repeats():
             warn(REPEATED_PAIRS)
         components, theta = None, None
-        if args.model == "random":
+        if kind.has_random_effects:
             components, theta = error_components(
                 design.values, y, index, args.effect, args.random_method
             )
-        transform = Transform(index, args.model, args.effect, theta).weighted(frame.weights)
-        if len(transform.rows) == 0:
-            rule = "have an individual in two adjacent periods"
-            fix = "Drop from data the periods that are not to count."
-            raise bad_value('With model="fd", data', rule, index.period.levels, fix)
+        transform = kind(index, args.model, args.effect, theta).weighted(frame.weights)
         result = estimate(design, y, frame.weights, transform)
         if args.instruments is not None:
             result = instrumented(result, frame, args.instruments, transform)
@@ -110,7 +107,8 @@ class PanelFit(ModelFit):
 
     def refit_call(self, formula: str, **arguments: Any) -> ModelFit:
         settings: dict[str, Any] = self.args._asdict()
-        if arguments.get("model", self.args.model) != "random":
+        model = as_choice("model", arguments.get("model", self.args.model), list(MODELS))
+        if not MODELS[model].has_random_effects:
             del settings["random_method"]
         return plm(joined_formula(formula, settings.pop("instruments")), **settings | arguments)
 
@@ -123,6 +121,11 @@ class PanelFit(ModelFit):
     def index(self) -> PanelIndex:
         """The individual and the period of each row used."""
         return self.transform.index
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether this is least squares, without instruments, on a row for each case."""
+        return self.transform.is_ordinary and self.args.instruments is None
 
     @property
     def names(self) -> list[str]:
@@ -159,8 +162,8 @@ class PanelFit(ModelFit):
 
     def residual_names(self) -> list[str]:
         """What R calls each residual."""
-        if self.args.model == "between":
-            return list(self.index.groups(self.args.effect).labels)
+        if not self.transform.keeps_periods:
+            return list(self.transform.groups.labels)
         names = self.frame.row_names()
         return [names[k] for k in self.transform.rows]
 
@@ -240,12 +243,10 @@ def plm(
             raise bad_value(name, "be left out", value, "pyboot's plm does not support it.")
     as_choice("inst_method", "bvk" if inst_method is None else inst_method, ("bvk",))
     text, instruments = split_formula(formula)
-    args = PanelSpecification(
-        *_as_choices(model, effect, random_method, weights is not None), index, instruments
-    )
+    args = PanelSpecification(*_as_choices(model, effect, random_method), index, instruments)
+    _check_supported(args, weights)
     table, panel = as_panel("data", data, index)
     if instruments is not None:
-        _check_instrumented(args.model, weights)
         terms, text = covering_formula(text, instruments, Table("data", table).names())
     frame = model_frame(
         text,
@@ -260,38 +261,26 @@ def plm(
     if instruments is not None:  # the frame keeps their variables, so that refits have them
         frame = replace(frame, terms=terms)
     call = capture_call("plm", formula=formula, data=data, model=model, effect=effect, index=index)
-    fit = PanelFit.of_frame(call, _without_zero_weights(frame), panel, args)
+    fit = PanelFit.of_frame(call, frame.with_positive_weights(), panel, args)
     warn_of_departures(fit.transform, fit.estimate, frame, panel, instruments is not None)
     return fit
 
 
-def _without_zero_weights(frame: ModelFrame) -> ModelFrame:
-    if frame.weights is None or frame.weights.all():
-        return frame
-    if not frame.weights.any():
-        raise bad_value("weights", "not all be 0", frame.weights)
-    return frame.take(np.flatnonzero(frame.weights))
-
-
-def _as_choices(
-    model: Any, effect: Any, random_method: Any, is_weighted: bool
-) -> tuple[str, str, str]:
-    model, effect = as_choice("model", model, MODELS), as_choice("effect", effect, EFFECTS)
-    allowed = {"fd": EFFECTS[:1], "between": EFFECTS[:2], "random": EFFECTS[:2]}.get(model, EFFECTS)
-    if effect not in allowed:
+def _as_choices(model: Any, effect: Any, random_method: Any) -> tuple[str, str, str]:
+    model, effect = as_choice("model", model, list(MODELS)), as_choice("effect", effect, EFFECTS)
+    if effect not in (allowed := MODELS[model].effects):
         raise bad_value("effect", f"be {' or '.join(map(repr, allowed))} for {model=}", effect)
-    if is_weighted and model not in ("within", "pooling"):
-        raise bad_value("With weights, model", 'be "within" or "pooling"', model)
-    if random_method is not None and model != "random":
+    if random_method is not None and not MODELS[model].has_random_effects:
         raise bad_value("With random_method, model", 'be "random"', model)
     method = "swar" if random_method is None else random_method
     return model, effect, as_choice("random_method", method, list(METHODS))
 
 
-def _check_instrumented(model: str, weights: Any) -> None:
-    if model not in ("within", "pooling"):
-        raise bad_value("With instruments, model", 'be "within" or "pooling"', model)
-    if weights is not None:
+def _check_supported(args: PanelSpecification, weights: Any) -> None:
+    for name, value in (("weights", weights), ("instruments", args.instruments)):
+        if value is not None and not MODELS[args.model].is_ordinary:
+            raise bad_value(f"With {name}, model", 'be "within" or "pooling"', args.model)
+    if weights is not None and args.instruments is not None:
         raise bad_value("With instruments, weights", "be left out", weights)
 
 

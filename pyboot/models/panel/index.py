@@ -128,9 +128,9 @@ class PanelIndex:
         return labels[:count], labels[count:]
 
     @property
-    def is_connected(self) -> bool:
-        """Whether all individuals form one cohort."""
-        return not self.cohorts[0].any()
+    def cohort_count(self) -> int:
+        """The number of cohorts; usually 1."""
+        return int(self.cohorts[0].max()) + 1
 
     def sorted_frame(self, frame: ModelFrame) -> ModelFrame:
         """A frame of this panel's data, with its rows in the order of individual, then period."""

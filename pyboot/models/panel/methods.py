@@ -24,12 +24,11 @@ from pyboot.models.inference.conventions import default_test
 from pyboot.models.intervals import wald_intervals, with_limits
 from pyboot.models.panel.data import as_panel, is_panel
 from pyboot.models.panel.effects import row_effects
-from pyboot.models.panel.estimation import transformed_design
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.index import PanelIndex
 from pyboot.models.panel.instruments import instrument_terms, split_formula
 from pyboot.models.panel.lags import Lags
-from pyboot.models.panel.transforms import EFFECTS, MODELS, Transform
+from pyboot.models.panel.transforms import MODELS, Transform
 
 vcov.register(PanelFit, lambda object: object.vcov)
 nobs.register(PanelFit, lambda object: len(object.residuals))
@@ -70,7 +69,7 @@ def _tidy(x: PanelFit, /, conf_int: bool = False, conf_level: float = 0.95) -> p
 def _fitted(object: PanelFit, /, model: Any = None, effect: Any = None) -> FloatArray:
     """The values are on the transformed scale, as in R; `predict` gives that of the response."""
     values = object.linear_part()
-    if object.args.model == "within":
+    if object.transform.has_fixed_effects:
         values += np.average(object.y - values, weights=object.transform.weights)
     return _transform(object, model, effect)(values)
 
@@ -85,11 +84,11 @@ def _residuals(object: PanelFit, /, model: Any = None, effect: Any = None) -> Fl
 @model_matrix.register(PanelFit)
 def _model_matrix(object: PanelFit, /, model: Any = None, effect: Any = None) -> Any:
     transform = _transform(object, model, effect)
-    values, names = transformed_design(object.design, transform), object.design.names
+    values, names = transform.of_design(object.design), object.design.names
     rows = object.frame.row_labels()[transform.rows]
-    if transform.model == "between":
-        rows = pd.Index(object.index.groups(transform.effect).labels)
-    first = int(transform.model == "within" and object.frame.terms.intercept)
+    if not transform.keeps_periods:
+        rows = pd.Index(transform.groups.labels)
+    first = int(transform.has_fixed_effects and object.frame.terms.intercept)
     table = labelled_matrix(values[:, first:].copy(), rows, list(names[first:]))
     table.attrs["assign"] = list(object.design.assign[first:])
     return table
@@ -98,12 +97,11 @@ def _model_matrix(object: PanelFit, /, model: Any = None, effect: Any = None) ->
 def _transform(fit: PanelFit, model: Any, effect: Any) -> Transform:
     """The fit's own transformation, or the one that `model` and `effect` ask for instead."""
     own = fit.transform
-    model = own.model if model is None else as_choice("model", model, MODELS)
-    effects = EFFECTS if model in ("within", "pooling") else EFFECTS[: 1 + (model != "fd")]
-    effect = as_choice("effect", own.effect if effect is None else effect, effects)
+    model = own.model if model is None else as_choice("model", model, list(MODELS))
+    effect = as_choice("effect", own.effect if effect is None else effect, MODELS[model].effects)
     if (model, effect) == (own.model, own.effect):
         return own
-    if model == "random":
+    if MODELS[model].has_random_effects:
         raise bad_value("model", "not be random, unless with the effect of a random fit", model)
     return Transform(own.index, model, effect).weighted(fit.frame.weights)
 
@@ -125,7 +123,7 @@ def _predict(object: PanelFit, /, newdata: Any = None, na_fill: bool | None = No
     )
     x = design_matrix(new_frame(object.frame, table, functions)).values
     values: FloatArray = x[:, object.estimate.columns] @ object.estimate.coefficients
-    if object.args.model != "within":
+    if not object.transform.has_fixed_effects:
         return values
     fill = row_effects(object).mean() if na_fill else np.nan
     if panel is None or not is_panel(newdata):
@@ -140,9 +138,9 @@ def _predict(object: PanelFit, /, newdata: Any = None, na_fill: bool | None = No
 
 
 def _for_fitted_rows(fit: PanelFit) -> FloatArray:
-    if fit.args.model in ("between", "fd"):
+    if fit.transform.combines_rows:
         return fit.estimate.y - fit.residuals
-    if fit.args.model != "within":
+    if not fit.transform.has_fixed_effects:
         return fit.linear_part()
     if fit.frame.weights is not None:
         warn("R subtracts weighted residuals from the response, and we do not.", RDifferenceWarning)

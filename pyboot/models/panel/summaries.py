@@ -34,12 +34,6 @@ _EFFECT_TITLES = {
     "time": "Oneway (time) effect",
     "twoways": "Twoways effects",
 }
-_MODEL_TITLES = {
-    "within": "Within",
-    "random": "Random Effect",
-    "between": "Between",
-    "fd": "First-Difference",
-}
 _FROM_THE_FIT = ("call", "residuals", "df_residual", "aliased", "ercomp", "formula", "args")
 
 
@@ -105,7 +99,7 @@ class PanelSummary(Result):
 
     @property
     def _is_asymptotic(self) -> bool:
-        return self.fit.args.model == "random" or self.fit.args.instruments is not None
+        return self.fit.transform.has_random_effects or self.fit.args.instruments is not None
 
     @property
     def _total_squares(self) -> float:
@@ -121,7 +115,7 @@ class PanelSummary(Result):
 
     def __str__(self) -> str:
         fit, digits, table = self.fit, model_digits(2), self.coefficients
-        lines = [_title(fit), *_instrument_lines(fit), ""]
+        lines = [*_title_lines(fit), ""]
         if self.vcov_name is not None:
             lines += [
                 f"Note: Coefficient variance-covariance matrix supplied: {self.vcov_name}",
@@ -184,31 +178,25 @@ def supplied_covariance(fit: PanelFit, matrix: Any) -> FloatArray:
     return covariance.copy()
 
 
-def _title(fit: PanelFit) -> str:
-    model, effect, method, *_ = fit.args
-    if model == "pooling":
-        return "Pooling Model"
-    title = f"{_EFFECT_TITLES[effect]} {_MODEL_TITLES[model]} Model"
-    return f"{title}\n   ({METHODS[method]}'s transformation)" if model == "random" else title
-
-
-def _instrument_lines(fit: PanelFit) -> list[str]:
-    if fit.args.instruments is None:
-        return []
-    method = ["   (Balestra-Varadharajan-Krishnakumar's transformation)"]
-    return ["Instrumental variable estimation", *method * (fit.args.model != "within")]
+def _title_lines(fit: PanelFit) -> list[str]:
+    lines = [fit.transform.title.format(_EFFECT_TITLES[fit.args.effect])]
+    if fit.ercomp is not None:
+        lines.append(f"   ({METHODS[fit.ercomp.method]}'s transformation)")
+    if fit.args.instruments is not None:
+        lines.append("Instrumental variable estimation")
+        if not fit.transform.has_fixed_effects:
+            lines.append("   (Balestra-Varadharajan-Krishnakumar's transformation)")
+    return lines
 
 
 def _panel_lines(fit: PanelFit) -> list[str]:
     index = fit.index
     kind, periods = "Balanced", str(len(index.periods))
     if not index.is_balanced():
-        kind, periods = (
-            "Unbalanced",
-            f"{index.individuals.sizes.min()}-{index.individuals.sizes.max()}",
-        )
+        sizes = index.individuals.sizes
+        kind, periods = "Unbalanced", f"{sizes.min()}-{sizes.max()}"
     lines = [f"{kind} Panel: n = {len(index.individuals)}, T = {periods}, N = {len(index)}"]
-    if fit.args.model in ("fd", "between"):
+    if fit.transform.combines_rows:
         lines.append(f"Observations used in estimation: {len(fit.residuals)}")
     return lines
 

@@ -16,7 +16,7 @@ from pyboot.distributions import pchisq, pnorm
 from pyboot.models.inference.comparisons import require_same_response
 from pyboot.models.panel.fit import PanelFit
 from pyboot.models.panel.index import Groups
-from pyboot.models.panel.transforms import EFFECTS
+from pyboot.models.panel.transforms import EFFECTS, Pooling
 from pyboot.models.specification.inputs import panel_to_test, refuse_instruments, standard_residuals
 from pyboot.models.specification.result import SpecificationTest, chi_squared_fields, f_fields
 
@@ -56,10 +56,10 @@ def pFtest(x: Any, z: Any = None, data: Any = None, **kwargs: Any) -> Specificat
     for fit in (within, z):
         refuse_instruments("pFtest", fit)
     df1, df2 = z.df_residual - within.df_residual, within.df_residual
-    has_fewer_effects = z.args.model == "pooling" or (
-        z.args.model == "within" and within.args.effect in ("twoways", z.args.effect)
+    has_fewer_effects = z.is_ordinary and (
+        not z.transform.has_fixed_effects or within.args.effect in ("twoways", z.args.effect)
     )
-    if within.args.model != "within" or not has_fewer_effects or df1 < 1:
+    if not (within.transform.has_fixed_effects and has_fewer_effects) or df1 < 1:
         raise PybootValueError(
             "pFtest needs a within model first, and then a pooled one or one with fewer effects. "
             f"Got {within.args.model!r} and {z.args.model!r}, on {df2} and {z.df_residual} "
@@ -79,7 +79,7 @@ def pFtest(x: Any, z: Any = None, data: Any = None, **kwargs: Any) -> Specificat
 
 
 def _pooled(fit: PanelFit) -> PanelFit:
-    if fit.args.model == "pooling":
+    if isinstance(fit.transform, Pooling):
         return fit
     return PanelFit.of_frame(fit.call, fit.frame, fit.panel, fit.args._replace(model="pooling"))
 
@@ -128,22 +128,22 @@ def _of_fit(x: PanelFit, /, effect: str = "individual", type: str = "honda") -> 
     )
 
 
-class _Score(NamedTuple):
+class _EffectScore(NamedTuple):
     """A standard normal statistic, from the residuals' products in `pairs` of rows."""
 
     value: float
     pairs: int
 
 
-def _score(residuals: FloatArray, groups: Groups, effect: str) -> _Score:
+def _score(residuals: FloatArray, groups: Groups, effect: str) -> _EffectScore:
     pairs = int(groups.sizes @ (groups.sizes - 1))
     if pairs == 0 or len(groups) < 2:
         raise PybootValueError(f"A test of {effect} effects needs two groups, one of several rows.")
     excess = np.sum(groups.sums(residuals) ** 2) / (residuals @ residuals) - 1
-    return _Score(float(len(residuals) * excess / math.sqrt(2 * pairs)), pairs)
+    return _EffectScore(float(len(residuals) * excess / math.sqrt(2 * pairs)), pairs)
 
 
-def _combined(scores: list[_Score], kind: str) -> dict[str, Any]:
+def _combined(scores: list[_EffectScore], kind: str) -> dict[str, Any]:
     """The test's fields. The scores of the two effects are independent."""
     values = np.array([score.value for score in scores])
     if kind == "bp":

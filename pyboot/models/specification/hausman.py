@@ -101,7 +101,7 @@ def _of_formula(
 ) -> SpecificationTest:
     if not isinstance(model, list | tuple) or len(model) != 2:
         raise bad_value("model", 'name two models, as in ("within", "random")', model)
-    models = [as_choice("model", each, MODELS) for each in model]
+    models = [as_choice("model", each, list(MODELS)) for each in model]
     is_auxiliary = as_choice("method", method, ("chisq", "aux")) == "aux"
     if vcov is not None and not is_auxiliary:
         raise bad_value("With vcov, method", 'be "aux"', method)
@@ -109,10 +109,10 @@ def _of_formula(
         raise bad_value('With method="aux", model', 'be ("within", "random")', model)
     arguments = kwargs | {"effect": effect, "index": index}
     others = {key: value for key, value in arguments.items() if key != "random_method"}
-    if "random" not in models:
-        others = arguments  # so that plm refuses random_method
-    fits = [
-        panel_to_test(x, data, each, arguments if each == "random" else others) for each in models
+    takes_method = [MODELS[each].has_random_effects for each in models]
+    fits = [  # if neither takes random_method, plm gets it all the same, to refuse it
+        panel_to_test(x, data, each, others if any(takes_method) and not takes else arguments)
+        for each, takes in zip(models, takes_method, strict=True)
     ]
     return _by_regression(fits[0], fits[1], vcov) if is_auxiliary else _of_fits(*fits)
 

@@ -29,21 +29,12 @@ def regression_to_test(
         raise bad_value("weights", "be left out with a fit, which has its own", weights)
     else:
         name = capture_call(function).argument("formula", 0)
-    if not (isinstance(model, LinearFit) or _is_ordinary_panel(model)):
+    if not (isinstance(model, LinearFit) or (isinstance(model, PanelFit) and model.is_ordinary)):
         rule = "be a formula, a fit from lm, or a within or pooled fit without instruments"
         fix = "For other fits R tests least squares instead; to do that, pass their formula."
         raise bad_type("formula", rule, model, fix)
-    if model.frame.weights is not None and not model.frame.weights.all():
-        model = model.refit(model.frame.take(np.flatnonzero(model.frame.weights)))
-    return model, name
-
-
-def _is_ordinary_panel(fit: Any) -> bool:
-    return (
-        isinstance(fit, PanelFit)
-        and fit.args.model in ("within", "pooling")
-        and not fit.args.instruments
-    )
+    frame = model.frame.with_positive_weights()
+    return model if frame is model.frame else model.refit(frame), name
 
 
 def standard_residuals(fit: LinearFit | PanelFit) -> FloatArray:

@@ -18,6 +18,7 @@ from pyboot.formula.frame import ModelFrame
 from pyboot.formula.variables import Factor, Matrix, as_variable, missing_rows, take_rows
 from pyboot.models.least_squares import least_squares
 from pyboot.models.panel.fit import PanelFit
+from pyboot.models.panel.transforms import Pooling
 from pyboot.models.specification.inputs import (
     panel_to_test,
     refuse_instruments,
@@ -65,7 +66,7 @@ def bgtest(
     >>> round(pb.bgtest("dist ~ speed", order=2, data=pb.data("cars")).statistic, 3)
     2.785
     """
-    if isinstance(formula, PanelFit) and formula.args.model != "pooling":
+    if isinstance(formula, PanelFit) and not isinstance(formula.transform, Pooling):
         fix = "R would test the pooled fit instead. Use pbgtest."
         raise bad_type("formula", "not be a panel model with effects", formula, fix)
     fit, name = regression_to_test("bgtest", formula, data)
@@ -123,7 +124,7 @@ def pbgtest(
     )
     fit, kind = panel_to_test(x, data, model, kwargs), as_choice("type", type, _TYPES)
     refuse_instruments("pbgtest", fit)
-    if fit.args.model == "between":
+    if not fit.transform.keeps_periods:
         raise bad_value("For pbgtest(), the model", "have a residual for each period", "between")
     order = int(fit.index.individuals.sizes.min()) if order is None else as_count("order", order, 1)
     index = fit.index.take(fit.transform.rows)
