@@ -153,7 +153,7 @@ def _drop1(
     dispersion = scale or object.dispersion
 
     misfit = deviances / dispersion
-    if object.family.family == "gaussian" and not scale:
+    if object.family.law.has_normal_errors and not scale:
         misfit = n * np.log(deviances / n)
     own_criterion = object.aic + (k - 2) * object.rank
     columns: Columns = {"Df": df, "Deviance": deviances}

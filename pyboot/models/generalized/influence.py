@@ -107,11 +107,9 @@ def glm_diag(glmfit: GeneralizedFit) -> GeneralizedDiagnostics:
     leverages = np.zeros(glmfit.frame.n)
     leverages[glmfit.prior_weights > 0] = glmfit.qr.leverages()
     h = glmfit.frame.pad(leverages, 0)
-    pearson, sd = residuals(glmfit, "pearson"), 1.0
-    if glmfit.family.family == "gaussian":
-        sd = math.sqrt(glmfit.dispersion)
-    elif glmfit.family.family == "Gamma":  # at the fitted means, not those of the step before
-        sd = float(np.sqrt(np.nansum(pearson**2) / glmfit.df_residual))
+    pearson = residuals(glmfit, "pearson")
+    final = np.nansum(pearson**2) / glmfit.df_residual
+    sd = math.sqrt(glmfit.family.law.diagnostic_dispersion(glmfit.dispersion, final))
     room = np.where(h < 1, 1 - h, np.nan)
     rd, rp = residuals(glmfit, "deviance") / (sd * np.sqrt(room)), pearson / (sd * np.sqrt(room))
     return GeneralizedDiagnostics(

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+import pyboot  # its generators load on first use, so a fit does not wait for them
+from pyboot.core.errors import warn
 from pyboot.core.scipy_routines import special
 from pyboot.core.types import FloatArray
+
+_SHAPE_TOLERANCE = sys.float_info.epsilon**0.25
+_SHAPE_ITERATIONS = 10
 
 
 class Response(NamedTuple):
@@ -25,7 +31,8 @@ class Law(NamedTuple):
 
     `log_likelihood` takes the response, the means and the deviance, and maximises over the
     dispersion where there is one. `mean_limits` are open. Under the `concave_links`, the
-    log-likelihood is concave in the coefficients (Wedderburn 1976).
+    log-likelihood is concave in the coefficients (Wedderburn 1976). `draw` takes a count, the
+    means, the prior weights, the deviance and its degrees of freedom.
     """
 
     variance: Callable[[FloatArray], Any]
@@ -37,6 +44,10 @@ class Law(NamedTuple):
     has_dispersion: bool = True
     is_of_shares: bool = False  # successes out of trials
     is_of_counts: bool = False
+    has_normal_errors: bool = False  # so that the deviance alone gives the likelihood
+    draw: Callable[[int, FloatArray, FloatArray, float, int], Any] | None = None
+    # The dispersion for `glm_diag`, given the fit's own and Pearson's at the final means.
+    diagnostic_dispersion: Callable[[float, float], float] = lambda own, final: 1.0
 
 
 def _gaussian_likelihood(response: Response, mu: FloatArray, deviance: float) -> Any:
@@ -80,6 +91,26 @@ def _no_likelihood(response: Response, mu: FloatArray, deviance: float) -> float
     return math.nan
 
 
+def _poisson_draw(count: int, mu: FloatArray, weights: FloatArray, *_: Any) -> Any:
+    if (weights != 1).any():
+        warn("simulate is ignoring the prior weights of this Poisson fit.")
+    return pyboot.rpois(count, mu)
+
+
+def _gamma_draw(count: int, mu: FloatArray, weights: FloatArray, deviance: float, df: int) -> Any:
+    """The shape is by Newton's method, from McCullagh and Nelder's (1989, 8.3.6) approximation."""
+    mean_deviance = deviance / df
+    shape = (6 + 2 * mean_deviance) / (mean_deviance * (6 + mean_deviance))
+    for _ in range(_SHAPE_ITERATIONS):
+        shapes = weights * shape
+        score = weights @ (np.log(shapes) - special.digamma(shapes)) - deviance / 2
+        step = score / (weights @ (weights * special.polygamma(1, shapes) - 1 / shape))
+        shape += step
+        if abs(step) <= _SHAPE_TOLERANCE:
+            break
+    return pyboot.rgamma(count, shape * weights, shape * weights / mu)
+
+
 def is_whole(values: FloatArray, tolerance: float) -> Any:
     """Which values lie within `tolerance` of a whole number."""
     return np.abs(values - np.round(values)) <= tolerance
@@ -94,6 +125,7 @@ _BINOMIAL = Law(
     (0, 1),
     has_dispersion=False,
     is_of_shares=True,
+    draw=lambda count, mu, trials, *_: pyboot.rbinom(count, trials, mu),
 )
 _POISSON = Law(
     np.copy,
@@ -104,7 +136,9 @@ _POISSON = Law(
     (0, math.inf),
     has_dispersion=False,
     is_of_counts=True,
+    draw=_poisson_draw,
 )
+_QUASI: dict[str, Any] = {"log_likelihood": _no_likelihood, "has_dispersion": True, "draw": None}
 LAWS = {
     "gaussian": Law(
         np.ones_like,
@@ -112,6 +146,11 @@ LAWS = {
         lambda y, mu: (y - mu) ** 2,
         _gaussian_likelihood,
         ("identity",),
+        has_normal_errors=True,
+        draw=lambda count, mu, weights, rss, df: pyboot.rnorm(
+            count, mu, np.sqrt(rss / df / weights)
+        ),
+        diagnostic_dispersion=lambda own, final: own,
     ),
     "binomial": _BINOMIAL,
     "poisson": _POISSON,
@@ -122,6 +161,8 @@ LAWS = {
         _gamma_likelihood,
         ("inverse", "log"),
         (0, math.inf),
+        draw=_gamma_draw,
+        diagnostic_dispersion=lambda own, final: final,
     ),
     "inverse.gaussian": Law(
         lambda mu: mu**3,
@@ -131,6 +172,6 @@ LAWS = {
         ("1/mu^2", "inverse"),
         (0, math.inf),
     ),
-    "quasibinomial": _BINOMIAL._replace(log_likelihood=_no_likelihood, has_dispersion=True),
-    "quasipoisson": _POISSON._replace(log_likelihood=_no_likelihood, has_dispersion=True),
+    "quasibinomial": _BINOMIAL._replace(**_QUASI),
+    "quasipoisson": _POISSON._replace(**_QUASI),
 }

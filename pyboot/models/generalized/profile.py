@@ -20,6 +20,7 @@ from pyboot.core.lazy import pd
 from pyboot.core.materiality import INTERVAL_SHIFT
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
+from pyboot.descriptive.brent_kernel import find_root
 from pyboot.descriptive.interpolation import spline_crossings
 from pyboot.distributions import qnorm, qt
 from pyboot.models.generalized.ascent import AscentEnd, maximise
@@ -73,8 +74,6 @@ class TermProfile:
         )
 
     def _limit(self, top: AscentEnd, side: int, cutoff: float) -> float:
-        from scipy.optimize import brentq
-
         position = np.count_nonzero(self.is_estimated[: self.column])
         inside = float(top.coefficients[position])
         known = {inside: np.delete(top.coefficients, position)}
@@ -99,9 +98,9 @@ class TermProfile:
             if excess(outside) >= 0:
                 if excess(inside) >= 0:
                     return inside
-                return float(
-                    brentq(excess, inside, outside, xtol=1e-12 * stride, rtol=1e-9, disp=False)
-                )
+                ends = inside, outside, excess(inside), excess(outside)
+                tolerance = 1e-12 * stride + 1e-9 * min(abs(inside), abs(outside))
+                return float(find_root(excess, *ends, tolerance).root)
             inside, stride = outside, 2 * stride
         return side * math.inf
 
