@@ -128,7 +128,7 @@ def _as_logical(x: Any) -> Factor:
 
 def _combine(first: Any, *others: Any) -> Variable:
     parts = [as_variable("x", part) for part in (first, *others)]
-    if any(isinstance(part, Factor) and part.kind != "logical" for part in parts):
+    if any(map(factors.is_labelled, parts)):
         return as_variable("x", np.concatenate([factors.as_factor(x).labels() for x in parts]))
     values = np.concatenate([as_numbers("x", part).ravel(order="F") for part in parts])
     return _as_logical(values) if all(isinstance(part, Factor) for part in parts) else values

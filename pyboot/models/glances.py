@@ -54,7 +54,7 @@ def _explained(x: LinearSummary) -> dict[str, Any]:
     return {
         "r.squared": x.r_squared,
         "adj.r.squared": x.adj_r_squared,
-        "sigma": x.sigma,
+        "sigma": x.fit.sigma,
         "statistic": f,
         "p.value": math.nan if math.isnan(f) else pf(f, df, residual_df, lower_tail=False),
         "df": df,

@@ -49,21 +49,28 @@ def wald_intervals(
     return labelled(limits[chosen], [names[k] for k in chosen], percent_labels(level))
 
 
+def tidy_estimates(names: Sequence[str], values: FloatArray) -> pd.DataFrame:
+    """The columns of `coefficient_tests`, or the first few of them, under broom's names."""
+    headers = ["estimate", "std.error", "statistic", "p.value"]
+    return pd.DataFrame({"term": list(names), **dict(zip(headers, values.T, strict=False))})
+
+
 def tidy_coefficients(
     fit: Any, values: FloatArray, df: float, conf_int: bool, conf_level: float
 ) -> pd.DataFrame:
-    """A coefficient table under broom's column names, with intervals if asked."""
+    """`tidy_estimates` of a regression, with Wald intervals if they are asked for."""
     names, level = fit.design.names, as_level("conf_level", conf_level)
-    headers = ["estimate", "std.error", "statistic", "p.value"][: values.shape[1]]
-    table = pd.DataFrame({"term": list(names), **dict(zip(headers, values.T, strict=True))})
+    table = tidy_estimates(names, values)
     if as_flag("conf_int", conf_int):
         limits = wald_intervals(names, values[:, 0], values[:, 1], df, None, level)
         table[["conf.low", "conf.high"]] = limits.to_numpy()
     return table
 
 
-def exponentiated(table: pd.DataFrame) -> pd.DataFrame:
-    """A tidy table with its estimates and limits as ratios."""
+def exponentiated(table: pd.DataFrame, exponentiate: Any) -> pd.DataFrame:
+    """A tidy table, with its estimates and limits as ratios if that is asked for."""
+    if not as_flag("exponentiate", exponentiate):
+        return table
     scaled = table.columns.intersection(["estimate", "conf.low", "conf.high"])
     return table.assign(**{name: np.exp(table[name]) for name in scaled})
 

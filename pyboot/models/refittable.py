@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.generics import coef, generic
 from pyboot.core.types import BoolArray, FloatArray, IntArray
@@ -47,6 +48,14 @@ def standing_in(x: FloatArray, kept: BoolArray, lost: BoolArray) -> BoolArray:
     shares = least_squares(x[:, kept], x[:, lost], tol=0).coefficients * lengths[kept, None]
     altered[kept] = (np.abs(shares) > 1e-6 * lengths[lost]).any(axis=1)
     return altered
+
+
+def starting_values(start: Any, estimates: FloatArray) -> FloatArray:
+    """A copy of the coefficients that ``start=`` gives; True stands for the `estimates`."""
+    values = np.nan_to_num(estimates) if start is True else as_vector("start", start)
+    if len(values) != len(estimates) or not np.isfinite(values).all():
+        raise bad_value("start", f"be True, or {len(estimates)} finite numbers", start)
+    return np.array(values)
 
 
 class Regression(NamedTuple):

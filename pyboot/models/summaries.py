@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -29,6 +30,19 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.frame import ModelFrame
 from pyboot.models.intervals import wald_columns
 from pyboot.models.tables import labelled
+
+_Summary = TypeVar("_Summary", bound=type)
+
+
+def with_fields_of_fit(*names: str) -> Callable[[_Summary], _Summary]:
+    """A class decorator: as in R, the summary repeats these fields of its `fit`."""
+
+    def add_fields(summary: _Summary) -> _Summary:
+        for name in names:
+            setattr(summary, name, property(attrgetter(f"fit.{name}"), doc=f"The fit's {name}."))
+        return summary
+
+    return add_fields
 
 
 class CoefficientSummary(Result):

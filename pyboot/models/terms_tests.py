@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_number, suggestion
-from pyboot.core.errors import bad_type, bad_value
+from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.lazy import pd
 from pyboot.core.printing import format_number
 from pyboot.core.types import FloatArray
@@ -54,12 +54,21 @@ def numbered_models(titles: Sequence[str]) -> list[str]:
     return [f"Model {k:>{width}}: {title}" for k, title in enumerate(titles, 1)]
 
 
-def require_comparable(fits: Sequence[Any], kind: type[ModelFit], function: str) -> None:
-    """Refuse fits that are not all from `function`, or not of the same data."""
+def require_same_kind(fits: Sequence[Any], kind: type, function: str) -> None:
+    """Refuse a single fit, and fits that are not all from `function`."""
+    if len(fits) < 2:
+        raise PybootValueError(
+            f"anova compares two or more {function} fits: give it the others too."
+        )
     for fit in fits:
         if not isinstance(fit, kind):
             rule = f"be a fit from {function}, like the first"
             raise bad_type("Each argument of anova", rule, fit)
+
+
+def require_comparable(fits: Sequence[Any], kind: type[ModelFit], function: str) -> None:
+    """Refuse fits that are not all from `function`, or not of the same data."""
+    require_same_kind(fits, kind, function)
     if len(responses := {fit.frame.terms.response for fit in fits}) > 1:
         raise bad_value("The fits", "have the same response", responses)
     if len(sizes := {fit.frame.n for fit in fits}) > 1:

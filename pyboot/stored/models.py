@@ -9,7 +9,7 @@ HOMES = {
     "model.Autoregression": "models.autoregression.estimation:Autoregression",
     "model.ModelFit": "models.fit:ModelFit",
     "fitdistr.shifted_t": "models.fitting.families:shifted_t",
-    "fitdistr.Model": "models.fitting.model:Model",
+    "fitdistr.Model": "models.fitting.model:DensityModel",
     "fitdistr.Request": "models.fitting.request:Request",
     "fitdistr.FitdistrResult": "models.fitting.result:FitdistrResult",
     "model.CoefficientTests": "models.inference.table:CoefficientTests",

@@ -28,7 +28,7 @@ from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.variables import Factor
 from pyboot.models.experiments.studentized_range import critical_range, upper_tail
 from pyboot.models.linear.fit import LinearFit
-from pyboot.models.linear.prediction import LinearModel
+from pyboot.models.linear.prediction import LinearPredictor
 from pyboot.models.tables import labelled
 
 _COLUMNS = ("diff", "lwr", "upr", "p adj")
@@ -192,7 +192,7 @@ def _adjusted(
     rows = np.full((len(sizes), len(is_own)), np.nan)  # an empty cell has no effect
     rows[cells] = fit.x * is_own
     rows -= rows[cells[0]]
-    model = LinearModel(fit, fit.solution.coefficients, fit.qr, fit.sigma, fit.df_residual)
+    model = LinearPredictor(fit, fit.solution.coefficients, fit.qr, fit.sigma, fit.df_residual)
     if fit.rank < len(is_own) and model.is_not_estimable(rows[sizes > 0], 1e-6).any():
         return None
     spread = fit.qr.solve_triangle(rows[:, fit.qr.kept].T, transposed=True).T

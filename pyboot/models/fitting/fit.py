@@ -9,7 +9,7 @@ from typing import Any
 from pyboot.core.checks import as_number
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.models.fitting.families import NamedDistribution, family_named, family_of
-from pyboot.models.fitting.model import Model
+from pyboot.models.fitting.model import DensityModel
 from pyboot.models.fitting.request import Request, read_sample
 from pyboot.models.fitting.result import FitdistrResult, fit_sample
 from pyboot.optimizers.arguments import as_keyword, read_start
@@ -76,7 +76,7 @@ def fitdistr(
         values, names = _read_start(start, family)
     if family_of(density) is not None:
         fixed = {name: as_number(name, value, finite=False) for name, value in fixed.items()}
-    model = Model(density, names, fixed)
+    model = DensityModel(density, names, fixed)
     # A refit must find the settings as they were given.
     lower, upper, control = (x if x is None else copy.deepcopy(x) for x in (lower, upper, control))
     return fit_sample(Request(model, values, method, lower, upper, control), sample)

@@ -24,7 +24,7 @@ _DISCRETE = {"binom", "geom", "hyper", "nbinom", "pois"}
 _UNRESTRICTED = {"location", "m", "mean", "meanlog", "min", "max", "ncp"}
 
 
-class Model:
+class DensityModel:
     """A density whose parameters `names` are free. Every vector `par` follows their order."""
 
     def __init__(
@@ -61,10 +61,10 @@ class Model:
             return self.family.limits
         return {"df": "normal"} if self.stem == "t" else {}
 
-    def fixing(self, name: str, value: float) -> Model:
+    def fixing(self, name: str, value: float) -> DensityModel:
         """The model with one parameter fewer."""
         others = tuple(other for other in self.names if other != name)
-        return Model(self.function, others, self.fixed | {name: value})
+        return DensityModel(self.function, others, self.fixed | {name: value})
 
     def minus_loglik(self, x: FloatArray) -> Callable[[FloatArray], float]:
         """The function to minimise."""
@@ -91,6 +91,14 @@ class Model:
         from pyboot import rng
 
         return self._relative(rng, "r", n, par)
+
+    def log_tails(self, q: FloatArray, par: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """log P(X <= q) and log P(X > q), for one of our own densities."""
+        arguments, stem = self._arguments(par) | {"log_p": True}, self.stem
+        if self.function is shifted_t:
+            stem, q = "t", (q - arguments.pop("m")) / arguments.pop("s")
+        cdf = getattr(distributions, f"p{stem}")
+        return cdf(q, **arguments), cdf(q, **arguments, lower_tail=False)
 
     def _relative(self, module: Any, prefix: str, first: Any, par: FloatArray) -> Any:
         arguments = self._arguments(par)

@@ -13,7 +13,7 @@ from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
 from pyboot.core.named_array import NamedArray
 from pyboot.core.types import FloatArray
 from pyboot.models.fitting.maximum import NEGLIGIBLE, Landscape, Summit, climb, confirmed
-from pyboot.models.fitting.model import Model
+from pyboot.models.fitting.model import DensityModel
 from pyboot.models.fitting.polish import polished
 from pyboot.optimizers.hessian import inverse, standard_errors
 from pyboot.optimizers.objective import show_point
@@ -41,7 +41,7 @@ class SampleFit(NamedTuple):
 
 
 def follow_r(run: OptimRun) -> tuple[SampleFit | str, bool]:
-    """MASS's figures from this run of ``optim`` or, if it fails, words to follow "R" in a warning.
+    """MASS's figures from this run of ``optim``, or why it fails, as the end of "R ...".
 
     The flag says whether R's own evaluations leave no doubt of its figures, given a smooth density.
     """
@@ -70,7 +70,7 @@ def _one_norm(matrix: FloatArray) -> float:
 class MaximumCheck:
     """Compares R's answer with the true maximum, and says which the user gets."""
 
-    def __init__(self, model: Model, x: FloatArray, bounds: Bounds | None) -> None:
+    def __init__(self, model: DensityModel, x: FloatArray, bounds: Bounds | None) -> None:
         self.model, self.x = model, x
         self.lower, self.upper = limits_of(bounds, len(model.names))
         self.surface = Landscape(
@@ -158,7 +158,7 @@ class MaximumCheck:
     def _height_at_infinity(self, summit: Summit, axis: int) -> float:
         model = self.model.fixing(self.model.names[axis], math.inf)
         if "prob" in model.names:  # it goes to 1 as size grows, while the mean stays
-            poisson = Model(model.function, ("mu",), model.fixed)
+            poisson = DensityModel(model.function, ("mu",), model.fixed)
             return poisson.minus_loglik(self.x)(self.x.mean(keepdims=True))
         lower, upper, start = (np.delete(v, axis) for v in (self.lower, self.upper, summit.par))
         surface = Landscape(_guarded(model.minus_loglik(self.x)), lower, upper, model.positive)
@@ -192,7 +192,7 @@ def _agrees(in_r: SampleFit | str, summit: Summit) -> bool:
 
 
 def _guarded(minus_loglik: Callable[[FloatArray], float]) -> Callable[[FloatArray], float]:
-    """The check tries points that R never would, so a density that raises there has no value."""
+    """The function, with Inf wherever it fails: our check tries points that R never would."""
 
     def height(par: FloatArray) -> float:
         try:

@@ -13,7 +13,7 @@ from pyboot.core.coerce import as_vector
 from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.models.fitting.families import NamedDistribution
-from pyboot.models.fitting.model import Model
+from pyboot.models.fitting.model import DensityModel
 from pyboot.models.fitting.numerical import MaximumCheck, SampleFit, follow_r
 from pyboot.optimizers.arguments import read_bounds
 from pyboot.optimizers.run import prepare
@@ -39,9 +39,9 @@ def read_sample(x: Any) -> FloatArray:
 
 @dataclass(frozen=True)
 class Request:
-    """`start` is None where the family's own starting values serve."""
+    """The arguments of `fitdistr`. `start` is None where the family's own values serve."""
 
-    model: Model
+    model: DensityModel
     start: list[float] | None
     method: Any
     lower: Any

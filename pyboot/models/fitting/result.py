@@ -20,7 +20,7 @@ from pyboot.core.types import FloatArray
 from pyboot.models.fitting.inversion import invert, is_on_integers
 from pyboot.models.fitting.request import Request, read_sample
 from pyboot.models.generics import profile, surface_of
-from pyboot.models.intervals import wald_intervals
+from pyboot.models.intervals import tidy_estimates, wald_intervals
 
 
 class FitdistrResult(Result):
@@ -147,5 +147,4 @@ def _intervals(
 
 @tidy.register(FitdistrResult)
 def _tidy_fit(fit: FitdistrResult) -> pd.DataFrame:
-    columns = {"estimate": np.array(fit.estimate), "std.error": np.array(fit.sd)}
-    return pd.DataFrame({"term": fit.estimate.names, **columns})
+    return tidy_estimates(fit.request.model.names, np.column_stack([fit.estimate, fit.sd]))

@@ -19,8 +19,7 @@ from statsmodels.regression.linear_model import OLS, WLS
 from statsmodels.regression.quantile_regression import QuantReg
 from statsmodels.tools.sm_exceptions import ConvergenceWarning, IterationLimitWarning
 
-from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootValueError, bad_value, warn
+from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.generics import coef
 from pyboot.core.types import BoolArray, FloatArray, IntArray
 from pyboot.models.foreign.cases import (
@@ -37,7 +36,7 @@ from pyboot.models.generalized.laws import Response
 from pyboot.models.generalized.problem import GlmProblem
 from pyboot.models.generalized.separation import limits_along, unbounded_sides
 from pyboot.models.least_squares import least_squares
-from pyboot.models.refittable import Refittable, Regression, Stack
+from pyboot.models.refittable import Refittable, Regression, Stack, starting_values
 
 _FORMULA_PARTS = ("formula", "design_info", "model_spec")
 _USE_BOOT = "Use boot, with a statistic that fits the model."
@@ -284,11 +283,8 @@ class GenericLikelihoodCases(StatsmodelsCases):
         return [options, options | {"start_params": np.array(coef(self.fit))}]
 
     def starting_at(self, start: Any) -> Refittable:
-        estimates, other = np.array(coef(self.fit)), copy.copy(self)
-        values = estimates if start is True else as_vector("start", start)
-        if len(values) != len(estimates) or not np.isfinite(values).all():
-            raise bad_value("start", f"be True, or {len(estimates)} finite numbers", start)
-        other.options = self.options | {"start_params": np.array(values)}
+        other = copy.copy(self)
+        other.options = self.options | {"start_params": starting_values(start, coef(self.fit))}
         return other
 
     def at_infinity(self, fit: Any) -> Any:
@@ -370,7 +366,7 @@ _CASES: dict[type, type[StatsmodelsCases]] = {
 
 
 def cases_of(fit: Any, /) -> Refittable:
-    """Subclasses are refused too: GEE is a GLM to Python, but its rows are not independent."""
+    """The cases of a known model, but not of a subclass: GEE is a GLM with dependent rows."""
     if type(fit.model) not in _CASES:
         known = ", ".join(each.__name__ for each in _CASES)
         raise unfaithful(fit, f"the models that can are {known}", _USE_BOOT)

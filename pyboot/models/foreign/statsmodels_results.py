@@ -21,7 +21,6 @@ from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.regression.linear_model import GLS, WLS
 from statsmodels.regression.quantile_regression import QuantReg
 
-from pyboot.core.checks import as_flag
 from pyboot.core.generics import coef, glance, no_method, nobs, one_row, tidy, vcov
 from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
 from pyboot.core.named_array import NamedArray
@@ -51,7 +50,7 @@ _method_of(response_of)(lambda fit: fit.model.endog)
 
 
 def _own(generic: str, fit: Any, figure: Callable[[Any], Any]) -> Any:
-    """A figure that some results lack, such as the covariance of a penalised fit."""
+    """Read a figure, or raise our error if the result lacks it, as a penalised fit does vcov."""
     try:
         return figure(unwrapped(fit))
     except (AttributeError, NotImplementedError, ValueError) as error:
@@ -121,8 +120,7 @@ def _log_likelihood(fit: Any, /) -> LogLik:
 def _tidy(
     x: Any, /, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
 ) -> pd.DataFrame:
-    table = tidy(coeftest(x), conf_int, conf_level)
-    return exponentiated(table) if as_flag("exponentiate", exponentiate) else table
+    return exponentiated(tidy(coeftest(x), conf_int, conf_level), exponentiate)
 
 
 @_method_of(glance)

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.coerce import as_vector
-from pyboot.core.errors import RDifferenceWarning, bad_value, warn, warn_unused
+from pyboot.core.errors import RDifferenceWarning, warn, warn_unused
 from pyboot.core.types import IntArray
 from pyboot.models.formula_cases import RegressionCases
 from pyboot.models.generalized.fit import GeneralizedFit
-from pyboot.models.refittable import Refittable, refittable
+from pyboot.models.refittable import Refittable, refittable, starting_values
 
 
 @refittable.register(GeneralizedFit)
@@ -18,13 +17,10 @@ class GeneralizedCases(RegressionCases):
     supports = ("case", "weights", "cross-validation")
 
     def starting_at(self, start: Any) -> Refittable:
-        fit = self.fit
-        values = np.nan_to_num(fit.coefficients) if start is True else as_vector("start", start)
-        if len(values) != len(fit.coefficients) or not np.isfinite(values).all():
-            raise bad_value("start", f"be True, or {len(fit.coefficients)} finite numbers", start)
+        fit, values = self.fit, starting_values(start, self.fit.coefficients)
         if fit.settings.etastart is not None:
             warn_unused("on a fit with etastart", start=start)
-        return type(self)(replace(fit, settings=fit.settings._replace(start=np.array(values))))
+        return type(self)(replace(fit, settings=fit.settings._replace(start=values)))
 
     def vectors_at(self, positions: IntArray) -> dict[str, Any]:
         starts = {"etastart": self.fit.settings.etastart, "mustart": self.fit.settings.mustart}

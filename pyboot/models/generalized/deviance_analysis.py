@@ -36,7 +36,8 @@ def _anova(
     object: GeneralizedFit, /, *others: Any, dispersion: float | None = None, test: Any = None
 ) -> pd.DataFrame:
     fits = [object, *others]
-    require_comparable(fits, GeneralizedFit, "glm")
+    if others:
+        require_comparable(fits, GeneralizedFit, "glm")
     largest = min(fits, key=lambda fit: fit.df_residual)
     if test is None:
         test = "F" if largest.family.law.has_dispersion and dispersion is None else "Chisq"

@@ -20,7 +20,7 @@ from pyboot.models.inference.conventions import default_df
 from pyboot.models.inference.sandwich import robust_covariance, vcovHC
 from pyboot.models.least_squares import solve_weighted
 from pyboot.models.linear.methods import fitted_values
-from pyboot.models.linear.prediction import LinearModel, Prediction, predict_linear
+from pyboot.models.linear.prediction import LinearPredictor, Prediction, predict_linear
 
 _RESIDUAL_TYPES = ("deviance", "pearson", "working", "response", "partial")
 
@@ -86,14 +86,14 @@ class GeneralizedPrediction(Prediction):
         return format_list({**entries, "residual.scale": self.residual_scale})
 
 
-class _LinkScale(LinearModel):
+class _LinkScale(LinearPredictor):
     """The weighted linear model of the last scoring step, which predicts on the link scale."""
 
     def is_not_estimable(self, x: FloatArray, tol: float) -> BoolArray:
         # What can be estimated does not depend on the working weights that `qr` carries.
         fit = self.fit
         qr = solve_weighted(fit.x, np.zeros(fit.frame.n), fit.frame.weights).qr
-        return LinearModel.is_not_estimable(replace(self, qr=qr), x, tol)
+        return LinearPredictor.is_not_estimable(replace(self, qr=qr), x, tol)
 
 
 @predict.register(GeneralizedFit)

@@ -29,7 +29,7 @@ from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.path import follow_r, is_stationary, without_columns
 from pyboot.models.generalized.problem import GlmProblem
 from pyboot.models.generalized.summaries import summarise
-from pyboot.models.intervals import chosen_positions, exponentiated, tidy_coefficients, with_limits
+from pyboot.models.intervals import chosen_positions, exponentiated, tidy_estimates, with_limits
 from pyboot.models.tables import labelled
 
 _MOST_DOUBLINGS = 60
@@ -150,9 +150,8 @@ def _tidy(
     conf_level: float = 0.95,
     exponentiate: bool = False,
 ) -> pd.DataFrame:
-    table = tidy_coefficients(x, summarise(x).table(), math.inf, False, conf_level)
-    table = with_limits(table, x, conf_int, conf_level)
-    return exponentiated(table) if as_flag("exponentiate", exponentiate) else table
+    table = tidy_estimates(x.design.names, summarise(x).table())
+    return exponentiated(with_limits(table, x, conf_int, conf_level), exponentiate)
 
 
 def _as_in_r(profile: TermProfile, level: float, cutoffs: FloatArray) -> tuple[FloatArray, bool]:
@@ -203,7 +202,7 @@ def _require_convergence(fit: GeneralizedFit) -> None:
 
 
 def _corrected(theirs: FloatArray, exact: FloatArray, estimate: float) -> FloatArray:
-    """R's limits where they are near the exact ones; never so if the interval is infinite."""
+    """The exact limits, but R's where those are near them and the interval is finite."""
     width = exact[1] - exact[0]
     # One very far limit must not excuse a gross error in the other.
     allowed = np.minimum(INTERVAL_SHIFT * width, np.abs(exact - estimate) / 2)

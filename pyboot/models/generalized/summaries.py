@@ -10,41 +10,24 @@ import numpy as np
 from pyboot.core.checks import as_flag
 from pyboot.core.generics import summary, tidy, vcov
 from pyboot.core.lazy import pd
-from pyboot.core.printing import (
-    format_number,
-    format_numbers,
-    model_digits,
-)
+from pyboot.core.printing import format_number, format_numbers, model_digits
 from pyboot.core.types import FloatArray
 from pyboot.models.generalized.fit import GeneralizedFit
 from pyboot.models.generalized.methods import as_dispersion, typed_residuals
 from pyboot.models.intervals import wald_columns, wald_table
-from pyboot.models.summaries import QRSummary, correlation_flag, missing_lines
+from pyboot.models.summaries import QRSummary, correlation_flag, missing_lines, with_fields_of_fit
 from pyboot.models.tables import labelled, with_aliased
 
-_FROM_THE_FIT = (
-    "call",
-    "family",
-    "deviance",
-    "aic",
-    "df_residual",
-    "null_deviance",
-    "df_null",
-    "iter",
+
+@with_fields_of_fit(
+    "call", "family", "deviance", "aic", "df_residual", "null_deviance", "df_null", "iter"
 )
-
-
 class GeneralizedSummary(QRSummary):
     """R's ``summary.glm``. The tests have `test_df` degrees of freedom; Inf makes them z tests."""
 
     fit: GeneralizedFit
     dispersion: float
     test_df: float
-
-    def __getattr__(self, name: str) -> Any:
-        if name in _FROM_THE_FIT:
-            return getattr(self.fit, name)
-        raise AttributeError(f"The summary of a glm has no field {name!r}.")
 
     @property
     def _columns(self) -> list[str]:

@@ -13,13 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyboot import distributions
 from pyboot.core.errors import PybootValueError, unwarned
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.models.fitting.families import shifted_t
 from pyboot.models.fitting.inversion import Density, density_or_zero
 from pyboot.models.fitting.result import FitdistrResult
-from pyboot.optimizers.arguments import as_keyword
 
 _MASS_GAP = 1e-5  # how far from 1 a user's density may add up
 _MOST_INTEGERS = 10**6
@@ -120,12 +117,7 @@ def log_tails(fit: FitdistrResult, q: FloatArray) -> tuple[FloatArray, FloatArra
     if model.is_users:
         masses = _masses_between(fit, q)
         return np.log(masses.cumsum()[:-1]), np.log(masses[::-1].cumsum()[::-1][1:])
-    parameters = dict(zip(map(as_keyword, model.names), fit.estimate, strict=True)) | model.fixed
-    stem = model.stem
-    if model.function is shifted_t:
-        stem, q = "t", (q - parameters.pop("m")) / parameters.pop("s")
-    cdf = getattr(distributions, f"p{stem}")
-    return cdf(q, **parameters, log_p=True), cdf(q, **parameters, lower_tail=False, log_p=True)
+    return model.log_tails(q, fit.estimate)
 
 
 def _masses_between(fit: FitdistrResult, q: FloatArray) -> FloatArray:

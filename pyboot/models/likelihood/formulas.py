@@ -55,7 +55,7 @@ class Submodel:
 
 @dataclass(frozen=True, eq=False)
 class FormulaLikelihood(Likelihood):
-    """`new_response` stands in for the left side, in a parametric bootstrap."""
+    """A density's formula on its rows. A parametric bootstrap sets `new_response`."""
 
     formula: str
     layout: ParameterLayout
@@ -92,13 +92,13 @@ class FormulaLikelihood(Likelihood):
         return y
 
     def users_own(self, prefix: str) -> Callable[..., Any] | None:
-        """The density of the formula, or a relative such as its generator, if `env` has it."""
+        """The user's density ("d"), generator ("r") or moments ("s"), if `env` has one."""
         name = self.call.function
         function = self.variables.constants.get(name if prefix == "d" else relative(name, prefix))
         return function if callable(function) else None
 
     def arguments(self, newdata: Any = None) -> tuple[Objective, int]:
-        """From the coefficients to the density's arguments; and the number of rows."""
+        """A function that gives the density's arguments at some coefficients, and the row count."""
         compiler, submodels, n = self._compiler, self.submodels, self.n
         compiled = compiler.arguments(self.call)  # which also fills the compiler's memory
         if newdata is not None:

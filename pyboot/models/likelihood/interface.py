@@ -18,7 +18,7 @@ from pyboot.models.likelihood.formulas import of_formula
 from pyboot.models.likelihood.functions import Likelihood, of_named_arguments, of_one_vector
 from pyboot.models.likelihood.result import HESSIANS, LikelihoodFit, MleSettings, maximise
 from pyboot.models.parametric.layout import by_name
-from pyboot.models.parametric.variables import kept
+from pyboot.models.parametric.variables import copied_arguments
 from pyboot.optimizers.problem import METHODS
 
 
@@ -175,7 +175,7 @@ def _as_fixed(fixed: Any) -> Mapping[str, Any]:
 
 
 def _with_fixed(start: Any, fixed: Mapping[str, Any], formula: str) -> Any:
-    """A fixed parameter of a formula needs no start."""
+    """`start` with the values of the formula's fixed parameters, which need none of their own."""
     named = by_name(start)
     if named is None:
         return start
@@ -208,7 +208,7 @@ def _fit(
     if not isinstance(control, Mapping | None):
         raise bad_type("control", "be a dict", control, "Write control={'maxit': 500}.")
     nobs = None if arguments["nobs"] is None else as_count("nobs", arguments["nobs"], 1)
-    arguments = kept(arguments)
+    arguments = copied_arguments(arguments)
     control = arguments.get("control", {})
     settings = MleSettings(dialect, free, lower, upper, chosen.name, control, hessian_method, nobs)
     is_lazy = as_flag("skip_hessian", arguments.get("skip_hessian", False))
@@ -220,7 +220,7 @@ def _fit(
 
 
 def _for_all(bound: Any, free: BoolArray) -> Any:
-    """Bounds without names may cover only the free parameters."""
+    """Spread unnamed bounds that cover only the free parameters over all of them."""
     if bound is None or free.all() or by_name(bound) is not None or np.size(bound) != free.sum():
         return bound
     values = as_vector("The bounds", bound)

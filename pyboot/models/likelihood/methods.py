@@ -11,7 +11,7 @@ import numpy as np
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_count, as_flag, require_memory
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, bad_value, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_value, warn
 from pyboot.core.generics import coef, glance, nobs, one_row, summary, tidy, vcov
 from pyboot.core.lazy import pd
 from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
@@ -29,15 +29,14 @@ from pyboot.models.generics import (
     simulate,
     update,
 )
+from pyboot.models.intervals import tidy_estimates, with_limits
 from pyboot.models.likelihood import interface
-from pyboot.models.likelihood.dialects import TEST_COLUMNS
 from pyboot.models.likelihood.formulas import FormulaLikelihood
 from pyboot.models.likelihood.moments import drawn, location_of
 from pyboot.models.likelihood.result import LikelihoodFit, LikelihoodSummary
 from pyboot.models.parametric.layout import by_name
-from pyboot.models.parametric.variables import changed, updated_formula
-from pyboot.models.profiling.result import tidy_with_limits
-from pyboot.models.tables import labelled
+from pyboot.models.parametric.variables import changed_arguments, updated_equation
+from pyboot.models.terms_tests import anova_table, require_same_kind
 from pyboot.rng import with_seed
 
 coef.register(LikelihoodSummary, lambda object: object.coef)
@@ -64,8 +63,8 @@ def _nobs(object: LikelihoodFit, /) -> int:
 
 @tidy.register(LikelihoodFit)
 def _tidy(x: LikelihoodFit, /, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
-    tests = labelled(LikelihoodSummary(fit=x).tests(), x.free_names, TEST_COLUMNS)
-    return tidy_with_limits(x, tests, conf_int, conf_level)
+    table = tidy_estimates(x.free_names, LikelihoodSummary(fit=x).tests())
+    return with_limits(table, x, conf_int, conf_level)
 
 
 @glance.register(LikelihoodFit)
@@ -77,9 +76,9 @@ def _glance(x: LikelihoodFit, /) -> pd.DataFrame:
 
 @update.register(LikelihoodFit)
 def _update(object: LikelihoodFit, /, formula: str | None = None, **changes: Any) -> LikelihoodFit:
-    arguments = changed(object.arguments | object.likelihood.for_update(), changes)
+    arguments = changed_arguments(object.arguments | object.likelihood.for_update(), changes)
     if formula is not None:
-        arguments["minuslogl"] = updated_formula(formula_of(object, "update").formula, formula)
+        arguments["minuslogl"] = updated_equation(formula_of(object, "update").formula, formula)
     fit: LikelihoodFit = getattr(interface, object.settings.dialect.function)(**arguments)
     return replace(fit, call=capture_call("update", object=object, formula=formula, **changes))
 
@@ -87,14 +86,8 @@ def _update(object: LikelihoodFit, /, formula: str | None = None, **changes: Any
 @anova.register(LikelihoodFit)
 def _anova(object: LikelihoodFit, /, *others: Any) -> pd.DataFrame:
     """Likelihood-ratio tests of each fit against the one before it."""
-    from pyboot.core.printing.table import AnovaTable
-
-    if not others:
-        raise PybootValueError("anova compares two or more likelihoods: give it the others too.")
-    for other in others:
-        if not isinstance(other, LikelihoodFit):
-            raise bad_type("Each model in anova()", "be from mle or mle2, as the first is", other)
     fits, call = [object, *others], capture_call("anova")
+    require_same_kind(fits, LikelihoodFit, "mle or mle2")
     if len(sizes := {fit.nobs for fit in fits} - {None}) > 1:
         raise PybootValueError(f"The fits must use the same rows, but they have {sizes} of them.")
     counts, deviances = np.array([(len(fit.free_names), 2 * fit.min) for fit in fits]).T
@@ -111,13 +104,9 @@ def _anova(object: LikelihoodFit, /, *others: Any) -> pd.DataFrame:
     models = [fit.likelihood.description(fit.free_names) for fit in fits]
     names = [call.argument(f"fit{k + 1}", k) for k in range(len(fits))]
     lines = [f"Model {k + 1}: {names[k]}, {model}" for k, model in enumerate(models)]
-    return AnovaTable(
-        np.column_stack([counts, deviances, statistic, df, p]),
-        range(1, len(fits) + 1),
-        ["Tot Df", "Deviance", "Chisq", "Df", "Pr(>Chisq)"],
-        "\n".join(["Likelihood Ratio Tests", *lines]),
-        models,
-    )
+    columns = {"Tot Df": counts, "Deviance": deviances, "Chisq": statistic, "Df": df}
+    heading = "\n".join(["Likelihood Ratio Tests", *lines])
+    return anova_table(columns | {"Pr(>Chisq)": p}, range(1, len(fits) + 1), heading, models)
 
 
 def formula_of(fit: LikelihoodFit, generic: str) -> FormulaLikelihood:

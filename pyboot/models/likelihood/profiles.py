@@ -21,7 +21,7 @@ from pyboot.models.likelihood.result import LikelihoodFit
 from pyboot.models.likelihood.search import LikelihoodSearch
 from pyboot.models.profiling.grids import EvenGrid
 from pyboot.models.profiling.result import Profile, solved_intervals, traced
-from pyboot.models.profiling.surface import ProfileSurface, Refit
+from pyboot.models.profiling.surface import HeldMinimum, ProfileSurface
 from pyboot.optimizers.search import Bounds, limits_of
 
 
@@ -40,7 +40,7 @@ class LikelihoodSurface(ProfileSurface):
         self.search, self.minimum, self.dialect = search, minimum, dialect
         self.spline_must_rise = dialect.spline_must_rise
 
-    def refit(self, k: int, guess: FloatArray, thorough: bool) -> Refit:
+    def refit(self, k: int, guess: FloatArray, thorough: bool) -> HeldMinimum:
         free, par = np.arange(len(guess)) != k, guess.copy()
         part = self.search.holding(guess, free)
         minimise = part.minimise if self.has_r_counterpart and not thorough else part.thorough
@@ -48,9 +48,9 @@ class LikelihoodSurface(ProfileSurface):
             with unwarned():
                 found = minimise(guess[free])
         except (ArithmeticError, ValueError):  # the model has no value here
-            return Refit(par, math.nan)
+            return HeldMinimum(par, math.nan)
         par[free] = found.par
-        return Refit(par, 2 * (found.value - self.minimum), 2 * found.shortfall)
+        return HeldMinimum(par, 2 * (found.value - self.minimum), 2 * found.shortfall)
 
 
 @surface_of.register(LikelihoodFit)

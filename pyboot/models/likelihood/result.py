@@ -18,7 +18,7 @@ from pyboot.core.named_array import NamedArray
 from pyboot.core.printing import format_number, format_vector
 from pyboot.core.result import Result, read_only
 from pyboot.core.types import BoolArray, FloatArray
-from pyboot.distributions import pnorm
+from pyboot.models.intervals import coefficient_tests
 from pyboot.models.likelihood import information
 from pyboot.models.likelihood.dialects import Stats4
 from pyboot.models.likelihood.functions import Likelihood
@@ -196,7 +196,7 @@ def maximise(
 def _with_hessian(
     search: LikelihoodSearch, found: Minimum, method: str
 ) -> tuple[Minimum, FloatArray]:
-    """A saddle or a narrow ridge can stop a search unnoticed, but it shows in the Hessian."""
+    """The minimum and its Hessian. The search goes on if that shows a saddle or a ridge."""
     with WarningsOnce() as held:
         hessian = HESSIANS[method](search, found)
         if found.is_as_asked or information.ScaledHessian.of(hessian).is_healthy:
@@ -215,11 +215,8 @@ class LikelihoodSummary(Result):
 
     fit: LikelihoodFit
 
-    @np.errstate(all="ignore")
     def tests(self) -> FloatArray:
-        estimates, errors = np.asarray(self.fit.coef), self.fit.errors
-        z = estimates / errors
-        return np.column_stack([estimates, errors, z, 2 * pnorm(-abs(z))])
+        return coefficient_tests(self.fit.coef, self.fit.errors, math.inf)
 
     @property
     def coef(self) -> pd.DataFrame:

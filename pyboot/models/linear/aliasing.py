@@ -38,7 +38,7 @@ def with_aliased_columns(
     tol: float,
     singular_ok: bool,
 ) -> tuple[LeastSquaresSolution, float]:
-    """What becomes of a solution that lacks some columns: the one to report, and its `tol`."""
+    """Restore wrongly aliased columns, and apply `singular_ok`. Returns the fit and its `tol`."""
     if tol == DEFAULT_TOL:
         solution, tol = _reconsidered(design, y, weights, solution)
     if not singular_ok and solution.qr.rank < len(design.names):

@@ -29,7 +29,7 @@ def _tidy(x: BoxCox, /) -> pd.DataFrame:
 @np.errstate(all="ignore")
 def profile_powers(fit: LinearFit, powers: FloatArray, eps: float) -> FloatArray:
     """The log-likelihood at each power."""
-    weights = np.ones(len(fit.y)) if fit.weights is None else fit.weights
+    weights = fit.frame.row_weights()
     y, weights = fit.y[weights > 0], weights[weights > 0]
     _check(fit, y)
     if np.ptp(weights) > 0:

@@ -67,7 +67,7 @@ def _tidy(
     x: LinearFit, /, conf_int: bool = False, conf_level: float = 0.95, exponentiate: bool = False
 ) -> pd.DataFrame:
     table = tidy_coefficients(x, coefficient_table(x), x.df_residual, conf_int, conf_level)
-    return exponentiated(table) if as_flag("exponentiate", exponentiate) else table
+    return exponentiated(table, exponentiate)
 
 
 @logLik.register(LinearFit)

@@ -70,7 +70,7 @@ def _tidy(x: Prediction, /) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
-class LinearModel:
+class LinearPredictor:
     """What predicting needs: estimates whose covariance is `scale` squared times that of `qr`."""
 
     fit: ModelFit
@@ -110,13 +110,13 @@ class LinearModel:
 @predict.register(LinearFit)
 def _predict(object: LinearFit, /, *args: Any, **kwargs: Any) -> Any:
     estimates = object.solution.coefficients
-    model = LinearModel(object, estimates, object.qr, object.sigma, object.df_residual)
+    model = LinearPredictor(object, estimates, object.qr, object.sigma, object.df_residual)
     return predict_linear(model, *args, **kwargs)
 
 
 @np.errstate(all="ignore")
 def predict_linear(
-    model: LinearModel,
+    model: LinearPredictor,
     /,
     newdata: Any = None,
     se_fit: bool = False,
@@ -179,7 +179,7 @@ match_arguments_as_r(predict_linear, "predict")  # the methods pass their argume
 
 
 def rows_to_predict(
-    model: LinearModel, newdata: Any, na_action: str, rankdeficient: str, tol: float
+    model: LinearPredictor, newdata: Any, na_action: str, rankdeficient: str, tol: float
 ) -> tuple[ModelFrame, FloatArray]:
     """The frame and model matrix of the rows to predict; a row that cannot be is all NaN."""
     na_action = as_dotted_choice("na_action", na_action, _NA_ACTIONS)
@@ -206,7 +206,7 @@ def rows_to_predict(
     return frame, x
 
 
-def _with_scale(model: LinearModel, scale: Any, df: Any) -> LinearModel:
+def _with_scale(model: LinearPredictor, scale: Any, df: Any) -> LinearPredictor:
     df = as_number("df", df, finite=False)
     if scale is None:
         if df != math.inf:
@@ -214,7 +214,7 @@ def _with_scale(model: LinearModel, scale: Any, df: Any) -> LinearModel:
         return model
     if not (as_number("scale", scale) > 0 and df > 0):
         raise bad_value("scale and df", "be positive", (scale, df))
-    return LinearModel(model.fit, model.coefficients, model.qr, as_number("scale", scale), df)
+    return LinearPredictor(model.fit, model.coefficients, model.qr, as_number("scale", scale), df)
 
 
 def _centre(fit: ModelFit) -> FloatArray:
@@ -222,7 +222,7 @@ def _centre(fit: ModelFit) -> FloatArray:
     return np.asarray(fit.x.mean(axis=0, keepdims=True) * fit.frame.terms.intercept)
 
 
-def _by_terms(model: LinearModel, x: FloatArray, terms: Any) -> tuple[list[str], Any, Any]:
+def _by_terms(model: LinearPredictor, x: FloatArray, terms: Any) -> tuple[list[str], Any, Any]:
     labels, assign = model.fit.frame.terms.labels, np.array(model.fit.design.assign)
     chosen, centred = chosen_positions(labels, terms, "terms"), x - _centre(model.fit)
     values, errors = np.empty((2, len(x), len(chosen)))
@@ -232,7 +232,7 @@ def _by_terms(model: LinearModel, x: FloatArray, terms: Any) -> tuple[list[str],
     return [labels[term] for term in chosen], values, errors
 
 
-def _future_variance(model: LinearModel, frame: ModelFrame, pred_var: Any, weights: Any) -> Any:
+def _future_variance(model: LinearPredictor, frame: ModelFrame, pred_var: Any, weights: Any) -> Any:
     """The variance of a new response about its mean."""
     if pred_var is not None and weights is not None:
         raise PybootValueError("Give pred_var or weights, not both.")

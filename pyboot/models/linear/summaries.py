@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from pyboot.core.call import Call
 from pyboot.core.errors import warn
 from pyboot.core.generics import summary, tidy, vcov
 from pyboot.core.lazy import pd
@@ -25,9 +24,11 @@ from pyboot.models.summaries import (
     correlation_flag,
     format_residuals,
     scale_lines,
+    with_fields_of_fit,
 )
 
 
+@with_fields_of_fit("call", "weights", "sigma")
 class LinearSummary(QRSummary):
     """R's ``summary.lm``."""
 
@@ -37,25 +38,9 @@ class LinearSummary(QRSummary):
         return coefficient_table(self.fit)
 
     @property
-    def call(self) -> Call:
-        """The call that made the fit."""
-        return self.fit.call
-
-    @property
     def residuals(self) -> FloatArray:
         """The residuals, times the roots of any weights."""
-        weights = self.fit.frame.weights
-        return self.fit.residuals * (1.0 if weights is None else np.sqrt(weights))
-
-    @property
-    def weights(self) -> FloatArray | None:
-        """The weights of the fit."""
-        return self.fit.weights
-
-    @property
-    def sigma(self) -> float:
-        """The residual standard deviation."""
-        return self.fit.sigma
+        return self.fit.residuals * np.sqrt(self.fit.frame.row_weights())
 
     @property
     def r_squared(self) -> float:
@@ -73,7 +58,7 @@ class LinearSummary(QRSummary):
         """The F statistic of all terms, with its degrees of freedom; None if there are none."""
         if not self._model_df:
             return None
-        value = _ratio(self._explained / self._model_df, self.sigma * self.sigma)
+        value = _ratio(self._explained / self._model_df, self.fit.sigma * self.fit.sigma)
         return NamedArray([value, self._model_df, self.df[1]], ["value", "numdf", "dendf"])
 
     @property
@@ -90,13 +75,13 @@ class LinearSummary(QRSummary):
     def __str__(self) -> str:
         fit, digits = self.fit, model_digits()
         is_weighted = fit.weights is not None and np.ptp(fit.weights) > 0
-        lines = ["", "Call:", str(self.call), "", "Weighted " * bool(is_weighted) + "Residuals:"]
+        lines = ["", "Call:", str(fit.call), "", "Weighted " * bool(is_weighted) + "Residuals:"]
         if fit.df_residual:
             lines += [format_residuals(fit.frame, self.residuals, fit.df_residual, zap=True)]
         else:
             lines += [f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"]
         lines += ["", self._coefficient_text(), ""]
-        lines += scale_lines(fit.frame, self.sigma, fit.df_residual)
+        lines += scale_lines(fit.frame, fit.sigma, fit.df_residual)
         lines += self._overall_lines(digits)
         return "\n".join([*lines, *self._correlation_lines(), ""])
 

@@ -23,7 +23,7 @@ _FUNCTIONS = {name: type(model).value for name, model in SELF_STARTS.items()}
 
 
 def self_start_in(right: Node) -> tuple[SelfStart, Node, list[str]] | None:
-    """If a formula is a self-starting curve: that, its input, and its parameters in its order."""
+    """The self-starting curve that `right` calls, its input and its parameters' names; or None."""
     if not isinstance(right, Apply) or right.function not in SELF_STARTS:
         return None
     model = SELF_STARTS[right.function]
@@ -38,7 +38,7 @@ def self_start_in(right: Node) -> tuple[SelfStart, Node, list[str]] | None:
 
 @dataclass(frozen=True, eq=False)
 class NlsCurve:
-    """`new_response` stands in for the left side, in a bootstrap of residuals."""
+    """A curve's formula on its rows. A bootstrap of residuals sets `new_response`."""
 
     formula: str
     layout: ParameterLayout

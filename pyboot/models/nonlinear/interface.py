@@ -21,7 +21,7 @@ from pyboot.models.nonlinear.fitting import NlsSettings, solve, solve_separable
 from pyboot.models.nonlinear.result import NonlinearFit, fit_at
 from pyboot.models.nonlinear.self_starting import SELF_STARTS
 from pyboot.models.parametric.layout import ParameterLayout, read_named_start, require_within
-from pyboot.models.parametric.variables import find_variables, kept
+from pyboot.models.parametric.variables import copied_arguments, find_variables
 
 
 def nls(
@@ -113,7 +113,7 @@ def nls(
     arguments = {"data": data, "start": start, "control": control, "algorithm": algorithm}
     arguments |= selection | {"lower": lower, "upper": upper}
     name = "parent.frame()" if data is None else capture_call("nls").argument("data", 1)
-    return fit_at(stop, curve, settings, name, kept(arguments))
+    return fit_at(stop, curve, settings, name, copied_arguments(arguments))
 
 
 def getInitial(object: str, data: Any, *, env: Mapping[str, Any] | None = None) -> NamedArray:

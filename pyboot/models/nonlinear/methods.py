@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_choice, as_flag
-from pyboot.core.errors import PybootValueError, RDifferenceWarning, bad_type, warn
+from pyboot.core.errors import PybootValueError, RDifferenceWarning, warn
 from pyboot.core.generics import coef, glance, nobs, one_row, summary, tidy, vcov
 from pyboot.core.lazy import pd
 from pyboot.core.likelihood import AIC, BIC, LogLik, logLik
@@ -24,13 +24,13 @@ from pyboot.models.generics import (
     sigma,
     update,
 )
+from pyboot.models.intervals import tidy_estimates, with_limits
 from pyboot.models.linear.methods import at_normal_maximum
 from pyboot.models.nonlinear.interface import nls
 from pyboot.models.nonlinear.result import NonlinearFit, NonlinearSummary
-from pyboot.models.parametric.variables import changed, updated_formula
-from pyboot.models.profiling.result import tidy_with_limits
+from pyboot.models.parametric.variables import changed_arguments, updated_equation
 from pyboot.models.tables import labelled
-from pyboot.models.terms_tests import anova_table, numbered_models
+from pyboot.models.terms_tests import anova_table, numbered_models, require_same_kind
 
 coef.register(NonlinearFit, lambda object: object.coefficients.copy())
 nobs.register(NonlinearFit, lambda object: object.n)
@@ -55,7 +55,8 @@ def _summary(object: NonlinearFit, /, correlation: bool = False) -> NonlinearSum
 
 @tidy.register(NonlinearFit)
 def _tidy(x: NonlinearFit, /, conf_int: bool = False, conf_level: float = 0.95) -> pd.DataFrame:
-    return tidy_with_limits(x, _summary(x).coefficients, conf_int, conf_level)
+    table = tidy_estimates(x.curve.layout.names, _summary(x).table())
+    return with_limits(table, x, conf_int, conf_level)
 
 
 @glance.register(NonlinearFit)
@@ -96,8 +97,10 @@ def _predict(object: NonlinearFit, /, newdata: Any = None) -> FloatArray:
 @update.register(NonlinearFit)
 def _update(object: NonlinearFit, /, formula: str | None = None, **changes: Any) -> NonlinearFit:
     curve = object.curve
-    arguments = changed(object.arguments | {"env": curve.variables.env_for_update()}, changes)
-    fit = nls(updated_formula(curve.formula, formula), **arguments)
+    arguments = changed_arguments(
+        object.arguments | {"env": curve.variables.env_for_update()}, changes
+    )
+    fit = nls(updated_equation(curve.formula, formula), **arguments)
     return fit if "data" in changes else replace(fit, data_name=object.data_name)
 
 
@@ -105,11 +108,9 @@ def _update(object: NonlinearFit, /, formula: str | None = None, **changes: Any)
 @np.errstate(all="ignore")
 def _anova(object: NonlinearFit, /, *others: Any) -> pd.DataFrame:
     """Each fit is tested against the one before it, on the variance of the larger of the two."""
-    if not others:
-        raise PybootValueError("anova compares two or more nls fits: give it the others too.")
+    fits = [object, *others]
+    require_same_kind(fits, NonlinearFit, "nls")
     for other in others:
-        if not isinstance(other, NonlinearFit):
-            raise bad_type("Each model in anova()", "be an nls fit, as the first is", other)
         for part in ("y", "root_weights"):
             ours, theirs = (np.sort(getattr(x.curve, part)) for x in (object, other))
             if ours.shape != theirs.shape or not np.allclose(ours, theirs, 1e-10, 0):
@@ -117,7 +118,6 @@ def _anova(object: NonlinearFit, /, *others: Any) -> pd.DataFrame:
                     f"The fits must have the same response, rows and weights, but those of "
                     f"{object.formula} and {other.formula} differ."
                 )
-    fits = [object, *others]
     df, rss = np.array([(fit.df_residual, fit.rss) for fit in fits]).T
     spent, gain = 0.0 - np.diff(df, prepend=np.nan), 0.0 - np.diff(rss, prepend=np.nan)
     larger = np.arange(len(fits)) - (spent < 0)

@@ -22,7 +22,7 @@ from pyboot.models.nonlinear.result import NonlinearFit
 from pyboot.models.nonlinear.trust_region import descend
 from pyboot.models.profiling.grids import SecantGrid
 from pyboot.models.profiling.result import Profile, cutoff_for, traced
-from pyboot.models.profiling.surface import ProfileSurface, Refit
+from pyboot.models.profiling.surface import HeldMinimum, ProfileSurface
 from pyboot.optimizers.review import off_the_record
 
 
@@ -44,7 +44,7 @@ class SumOfSquares(ProfileSurface):
     def labels(self, level: float) -> list[str]:
         return [f"{x:g}%" for x in round_decimals(np.array([1 - level, 1 + level]) * 50, 1)]
 
-    def refit(self, k: int, guess: FloatArray, thorough: bool) -> Refit:
+    def refit(self, k: int, guess: FloatArray, thorough: bool) -> HeldMinimum:
         free, par = np.arange(len(guess)) != k, guess.copy()
         with off_the_record():
             if free.any():
@@ -57,7 +57,7 @@ class SumOfSquares(ProfileSurface):
                     stop = descend(part, stop.par, rounds=1)
                 par[free] = stop.par
             rss = length(self.problem.y - self.problem.values(par)) ** 2
-        return Refit(par, (rss - self.fit.rss) / self.fit.sigma**2)
+        return HeldMinimum(par, (rss - self.fit.rss) / self.fit.sigma**2)
 
 
 @profile.register(NonlinearFit)

@@ -22,7 +22,7 @@ from pyboot.models.intervals import coefficient_tests
 from pyboot.models.nonlinear.curve import NlsCurve
 from pyboot.models.nonlinear.fitting import NlsSettings
 from pyboot.models.nonlinear.gauss_newton import NlsStop
-from pyboot.models.summaries import CoefficientSummary, missing_lines
+from pyboot.models.summaries import CoefficientSummary, missing_lines, with_fields_of_fit
 
 
 class NonlinearFit(Result):
@@ -135,6 +135,7 @@ def fit_at(
     )
 
 
+@with_fields_of_fit("sigma")
 class NonlinearSummary(CoefficientSummary):
     """The t tests of a nonlinear regression."""
 
@@ -147,11 +148,6 @@ class NonlinearSummary(CoefficientSummary):
     @property
     def _unscaled(self) -> FloatArray:
         return self.fit.unscaled_covariance
-
-    @property
-    def sigma(self) -> float:
-        """The residual standard error."""
-        return self.fit.sigma
 
     @property
     def df(self) -> tuple[int, int]:

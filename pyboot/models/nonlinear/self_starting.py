@@ -37,7 +37,7 @@ def SSlogis(input: Any, Asym: Any, xmid: Any, scal: Any) -> Any:
     >>> pb.SSlogis([0, 1], 10, 1, 2).round(3)
     array([3.775, 5.   ])
     """
-    return _on_numbers(Logistic.value, input=input, Asym=Asym, xmid=xmid, scal=scal)
+    return _on_numbers(LogisticCurve.value, input=input, Asym=Asym, xmid=xmid, scal=scal)
 
 
 def SSmicmen(input: Any, Vm: Any, K: Any) -> Any:
@@ -170,7 +170,7 @@ def _line(x: FloatArray, y: FloatArray) -> tuple[float, float]:
     return y_mean - slope * x_mean, slope
 
 
-class Logistic(SelfStart):
+class LogisticCurve(SelfStart):
     name = "SSlogis"
 
     @staticmethod
@@ -258,5 +258,6 @@ def _asymptote(y: FloatArray) -> float:
 
 
 SELF_STARTS = {
-    model.name: model for model in (Logistic(), MichaelisMenten(), Asymptotic(), ThroughOrigin())
+    model.name: model
+    for model in (LogisticCurve(), MichaelisMenten(), Asymptotic(), ThroughOrigin())
 }

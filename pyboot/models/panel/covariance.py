@@ -26,7 +26,7 @@ _TYPES = ("HC0", "sss", "HC1", "HC2", "HC3", "HC4")
 
 
 class _Rows(NamedTuple):
-    """For each residual: its effect on the estimates, and its size after any adjustment."""
+    """Each residual's place in the panel, its effect on the estimates, and its adjusted size."""
 
     panel: PanelIndex
     influence: FloatArray

@@ -34,7 +34,7 @@ def split_formula(formula: object) -> tuple[str, str | None]:
 
 
 def joined_formula(regression: str, instruments: str | None) -> str:
-    """What `split_formula` took apart."""
+    """The whole formula, from the two parts that `split_formula` gives."""
     return regression if instruments is None else f"{regression} | {instruments}"
 
 

@@ -27,6 +27,7 @@ from pyboot.models.inference.wald import covariance_for, joint_test, wald_statis
 from pyboot.models.intervals import wald_columns, wald_table
 from pyboot.models.panel.components import METHODS, format_spread
 from pyboot.models.panel.fit import PanelFit
+from pyboot.models.summaries import with_fields_of_fit
 from pyboot.models.tables import labelled
 
 _EFFECT_TITLES = {
@@ -34,7 +35,6 @@ _EFFECT_TITLES = {
     "time": "Oneway (time) effect",
     "twoways": "Twoways effects",
 }
-_FROM_THE_FIT = ("call", "residuals", "df_residual", "aliased", "ercomp", "formula", "args")
 
 
 class WaldTest(NamedTuple):
@@ -45,6 +45,7 @@ class WaldTest(NamedTuple):
     p_value: float
 
 
+@with_fields_of_fit("call", "residuals", "df_residual", "aliased", "ercomp", "formula", "args")
 class PanelSummary(Result):
     """R's ``summary.plm``. `vcov_name` is the user's text for a covariance that was supplied."""
 
@@ -52,11 +53,6 @@ class PanelSummary(Result):
     covariance: FloatArray
     vcov_name: str | None
     denominator_df: int
-
-    def __getattr__(self, name: str) -> Any:
-        if name in _FROM_THE_FIT:
-            return getattr(self.fit, name)
-        raise AttributeError(f"The summary of a plm has no field {name!r}.")
 
     @property
     def coefficients(self) -> Any:

@@ -119,7 +119,7 @@ class Random(Transform):
 
     def __call__(self, values: FloatArray) -> FloatArray:
         groups, theta = self.groups, np.asarray(self.theta)
-        return values - np.transpose(groups.means(values).T * theta)[groups.codes]
+        return np.asarray(values - np.transpose(groups.means(values).T * theta)[groups.codes])
 
 
 class FirstDifference(Transform):

@@ -38,7 +38,7 @@ DISTRIBUTIONS = {name: getattr(distributions, name) for name in distributions.__
 
 
 class Compiler:
-    """Compiles on the fit's rows or, with the `recalled` memory of those, on other `columns`."""
+    """Compiles on the fit's rows, or on new `columns` with the means and levels `recalled`."""
 
     def __init__(
         self,

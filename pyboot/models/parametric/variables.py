@@ -135,7 +135,7 @@ def _value(scope: Scope, name: str, parameters: Collection[str]) -> Any:
 
 
 def _outside_own_calls(node: Node, scope: Scope) -> Iterator[str]:
-    """The names, except where they are whole arguments of a function of the user's."""
+    """The names in an expression, but not those passed as they are to a user's function."""
     is_own = isinstance(node, Apply) and scope.function(node.function) is not None
     if isinstance(node, Name):
         yield node.name
@@ -151,8 +151,8 @@ def _functions(node: Node) -> Iterator[str]:
         yield from _functions(child)
 
 
-def updated_formula(old: str, change: str | None) -> str:
-    """A dot is the old side, and a missing side stays. Nothing is expanded: these are not terms."""
+def updated_equation(old: str, change: str | None) -> str:
+    """The formula for ``update``. A dot or a missing side stands for the old side, unexpanded."""
     if change is None:
         return old
     before, after = parse_formula(old), parse_formula(change)
@@ -167,8 +167,8 @@ def _with_old_side(new: Node | None, old: Node | None) -> str:
     return _QUOTED_OR_DOT.sub(lambda found: found[1] or f"({kept})", new.text)
 
 
-def kept(arguments: dict[str, Any]) -> dict[str, Any]:
-    """The arguments of a call, safe from later changes. As in R, ``update`` sees those to data."""
+def copied_arguments(arguments: dict[str, Any]) -> dict[str, Any]:
+    """Copies of a call's arguments, but not of data: as in R, ``update`` sees it as it is then."""
     return {
         name: value if name == "data" or callable(value) else _private(value)
         for name, value in arguments.items()
@@ -182,7 +182,7 @@ def _private(value: Any) -> Any:
     return value.copy() if hasattr(value, "copy") else value
 
 
-def changed(arguments: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+def changed_arguments(arguments: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     """The arguments for ``update``, in which None removes one."""
     merged = arguments | changes
     merged["env"] = {**arguments.get("env", {}), **(changes.get("env") or {})} or None

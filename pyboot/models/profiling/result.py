@@ -16,7 +16,7 @@ from pyboot.core.result import Result, read_only
 from pyboot.core.types import FloatArray
 from pyboot.distributions import qt
 from pyboot.models.generics import surface_of
-from pyboot.models.intervals import chosen_positions, with_limits
+from pyboot.models.intervals import chosen_positions
 from pyboot.models.profiling.grids import Grid
 from pyboot.models.profiling.limits import checked_limits, solved_limits
 from pyboot.models.profiling.surface import Held, ProfileSurface
@@ -124,11 +124,3 @@ def _tidy(x: Profile, /) -> pd.DataFrame:
         for name in x
     ]
     return pd.concat(parts, ignore_index=True)
-
-
-def tidy_with_limits(
-    fit: Any, tests: pd.DataFrame, conf_int: bool, conf_level: float
-) -> pd.DataFrame:
-    """A table of estimates and their tests under broom's names, with profile limits if asked."""
-    table = tests.set_axis(["estimate", "std.error", "statistic", "p.value"], axis="columns")
-    return with_limits(table.reset_index(names="term"), fit, conf_int, conf_level)

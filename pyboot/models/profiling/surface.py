@@ -21,7 +21,7 @@ class Held(NamedTuple):
     root_in_r: float  # further from 0 where R's search stops short; NaN past the end of R's grid
 
 
-class Refit(NamedTuple):
+class HeldMinimum(NamedTuple):
     """A minimum, its deviance above the fit's, and how much higher R's search ends."""
 
     par: FloatArray
@@ -51,7 +51,7 @@ class ProfileSurface:
         guesses = np.where(self.estimate == 0, 0.1, 0.1 * abs(self.estimate))
         self.scales = np.where(np.isfinite(errors) & (errors > 0), errors, guesses)
 
-    def refit(self, k: int, guess: FloatArray, thorough: bool) -> Refit:
+    def refit(self, k: int, guess: FloatArray, thorough: bool) -> HeldMinimum:
         """The minimum over all but parameter `k`; its excess is NaN if there is none.
 
         Unless `thorough`, the search is R's, whose figures are wanted where they are right.

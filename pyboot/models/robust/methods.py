@@ -18,7 +18,7 @@ from pyboot.models.intervals import tidy_coefficients, wald_intervals
 from pyboot.models.least_squares import QR, decompose
 from pyboot.models.linear.influence import by_row
 from pyboot.models.linear.methods import fitted_values, normal_log_likelihood, typed_residuals
-from pyboot.models.linear.prediction import LinearModel, predict_linear
+from pyboot.models.linear.prediction import LinearPredictor, predict_linear
 from pyboot.models.robust.fit import RobustFit
 from pyboot.models.summaries import CoefficientSummary, format_residuals, scale_lines
 from pyboot.models.tables import labelled, with_aliased
@@ -119,7 +119,7 @@ def _tidy(x: RobustFit, /, conf_int: bool = False, conf_level: float = 0.95) -> 
 @predict.register(RobustFit)
 def _predict(object: RobustFit, /, newdata: Any = None, scale: Any = None, **kwargs: Any) -> Any:
     qr = _weighted_qr(object, object.weights)
-    model = LinearModel(object, np.asarray(object.coefficients), qr, object.s, math.inf)
+    model = LinearPredictor(object, np.asarray(object.coefficients), qr, object.s, math.inf)
     return predict_linear(model, newdata, scale=scale, **kwargs)
 
 

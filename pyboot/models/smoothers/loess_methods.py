@@ -21,7 +21,7 @@ from pyboot.models.fit import FIT_FUNCTIONS, ModelFit
 from pyboot.models.generics import anova, fitted, predict, residuals, update
 from pyboot.models.smoothers.loess_fit import LoessFit, predictor_matrix
 from pyboot.models.smoothers.loess_surface import smoother_row
-from pyboot.models.terms_tests import anova_table
+from pyboot.models.terms_tests import anova_table, require_same_kind
 
 
 class LoessPrediction(Listing):
@@ -128,8 +128,7 @@ update.register(LoessFit, update.dispatch(ModelFit))
 def _anova(object: LoessFit, /, *others: Any) -> pd.DataFrame:
     """The approximate F tests of Cleveland and Devlin (1988), each fit against the one before."""
     fits = (object, *others)
-    if not others or not all(isinstance(fit, LoessFit) for fit in others):
-        raise PybootValueError("anova compares two or more loess fits, and no other models.")
+    require_same_kind(fits, LoessFit, "loess")
     if not all(np.array_equal(np.sort(fit.y), np.sort(object.y)) for fit in others):
         raise PybootValueError("anova needs loess fits of the same response, on the same rows.")
     enp, s, first, second = np.array([(f.enp, f.s, f.one_delta, f.two_delta) for f in fits]).T

@@ -230,3 +230,13 @@ def test_a_covariance_in_time_allows_only_the_coefficients():
     assert pb.Boot(fit, R=3).t.shape == (3, 2)
     with pytest.raises(ValueError, match="standard errors"):
         pb.Boot(fit, own_figures)
+
+
+def test_refits_may_start_from_given_coefficients():
+    fit, runs = smf.logit("yes ~ x", _data()).fit(disp=False), []
+    for start in (False, True, [0, 1]):
+        pb.set_seed(1)
+        runs.append(pb.vcovBS(fit, R=5, start=start))
+    assert_allclose(runs[1:], [runs[0]] * 2, rtol=1e-6)
+    with pytest.raises(pb.PybootError, match="True, or 2 finite numbers"):
+        pb.vcovBS(fit, R=5, start=[0])

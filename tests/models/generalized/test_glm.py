@@ -155,3 +155,17 @@ def test_score_tests_without_an_intercept():
         table = pb.drop1(fit, test="Rao")
     wt, surplus = MOTORS["wt"], MOTORS["carb"] - 1  # without wt, every mean is 1
     assert table.loc["wt", "Rao score"] == pytest.approx((wt @ surplus) ** 2 / (wt @ wt))
+
+
+def test_a_summary_repeats_the_fields_of_its_fit(fit):
+    described = pb.summary(fit)
+    for name in ("call", "family", "deviance", "aic", "df_residual", "null_deviance", "iter"):
+        assert name in dir(described) and getattr(described, name) == getattr(fit, name)
+
+
+def test_poisson_draws_ignore_the_weights():
+    weighted = pb.glm("carb ~ wt", "poisson", MOTORS, weights="gear")
+    with pytest.warns(pb.PybootWarning, match="ignoring the prior weights"):
+        draws = pb.simulate(weighted, seed=1)["sim_1"]
+    pb.set_seed(1)
+    np.testing.assert_array_equal(draws, pb.rpois(32, pb.fitted(weighted)))

@@ -242,3 +242,11 @@ def test_ranef_takes_only_the_models_effect():
 def test_a_covariance_function_is_named_without_the_source():
     summary = eval("pb.summary(pb.plm(FORMULA, FIRMS), vcov=pb.vcovHC)")
     assert "supplied: vcovHC" in str(summary)
+
+
+@pytest.mark.parametrize("model", ["within", "random", "between", "pooling", "fd"])
+def test_a_pickled_fit_keeps_its_kind_of_model(model):
+    fit = pb.plm(FORMULA, FIRMS, model=model)
+    opened = pickle.loads(pickle.dumps(fit))
+    assert type(opened.transform) is type(fit.transform)
+    np.testing.assert_array_equal(pb.fitted(opened), pb.fitted(fit))
