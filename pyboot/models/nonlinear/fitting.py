@@ -142,12 +142,19 @@ def _settle(
         warn(f"nls did not converge: {stop.message}.")
         return stop
     best = _rescue(curve, problem, start, stop)
-    warn(
-        f"R's nls fails here: {stop.message}. These figures are the least-squares estimates, "
-        "found by a trust-region search.",
-        RDifferenceWarning,
-    )
+    verdict = "These figures are the least-squares estimates, found by a trust-region search."
+    if _is_worse_than_constant(curve, problem, best):
+        verdict = (
+            "These figures, from a trust-region search, fit worse than a constant does, so they "
+            "may be only a local minimum. Try another start."
+        )
+    warn(f"R's nls fails here: {stop.message}. {verdict}", RDifferenceWarning)
     return best
+
+
+def _is_worse_than_constant(curve: NlsCurve, problem: NlsProblem, stop: NlsStop) -> bool:
+    constant = curve.root_weights * np.average(curve.y, weights=curve.weights)
+    return bool(np.ptp(curve.y)) and length(problem.y - stop.values) > length(problem.y - constant)
 
 
 def _confirmed(curve: NlsCurve, problem: NlsProblem, stop: NlsStop) -> NlsStop:

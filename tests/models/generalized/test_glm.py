@@ -160,7 +160,8 @@ def test_score_tests_without_an_intercept():
 def test_a_summary_repeats_the_fields_of_its_fit(fit):
     described = pb.summary(fit)
     for name in ("call", "family", "deviance", "aic", "df_residual", "null_deviance", "iter"):
-        assert name in dir(described) and getattr(described, name) == getattr(fit, name)
+        assert name in dir(described)
+        assert getattr(described, name) == getattr(fit, name)
 
 
 def test_poisson_draws_ignore_the_weights():

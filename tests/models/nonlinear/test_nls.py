@@ -192,3 +192,20 @@ def test_a_users_function_may_take_vectors_of_other_lengths():
         pb.Boot(fit, R=5)
     with pytest.raises(pb.PybootError, match="same number of rows"):
         pb.nls("y ~ V * rest / (K + rest)", parts, START)
+
+
+def test_a_poor_local_minimum_is_not_called_the_least_squares_fit():
+    treated = pb.data("Puromycin").query("state == 'treated'")
+    with pytest.warns(pb.RDifferenceWarning, match="only a local minimum. Try another start"):
+        fit = pb.nls("rate ~ Vm * conc / (K + conc)", treated, {"Vm": 1, "K": 1})
+    assert pb.deviance(fit) > pb.deviance(pb.lm("rate ~ 1", treated))
+
+
+@pytest.mark.parametrize(
+    ("curve", "truth"), [("SSlogis", [5, 4, 1]), ("SSasymp", [5, 2, -0.7]), ("SSmicmen", [5, 2])]
+)
+def test_a_self_starting_curve_fits_data_without_noise(curve, truth):
+    x, names = np.arange(11.0), ", ".join("abc"[: len(truth)])
+    with pytest.warns(pb.RDifferenceWarning):
+        fit = pb.nls(f"y ~ {curve}(x, {names})", {"x": x, "y": getattr(pb, curve)(x, *truth)})
+    np.testing.assert_allclose(pb.coef(fit), truth)
