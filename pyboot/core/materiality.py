@@ -10,7 +10,7 @@ INTERVAL_SHIFT = 0.05  # of one limit, as a share of the interval's width
 ODDS_RATIO_GAP = 0.05  # as a share of the estimate or limit of `fisher_test`
 
 # An objective of `optim` or `optimize` may be a log-likelihood, a mean, or a sum of squares in any
-# units. `optimizers/shortfall.py` combines these with LOG_LIKELIHOOD_SHORTFALL.
+# units. `optimizers/review.py` combines these with LOG_LIKELIHOOD_SHORTFALL.
 NEGLIGIBLE_SHARE = 1e-6  # of the optimal value: a smaller shortfall never counts
 SMALL_OBJECTIVE = 30.0  # a smaller value may be a mean, so shortfalls count as shares of it:
 LARGE_SHARE = 2e-4  # this share always,

@@ -117,9 +117,11 @@ def row_means(rows: Any) -> Any:
         for row in range(count):
             out[row] = _mean(_row(x, row, n), n)
         return result
-    misses: cython.Py_ssize_t = count + 3 if n > _LONGEST_IN_ONE_PASS else 0
+    is_long: cython.bint = n > _LONGEST_IN_ONE_PASS
+    misses: cython.Py_ssize_t = 0
     while row < count:
-        if misses > 2 + row // 4 and row + 3 <= count:  # one pass does not pay on these data
+        # One pass pays unless it fails on over a quarter of the rows. Two take three rows at once.
+        if (is_long or misses > 2 + row // 4) and row + 3 <= count:
             _three_means(x + row * n, n, out + row)
             row, misses = row + 3, misses + 1
             continue

@@ -171,7 +171,7 @@ class NegativeBinomial(_Counts):
 
     def begin(self) -> None:
         _Counts.begin(self)
-        self.stirling_size = self.size_error = INFINITY
+        self.stirling_size = self.size_error = INFINITY  # until the first finite size
 
     def accept(self, size: float, prob: float, _: float) -> cython.bint:
         self.size, self.success, self.failure = size, prob, 1 - prob
@@ -192,7 +192,7 @@ class NegativeBinomial(_Counts):
             return from_log(log_beta_power(size, k, self.success, self.failure) - log(k), logged)
         if size != self.stirling_size:  # in a regression only the mean varies
             self.stirling_size, self.size_error = size, stirling_error(size)
-        n: float = size + k
+        n: float = size + k  # `binomial_constants` follow, with n - size rounded as it is there
         error: float = stirling_error(n) - self.size_error - stirling_error(n - size)
         term: float = binomial_term(
             size, n, self.success, self.failure, (error, binomial_spread(size, n)), logged

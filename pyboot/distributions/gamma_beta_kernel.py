@@ -42,7 +42,7 @@ class Gamma(Family):
 
     def begin(self) -> None:
         Family.begin(self)
-        self.count = -1.0
+        self.count = -1.0  # no shape gives this, so the first one sets `constants`
 
     def accept(self, shape: float, scale: float, _: float) -> cython.bint:
         self.lowest, self.shape, self.scale = 0, shape, scale

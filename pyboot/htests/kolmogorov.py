@@ -155,11 +155,8 @@ def _largest(above: FloatArray, below: FloatArray, alternative: str) -> float:
 def _one_sample(
     x: FloatArray, expected: FloatArray, alternative: str, exact: Any
 ) -> tuple[float, float, bool]:
-    n, has_ties, two_sided = (
-        len(x),
-        bool(np.count_nonzero(x[1:] == x[:-1])),
-        alternative == "two.sided",
-    )
+    n, two_sided = len(x), alternative == "two.sided"
+    has_ties = bool(np.count_nonzero(x[1:] == x[:-1]))
     if has_ties:
         warn("ties should not be present for the one-sample Kolmogorov-Smirnov test.")
     below = expected - np.arange(n) / n

@@ -72,8 +72,9 @@ def kruskal_test(
     ranks, tie_sizes = ranks_with_near_ties(values, repeated_only=False)
     n, df = len(values), len(used) - 1.0
     between = total(np.square(np.bincount(codes, ranks)[used]) / sizes[used])
-    cubes = float(tie_sizes.dot(tie_sizes))  # each tie of size t adds t^2 for each of its values
-    untied = 1 - (cubes - n) / (float(n) * n * n - n) if tie_sizes[0] < n else 0.0
+    # Each value has the size t of its tie, so the t squares of a tie add up to its cube.
+    cubes, are_all_tied = float(tie_sizes.dot(tie_sizes)), tie_sizes[0] == n
+    untied = 0.0 if are_all_tied else 1 - (cubes - n) / (float(n) * n * n - n)
     statistic = (12 * between / (n * (n + 1)) - 3 * (n + 1)) / untied if untied else math.nan
     if not untied:
         warn(f"All {n} values are equal, so they have no ranks to compare and the test is NaN.")

@@ -61,6 +61,7 @@ def class_counts(size: int, p: FloatArray, count: int) -> FloatArray:
 def independent_moments(row_totals: Any, column_totals: Any, n: float) -> tuple[Any, Any, float]:
     """The mean of each cell under independence, the variance of its residual, and the top mean.
 
+    The totals must be contiguous arrays of doubles.
     On a small table, NumPy's eight operations for this would take a fifth of a chi-squared test.
     """
     width: cython.Py_ssize_t = len(column_totals)

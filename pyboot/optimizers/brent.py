@@ -68,6 +68,8 @@ def _interval(task: Task) -> tuple[float, float]:
     (low,), (high,) = task.bounds or ([-math.inf], [math.inf])
     if not math.isfinite(high - low):
         raise bad_value("lower and upper", "be finite for method='Brent'", (low, high))
+    if low >= high:
+        raise bad_value("lower", f"be below upper, {high:g}, for method='Brent'", low)
     return low, high
 
 

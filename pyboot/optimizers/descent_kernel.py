@@ -51,9 +51,9 @@ class Gradients:
         below: cython.double
         if self.steps is None:
             gradient = _finite((yield GradientRequest(point)), point)
-        else:
-            gradient, self.sums = [0.0] * len(point), [math.nan] * len(point)
-        for axis in range(0 if self.steps is None else len(point)):
+            return self._noted(point, value, gradient)
+        gradient, self.sums = [0.0] * len(point), [math.nan] * len(point)
+        for axis in range(len(point)):
             centre, ahead, behind = point[axis], self.steps[axis], self.steps[axis]
             right, left = centre + ahead, centre - behind
             if self.bounds is not None:
@@ -71,6 +71,10 @@ class Gradients:
             # Where a bound cuts one step short, all the change over the other might be curvature.
             longer: cython.double = above if ahead > behind else below
             self.sums[axis] = above + below if ahead == behind else 2 * longer
+        return self._noted(point, value, gradient)
+
+    @cython.cfunc
+    def _noted(self, point: list[float], value: Any, gradient: list[float]) -> list[float]:
         if value is not None:
             self._note(point, value, gradient)
         return gradient

@@ -188,6 +188,7 @@ def _add_local_secants(
         site: cython.p_double = cells_of(table, k * (2 * size + 1))
         if _add_secant(site, last, size, free, sums, width):
             found += 1
+            # Each such site is also paired with the two before it, once there are that many.
             if found > 2:
                 count += _add_secant(older, site, size, free, sums, width)
             if found > 1:

@@ -10,6 +10,7 @@ import numpy as np
 
 from pyboot.core.materiality import STANDARD_ERROR_GAP
 from pyboot.optimizers.descent_kernel import Gradients
+from pyboot.optimizers.hessian import inverse
 from pyboot.optimizers.method import require_square_matrix
 
 if cython.compiled:
@@ -23,6 +24,7 @@ INF = float("inf")
 _ROUNDING = 16 * sys.float_info.epsilon
 # A log-likelihood's size is up to about this multiple of its number of terms.
 _SIZE_PER_TERM = 15.0
+_MOST_ELIMINATED = 20
 
 
 def hessian_as_in_r(task: Any, value: float) -> Any:
@@ -64,10 +66,14 @@ def hessian_as_in_r(task: Any, value: float) -> Any:
 
 
 @cython.cfunc
-def _variances(matrix: cython.p_double, n: cython.Py_ssize_t) -> list[float]:
-    """The diagonal of the inverse, in a tenth of NumPy's time for a small matrix."""
+def _variances(hessian: Any) -> list[float]:
+    """The diagonal of the inverse. On a small matrix, NumPy would take ten times as long."""
     i: cython.Py_ssize_t
     j: cython.Py_ssize_t
+    n: cython.Py_ssize_t = len(hessian)
+    if n > _MOST_ELIMINATED:
+        return [*inverse(hessian).diagonal().tolist()]
+    matrix: cython.p_double = doubles_of(hessian)
     table = new_table(2 * n * n)
     system: cython.p_double = cells_of(table, 0)  # the matrix, and beside it the identity
     for i in range(n):
@@ -88,7 +94,7 @@ def _might_mislead(matrix: Any, sums: Any, start: list[float], control: Any, val
     n: cython.Py_ssize_t = len(start)
     i: cython.Py_ssize_t
     cells: cython.p_double = doubles_of(matrix)
-    variances = _variances(cells, n)
+    variances = _variances(matrix)
     fnscale: float = control.fnscale
     outer = control.ndeps  # the steps in the user's units: between gradients, and within one
     inner = [0.0 if sums is None else h * abs(control.parscale[k]) for k, h in enumerate(outer)]

@@ -22,6 +22,7 @@ Vectorised: TypeAlias = Callable[[FloatArray], FloatArray]
 _SURVEY_SPACINGS = (0.05, 0.002)  # relative to the distance from zero or from a limit
 _NEAREST, _FARTHEST = 1e-12, 1e12  # those distances, on an infinite range
 _MOST_PEAKS = 20
+_MOST_JUMPS = 100
 _ZOOMS = 12
 _ACCURACY = 1e-9
 
@@ -34,11 +35,11 @@ def integrate_around_peaks(
         grid = _survey_points(lower, upper, spacing)
         x, order = np.unique(np.concatenate([x, grid]), return_index=True)
         size = np.concatenate([size, abs(f(grid))])[order]
-        if size.any():
+        if size.any() and len(x) > 1:
             break
     else:
         return Integral(0.0, 0.0, 1), 0.0
-    cuts = _cuts(f, lower, upper, x, size)
+    cuts = sorted({*_around_peaks(f, lower, upper, x, size), *_jumps(f, x, size)})
     pieces = [_piece(f, a, b) for a, b in itertools.pairwise(cuts)]
     value = math.fsum(piece.value for piece in pieces)
     mass = sum(abs(piece.value) for piece in pieces)
@@ -49,16 +50,17 @@ def integrate_around_peaks(
 def _survey_points(lower: float, upper: float, spacing: float) -> FloatArray:
     """Points that crowd towards zero and each finite limit, since a peak may be of any scale."""
     width = upper - lower
-    nearest, farthest = _NEAREST * min(width, 1.0), (width if width < math.inf else _FARTHEST)
-    distances = np.exp(np.arange(math.log(nearest), math.log(farthest), spacing))
     anchors = {end for end in (lower, upper) if math.isfinite(end)} | {0.0}
+    farthest = width if width < math.inf else min(_FARTHEST * max(1, *map(abs, anchors)), 1e300)
+    nearest = max(_NEAREST * min(width, 1.0), math.ulp(0))
+    distances = np.exp(np.arange(math.log(nearest), math.log(farthest), spacing))
     points = np.concatenate([a + sign * distances for a in anchors for sign in (-1, 1)])
     return np.unique(points[(lower < points) & (points < upper)])
 
 
-def _cuts(
+def _around_peaks(
     f: Vectorised, lower: float, upper: float, x: FloatArray, size: FloatArray
-) -> list[float]:
+) -> set[float]:
     """Ends of intervals that are as narrow as each peak beside it, and widen away from it."""
     padded = np.concatenate([[0.0], size, [0.0]])
     tops = np.flatnonzero((size > padded[:-2]) & (size >= padded[2:]))
@@ -77,7 +79,27 @@ def _cuts(
         reaches = width * 4.0 ** np.arange(60)
         around = np.concatenate([centre - reaches, [centre], centre + reaches])
         cuts.update(around[(left < around) & (around < right)].tolist())
-    return sorted(map(float, cuts))
+    return set(map(float, cuts))
+
+
+def _jumps(f: Vectorised, x: FloatArray, size: FloatArray) -> list[float]:
+    """Where f steps up or down. QUADPACK misses a step beyond an interval's outermost point."""
+    changes, gaps = abs(np.diff(size)), np.diff(x)
+    slopes = np.concatenate([[0.0], changes / gaps, [0.0]])
+    is_abrupt = slopes[1:-1] > 3 * np.minimum(slopes[:-2], slopes[2:])
+    stakes = changes * gaps * is_abrupt
+    chosen = np.argsort(-stakes, kind="stable")[:_MOST_JUMPS]
+    chosen = chosen[stakes[chosen] > _ACCURACY * (size[1:] @ gaps)]
+    if not len(chosen):
+        return []
+    left, right, rows = x[chosen], x[chosen + 1], np.arange(len(chosen))
+    for _ in range(_ZOOMS):
+        grid = np.linspace(left, right, 17, axis=1)
+        steps = abs(np.diff(abs(f(grid.ravel())).reshape(grid.shape)))
+        k = steps.argmax(axis=1)
+        left, right, heights = grid[rows, k], grid[rows, k + 1], steps[rows, k]
+    # Where f is only steep, the step has shrunk with the interval.
+    return [*left[heights > 1e-3 * changes[chosen]].tolist()]
 
 
 def _zoom(f: Vectorised, left: float, centre: float, right: float) -> tuple[float, float]:

@@ -25,6 +25,9 @@ else:
     from pyboot.distributions.libm import fabs, isfinite
 
 STEEP = 100.0  # a ratio of neighbouring values that no resolved function shows around a peak
+_ERROR_OVERSTATED = 50.0  # QUADPACK reports an error of 5% when its rules differ by under 0.1%
+_HIDDEN_MARGIN = 10.0  # the mass behind a cliff is only a guess
+_NULL_RULES = 2.0  # their sizes are added up
 _empty: Any = cython.declare(object, np.empty)
 _ARRAY: Any = cython.declare(object, np.ndarray)
 _DOUBLE: Any = cython.declare(object, np.dtype(np.float64))
@@ -160,16 +163,16 @@ class Integrand:
         """Whether the evaluations cast doubt on the integral's `value` and `error`."""
         mass, hidden = self.mass_and_hidden_mass()
         material: float = INTEGRAL_GAP * max(mass, fabs(value))
-        # QUADPACK reports an error of 5% when its two rules differ by under 0.1%.
-        if not (error < 50 * material and hidden <= material / 10):
+        if not (error < _ERROR_OVERSTATED * material and _HIDDEN_MARGIN * hidden <= material):
             return True
         unresolved: float = 0.0
-        for half in self.halves.values():
-            unresolved += half[2]
+        share: float
+        for _, _, share in self.halves.values():
+            unresolved += share
+        if not unresolved > _NULL_RULES * material:
+            return False
         # No rule resolves a singularity, but then the value is an extrapolation, not a plain sum.
-        return unresolved > 2 * material and bool(
-            fabs(self.pieces.sum() - value) <= 1e-9 * material
-        )
+        return bool(fabs(self.pieces.sum() - value) <= 1e-9 * material)
 
     @cython.cfunc
     def mass_and_hidden_mass(self) -> tuple[cython.double, cython.double]:
@@ -253,6 +256,8 @@ class Integrand:
                 value = value / t / t
             even += self.rule[self.nodes + k] * value
             odd += self.rule[2 * self.nodes + k] * value
+        if fabs(even) <= 1e-12 * fabs(odd):  # f is odd about the centre, where the rule is exact
+            return 0.0
         return radius * (fabs(even) + fabs(odd))
 
     @cython.cfunc
@@ -286,17 +291,21 @@ class Integrand:
             try:
                 values = self.f.function(points)
             except Exception as error:
-                self.f.annotate(error, points)
+                self.f.annotate(error, self.newest_points(n))
                 raise
         if type(values) is not _ARRAY or values.dtype is not _DOUBLE:
-            values = self.f.as_numbers(values, points)
+            values = self.f.as_numbers(values, self.newest_points(n))
         if values.size != n:
             raise PybootValueError(
                 f"f must return {n} numbers, one for each x, got {values.size} at "
-                f"{self.f.where(points)}. If f takes one number at a time, or is constant, wrap it "
-                "in np.vectorize."
+                f"{self.f.where(self.newest_points(n))}. If f takes one number at a time, or is "
+                "constant, wrap it in np.vectorize."
             )
         return values.ravel()
+
+    def newest_points(self, n: int) -> Any:
+        """The points of the call under way, for a message: f may have changed its own array."""
+        return self.table[self.count : self.count + n, 0]
 
 
 @cython.cfunc

@@ -327,6 +327,38 @@ def test_quadrature_rules_that_agree_by_chance(f, lower, upper, value):
     assert found.value == pytest.approx(1e-9 * value, rel=1e-8, abs=0)
 
 
+@pytest.mark.parametrize(("low", "high"), [(1.25, 3.75), (3.31, 5.46), (4.99, 7.37)])
+def test_the_second_look_cuts_at_jumps(low, high):
+    found = watched(pb.integrate, lambda x: pb.dunif(x, low, high), 0, 10)[0]
+    assert found.value == pytest.approx(1, rel=1e-9)
+
+
+def test_a_tail_that_begins_far_out():
+    found = watched(pb.integrate, lambda x: x**-2.0, 1e30, math.inf)[0]
+    assert found.value == pytest.approx(1e-30, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("f", [lambda x: x * x * np.sin(5 * x), lambda x: np.sign(x) + 2])
+def test_an_odd_function_takes_one_call(f):
+    calls = []
+    pb.integrate(lambda x: calls.append(1) or f(x), -np.pi, np.pi)
+    assert len(calls) == 1
+
+
+def test_an_error_names_the_points_that_f_was_given():
+    def shifts_and_fails(x):
+        x -= 5
+        raise KeyError
+
+    with pytest.raises(KeyError, match=r"x = \[0.5, "):
+        pb.integrate(shifts_and_fails, 0, 1)
+
+
+def test_brent_refuses_an_interval_without_width():
+    with pytest.raises(pb.PybootError, match="below upper"):
+        pb.optim([1], lambda p: p[0] ** 2, method="Brent", lower=1, upper=1)
+
+
 @pytest.mark.parametrize("f", [lambda x: x**-0.9, np.log, np.sqrt, lambda x: abs(x - 0.3)])
 def test_singularities_and_kinks_make_rs_calls(f):
     calls = []
