@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -204,15 +203,8 @@ def quasipoisson(link: str = "log") -> GeneralizedFamily:
     return GeneralizedFamily("quasipoisson", link)
 
 
-_BY_NAME: dict[str, Callable[[], GeneralizedFamily]] = {
-    "gaussian": gaussian,
-    "binomial": binomial,
-    "poisson": poisson,
-    "Gamma": Gamma,
-    "inverse.gaussian": inverse_gaussian,
-    "quasibinomial": quasibinomial,
-    "quasipoisson": quasipoisson,
-}
+_MAKERS = (gaussian, binomial, poisson, Gamma, inverse_gaussian, quasibinomial, quasipoisson)
+_BY_NAME = {make().family: make for make in _MAKERS}
 
 
 def as_family(family: Any) -> GeneralizedFamily:
@@ -224,7 +216,7 @@ def as_family(family: Any) -> GeneralizedFamily:
             fix = 'For another link, write it as in pb.binomial(link="probit").'
             raise bad_value("family", "be a bare name", family, fix)
         return _BY_NAME[as_dotted_choice("family", family, list(_BY_NAME))]()
-    if any(family is function for function in _BY_NAME.values()):
+    if any(family is function for function in _MAKERS):
         return as_family(family())
     fix = "As in R, the family comes before the data." if hasattr(family, "columns") else ""
     raise bad_type("family", 'be a name or a family such as pb.binomial("probit")', family, fix)

@@ -77,6 +77,8 @@ def follow_r(
     start: FloatArray | None = None,
 ) -> Stop | None:
     """Where R's ``glm.fit`` ends, or None where it fails."""
+    if problem.x.shape[1] == 0:
+        return _without_columns(problem)
     if eta_start is None and start is not None:
         eta_start = problem.offset + problem.x.dot(start)
     elif eta_start is None:
@@ -91,7 +93,7 @@ def follow_r(
         return None
     kept = independent_columns(triangle, control.rank_tolerance)
     if len(kept) == 0:
-        return without_columns(problem)
+        return _without_columns(problem)
     if len(kept) < problem.x.shape[1]:
         problem = problem.with_columns(kept)
         triangle = _step_from(point, problem)
@@ -119,7 +121,7 @@ def follow_r(
     return Stop(problem, kept, coefficients, point, before, triangle, *ending)
 
 
-def without_columns(problem: GlmProblem) -> Stop | None:
+def _without_columns(problem: GlmProblem) -> Stop | None:
     """The fit of a model with no coefficients, only an offset; None if its means are not valid."""
     point, none = problem.at(problem.offset.copy()), np.arange(0)
     if not problem.admits(point):

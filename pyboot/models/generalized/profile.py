@@ -26,7 +26,7 @@ from pyboot.distributions import qnorm, qt
 from pyboot.models.generalized.ascent import AscentEnd, maximise
 from pyboot.models.generalized.deviance_analysis import score_statistic
 from pyboot.models.generalized.fit import GeneralizedFit
-from pyboot.models.generalized.path import follow_r, is_stationary, without_columns
+from pyboot.models.generalized.path import follow_r, is_stationary
 from pyboot.models.generalized.problem import GlmProblem
 from pyboot.models.generalized.summaries import summarise
 from pyboot.models.intervals import chosen_positions, exponentiated, tidy_estimates, with_limits
@@ -164,13 +164,7 @@ def _as_in_r(profile: TermProfile, level: float, cutoffs: FloatArray) -> tuple[F
         eta = fit.linear_predictors
         for step in range(1, _MOST_STEPS + 1):
             value = profile.estimate + side * step * target / _STEPS_TO_TARGET * profile.error
-            problem = profile.held_at(value)
-            has_others = problem.x.shape[1] > 0
-            held = (
-                follow_r(problem, fit.settings.control, eta)
-                if has_others
-                else without_columns(problem)
-            )
+            held = follow_r(profile.held_at(value), fit.settings.control, eta)
             if held is None:
                 return np.full(2, np.nan), False
             eta, is_sound = held.point.eta, is_sound and is_stationary(held)

@@ -12,14 +12,7 @@ from pyboot.core.materiality import LOG_LIKELIHOOD_SHORTFALL, STANDARD_ERROR_GAP
 from pyboot.core.types import BoolArray, FloatArray
 from pyboot.models.generalized.ascent import maximise, shape_at
 from pyboot.models.generalized.links import EPS
-from pyboot.models.generalized.path import (
-    GlmControl,
-    Stop,
-    follow_r,
-    has_settled,
-    is_stationary,
-    without_columns,
-)
+from pyboot.models.generalized.path import GlmControl, Stop, follow_r, has_settled, is_stationary
 from pyboot.models.generalized.problem import (
     GlmProblem,
     independent_columns,
@@ -62,7 +55,7 @@ def fit_problem(
 ) -> ScoringResult:
     """Fit the columns, giving NaN to those that earlier ones explain. R: ``glm.fit``."""
     columns = problem.x.shape[1]
-    theirs = follow_r(problem, control, eta_start, start) if columns else without_columns(problem)
+    theirs = follow_r(problem, control, eta_start, start)
     if theirs is None:
         stop = _at_maximum(problem, control)
         if stop is None:

@@ -92,8 +92,10 @@ def robust_covariance(
     x, scores, leverages = fit.x[np.ix_(used, kept)], scores[used] / dispersion, fit.qr.leverages()
     if omega is None:
         kind = as_choice("type", "HC3" if type is None else type, _TYPES)
-        variances = _variances(kind, scores, leverages, fit.df_residual)
-        if kind != "const":
+        if kind == "const":
+            variances = np.full(len(scores), scores @ scores / fit.df_residual)
+        else:
+            variances = scores**2 * leverage_inflation(kind, leverages)
             warn_of_full_leverage(kind, leverages, variances, fit.frame.rows[used])
     else:
         given = omega(scores, leverages, fit.df_residual) if callable(omega) else omega
@@ -139,9 +141,3 @@ def warn_of_full_leverage(
             f"{kind} covariances are {verdict}: the hat values at {positions} are close to 1, as "
             "for the only row of a factor's level. Drop those rows, or merge their levels."
         )
-
-
-def _variances(kind: str, scores: FloatArray, leverages: FloatArray, df: int) -> Any:
-    if kind == "const":
-        return np.full(len(scores), scores @ scores / df)
-    return scores**2 * leverage_inflation(kind, leverages)

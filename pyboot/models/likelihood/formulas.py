@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from pyboot.formula.syntax import Apply, Formula, Name, Node
 from pyboot.models.likelihood.functions import Likelihood, Objective
 from pyboot.models.parametric.expression import DISTRIBUTIONS, Compiler, check_call
 from pyboot.models.parametric.layout import ParameterLayout, read_named_start
-from pyboot.models.parametric.variables import Variables, find_variables
+from pyboot.models.parametric.variables import ParametricFormula, Variables, find_variables
 
 _DENSITIES = [name for name in DISTRIBUTIONS if name[0] == "d" and "p" + name[1:] in DISTRIBUTIONS]
 
@@ -53,22 +53,11 @@ class Submodel:
         return replace(self, x=x, offset=None if self.offset is None else self.offset[rows])
 
 
-@dataclass(frozen=True, eq=False)
-class FormulaLikelihood(Likelihood):
-    """A density's formula on its rows. A parametric bootstrap sets `new_response`."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class FormulaLikelihood(ParametricFormula, Likelihood):
+    """The likelihood of a formula whose right side is a density."""
 
-    formula: str
-    layout: ParameterLayout
-    variables: Variables
     submodels: dict[str, Submodel]
-    new_response: FloatArray | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    @property
-    def n(self) -> int:
-        return self.variables.frame.n
 
     @property
     def call(self) -> Apply:
@@ -140,13 +129,9 @@ class FormulaLikelihood(Likelihood):
 
         return ours if own is None else theirs
 
-    def take(self, rows: IntArray) -> FormulaLikelihood:
-        return replace(
-            self,
-            variables=self.variables.take(rows),
-            submodels={name: model.take(rows) for name, model in self.submodels.items()},
-            new_response=None if self.new_response is None else self.new_response[rows],
-        )
+    def take(self, rows: IntArray, **changes: Any) -> Self:
+        submodels = {name: model.take(rows) for name, model in self.submodels.items()}
+        return super().take(rows, submodels=submodels, **changes)
 
     def description(self, free: tuple[str, ...]) -> str:
         formulas = [self.formula, *(model.formula for model in self.submodels.values())]
@@ -199,7 +184,7 @@ def of_formula(
             submodels[name], columns = _submodel(tree, variables)
             parts[name] = tuple(f"{name}.{column}" for column in columns)
             values[name] = _start_of_submodel(name, values[name], columns)
-    likelihood = FormulaLikelihood(formula, ParameterLayout(parts), variables, submodels)
+    likelihood = FormulaLikelihood(formula, ParameterLayout(parts), variables, submodels=submodels)
     return likelihood, np.concatenate(list(values.values()))
 
 

@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pyboot.core.errors import PybootValueError, bad_value
-from pyboot.core.types import FloatArray, IntArray
+from pyboot.core.types import FloatArray
 from pyboot.formula.parser import parse_formula
 from pyboot.formula.syntax import Apply, Name, Node
 from pyboot.models.nonlinear.problem import Function, NlsProblem
 from pyboot.models.nonlinear.self_starting import SELF_STARTS, SelfStart
 from pyboot.models.parametric.expression import Compiled, Compiler, check_call
-from pyboot.models.parametric.layout import ParameterLayout
-from pyboot.models.parametric.variables import Variables
+from pyboot.models.parametric.variables import ParametricFormula
 
 LINEAR = ".lin"  # the parameter that multiplies the columns of a "plinear" formula
 _FUNCTIONS = {name: type(model).value for name, model in SELF_STARTS.items()}
@@ -36,21 +35,8 @@ def self_start_in(right: Node) -> tuple[SelfStart, Node, list[str]] | None:
     return (model, first, names) if len(set(names)) == len(others) else None
 
 
-@dataclass(frozen=True, eq=False)
-class NlsCurve:
-    """A curve's formula on its rows. A bootstrap of residuals sets `new_response`."""
-
-    formula: str
-    layout: ParameterLayout
-    variables: Variables
-    new_response: FloatArray | None = None
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
-    @property
-    def n(self) -> int:
-        return self.variables.frame.n
+class NlsCurve(ParametricFormula):
+    """The curve of a nonlinear regression."""
 
     @property
     def weights(self) -> FloatArray | None:
@@ -137,10 +123,6 @@ class NlsCurve:
         order = [self.layout.names.index(name) for name in names]
         back = np.argsort(order)
         return lambda par: np.array(type(model).slopes(x, *par[order]))[back].T
-
-    def take(self, rows: IntArray) -> NlsCurve:
-        response = None if self.new_response is None else self.new_response[rows]
-        return NlsCurve(self.formula, self.layout, self.variables.take(rows), response)
 
 
 def _as_matrix(value: Any, n: int) -> FloatArray:

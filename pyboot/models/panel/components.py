@@ -95,7 +95,7 @@ def error_components(
     return components, theta
 
 
-class _Within:
+class _WithinFit:
     """The within regression, with its residuals on the scale of the data, centred."""
 
     def __init__(self, x: FloatArray, y: FloatArray, groups: Groups) -> None:
@@ -117,7 +117,7 @@ def _quadratic_forms(residuals: FloatArray, groups: Groups) -> tuple[float, floa
 
 
 def _swamy_arora(x: FloatArray, y: FloatArray, groups: Groups, lacks_intercept: bool) -> Any:
-    within = _Within(x, y, groups)
+    within = _WithinFit(x, y, groups)
     noise = within.forms[0] / within.df
     roots, means = np.sqrt(groups.sizes), groups.means(x)
     means[:, vanishes(means, x)] = 0
@@ -145,7 +145,7 @@ def _wallace_hussain(x: FloatArray, y: FloatArray, groups: Groups, balanced: boo
 
 
 def _amemiya(x: FloatArray, y: FloatArray, groups: Groups, balanced: bool) -> Any:
-    within = _Within(x, y, groups)
+    within = _WithinFit(x, y, groups)
     if balanced:
         return _without_correction(within.forms, groups)
     noise = within.forms[0] / within.df
@@ -156,7 +156,7 @@ def _amemiya(x: FloatArray, y: FloatArray, groups: Groups, balanced: bool) -> An
 
 
 def _nerlove(x: FloatArray, y: FloatArray, groups: Groups) -> Any:
-    within, between = _Within(x, y, groups).forms
+    within, between = _WithinFit(x, y, groups).forms
     return within / len(y), between / len(y) * len(groups) / (len(groups) - 1)
 
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 
 from pyboot.core.checks import suggestion
 from pyboot.core.errors import PybootValueError
-from pyboot.core.types import IntArray
+from pyboot.core.types import FloatArray, IntArray
 from pyboot.formula.evaluate import ExpressionEvaluator, Memory
 from pyboot.formula.frame import ModelFrame, model_frame
 from pyboot.formula.operators import recycled
@@ -21,6 +21,7 @@ from pyboot.formula.scope import Found, Scope, Table
 from pyboot.formula.syntax import Apply, Name, Node, quote_name
 from pyboot.formula.variables import Variable, as_variable
 from pyboot.models.formula_cases import FrameCases
+from pyboot.models.parametric.layout import ParameterLayout
 from pyboot.models.refittable import Refittable
 
 _QUOTED_OR_DOT = re.compile(r"""(`[^`]*`|"[^"]*"|'[^']*')|(?<![\w.])\.(?![\w.])""")
@@ -75,6 +76,28 @@ class Variables:
     ) -> ExpressionEvaluator:
         env = {"pi": np.pi, "T": True, "F": False} | self.constants
         return ExpressionEvaluator(Scope(Table("data", columns), env), functions, recalled)
+
+
+@dataclass(frozen=True, eq=False)
+class ParametricFormula:
+    """A formula with parameters, on its rows. A bootstrap may give it a `new_response`."""
+
+    formula: str
+    layout: ParameterLayout
+    variables: Variables
+    new_response: FloatArray | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The fields alone: what was compiled from them is compiled again."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @property
+    def n(self) -> int:
+        return self.variables.frame.n
+
+    def take(self, rows: IntArray, **changes: Any) -> Self:
+        response = None if self.new_response is None else self.new_response[rows]
+        return replace(self, variables=self.variables.take(rows), new_response=response, **changes)
 
 
 def find_variables(
