@@ -56,6 +56,39 @@ def test_no_way_of_assigning_into_a_frame_outlasts_the_call(assign, n):
     assert_allclose(b.t, 2 * total(frame), atol=2e-3)
 
 
+def set_values(column):
+    column.values[:] = "b"
+
+
+@pytest.mark.parametrize("n", [12, 6000])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "np.add.at(d['x'].to_numpy(), i, 1)",
+        "np.add.at(d.x.to_numpy(), i, 1)",
+        "key = lambda t: t.update(-t[['x']]) or 'x'; d[key]",
+        "x = np.asarray(d['x'].array); np.negative(x, x)",
+        "x = d['x'].to_numpy(); x.flags.writeable = True; x -= late",
+        "d['g'].values.sort_values(inplace=True) if late else None",
+        "helper(d['g']) if late else None",
+    ],
+)
+def test_writes_that_bypass_copy_on_write_last_for_one_call(body, n):
+    frame = pd.DataFrame({"x": np.arange(n) + 1.0, "g": pd.Categorical(["a", "b"] * (n // 2))})
+    frame = frame if "'g'" in body else frame[["x"]].assign(g=0.0)
+    space = {"np": np, "calls": iter(range(9))}
+    exec(
+        "def statistic(d, i, helper):\n"
+        "    seen, late = (d['x'].sum(), (d['g'].iloc[::2] == 'b').sum()), next(calls) > 3\n"
+        f"    try: {body}\n"
+        "    except ValueError: pass\n"  # some versions of NumPy refuse the read-only view
+        "    return *seen, i[0]",
+        space,
+    )
+    b = seeded(pb.boot, frame, space["statistic"], 8, helper=set_values if "helper" in body else 0)
+    assert (b.t[:, :2] == [frame["x"].sum(), 0]).all()
+
+
 def test_assignments_into_lists_and_dicts_last_for_one_call():
     def statistic(d, i, shifts, options):
         shifts[0] += 1

@@ -172,6 +172,7 @@ def test_assignments_last_for_one_call(data, statistic):
         ("return f(i, d)['x']", False),
         ("return (d, i)[0]", False),
         ("return [d.pop(k) for k in 'x']", False),
+        ("vars()['d'].pop('x')", False),
     ],
 )
 def test_only_a_statistic_that_selects_goes_without_a_copy(body, selects):

@@ -28,6 +28,7 @@ from pyboot.resampling.data import is_fresh, renumbered, require_order_within
 from pyboot.resampling.statistic.reach import Reach, only_selects
 
 _FEW_CELLS = 2**13  # copying this many cells costs little more than making the DataFrame
+_CALLS_ON_PROBATION = 2  # the estimate, and one replicate
 _LIBRARIES = ("builtins.", "math.", "numpy.", "pyboot.", "scipy.", "statistics.")
 _RESAMPLE_PARAMETERS = {"b", "f", "i", "indices", "w", "weights"}
 _OUR_KEYWORDS = "cluster mle ncpus parallel progress ran_gen sim strata stype vectorized weights"
@@ -75,7 +76,7 @@ class UserCall:
 
     @functools.cached_property
     def bound(self) -> Callable[..., Any]:
-        may_share = functools.partial(_may_share_cells, self.function)
+        may_share = functools.partial(_may_share_cells, self.function, self.kwargs)
         function = with_arguments(self.function, self.arguments, self.logs, may_share)
         if not self.keeps_labels:
             return function
@@ -98,32 +99,56 @@ class UserCall:
         )
 
 
-def copier_for(data: Any, function: Any, kwargs: Any = ()) -> Callable[[], Any]:
+def copier_for(data: Any, function: Any, kwargs: Mapping[str, Any]) -> Callable[[], Any]:
     """The cheapest way to a copy of `data` through which `function` cannot change them."""
-    if is_pandas(data) and only_selects(function, kwargs) and _copies_on_write(function, data):
-        return lambda: data  # even a shallow copy takes a fifth of the time of a small statistic
-    return copier(data, functools.partial(_may_share_cells, function)) or (lambda: data)
+    if is_pandas(data) and only_selects(function, kwargs):
+        # Even a copy without the cells takes a fifth of the time of a small statistic.
+        if _copies_on_write(function, kwargs, data):
+            return _after_probation(data, lambda table: table)
+    elif is_pandas(data) and _may_share_cells(function, kwargs, data):
+        return _after_probation(data, lambda table: table.copy(deep=False))
+    return copier(data, functools.partial(_may_share_cells, function, kwargs)) or (lambda: data)
 
 
-def _may_share_cells(function: Any, table: Any) -> bool:
+def _after_probation(table: Any, share: Callable[[Any], Any]) -> Callable[[], Any]:
+    """Apply `share` to full copies at first, and to `table` only if those come back unchanged.
+
+    Some library routines, such as ``np.add.at``, write even into a read-only view of a column.
+    """
+    lent: list[Any] = []
+
+    def on_probation() -> Any:
+        nonlocal make
+        if len(lent) < _CALLS_ON_PROBATION:
+            lent.append(table.copy())
+            return share(lent[-1])
+        make = functools.partial(share, table) if all(map(table.equals, lent)) else table.copy
+        lent.clear()
+        return make()
+
+    make: Callable[[], Any] = on_probation
+    return lambda: make()
+
+
+def _may_share_cells(function: Any, kwargs: Mapping[str, Any], table: Any) -> bool:
     """Whether to copy a table without its cells, which saves much on a large one."""
-    return table.size > _FEW_CELLS and _copies_on_write(function, table)
+    return table.size > _FEW_CELLS and _copies_on_write(function, kwargs, table)
 
 
-def _copies_on_write(function: Any, table: Any) -> bool:
+def _copies_on_write(function: Any, kwargs: Mapping[str, Any], table: Any) -> bool:
     """Whether pandas' copy-on-write protects the cells of `table` from `function`.
 
-    It is off by default before pandas 3. It never covers ``.array``, nor the ``.values`` of
-    categorical and nullable columns.
+    It is off by default before pandas 3. It never covers ``.array``, an array that is made
+    writeable again, or the ``.values`` of categorical and nullable columns.
     """
     if int(pd.__version__.partition(".")[0]) < 3 and pd.options.mode.copy_on_write is not True:
         return False
-    reach = Reach(function, {})
+    reach = Reach(function, kwargs)
     is_covered = all(
         isinstance(dtype, np.dtype) or getattr(dtype, "storage", None) == "pyarrow"
         for dtype in (table.dtypes if table.ndim == 2 else [table.dtype])
     )
-    leaks = {"array"} if is_covered else {"array", "values", "to_numpy"}
+    leaks = {"array", "flags", "setflags"} | (set() if is_covered else {"values", "to_numpy"})
     return bool(reach.functions) and not (reach.assigns and leaks & reach.attributes)
 
 

@@ -1,7 +1,7 @@
 """What a user's function can reach besides its arguments: its closure, globals and helpers.
 
-Nothing here decides a figure. It tells which trial calls are worth making, what a worker needs, and
-which of NumPy's and Python's random generators the function may draw from.
+It tells which trial calls are worth making, which copies of the data can be saved, what a worker
+needs, and which of NumPy's and Python's random generators the function may draw from.
 """
 
 from __future__ import annotations
@@ -28,8 +28,10 @@ from pyboot.rng.state import STREAM
 _SCALARS = (float, int, np.generic, type(None))
 _MOST_ITEMS = 200  # a longer container holds data, so only its first items are looked at
 _MOST_VALUES = 20_000
-# NumPy's functions, methods and keywords that write into an array.
+# The functions, methods and keywords of NumPy and pandas that write into an array.
 _IN_PLACE = {"copyto", "fill", "out", "partition", "place", "put", "putmask", "shuffle", "sort"}
+_IN_PLACE |= {"inplace", "overwrite_input"}
+_BY_NAME = {"eval", "exec", "locals", "vars"}  # these can reach any variable
 _FORMULA_NAME = re.compile(r"[^\W\d]\w*")
 _NUMPY_GLOBAL, PYTHON_GLOBAL = "<numpy.random>", "<random>"
 
@@ -166,7 +168,7 @@ def only_selects(function: Any, extras: Any) -> bool:
     if type(function) is not FunctionType or not function.__code__.co_argcount:
         return False
     code, name = function.__code__, function.__code__.co_varnames[0]
-    if name in extras or name in code.co_cellvars or {"eval", "exec", "locals"} & {*code.co_names}:
+    if name in extras or name in code.co_cellvars or _BY_NAME.intersection(code.co_names):
         return False
     steps = " ".join(_step_word(step, name) for step in dis.get_instructions(code))
     return "table" not in re.sub("table (indexer )?(key|key key pair) select", "", steps)

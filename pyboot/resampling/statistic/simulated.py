@@ -70,7 +70,7 @@ def simulator(ran_gen: Any, data: Any, first: str, settings: dict[str, Any]) -> 
     require_call("ran_gen", as_function("ran_gen", ran_gen), (first, *settings), {})
     in_order = functools.partial(_by_position, ran_gen)
     call = UserCall.of("function ran_gen", in_order, settings, index_of(data))
-    fresh = copier_for(own("data", data), ran_gen)
+    fresh = copier_for(own("data", data), ran_gen, {})
     generate = with_index_settled(call, data, [()]).bound
 
     def simulate(given: Any = None) -> Any:
