@@ -78,3 +78,14 @@ def test_our_summaries_need_no_loop(summary, args, options, shape, n):
     np.testing.assert_allclose(quick.jack_values, looped.jack_values, rtol=3e-16)
     np.testing.assert_allclose(quick.jack_se, looped.jack_se, rtol=1e-12)
     assert quick.names == looped.names
+
+
+@pytest.mark.parametrize(
+    ("summary", "shape"),
+    [(pb.var, lambda x: x + 1e15), (pb.sum, lambda x: np.r_[1e30, x, -1e30])],
+)
+def test_a_summary_that_loses_digits_is_jackknifed_by_the_loop(summary, shape):
+    pb.set_seed(1)
+    x = shape(pb.rnorm(140))
+    quick, looped = pb.jackknife(x, summary), pb.jackknife(x, lambda x: summary(x))
+    np.testing.assert_array_equal(quick.jack_values, looped.jack_values)

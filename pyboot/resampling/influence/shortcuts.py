@@ -17,6 +17,7 @@ from pyboot.resampling.influence.auxiliary import corr, first_two_columns
 
 _FEWEST_VALUES = 100  # below this, n evaluations cost little
 _FEWEST_WEIGHTS = 1000  # below this, a derivative is found as in R, with R's rounding error
+_ROUNDING = 1e-12  # relative
 
 
 def without_each(summary: Any, data: Any, args: Any, kwargs: dict[str, Any]) -> FloatArray | None:
@@ -24,7 +25,11 @@ def without_each(summary: Any, data: Any, args: Any, kwargs: dict[str, Any]) -> 
     rule = next((rule for known, rule in _RULES.items() if known is summary), None)
     if rule is None or len(getattr(data, "shape", ())) != 1 or len(data) < _FEWEST_VALUES:
         return None
-    whole, values = summary(data, *args, **kwargs), as_floats("data", data)  # checks the options
+
+    def with_options(x: Any) -> Any:
+        return summary(x, *args, **kwargs)
+
+    whole, values = with_options(data), as_floats("data", data)  # the call checks the options
     # Python cannot bind every call that R's matching allows, and an exact sum may overflow a float.
     with contextlib.suppress(TypeError, OverflowError):
         call = inspect.signature(summary).bind(values, *args, **kwargs)
@@ -35,10 +40,22 @@ def without_each(summary: Any, data: Any, args: Any, kwargs: dict[str, Any]) -> 
         is_plain = is_plain and not options.get("more")
         if is_plain and kept.sum() >= _FEWEST_VALUES and np.isfinite(values[kept]).all():
             table = np.tile(np.asarray(whole), (len(values), 1))
-            found = rule(values[kept], lambda x: summary(x, *args, **kwargs), options)
+            found = rule(values[kept], with_options, options)
             table[kept] = np.reshape(found, (kept.sum(), -1))
-            return table
+            return table if _bears_out(table, values, with_options) else None
     return None
+
+
+def _bears_out(table: FloatArray, values: FloatArray, summary: Any) -> bool:
+    """Whether three rows of `table` are what the summary itself gives without those values.
+
+    They are not if it loses digits, as R's variance does far from 0. Exact figures would then be
+    compared with an inexact one for the whole sample, and their differences would be biased.
+    """
+    rows = [0, len(values) // 2, len(values) - 1]
+    direct = np.reshape([summary(np.delete(values, row)) for row in rows], (3, -1))
+    slack = _ROUNDING * np.median(np.abs(table[:, 0]))
+    return np.allclose(table[rows], direct, _ROUNDING, np.nan_to_num(slack), equal_nan=True)
 
 
 # R adds in extended precision, so its sums are nearly always the exact ones, rounded once. We take
