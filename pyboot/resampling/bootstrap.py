@@ -291,7 +291,7 @@ def boot(
             simple="simple" in used,
             clustered="cluster" in used,
         )
-        _warn_where_r_errs(scheme, evaluator.stype, groups)
+        _warn_where_r_errs(scheme, evaluator, groups)
         result = _described(blank, scheme, sampling, evaluator, strata)
         return run_bootstrap(result, sampling, evaluator, plan)
 
@@ -305,8 +305,8 @@ def _influence(evaluator: Evaluator, L: Any) -> FloatArray:
     return as_influence(L, evaluator.units).copy()
 
 
-def _warn_where_r_errs(scheme: Scheme, stype: str, groups: list[Any]) -> None:
-    if stype == "w" and len(set(map(len, groups))) > 1:
+def _warn_where_r_errs(scheme: Scheme, evaluator: Evaluator, groups: list[Any]) -> None:
+    if evaluator.form.is_weights and len(set(map(len, groups))) > 1:
         warn(
             'With stype="w", the weights sum to 1 in each stratum. With strata of unequal sizes '
             "R divides by the wrong ones, so its replicates differ.",

@@ -82,7 +82,7 @@ def jack_after_boot_figures(
 ) -> JackAfterBoot:
     """Summarise, for each unit, the replicates whose resample happens to lack it."""
     result = as_result(boot_out)
-    units = evaluator_of(result).units
+    evaluator = evaluator_of(result)
     levels = as_alphas(alpha, _DEFAULT_LEVELS)
     useJ, stinf = as_flag("useJ", useJ), as_flag("stinf", stinf)
     if useJ:
@@ -100,12 +100,12 @@ def jack_after_boot_figures(
     means, quantiles = _without_each_unit(result, replicates, finite, levels)
 
     if useJ:
-        influence, method = (units - 1) * (means.mean() - means), ""
+        influence, method = (evaluator.units - 1) * (means.mean() - means), ""
     elif L is not None:
-        influence, method = as_influence(L, units), "infinitesimal "
+        influence, method = as_influence(L, evaluator.units), "infinitesimal "
     else:
         influence = empinf(result, index=index if t is None else 0, t=t, **kwargs)
-        method = "infinitesimal " if t is None and result.stype == "w" else "regression "
+        method = "infinitesimal " if t is None and evaluator.form.is_weights else "regression "
     if stinf:
         spread = influence.std(ddof=1)
         if not spread > 0:

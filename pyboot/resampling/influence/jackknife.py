@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core.errors import bad_value
 from pyboot.core.types import FloatArray
 from pyboot.resampling.groups import stratum_sizes
 from pyboot.resampling.influence import shortcuts
@@ -28,6 +29,8 @@ _MOST_KEPT = 2**24  # values; beyond this, a jackknife keeps only the statistic 
 
 def infinitesimal_values(evaluator: Evaluator, index: Any, eps: float) -> FloatArray:
     """The derivative of the statistic as weight moves to each unit from its stratum."""
+    if not evaluator.form.is_weights:
+        raise bad_value("stype", 'be "w" for type="inf"', evaluator.stype, 'Use type="jack".')
     step = eps / evaluator.units
     if evaluator.clusters is None and not evaluator.kwargs:
         statistic, data = evaluator.statistic, evaluator.data
@@ -59,7 +62,7 @@ def deletion_values(evaluator: Evaluator, index: Any) -> FloatArray:
 
 def _summary_changes(evaluator: Evaluator) -> FloatArray | None:
     """How far one of our own summaries moves without each row; None if there is no shortcut."""
-    if evaluator.clusters is not None or evaluator.stype == "w":
+    if evaluator.clusters is not None or evaluator.form.is_weights:
         return None
     table = shortcuts.without_each(evaluator.statistic, evaluator.data, (), evaluator.kwargs)
     return None if table is None else table[:, 0] - evaluator.on_original()[0]
@@ -92,16 +95,7 @@ class _Recount:
     wording: str
 
     def __call__(self, evaluator: Evaluator, unit: int) -> Any:
-        if evaluator.stype == "i":
-            everyone = np.arange(evaluator.units)
-            return np.append(everyone, unit) if self.count else np.delete(everyone, unit)
-        counts, peers = evaluator.original(), evaluator.strata == evaluator.strata[unit]
-        if evaluator.stype == "f":
-            counts[unit] = self.count
-        elif peers.sum() > 1:
-            counts[unit] *= self.count
-            counts[peers] /= counts[peers].sum()
-        return counts
+        return evaluator.form.recounted(evaluator.strata, unit, self.count)
 
 
 @dataclasses.dataclass(frozen=True)

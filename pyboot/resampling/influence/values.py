@@ -24,7 +24,12 @@ from pyboot.resampling.result import (
 )
 from pyboot.resampling.statistic.evaluator import Evaluator, make_evaluator
 
-_TYPES = {"infinitesimal": "inf", "jackknife": "jack", "positive": "pos", "regression": "reg"}
+_Jackknife = Callable[..., FloatArray]
+_JACKKNIVES: dict[str, _Jackknife] = {
+    "infinitesimal": jackknife.infinitesimal_values,
+    "jackknife": jackknife.deletion_values,
+    "positive": jackknife.duplication_values,
+}
 
 
 def empinf(
@@ -79,40 +84,43 @@ def empinf(
     >>> pb.empinf(data=pb.data("city"), statistic=ratio).round(2)
     array([-1.04, -0.58, -0.37, -0.19,  0.03,  0.11,  0.09,  0.2 ,  1.02,  0.73])
     """
-    kind = None if type is None else _TYPES[as_choice("type", type, list(_TYPES))]
+    name = "" if type is None else as_choice("type", type, [*_JACKKNIVES, "regression"])
+    method = _JACKKNIVES.get(name)  # None, unless the user chose a jackknife
     step = as_number("eps", eps)
     if not 0 < step <= 1:
         raise bad_value("eps", "be a small positive number, at most 1", eps)
-    if kind not in (None, "reg"):
+    if method:
         warn_unused('unless type="reg"', t=t)
-        t = None
+    must_regress = not method and (type is not None or t is not None)
 
     if boot_out is None:
-        if t is not None or kind == "reg":
+        if must_regress:
             raise PybootValueError('type="reg" and t need boot_out, the result of boot().')
         if data is None or statistic is None:
             raise PybootValueError("empinf needs boot_out, or both data= and statistic=.")
         stype = "w" if stype is None else stype
         evaluator = make_evaluator(data, statistic, stype, strata, kwargs=kwargs)
-        return _by_jackknife(evaluator, kind, index, step)
+        return _by_jackknife(evaluator, method, index, step)
     result = as_result(boot_out)
     warn_unused("with boot_out, which brings its own", data=data, strata=strata)
     of_run = evaluator_of(result)
     evaluator = of_run.replace(statistic, stype, kwargs)
     is_altered = evaluator.statistic is not of_run.statistic or not _repeats(kwargs, of_run.kwargs)
-    if t is not None or kind == "reg":
+    if must_regress:
         if is_altered:
             raise PybootValueError("The regression uses the replicates: it takes no statistic.")
         _warn_of_step(step)
         return _by_regression(result, replicates_of(result, index, t), is_own=t is None)
+    is_determined = len(result.t) >= evaluator.units and result.scheme.counts_vary
+    would_regress = not method and is_determined and not evaluator.form.is_weights
     if is_altered:  # the replicates say nothing about another statistic
-        if kind is None and _regression_is_default(result, evaluator):
+        if would_regress:
             message = "R regresses the old replicates here; we jackknife the new statistic."
             warn(message, RDifferenceWarning)
-        return _by_jackknife(evaluator, kind, index, step)
+        return _by_jackknife(evaluator, method, index, step)
 
     column = column_of(result, index)
-    if kind is None and _regression_is_default(result, evaluator):
+    if would_regress:
         try:
             values = _by_regression(result, result.t[:, column], is_own=True)
         except UndefinedError:
@@ -121,7 +129,7 @@ def empinf(
             _warn_of_step(step)
             return values
     _warn_if_r_forgets(evaluator, kwargs)
-    return _by_jackknife(evaluator, kind, column, step)
+    return _by_jackknife(evaluator, method, column, step)
 
 
 def default_influence(evaluator: Evaluator, index: Any = 0) -> FloatArray:
@@ -157,11 +165,6 @@ def _warn_if_r_forgets(evaluator: Evaluator, repeated: dict[str, Any]) -> None:
     )
 
 
-def _regression_is_default(result: BootResult, evaluator: Evaluator) -> bool:
-    enough = len(result.t) >= evaluator.units
-    return enough and evaluator.stype != "w" and result.scheme.counts_vary
-
-
 def _by_regression(result: BootResult, t: FloatArray, is_own: bool) -> FloatArray:
     evaluator = evaluator_of(result)
     if not result.scheme.counts_vary:
@@ -176,14 +179,11 @@ def _by_regression(result: BootResult, t: FloatArray, is_own: bool) -> FloatArra
     return regression_values(result, evaluator.strata, t)
 
 
-def _by_jackknife(evaluator: Evaluator, kind: str | None, index: Any, eps: float) -> FloatArray:
-    if kind is None:
-        kind = "inf" if evaluator.stype == "w" else "jack"
-    if kind == "inf":
-        if evaluator.stype != "w":
-            raise bad_value("stype", 'be "w" for type="inf"', evaluator.stype, 'Use type="jack".')
-        return jackknife.infinitesimal_values(evaluator, index, eps)
-    _warn_of_step(eps)
-    if kind == "jack":
-        return jackknife.deletion_values(evaluator, index)
-    return jackknife.duplication_values(evaluator, index)
+def _by_jackknife(
+    evaluator: Evaluator, method: _Jackknife | None, index: Any, step: float
+) -> FloatArray:
+    """By this one of `_JACKKNIVES`, or without a `method` by the one that suits the statistic."""
+    if method is jackknife.infinitesimal_values or (not method and evaluator.form.is_weights):
+        return jackknife.infinitesimal_values(evaluator, index, step)
+    _warn_of_step(step)
+    return (method or jackknife.deletion_values)(evaluator, index)

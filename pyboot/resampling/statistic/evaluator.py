@@ -41,7 +41,6 @@ from pyboot.resampling.statistic.clustered import Stacking, StackingTrials
 from pyboot.resampling.statistic.labels import with_index_settled
 from pyboot.resampling.statistic.trials import RecordedEstimate
 
-STYPES = ("i", "f", "w")
 _OF_ROWS = {
     "mean": rowwise.row_means,
     "median": rowwise.row_medians,
@@ -50,11 +49,68 @@ _OF_ROWS = {
 }
 
 
+class ResampleForm:
+    """How the statistic gets a resample, as `stype` says. This base class gives it as indices."""
+
+    is_weights = False  # weights may be any fractions, so they count no rows and allow derivatives
+
+    def of(self, indices: IntArray, sizes: FloatArray) -> Any:
+        """One resample, or a matrix of them, in this form. `sizes` has each unit's stratum size."""
+        return indices
+
+    def indices(self, resample: Any) -> Any:
+        """The inverse of `of` for one resample, unless it `is_weights`."""
+        return resample
+
+    def recounted(self, strata: IntArray, unit: int, count: int) -> Any:
+        """The sample that holds one unit 0 or 2 times, and each other once."""
+        everyone = np.arange(len(strata))
+        return np.append(everyone, unit) if count else np.delete(everyone, unit)
+
+    def for_r(self, resample: Any) -> Any:
+        """The resample as a statistic written in R expects it."""
+        return resample + 1
+
+
+class AsFrequencies(ResampleForm):
+    def of(self, indices: IntArray, sizes: FloatArray) -> Any:
+        return count_rows(np.atleast_2d(indices), len(sizes)).reshape(*indices.shape[:-1], -1)
+
+    def indices(self, resample: Any) -> Any:
+        return np.repeat(np.arange(len(resample)), resample.astype(int))
+
+    def recounted(self, strata: IntArray, unit: int, count: int) -> Any:
+        counts = np.ones(len(strata), np.int64)
+        counts[unit] = count
+        return counts
+
+    def for_r(self, resample: Any) -> Any:
+        return resample
+
+
+class AsWeights(AsFrequencies):
+    is_weights = True
+
+    def of(self, indices: IntArray, sizes: FloatArray) -> Any:
+        return super().of(indices, sizes) / sizes
+
+    def recounted(self, strata: IntArray, unit: int, count: int) -> Any:
+        weights, peers = 1 / stratum_sizes(strata), strata == strata[unit]
+        if peers.sum() > 1:
+            weights[unit] *= count
+            weights[peers] /= weights[peers].sum()
+        return weights
+
+
+FORMS = {"i": ResampleForm(), "f": AsFrequencies(), "w": AsWeights()}
+STYPES = tuple(FORMS)
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluator(ReplicateTask):
     """Computes the statistic on resamples of units: rows or, when clustered, clusters.
 
-    A resample comes in the form that `stype` names: indices, frequencies or weights. A statistic
+    A resample comes in the `form` that `stype` names: indices, frequencies or weights. A statistic
     may offer ``on_block(indices)``, which then stands in for it on whole blocks of replicates, and
     one written in R has ``index_origin = 1``.
     """
@@ -88,6 +144,10 @@ class Evaluator(ReplicateTask):
     @property
     def kwargs(self) -> dict[str, Any]:
         return self.user_call.kwargs
+
+    @property
+    def form(self) -> ResampleForm:
+        return FORMS[self.stype]
 
     @property
     def units(self) -> int:
@@ -158,11 +218,7 @@ class Evaluator(ReplicateTask):
 
     def _in_stype(self, indices: Any) -> Any:
         """One resample, or a matrix of them, as fresh indices, frequencies or weights."""
-        indices = np.array(indices, dtype=np.int64, order="C")
-        if self.stype == "i":
-            return indices
-        counts = count_rows(np.atleast_2d(indices), self.units).reshape(*indices.shape[:-1], -1)
-        return counts if self.stype == "f" else counts / self._stratum_sizes
+        return self.form.of(np.array(indices, dtype=np.int64, order="C"), self._stratum_sizes)
 
     def original(self) -> Any:
         """The resample that is the data themselves."""
@@ -191,11 +247,11 @@ class Evaluator(ReplicateTask):
         """The statistic's values on a resample of the units, and their names."""
         if self.clusters is None:
             value = self._call_once(self._copy(), resample)
-        elif self.stype == "w":  # each row gets its cluster's weight, and nothing is stacked
+        elif self.form.is_weights:  # each row gets its cluster's weight, and nothing is stacked
             codes = self.clusters.codes
             value = self._call_once(self._copy(), normalised(resample[codes], self.strata[codes]))
         else:
-            value = self.call(as_indices(resample, self.stype))
+            value = self.call(self.form.indices(resample))
         return read_value(value)
 
     def _call_once(self, data: Any, resample: Any, /, **stacked: Any) -> Any:
@@ -211,8 +267,8 @@ class Evaluator(ReplicateTask):
         """The statistic of the drawn clusters, stacked, where each row then counts once."""
         data, kwargs = self._stack(drawn)
         n = count_rows_of(data)
-        everyone: Any = np.arange(n) if self.stype == "i" else np.ones(n, np.int64)
-        if self.stype == "w":
+        everyone = self.form.of(np.arange(n), np.ones(n))
+        if self.form.is_weights:
             everyone = normalised(everyone, np.repeat(self.strata[drawn], clusters.sizes[drawn]))
         return self._call_once(data, everyone, **kwargs)
 
@@ -273,14 +329,14 @@ class Evaluator(ReplicateTask):
         function = self.user_call.bound
         inner = getattr(self.statistic, "func", self.statistic)  # of a functools.partial
         if getattr(inner, "index_origin", 0) == 1:  # a function written in R
-            return functools.partial(_counting_from_one, function, self.stype == "i")
+            return functools.partial(_counting_from_one, function, self.form)
         return function
 
 
 def _counting_from_one(
-    function: Any, has_indices: bool, data: Any, i: Any, /, *predicted: Any, **kwargs: Any
+    function: Any, form: ResampleForm, data: Any, i: Any, /, *predicted: Any, **kwargs: Any
 ) -> Any:
-    return function(data, i + 1 if has_indices else i, *(p + 1 for p in predicted), **kwargs)
+    return function(data, form.for_r(i), *(p + 1 for p in predicted), **kwargs)
 
 
 def make_evaluator(
@@ -323,7 +379,7 @@ class SummaryStatistic:
     stype: str
 
     def __post_init__(self) -> None:
-        if self.stype == "w":
+        if FORMS[self.stype].is_weights:
             fix = "For a mean with weights use pb.weighted_mean."
             raise bad_value("stype", f"be 'i' or 'f' for pb.{self.summary.__name__}", "w", fix)
 
@@ -331,9 +387,4 @@ class SummaryStatistic:
         if type(data) is dict:
             fix = f'Write lambda d, i: pb.{self.summary.__name__}(d["x"][i]) for one column.'
             raise bad_value("statistic", "say which column of a dict it means", self.summary, fix)
-        return self.summary(take_rows(data, as_indices(resample, self.stype)), **kwargs)
-
-
-def as_indices(resample: Any, stype: str) -> Any:
-    """Indices as they are, and frequencies as the indices that they count."""
-    return np.repeat(np.arange(len(resample)), resample.astype(int)) if stype == "f" else resample
+        return self.summary(take_rows(data, FORMS[self.stype].indices(resample)), **kwargs)
