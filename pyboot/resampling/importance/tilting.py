@@ -26,6 +26,7 @@ from pyboot.core.generics import tidy
 from pyboot.core.lazy import pd
 from pyboot.core.result import Listing
 from pyboot.core.types import FloatArray, IntArray
+from pyboot.descriptive.brent_kernel import find_root
 from pyboot.descriptive.sums_kernel import total
 from pyboot.resampling.groups import members, normalised, stratum_codes
 from pyboot.resampling.importance.estimates import imp_weights, regression_weights
@@ -87,20 +88,20 @@ def exp_tilt(
     array([0.116, 0.268, 0.616])
     """
     influence, origin = as_influence(L), as_number("t0", t0)
-    family = _TiltedFamily(influence, stratum_codes(strata, len(influence)))
+    tilts = _Tilts(influence, stratum_codes(strata, len(influence)))
     if theta is None and lambda_ is None:
         raise PybootValueError("exp_tilt needs either theta or lambda_.")
     if theta is not None:
         warn_unused("with theta, from which it is found", lambda_=lambda_)
         shifts = as_finite_vector("theta", theta) - origin
-        multipliers = np.array([family.multiplier_for(shift, origin) for shift in shifts])
+        multipliers = np.array([tilts.multiplier_for(shift, origin) for shift in shifts])
     else:
         multipliers = as_finite_vector("lambda_", lambda_)
-        shifts = np.array([family.shift(multiplier) for multiplier in multipliers])
+        shifts = np.array([tilts.shift(multiplier) for multiplier in multipliers])
         if len(multipliers) > 1:
             message = "For several lambda, R's theta is one meaningless sum; here each has its own."
             warn(message, RDifferenceWarning)
-    p = np.array([family.probabilities(multiplier) for multiplier in multipliers])
+    p = np.array([tilts.probabilities(multiplier) for multiplier in multipliers])
     if len(multipliers) == 1:
         return Tilt(p=p[0], theta=float(shifts[0] + origin), lambda_=float(multipliers[0]))
     return Tilt(p=p, theta=shifts + origin, lambda_=multipliers)
@@ -114,7 +115,7 @@ def as_finite_vector(name: str, value: Any) -> FloatArray:
     return vector
 
 
-class _TiltedFamily:
+class _Tilts:
     """The distributions that one set of influence values generates."""
 
     def __init__(self, influence: FloatArray, strata: IntArray) -> None:
@@ -170,15 +171,14 @@ class _TiltedFamily:
                 return 0.0
 
     def _by_root(self, shift: float) -> float:
-        from scipy.optimize import brentq
-
         def miss(scaled: float) -> float:
             return (self.shift(scaled / self.standard_error) - shift) / self.standard_error
 
         bound = 1.0
         while miss(-bound) * miss(bound) > 0 and bound < 1e30:
             bound *= 4
-        return float(brentq(miss, -bound, bound, xtol=1e-14, maxiter=500) / self.standard_error)
+        found = find_root(miss, -bound, bound, miss(-bound), miss(bound), tol=1e-14)
+        return found.root / self.standard_error
 
 
 @tidy.register(Tilt)
