@@ -17,7 +17,7 @@ from typing import Any
 from pyboot import rng
 from pyboot.bridge import transport
 from pyboot.bridge.causes import OUT_OF_STEP
-from pyboot.bridge.comparison import Comparison, Difference
+from pyboot.bridge.comparison import Comparison, Mismatch
 from pyboot.bridge.evaluation import as_text, to_tree
 from pyboot.bridge.tree import Tree, digest, text
 from pyboot.core.checks import as_number
@@ -120,7 +120,7 @@ def require_match(
         comparison = replace(comparison, rtol=max(comparison.rtol, _INPUT_ROUNDING))
     difference = next(comparison.differences(value, answer.value), None)
     if difference is None and state != answer.state:
-        difference = Difference("the generator's state afterwards", str(state), str(answer.state))
+        difference = Mismatch("the generator's state afterwards", str(state), str(answer.state))
     if difference is None:
         return
     causes = [difference.cause] * bool(difference.cause) + [OUT_OF_STEP] * (state != answer.state)

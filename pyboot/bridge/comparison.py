@@ -23,7 +23,7 @@ from pyboot.core.result import Result
 
 
 @dataclass(frozen=True)
-class Difference:
+class Mismatch:
     """Where two values part, what each holds there, and the likely cause if there is one."""
 
     where: str
@@ -40,13 +40,13 @@ class Comparison:
     atol: float
     code: str = ""  # R's, as evidence for the cause of a difference
 
-    def differences(self, ours: Any, theirs: Tree, where: str = "value") -> Iterator[Difference]:
+    def differences(self, ours: Any, theirs: Tree, where: str = "value") -> Iterator[Mismatch]:
         """The differences, in R's order of fields."""
         if theirs.kind == "NULL" or ours is None:
             if ours is not None or theirs.kind != "NULL":
-                yield Difference(where, describe(ours), describe(decode(theirs)))
+                yield Mismatch(where, describe(ours), describe(decode(theirs)))
         elif theirs.kind in CODE:
-            yield Difference(where, describe(ours), "code or an object that cannot be compared")
+            yield Mismatch(where, describe(ours), "code or an object that cannot be compared")
         elif theirs.kind != "list":
             yield from self._arrays(ours, theirs, where)
         elif theirs.inherits("listof") and isinstance(ours, Result) and isinstance(ours, Iterable):
@@ -58,12 +58,12 @@ class Comparison:
         elif "names" in theirs.attributes and not isinstance(ours, list | tuple):
             yield from self._fields(ours, theirs, where)
         elif not isinstance(ours, list | tuple | np.ndarray) or len(ours) != len(theirs.data):
-            yield Difference(where, describe(ours), f"a list of {len(theirs.data)}")
+            yield Mismatch(where, describe(ours), f"a list of {len(theirs.data)}")
         else:
             for k, item in enumerate(theirs.data):
                 yield from self.differences(ours[k], item, f"{where}[{k}]")
 
-    def _fields(self, ours: Any, theirs: Tree, where: str) -> Iterator[Difference]:
+    def _fields(self, ours: Any, theirs: Tree, where: str) -> Iterator[Mismatch]:
         if isinstance(ours, pd.DataFrame):
             yield from _labels(list(ours.columns), theirs.attribute("names"), f"{where}.columns")
             rows = theirs.attributes.get("row.names")
@@ -75,7 +75,7 @@ class Comparison:
         elif isinstance(ours, Mapping):
             ours = {str(key): item for key, item in ours.items()}
         elif not isinstance(ours, Result) and not hasattr(ours, "__dict__"):
-            yield Difference(where, describe(ours), f"a list of {theirs.attribute('names')}")
+            yield Mismatch(where, describe(ours), f"a list of {theirs.attribute('names')}")
             return
         unmatched = dict.fromkeys(ours) if isinstance(ours, Mapping) else {}
         compared = 0
@@ -87,16 +87,16 @@ class Comparison:
                 continue
             compared += 1
             if value is ABSENT:
-                yield Difference(f"{where}.{key}", "no such field", describe(decode(item)))
+                yield Mismatch(f"{where}.{key}", "no such field", describe(decode(item)))
             else:
                 shown = as_shown(item, theirs) if getattr(value, "ndim", 0) == 1 else item
                 yield from self.differences(value, shown, f"{where}.{key}")
         for key in unmatched:
-            yield Difference(f"{where}.{key}", "present", "no such field")
+            yield Mismatch(f"{where}.{key}", "present", "no such field")
         if not compared and not isinstance(ours, Mapping):
-            yield Difference(where, describe(ours), "a list with nothing to compare")
+            yield Mismatch(where, describe(ours), "a list with nothing to compare")
 
-    def _arrays(self, ours: Any, theirs: Tree, where: str) -> Iterator[Difference]:
+    def _arrays(self, ours: Any, theirs: Tree, where: str) -> Iterator[Mismatch]:
         ours = getattr(ours, "matrix", ours) if isinstance(ours, Result) else ours
         is_digest = theirs.kind == "digest"
         expected = None if is_digest else _as_array(decode(theirs))
@@ -104,13 +104,13 @@ class Comparison:
         shape = tuple(map(int, theirs.attribute("dim") or [len(theirs.data)]))
         if actual.shape != shape and not _hold_one_value_or_none(actual.shape, shape):
             cause = likely_cause(actual, expected, self.code)
-            yield Difference(where, f"shape {actual.shape}", f"shape {shape}", cause)
+            yield Mismatch(where, f"shape {actual.shape}", f"shape {shape}", cause)
             return
         if expected is not None:
             yield from self._elements(actual.reshape(expected.shape), expected, where)
         elif actual.dtype == object or not self._fits_digest(actual, theirs):
             cause = "the recording holds only a digest of these numbers; run with R to see where."
-            yield Difference(where, describe(actual), "other numbers", cause)
+            yield Mismatch(where, describe(actual), "other numbers", cause)
         yield from _all_labels(ours, theirs, where)
 
     def _fits_digest(self, actual: Any, theirs: Tree) -> bool:
@@ -120,7 +120,7 @@ class Comparison:
         numbers = Tree("double", actual.ravel(order="F"))
         return self.rtol > 0 and summary is not None and sketch.fits(numbers, summary[0])
 
-    def _elements(self, actual: Any, expected: Any, where: str) -> Iterator[Difference]:
+    def _elements(self, actual: Any, expected: Any, where: str) -> Iterator[Mismatch]:
         if actual.dtype == object or expected.dtype == object:
             agree = np.vectorize(_same_item, otypes=[bool])(actual, expected)
         else:
@@ -132,7 +132,7 @@ class Comparison:
         if agree.size > 1:
             where += f"{list(first)} (the first of {(~agree).sum()} in {agree.size})"
         python, r = (repr(array.item(first)) for array in (actual, expected))
-        yield Difference(where, python, r, likely_cause(actual, expected, self.code))
+        yield Mismatch(where, python, r, likely_cause(actual, expected, self.code))
 
 
 def _keyed(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -190,7 +190,7 @@ def _axis_labels(axis: pd.Index) -> list[str] | None:
     return None if axis.dtype.kind == "i" else names_of(pd.Series(0, index=axis))
 
 
-def _all_labels(ours: Any, theirs: Tree, where: str) -> Iterator[Difference]:
+def _all_labels(ours: Any, theirs: Tree, where: str) -> Iterator[Mismatch]:
     """Names and levels, wherever both sides have them."""
     axes = [axis.data or None for axis in theirs.attribute("dimnames") or ()]
     if isinstance(ours, pd.DataFrame) and len(axes) == 2:
@@ -203,11 +203,9 @@ def _all_labels(ours: Any, theirs: Tree, where: str) -> Iterator[Difference]:
         levels = list(ours.dtype.categories)
         yield from _labels(levels, theirs.attribute("levels"), f"{where}.categories")
         if theirs.inherits("factor") and ours.dtype.ordered != theirs.inherits("ordered"):
-            yield Difference(
-                f"{where}.ordered", str(ours.dtype.ordered), str(not ours.dtype.ordered)
-            )
+            yield Mismatch(f"{where}.ordered", str(ours.dtype.ordered), str(not ours.dtype.ordered))
 
 
-def _labels(ours: list[Any] | None, theirs: list[Any] | None, where: str) -> Iterator[Difference]:
+def _labels(ours: list[Any] | None, theirs: list[Any] | None, where: str) -> Iterator[Mismatch]:
     if ours is not None and theirs is not None and list(map(str, ours)) != theirs:
-        yield Difference(where, repr(ours)[:300], repr(theirs)[:300])
+        yield Mismatch(where, repr(ours)[:300], repr(theirs)[:300])

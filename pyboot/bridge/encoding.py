@@ -16,15 +16,7 @@ from pandas.api.extensions import ExtensionArray
 
 from pyboot.bridge.decoding import NAIVE_ZONE, decode, list_keys
 from pyboot.bridge.objects import MATRIX_MARK, RList, RObject, RSequence
-from pyboot.bridge.tree import (
-    NA_INTEGER,
-    NULL,
-    Tree,
-    fingerprint,
-    integers,
-    is_data,
-    text,
-)
+from pyboot.bridge.tree import NA_INTEGER, NULL, Tree, fingerprint, integers, is_data, text
 from pyboot.core.checks import require_memory
 from pyboot.core.coerce import is_instance, names_of
 from pyboot.core.errors import bad_type, bad_value

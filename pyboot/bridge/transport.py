@@ -26,7 +26,7 @@ _NA_REAL_BITS = np.uint64(0x7FF00000000007A2)  # the NaN whose low word is 1954
 
 
 @dataclass
-class _Link:
+class _SharedWithR:
     """What the two languages share. R is single-threaded, so one thread at a time holds it."""
 
     lock: threading.RLock = field(default_factory=threading.RLock)
@@ -35,7 +35,7 @@ class _Link:
     callback_error: BaseException | None = None
 
 
-_link = _Link()
+_shared = _SharedWithR()
 _shares_stream = ContextVar("shares_stream", default=False)
 
 
@@ -59,7 +59,7 @@ class Handle:
     def __reduce__(self) -> Any:
         if self.box is None:
             return Handle, (None, self.serialized)
-        with _link.lock:
+        with _shared.lock:
             octets = _receive_elements("integer", helpers()["serialized"](self.box))
         return Handle, (None, octets.astype(np.uint8).tobytes())
 
@@ -76,13 +76,13 @@ def sharing_stream(shared: bool = True) -> Iterator[None]:
 
 def run(task: str, *arguments: Tree, quiet: bool = False) -> Tree:
     """Call a function of ``helpers.R``, and raise R's conditions as Python's."""
-    with _link.lock:
+    with _shared.lock:
         scope = helpers()
-        _link.callback_error = None
+        _shared.callback_error = None
         with interrupts.deferred():
             outcome = _exchange(scope["run"], scope[task], arguments)
-        failure = _failure(outcome, _link.callback_error)
-        _link.callback_error = None
+        failure = _failure(outcome, _shared.callback_error)
+        _shared.callback_error = None
     try:
         if not quiet:
             sys.stderr.writelines(outcome["messages"].data)
@@ -118,13 +118,13 @@ def _failure(outcome: Mapping[str, Tree], raised: BaseException | None) -> BaseE
 
 def to_sexp(tree: Tree) -> Any:
     """The R object, as rpy2 holds it."""
-    with _link.lock:
+    with _shared.lock:
         return helpers()["unpack"](_send(tree))
 
 
 def from_sexp(sexp: Any) -> Tree:
     """The tree of an object that rpy2 holds."""
-    with _link.lock:
+    with _shared.lock:
         return _receive(helpers()["pack_boxed"](_box(sexp)))
 
 
@@ -199,9 +199,9 @@ def _receive_elements(kind: str, vector: Any) -> Any:
 def _r_function(callback: Callable[[Tree], Tree]) -> Any:
     """An R function that calls Python. The callback lives as long as R holds that function."""
     for key in helpers()["take_released"]():
-        del _link.callbacks[key]
-    key = next(_link.callback_keys)
-    _link.callbacks[key] = callback
+        del _shared.callbacks[key]
+    key = next(_shared.callback_keys)
+    _shared.callbacks[key] = callback
     return helpers()["wrap_callback"](_entrance(), key)
 
 
@@ -220,12 +220,12 @@ def _enter_python(key: Any, arguments: Any) -> Any:
         _stream_from_r()
         given = _receive(arguments)
         with interrupts.immediate():
-            value = _link.callbacks[key[0]](given)
+            value = _shared.callbacks[key[0]](given)
         return _send(named_list({"value": value}))
     except KeyboardInterrupt:
         return _send(named_list({"interrupted": integers(1)}))
     except BaseException as error:
-        _link.callback_error = error
+        _shared.callback_error = error
         return _send(named_list({"error": text([repr(error)])}))
     finally:
         _stream_to_r()

@@ -27,12 +27,7 @@ from pyboot.core.errors import (
 from pyboot.core.named_array import named_if_any
 from pyboot.core.types import FloatArray
 from pyboot.resampling.data import count_rows_of, index_of, own
-from pyboot.resampling.groups import (
-    as_labels,
-    column_or_vector,
-    members,
-    stratum_sizes,
-)
+from pyboot.resampling.groups import as_labels, column_or_vector, members, stratum_sizes
 from pyboot.resampling.replicates import Layout, Plan, ReplicateTable, warn_of_odd_replicates
 from pyboot.resampling.result import BootResult, as_influence
 from pyboot.resampling.schemes import SCHEMES, Scheme

@@ -12,19 +12,8 @@ from pyboot.core.errors import PybootTypeError, PybootValueError, bad_type, warn
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.base import Resamples
 
-_MUST_AGREE = (
-    "kind",
-    "sim",
-    "stype",
-    "data",
-    "strata",
-    "cluster",
-    "names",
-    "l",
-    "endcorr",
-    "n_sim",
-    "norm",
-)
+_MUST_AGREE = ("kind", "sim", "stype", "data", "strata", "cluster", "names")
+_MUST_AGREE_IN_SERIES = ("l", "endcorr", "n_sim", "norm")
 
 
 def boot_concat(*results: BootResult) -> BootResult:
@@ -78,9 +67,8 @@ def _joined_resamples(results: tuple[BootResult, ...]) -> Resamples:
 
 
 def _check_alike(first: BootResult, other: BootResult) -> None:
-    differing = [
-        name for name in _MUST_AGREE if not _same(getattr(first, name), getattr(other, name))
-    ]
+    names = _MUST_AGREE + _MUST_AGREE_IN_SERIES
+    differing = [name for name in names if not _same(getattr(first, name), getattr(other, name))]
     if first.t.shape[1] != other.t.shape[1]:
         differing.append("number of statistics")
     if np.asarray(first.pred_i).shape[1:] != np.asarray(other.pred_i).shape[1:]:

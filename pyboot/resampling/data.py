@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import copy
 import numbers
+import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from types import ModuleType
 from typing import Any, TypeAlias
@@ -15,20 +17,13 @@ import numpy as np
 
 from pyboot.core.alignment import require_same_order
 from pyboot.core.arguments import snapshot
-from pyboot.core.coerce import (
-    as_floats,
-    is_categorical,
-    is_frame,
-    is_instance,
-    is_pandas,
-    is_polars,
-)
+from pyboot.core.coerce import as_floats, is_categorical, is_instance, is_pandas, is_polars
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.labels import remember_index
 from pyboot.core.lazy import pd
 from pyboot.core.types import IntArray
 
-Path: TypeAlias = tuple[Any, ...]
+PartPath: TypeAlias = tuple[Any, ...]
 
 _SEVERAL_SAMPLES = (
     "To resample several samples, join them and give each row's sample in strata=, as in "
@@ -42,6 +37,13 @@ _MOST_ITEMS = 200  # a longer container holds data, so it is not searched for ta
 def count_rows_of(data: Any) -> int:
     """The number of rows in data that `own_rows` has accepted."""
     return int((next(iter(data.values())) if type(data) is dict else data).shape[0])
+
+
+def column_keys(data: Any) -> list[Any]:
+    """The names of the columns of a table or dict; for a plain array, their positions."""
+    if isinstance(data, np.ndarray):
+        return list(data.dtype.names or range(data.shape[1] if data.ndim == 2 else 0))
+    return list(data if isinstance(data, dict) else getattr(data, "columns", ()))
 
 
 def index_of(data: Any) -> Any:
@@ -143,7 +145,12 @@ def _as_array(name: str, items: list[Any] | tuple[Any, ...]) -> Any:
 
 
 def _is_number_or_missing(cell: Any) -> bool:
-    return cell is None or isinstance(cell, numbers.Real) or type(cell).__name__ == "NAType"
+    return isinstance(cell, numbers.Real) or is_none_or_na(cell)
+
+
+def is_none_or_na(value: Any) -> bool:
+    """Whether this is None or ``pd.NA``, without importing pandas."""
+    return value is None or value is getattr(sys.modules.get("pandas"), "NA", None)
 
 
 def take_rows(data: Any, rows: IntArray) -> Any:
@@ -160,30 +167,23 @@ def take_rows(data: Any, rows: IntArray) -> Any:
     return data[rows]
 
 
-def columns_of(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
-    """Each column of a table, a dict or a matrix. A vector is its own only column."""
-    keys: Any = ()
-    if isinstance(value, dict):
-        keys = value
-    elif is_frame(value):
-        names = list(value.columns)
-        keys = names if len(set(names)) == len(names) else [k for k in names if names.count(k) == 1]
-    elif isinstance(value, np.ndarray) and (value.dtype.names or value.ndim == 2):
-        keys = value.dtype.names or range(value.shape[1])
-    elif isinstance(value, list | tuple) or len(value.shape) == 1:
+def columns_of(value: Any, path: PartPath = ()) -> Iterator[tuple[PartPath, Any]]:
+    """Each uniquely named column of a table, a dict or a matrix. A vector is its own column."""
+    keys = column_keys(value)
+    if not keys and (isinstance(value, list | tuple) or len(getattr(value, "shape", ())) == 1):
         yield path, value
-    for key in keys:
+    for key in (key for key, count in Counter(keys).items() if count == 1):
         yield from columns_of(part_at(value, (key,)), (*path, key))
 
 
-def part_at(value: Any, path: Path) -> Any:
+def part_at(value: Any, path: PartPath) -> Any:
     for key in path:
         is_matrix = isinstance(value, np.ndarray) and not value.dtype.names
         value = value[:, key] if is_matrix else value[key]
     return value
 
 
-def with_part(value: Any, path: Path, part: Any) -> Any:
+def with_part(value: Any, path: PartPath, part: Any) -> Any:
     """`value` with another part at `path`. Containers are copied; tables and arrays are not."""
     if not path:
         return part

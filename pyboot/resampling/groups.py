@@ -12,19 +12,16 @@ import numpy as np
 from pyboot.core.alignment import require_same_order
 from pyboot.core.checks import suggestion
 from pyboot.core.coerce import is_categorical, is_instance, is_pandas, is_polars
-from pyboot.core.errors import (
-    PybootError,
-    PybootValueError,
-    bad_type,
-    bad_value,
-)
+from pyboot.core.errors import PybootError, PybootValueError, bad_type, bad_value
 from pyboot.core.lazy import pd
 from pyboot.core.types import FloatArray, IntArray
 from pyboot.resampling.data import (
-    Path,
+    PartPath,
+    column_keys,
     columns_of,
     count_rows_of,
     index_of,
+    is_none_or_na,
     own_rows,
     part_at,
     take_rows,
@@ -47,7 +44,7 @@ def column_or_vector(name: str, value: Any, data: Any) -> Any:
 
 
 def _column_names(data: Any) -> list[Any]:
-    return list(data if isinstance(data, dict) else getattr(data, "columns", ()))
+    return [] if isinstance(data, np.ndarray) else column_keys(data)
 
 
 def as_labels(name: str, value: Any, n: int) -> np.ndarray[Any, Any]:
@@ -78,11 +75,11 @@ def as_labels(name: str, value: Any, n: int) -> np.ndarray[Any, Any]:
 
 
 def _is_missing(name: str, label: Any) -> bool:
-    if type(label).__name__ == "MaskedConstant":
+    if is_none_or_na(label) or is_instance(label, "numpy.ma.core", "MaskedConstant"):
         return True
     if type(label).__hash__ is None:
         raise bad_type(name, "hold numbers or text", label)
-    return label is None or type(label).__name__ == "NAType" or bool(label != label)
+    return bool(label != label)
 
 
 def stratum_codes(strata: Any, n: int) -> IntArray:
@@ -191,7 +188,7 @@ class Clusters:
         return strata
 
 
-def relabelled(value: Any, path: Path, labels: IntArray) -> Any:
+def relabelled(value: Any, path: PartPath, labels: IntArray) -> Any:
     """`value` with these labels in the column at `path`."""
     holder = part_at(value, path[:-1])
     column = part_at(holder, path[-1:])

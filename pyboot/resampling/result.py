@@ -303,6 +303,14 @@ def present_replicates(t: FloatArray) -> BoolArray:
     return present
 
 
+def finite_replicates(t: FloatArray, why: str) -> BoolArray:
+    """Mark the finite replicates, and tell the user of the others. `why` ends the message."""
+    finite = present_replicates(t) & np.isfinite(t)
+    if count := np.isinf(t).sum():
+        warn(f"{count} infinite replicates {why}.")
+    return finite
+
+
 def as_influence(L: Any, units: int | None = None) -> FloatArray:
     """The user's influence values, checked."""
     values = as_vector("L", L)

@@ -58,7 +58,7 @@ def int_pctl(data: pd.DataFrame, statistics: str, alpha: float = 0.05) -> pd.Dat
     0  mean  35.9195   42.84686  50.222    0.05  percentile
     """
     tails = _tails(alpha)
-    terms = _Terms(data, statistics, recommended=1000)
+    terms = _EstimatesByTerm(data, statistics, recommended=1000)
     limits = [_quantiles(t, tails) for t in terms.replicates("estimate")]
     return terms.table(limits, alpha, "percentile")
 
@@ -82,7 +82,7 @@ def int_t(data: pd.DataFrame, statistics: str, alpha: float = 0.05) -> pd.DataFr
     0  mean  35.708304   42.71628  51.694522    0.05  student-t
     """
     tails = _tails(alpha)
-    terms = _Terms(data, statistics, recommended=500)
+    terms = _EstimatesByTerm(data, statistics, recommended=500)
     present = [name for name in _STANDARD_ERRORS if name in terms.stacked]
     if len(present) != 1:
         raise bad_value("statistics", "hold tables with one column 'std.error'", statistics)
@@ -134,7 +134,7 @@ def int_bca(
     """
     z = qnorm(_tails(alpha))
     statistic = as_function("fn", kwargs.pop("_fn", None) if fn is None else fn)
-    terms = _Terms(data, statistics, recommended=1000, sort=False)
+    terms = _EstimatesByTerm(data, statistics, recommended=1000, sort=False)
     originals = terms.originals("estimate")
     frame = as_split("Each of splits", frames.column("data", "splits", data).iloc[0]).data
     jackknife = terms.matched(_leave_one_out(frame, lambda split: statistic(split, **kwargs)))
@@ -204,7 +204,7 @@ def _as_table(name: str, table: Any) -> pd.DataFrame:
         raise bad_value(name, "give columns of equal length", table) from None
 
 
-class _Terms:
+class _EstimatesByTerm:
     """The statistics of all resamples, gathered term by term."""
 
     def __init__(self, data: Any, statistics: Any, recommended: int, sort: bool = True) -> None:

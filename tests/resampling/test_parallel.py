@@ -186,7 +186,7 @@ def test_deaths_at_several_places_do_not_end_a_run(monkeypatch):
             receive(worker.run_chunk(task, chunk))
 
     task = make_evaluator(X, lambda d, i: i)
-    monkeypatch.setattr(parallel, "joblib_pool", lambda *_: contextlib.nullcontext(pool))
+    monkeypatch.setattr(parallel.JoblibPlan, "open_pool", lambda *_: contextlib.nullcontext(pool))
     b = seeded(pb.boot, X, task.statistic, 30, parallel="snow", ncpus=2)
     assert_array_equal(b.t, seeded(pb.boot, X, task.statistic, 30).t)
 
@@ -199,7 +199,7 @@ def test_workers_that_die_only_in_company_go_on_alone(monkeypatch):
             deaths.append(chunks[0].first)
 
     task, deaths = make_evaluator(X, lambda d, i: i), []
-    monkeypatch.setattr(parallel, "joblib_pool", lambda *_: contextlib.nullcontext(pool))
+    monkeypatch.setattr(parallel.JoblibPlan, "open_pool", lambda *_: contextlib.nullcontext(pool))
     with pytest.warns(pb.PybootWarning, match="one at a time"):
         b = seeded(pb.boot, X, task.statistic, 30, parallel="snow", ncpus=2)
     assert_array_equal(b.t, seeded(pb.boot, X, task.statistic, 30).t)

@@ -6,7 +6,7 @@ import os
 from typing import Any
 
 from pyboot.bridge.scripts.report import ScriptComparison, failure_lines, write_report
-from pyboot.bridge.scripts.running import Settings, find_rscript, run_python, run_r
+from pyboot.bridge.scripts.running import RunOptions, find_rscript, run_python, run_r
 from pyboot.bridge.scripts.sources import Script, read_script
 from pyboot.bridge.scripts.stored import read_recording, recording_path, write_recording
 from pyboot.bridge.scripts.trace import Trace, build_trace
@@ -104,16 +104,16 @@ def _read(name: str, path: File, language: str) -> Script:
     return read_script(path, language)
 
 
-def _as_settings(seed: int, timeout: float | None, progress: bool) -> Settings:
+def _as_settings(seed: int, timeout: float | None, progress: bool) -> RunOptions:
     number = as_number("seed", seed)
     if not abs(number) < 2**31 or number != int(number):
         raise bad_value("seed", "be a whole number between -2147483647 and 2147483647", seed)
     if timeout is not None and not as_number("timeout", timeout) > 0:
         raise bad_value("timeout", "be a positive number of seconds", timeout)
-    return Settings(int(number), timeout, as_flag("progress", progress))
+    return RunOptions(int(number), timeout, as_flag("progress", progress))
 
 
-def _ask_r(script: Script, settings: Settings, record: bool) -> Trace:
+def _ask_r(script: Script, settings: RunOptions, record: bool) -> Trace:
     rscript = find_rscript()
     if rscript is None:
         raise RUnavailableError(

@@ -44,15 +44,15 @@ class PrintedLine:
     step: Step
     text: str
     words: frozenset[str]
-    figures: list[Figure] = field(default_factory=list)
+    figures: list[PrintedFigure] = field(default_factory=list)
 
     @property
-    def results(self) -> list[Figure]:
+    def results(self) -> list[PrintedFigure]:
         return [figure for figure in self.figures if not figure.is_label]
 
 
 @dataclass(eq=False)
-class Figure:
+class PrintedFigure:
     line: PrintedLine
     text: str
     value: float
@@ -94,7 +94,9 @@ def printed_lines(step: Step) -> list[PrintedLine]:
     return lines
 
 
-def _figures(line: PrintedLine, text: str, literals: set[str], in_table: bool) -> Iterator[Figure]:
+def _figures(
+    line: PrintedLine, text: str, literals: set[str], in_table: bool
+) -> Iterator[PrintedFigure]:
     matches = list(_FIGURE.finditer(text))
     is_header = in_table and [m[0] for m in matches] == text.split() == _counting(len(matches))
     for found in matches[:_MOST_FIGURES]:
@@ -102,7 +104,7 @@ def _figures(line: PrintedLine, text: str, literals: set[str], in_table: bool) -
         caption = plain_name(before[1]) if before else ""
         if word := found["word"]:
             value = _WORDS[word.lower()] if word.lower() in _WORDS else float(word)
-            yield Figure(line, word, value, 0, 0, caption)
+            yield PrintedFigure(line, word, value, 0, 0, caption)
             continue
         number = found["number"].replace(",", "")
         value = float(number)
@@ -116,7 +118,7 @@ def _figures(line: PrintedLine, text: str, literals: set[str], in_table: bool) -
         is_percent = bool(found["percent"])
         is_level = is_percent and value in (2.5, 5, 25, 50, 75, 90, 95, 97.5, 99, 100)
         is_label = found["bound"] or number in literals or is_row_name or is_level or is_header
-        yield Figure(line, number, value, slack, digits, caption, is_percent, bool(is_label))
+        yield PrintedFigure(line, number, value, slack, digits, caption, is_percent, bool(is_label))
 
 
 def _counting(count: int) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pyboot.bridge.scripts.figures import Figure, PrintedLine, printed_lines
+from pyboot.bridge.scripts.figures import PrintedFigure, PrintedLine, printed_lines
 from pyboot.bridge.scripts.findings import Finding, Side
 from pyboot.bridge.scripts.likeness import Alignment, overlap
 from pyboot.bridge.scripts.trace import Part, Step, Trace
@@ -34,8 +34,8 @@ class PrintedMatch:
         self.is_free = np.ones(len(self.ours), dtype=bool)
         self.by_value = np.argsort(self.values)
         self.ordered = self.values[self.by_value]
-        self.matched: set[Figure] = set()
-        self.repeated: set[Figure] = set()  # R prints them more often than the port
+        self.matched: set[PrintedFigure] = set()
+        self.repeated: set[PrintedFigure] = set()  # R prints them more often than the port
         self.shared: Counter[tuple[Step, Step]] = Counter()
         self.telling_pairs: set[tuple[Step, Step]] = set()
         self._claim_telling_figures()
@@ -59,7 +59,7 @@ class PrintedMatch:
                 else:
                     self.repeated.add(figure)
 
-    def _agreeing(self, figure: Figure, among: np.ndarray, shift: int = 0) -> list[int]:
+    def _agreeing(self, figure: PrintedFigure, among: np.ndarray, shift: int = 0) -> list[int]:
         tolerance = self.variables.tolerance[figure.line.step]
         is_other_unit = self.is_percent[among] != figure.is_percent
         scale = np.where(is_other_unit, 100 if figure.is_percent else 0.01, 1)
@@ -77,7 +77,7 @@ class PrintedMatch:
             agrees |= (abs(values) < NOISE) & (abs(figure.value) < NOISE)
         return list(among[agrees].tolist())
 
-    def _claim(self, figure: Figure, k: int) -> None:
+    def _claim(self, figure: PrintedFigure, k: int) -> None:
         self.matched |= {figure, self.ours[k]}
         self.is_free[k] = False
         self.shared[figure.line.step, self.ours[k].line.step] += not figure.is_label
@@ -101,7 +101,7 @@ class PrintedMatch:
                     hits = [] if figure in self.matched else self._agreeing(figure, among, shift)
                     self._claim_best(figure, hits[:50], fits)
 
-    def _claim_best(self, figure: Figure, hits: list[int], fits: dict[Step, float]) -> None:
+    def _claim_best(self, figure: PrintedFigure, hits: list[int], fits: dict[Step, float]) -> None:
         def merit(k: int) -> float:
             ours = self.ours[k]
             same_role = ours.is_label == figure.is_label
@@ -119,10 +119,10 @@ class PrintedMatch:
             return 0.1 + likeness + 0.5 * bool(self.shared[r, port]) + 0.3 * (distance == 0)
         return 0
 
-    def left_over(self, lines: list[PrintedLine]) -> list[Figure]:
+    def left_over(self, lines: list[PrintedLine]) -> list[PrintedFigure]:
         return [x for x in _figures(lines) if x not in self.matched and not x.is_label]
 
-    def is_held(self, figure: Figure) -> bool:
+    def is_held(self, figure: PrintedFigure) -> bool:
         """Whether the other script has this figure in a variable."""
         step, variables = figure.line.step, self.variables
         is_r = step in self.r_lines
@@ -166,15 +166,15 @@ class PrintedMatch:
                 precision = max(their.slack, our.slack) / (abs(their.value) or 1)
                 yield Finding(_side(their), _side(our), precision=2 * precision, headline=_HEADLINE)
 
-    def _counts_steps(self, figure: Figure) -> bool:
+    def _counts_steps(self, figure: PrintedFigure) -> bool:
         """An optimiser's counts are no result, and need not be R's."""
         step = figure.line.step
         is_iterative = self.variables.tolerance[step] > EXACT
         return is_iterative and figure.is_whole and bool(_COUNTS_STEPS.search(step.printed))
 
     def _rivalry(
-        self, alignment: Alignment, theirs: list[Figure], ours: list[Figure]
-    ) -> tuple[float, tuple[Figure, Figure]] | None:
+        self, alignment: Alignment, theirs: list[PrintedFigure], ours: list[PrintedFigure]
+    ) -> tuple[float, tuple[PrintedFigure, PrintedFigure]] | None:
         """Two figures left over that stand for the same result, and the weight of the evidence."""
         r, port = theirs[0].line.step, ours[0].line.step
         likeness, is_near = alignment.likeness(r, port), alignment.distance(r, port) == 0
@@ -209,8 +209,8 @@ class PrintedMatch:
         return None
 
     def _under_one_label(
-        self, theirs: list[Figure], ours: list[Figure], is_related: bool
-    ) -> tuple[Figure, Figure] | None:
+        self, theirs: list[PrintedFigure], ours: list[PrintedFigure], is_related: bool
+    ) -> tuple[PrintedFigure, PrintedFigure] | None:
         """Two unequal figures in lines with the same words."""
         port_lines = list(dict.fromkeys(figure.line for figure in ours))[:60]
         for line in list(dict.fromkeys(figure.line for figure in theirs))[:60]:
@@ -225,7 +225,7 @@ class PrintedMatch:
                             return pair
         return None
 
-    def _is_a_label(self, their: Figure, our: Figure) -> bool:
+    def _is_a_label(self, their: PrintedFigure, our: PrintedFigure) -> bool:
         """Whether a whole number is a position, or a code in a table whose measurements agree."""
         step = their.line.step
         if their.value == our.value + 1 and gives_positions(step):
@@ -235,7 +235,7 @@ class PrintedMatch:
         is_table = len(lines) > 1 and not re.search(r"\b(cat|message)\(", step.code)
         return is_table and bool(measured) and all(x in self.matched for x in measured)
 
-    def _conflict(self, their: Figure, our: Figure) -> bool:
+    def _conflict(self, their: PrintedFigure, our: PrintedFigure) -> bool:
         """False if the two are one result in two forms, or each side prints both."""
         r_values, port_values = (
             {x.value for x in _figures(lines)}
@@ -255,15 +255,15 @@ class PrintedMatch:
         return not (may_be_rounded and gap <= 0.5 and their.is_whole != our.is_whole)
 
 
-def _figures(lines: list[PrintedLine]) -> list[Figure]:
+def _figures(lines: list[PrintedLine]) -> list[PrintedFigure]:
     return [figure for line in lines for figure in line.figures]
 
 
-def _results(lines: list[PrintedLine]) -> list[Figure]:
+def _results(lines: list[PrintedLine]) -> list[PrintedFigure]:
     return [figure for line in lines for figure in line.results]
 
 
-def _side(figure: Figure) -> Side:
+def _side(figure: PrintedFigure) -> Side:
     step, text = figure.line.step, figure.line.text
     own = [line for line in step.lines if step.first <= line <= step.last]
     printing = [line for line in own if re.search(r"\b(cat|print|message)\(", step.lines[line])]

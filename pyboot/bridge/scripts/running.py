@@ -28,7 +28,7 @@ Process = subprocess.Popen[bytes]
 
 
 @dataclass(frozen=True)
-class Settings:
+class RunOptions:
     seed: int
     timeout: float | None
     progress: bool
@@ -40,7 +40,7 @@ def find_rscript() -> str | None:
     return (home and shutil.which("Rscript", path=Path(home, "bin"))) or shutil.which("Rscript")
 
 
-def run_r(rscript: str, script: Script, settings: Settings) -> Record:
+def run_r(rscript: str, script: Script, settings: RunOptions) -> Record:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         Path(folder, "code.R").write_text(script.code, encoding="utf-8")
         watcher = Path(__file__).parent / "watchers" / "watch.R"
@@ -48,7 +48,7 @@ def run_r(rscript: str, script: Script, settings: Settings) -> Record:
         return _run([rscript, *map(str, arguments)], script, Path(folder), "console.txt", settings)
 
 
-def run_python(script: Script, settings: Settings) -> Record:
+def run_python(script: Script, settings: RunOptions) -> Record:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = str(script.path.resolve())
         job = {"code": script.code, "path": path, "seed": settings.seed, "shown": script.shown}
@@ -58,7 +58,9 @@ def run_python(script: Script, settings: Settings) -> Record:
         return _run(command, script, Path(folder), "printed.txt", settings)
 
 
-def _run(args: list[str], script: Script, folder: Path, output: str, settings: Settings) -> Record:
+def _run(
+    args: list[str], script: Script, folder: Path, output: str, settings: RunOptions
+) -> Record:
     for name in ("steps.jsonl", "printed.txt"):
         (folder / name).touch()
     record: Record = {"start": [], "steps": []}
@@ -93,7 +95,7 @@ def _run(args: list[str], script: Script, folder: Path, output: str, settings: S
 
 
 def _wait(
-    process: Process, script: Script, record: Record, steps: BinaryIO, settings: Settings
+    process: Process, script: Script, record: Record, steps: BinaryIO, settings: RunOptions
 ) -> bool:
     """Whether the process ended in time."""
     started, next_word, status = time.monotonic(), _QUIET_SECONDS, ""

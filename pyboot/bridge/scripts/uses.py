@@ -6,12 +6,12 @@ import re
 
 import numpy as np
 
-from pyboot.bridge.scripts.figures import Figure
+from pyboot.bridge.scripts.figures import PrintedFigure
 from pyboot.bridge.scripts.printed import PrintedMatch
 from pyboot.bridge.scripts.trace import Part, Step, Variable
 
 
-def is_room(part: Part) -> bool:
+def is_placeholder(part: Part) -> bool:
     """Whether it is an array of one repeated value, which a later statement fills in."""
     if part.path or part.size <= 5 or not part.variable.next_version:
         return False
@@ -62,7 +62,7 @@ class Uses:
         is_unmatched = any(not self.printed.is_held(x) for x in self._left_over(r))
         return is_unmatched and bool(self._left_over(port))
 
-    def _left_over(self, part: Part) -> list[Figure]:
+    def _left_over(self, part: Part) -> list[PrintedFigure]:
         lines = self.printed.r_lines | self.printed.port_lines
         return self.printed.left_over(
             [x for step in _steps_using(part) for x in lines.get(step, [])]

@@ -22,7 +22,7 @@ from pyboot.bridge.scripts.likeness import Alignment, plain_name
 from pyboot.bridge.scripts.printed import PrintedMatch
 from pyboot.bridge.scripts.streams import StreamMatch
 from pyboot.bridge.scripts.trace import Part, Step, Trace, Variable
-from pyboot.bridge.scripts.uses import Uses, is_room
+from pyboot.bridge.scripts.uses import Uses, is_placeholder
 from pyboot.bridge.scripts.variables import (
     VariableMatch,
     are_reordered,
@@ -101,7 +101,7 @@ class Verdict:
 
     def _open_parts(self, variables: Iterable[Variable]) -> list[Part]:
         parts = (part for variable in variables for part in self.variables.open_parts(variable))
-        return [x for x in parts if x.step not in self.unrepeatable and not is_room(x)]
+        return [x for x in parts if x.step not in self.unrepeatable and not is_placeholder(x)]
 
     def _kinship(self, r: Part, port: Part) -> float:
         """How likely two unequal parts are meant as the same result. From 1 up it is certain."""
@@ -267,7 +267,7 @@ class Verdict:
         variables = sum(
             any(not part.is_blank for part in variable.own_parts)
             and step not in self.unrepeatable
-            and not any(map(is_room, variable.own_parts))
+            and not any(map(is_placeholder, variable.own_parts))
             and not self._lacking(variable)
             for step in self.r.steps[:end]
             for variable in step.variables

@@ -13,13 +13,7 @@ from pyboot.core.arguments import snapshot
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_count, as_function
 from pyboot.core.coerce import as_vector
-from pyboot.core.errors import (
-    PybootValueError,
-    WarningsOnce,
-    bad_value,
-    warn,
-    warn_unused,
-)
+from pyboot.core.errors import PybootValueError, WarningsOnce, bad_value, warn, warn_unused
 from pyboot.core.types import IntArray
 from pyboot.resampling.bootstrap import make_plan, run_bootstrap
 from pyboot.resampling.censored.schemes import (
@@ -29,7 +23,14 @@ from pyboot.resampling.censored.schemes import (
     Lifetimes,
     Weird,
 )
-from pyboot.resampling.data import count_rows_of, index_of, own_rows, part_at, take_rows
+from pyboot.resampling.data import (
+    column_keys,
+    count_rows_of,
+    index_of,
+    own_rows,
+    part_at,
+    take_rows,
+)
 from pyboot.resampling.groups import as_labels, column_or_vector, members, stratum_codes
 from pyboot.resampling.result import BootResult
 from pyboot.resampling.schemes.base import Sampling
@@ -111,7 +112,7 @@ def censboot(
         fix = "To resample the cases of a Cox model, give statsmodels' PHReg result to Boot."
         raise bad_value("cox", "be None: drawing times from a Cox model is not supported", cox, fix)
     as_function("statistic", statistic)
-    keys, ways = _column_keys(table, index), _strata_columns(strata, data)
+    keys, ways = _chosen_columns(table, index), _strata_columns(strata, data)
     plan, n = make_plan(parallel, ncpus, cl, progress), count_rows_of(table)
     first, second = (_Strata(way, n) for way in ways)
     blank = BootResult(
@@ -127,7 +128,7 @@ def censboot(
     )
     with WarningsOnce():
         if isinstance(scheme, CensoredCases):
-            is_indexed = keys != _column_keys(table, (0, 1))
+            is_indexed = keys != _chosen_columns(table, (0, 1))
             warn_unused('with sim="ordinary"', F_surv=F_surv, G_surv=G_surv, index=is_indexed)
             check_signature(statistic, ("data",), kwargs)
             evaluator = make_evaluator(data, OnRows(statistic), strata=ways[0], kwargs=kwargs)
@@ -181,7 +182,7 @@ def _weird_run(
 ) -> tuple[BootResult, CurveSampling, DataSetTask]:
     """The arguments of a weird run. Its data sets have new rows, so only times and indicators."""
     table, keys = sampling.data, sampling.lifetimes.keys
-    if len(_keys_of(table)) > 2:
+    if len(column_keys(table)) > 2:
         warn(f'With sim="weird", the statistic gets only the columns {keys[0]!r} and {keys[1]!r}.')
     if isinstance(table, dict):
         table = {key: table[key] for key in keys}
@@ -233,15 +234,9 @@ def _strata_columns(strata: Any, data: Any) -> list[Any]:
     return [*(column_or_vector("strata", way, data) for way in ways), None][:2]
 
 
-def _keys_of(table: Any) -> list[Any]:
-    if isinstance(table, np.ndarray):
-        return list(table.dtype.names or range(table.shape[1] if table.ndim == 2 else 1))
-    return list(table if isinstance(table, dict) else getattr(table, "columns", ()))
-
-
-def _column_keys(table: Any, index: Any) -> tuple[Any, Any]:
+def _chosen_columns(table: Any, index: Any) -> tuple[Any, Any]:
     """The two columns that `index` names, or gives by position."""
-    keys = _keys_of(table)
+    keys = column_keys(table)
     if len(keys) < 2:
         raise bad_value("data", "have a column of times and one of censoring indicators", table)
     known: dict[Any, Any] = {key: key for key in keys if isinstance(key, str)}

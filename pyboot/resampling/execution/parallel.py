@@ -91,8 +91,31 @@ class JoblibPlan(WorkerPlan):
     def count_workers(self) -> int:
         return self.workers
 
-    def open_pool(self, pickled_task: bytes) -> AbstractContextManager[Pool]:
-        return joblib_pool(pickled_task, self.workers)
+    @contextlib.contextmanager
+    def open_pool(self, pickled_task: bytes) -> Iterator[Pool]:
+        from joblib import Parallel, delayed
+
+        with tempfile.TemporaryDirectory(prefix="pyboot-") as folder:
+            path = Path(folder, "task.pickle")
+            path.write_bytes(pickled_task)
+
+            def run(chunks: list[Chunk], receive: Callable[[ChunkReport], None]) -> None:
+                parallel = Parallel(
+                    self.workers,
+                    "loky",
+                    return_as="generator_unordered",
+                    batch_size=1,
+                    max_nbytes=None,
+                )
+                with contextlib.suppress(BrokenExecutor):
+                    reports = parallel(delayed(run_sent_chunk)(path, c) for c in chunks)
+                    try:
+                        for report in reports:
+                            receive(report)
+                    except BaseException as error:
+                        reports.throw(error)  # stops the workers, and raises it again
+
+            yield run
 
 
 @dataclass(frozen=True)
@@ -107,8 +130,29 @@ class DaskPlan(WorkerPlan):
     def count_workers(self) -> int:
         return max(2, len(self.client.nthreads()))
 
-    def open_pool(self, pickled_task: bytes) -> AbstractContextManager[Pool]:
-        return dask_pool(pickled_task, self.client)
+    @contextlib.contextmanager
+    def open_pool(self, pickled_task: bytes) -> Iterator[Pool]:
+        from distributed import KilledWorker
+
+        client = self.client
+        # Dask advises scattering large data, but remakes only a task's result if its worker dies.
+        # The task stays pickled, since Dask's own pickling would lose a formula's globals.
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            task = client.submit(bytes, pickled_task, pure=False)
+
+        def run(chunks: list[Chunk], receive: Callable[[ChunkReport], None]) -> None:
+            pending = {client.submit(run_sent_chunk, task, chunk, pure=False) for chunk in chunks}
+            try:
+                while pending:
+                    for future in _next_finished(client, pending):
+                        pending.remove(future)
+                        with contextlib.suppress(KilledWorker, CancelledError):
+                            receive(future.result(timeout=PATIENCE_SECONDS))
+            finally:
+                client.cancel(list(pending))
+
+        yield run
 
 
 def _chunk_height(task: ReplicateTask, draws: Draws, total: int, workers: int) -> int:
@@ -208,9 +252,7 @@ class _Dispatcher:
                 failures[lost[0].first] += 1
             elif is_last:
                 self._count_rescue()
-            if (
-                not self._task.takes_blocks
-            ):  # one at a time, so that another death takes none with it
+            if not self._task.takes_blocks:  # split them, so that a death costs one replicate
                 lost = [single for chunk in lost for single in chunk.singles()]
             chunks = lost + chunks[count:]
 
@@ -244,53 +286,6 @@ def own_thread_pool(task: ReplicateTask) -> Iterator[Pool]:
     def run(chunks: list[Chunk], receive: Callable[[ChunkReport], None]) -> None:
         for chunk in chunks:
             receive(run_chunk(task, chunk))
-
-    yield run
-
-
-@contextlib.contextmanager
-def joblib_pool(pickled_task: bytes, workers: int) -> Iterator[Pool]:
-    from joblib import Parallel, delayed
-
-    with tempfile.TemporaryDirectory(prefix="pyboot-") as folder:
-        path = Path(folder, "task.pickle")
-        path.write_bytes(pickled_task)
-
-        def run(chunks: list[Chunk], receive: Callable[[ChunkReport], None]) -> None:
-            parallel = Parallel(
-                workers, "loky", return_as="generator_unordered", batch_size=1, max_nbytes=None
-            )
-            with contextlib.suppress(BrokenExecutor):
-                reports = parallel(delayed(run_sent_chunk)(path, c) for c in chunks)
-                try:
-                    for report in reports:
-                        receive(report)
-                except BaseException as error:
-                    reports.throw(error)  # stops the workers, and raises it again
-
-        yield run
-
-
-@contextlib.contextmanager
-def dask_pool(pickled_task: bytes, client: Any) -> Iterator[Pool]:
-    from distributed import KilledWorker
-
-    # Dask advises scattering large data, but only a task's result is made again if its worker dies.
-    # It stays pickled, since Dask's own pickling between workers would lose a formula's globals.
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sending large graph")
-        task = client.submit(bytes, pickled_task, pure=False)
-
-    def run(chunks: list[Chunk], receive: Callable[[ChunkReport], None]) -> None:
-        pending = {client.submit(run_sent_chunk, task, chunk, pure=False) for chunk in chunks}
-        try:
-            while pending:
-                for future in _next_finished(client, pending):
-                    pending.remove(future)
-                    with contextlib.suppress(KilledWorker, CancelledError):
-                        receive(future.result(timeout=PATIENCE_SECONDS))
-        finally:
-            client.cancel(list(pending))
 
     yield run
 

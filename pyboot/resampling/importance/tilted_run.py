@@ -11,13 +11,7 @@ import numpy as np
 from pyboot.core.alignment import require_same_order
 from pyboot.core.call import capture_call
 from pyboot.core.checks import as_choice, as_counts, as_flag, as_positive
-from pyboot.core.errors import (
-    PybootTypeError,
-    PybootValueError,
-    bad_value,
-    warn,
-    warn_unused,
-)
+from pyboot.core.errors import PybootTypeError, PybootValueError, bad_value, warn, warn_unused
 from pyboot.core.printing import format_number, format_numbers, signif
 from pyboot.core.types import FloatArray
 from pyboot.descriptive import mean, quantile, sd

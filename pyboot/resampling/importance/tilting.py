@@ -36,8 +36,8 @@ from pyboot.resampling.result import (
     as_influence,
     as_result,
     evaluator_of,
+    finite_replicates,
     moments_under,
-    present_replicates,
     replicates_of,
 )
 
@@ -228,9 +228,7 @@ def smooth_f(
     targets, result = as_finite_vector("theta", theta), as_result(boot_out)
     strata = evaluator_of(result, "Smoothed frequencies").strata
     replicates = replicates_of(result, index, t)
-    finite = present_replicates(replicates) & np.isfinite(replicates)
-    if np.isinf(replicates).any():
-        warn(f"{np.isinf(replicates).sum()} infinite replicates are near no theta and left out.")
+    finite = finite_replicates(replicates, "are near no theta and left out")
     variance = moments_under(replicates[finite], regression_weights(imp_weights(result)[finite]))[1]
     if not variance > 0:
         raise UndefinedError("The replicates have no spread, so there is nothing to smooth.")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.checks import as_flag, require_memory
-from pyboot.core.errors import PybootTypeError, warn, warn_unused
+from pyboot.core.errors import PybootTypeError, warn_unused
 from pyboot.core.generics import tidy
 from pyboot.core.lazy import pd
 from pyboot.core.printing import format_matrix, model_digits
@@ -25,7 +25,7 @@ from pyboot.resampling.result import (
     as_influence,
     as_result,
     evaluator_of,
-    present_replicates,
+    finite_replicates,
     replicates_of,
 )
 
@@ -94,9 +94,7 @@ def jack_after_boot_figures(
         )
 
     replicates = replicates_of(result, index, t)
-    finite = present_replicates(replicates) & np.isfinite(replicates)
-    if np.isinf(replicates).any():
-        warn(f"{np.isinf(replicates).sum()} infinite replicates cannot be drawn and are left out.")
+    finite = finite_replicates(replicates, "cannot be drawn and are left out")
     means, quantiles = _without_each_unit(result, replicates, finite, levels)
 
     if useJ:

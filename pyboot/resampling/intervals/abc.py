@@ -61,23 +61,23 @@ def abc_ci(
     step = 0.001 / evaluator.units if eps is None else as_number("eps", eps)
     if not 0 < step < 1:
         raise bad_value("eps", "be a small positive number", eps)
-    surface = _Surface(evaluator, index, step)
+    weighted = _WeightedStatistic(evaluator, index, step)
 
-    influence, bias = surface.influence_and_bias()
+    influence, bias = weighted.influence_and_bias()
     standard_error = math.hypot(*influence) / len(influence)
     # The limits lie along the least favourable direction, in which the statistic grows fastest.
     direction = influence / (len(influence) ** 2 * standard_error)
     speed = acceleration(influence)
-    median_bias = speed + (surface.curvature(direction) - bias) / standard_error
+    median_bias = speed + (weighted.curvature(direction) - bias) / standard_error
 
     scores = median_bias + qnorm((1 + np.outer(levels, [-1, 1])) / 2)
     distances = scores / (1 - speed * scores) ** 2
-    limits = [[surface.along(direction, distance) for distance in row] for row in distances]
+    limits = [[weighted.along(direction, distance) for distance in row] for row in distances]
     table = np.column_stack([levels, limits])
     return table[0] if len(levels) == 1 else table
 
 
-class _Surface:
+class _WeightedStatistic:
     """The statistic as a function of the weights, and its derivatives at equal weights."""
 
     def __init__(self, evaluator: Evaluator, index: Any, step: float) -> None:

@@ -14,7 +14,7 @@ from pyboot.core.errors import PybootValueError, bad_value, warn
 from pyboot.core.types import FloatArray
 from pyboot.resampling.result import BootResult, as_result
 
-Transform = Callable[[Any], Any]
+ScaleFunction = Callable[[Any], Any]
 
 
 def as_interval_source(boot_out: Any) -> BootResult:
@@ -51,9 +51,9 @@ def as_variance(name: str, value: Any) -> float:
 class Scale:
     """The scale on which intervals are worked out: `h`, its derivative and the way back."""
 
-    h: Transform | None = None
-    hdot: Transform | None = None
-    hinv: Transform | None = None
+    h: ScaleFunction | None = None
+    hdot: ScaleFunction | None = None
+    hinv: ScaleFunction | None = None
 
     def __post_init__(self) -> None:
         for name, function in vars(self).items():
@@ -87,7 +87,7 @@ class Scale:
             )
 
 
-def _apply(name: str, function: Transform | None, values: Any) -> FloatArray:
+def _apply(name: str, function: ScaleFunction | None, values: Any) -> FloatArray:
     array = np.array(values, dtype=np.float64)
     if function is None:
         return array

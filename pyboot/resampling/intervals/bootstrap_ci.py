@@ -19,7 +19,12 @@ from pyboot.core.errors import (
 )
 from pyboot.core.printing import round_decimals
 from pyboot.core.types import FloatArray
-from pyboot.resampling.intervals.arguments import Scale, Transform, as_interval_source, as_levels
+from pyboot.resampling.intervals.arguments import (
+    Scale,
+    ScaleFunction,
+    as_interval_source,
+    as_levels,
+)
 from pyboot.resampling.intervals.builder import ChosenStatistic, IntervalBuilder, choose_statistic
 from pyboot.resampling.intervals.methods import Limits
 from pyboot.resampling.intervals.result import KINDS, BootIntervals, Interval
@@ -50,9 +55,9 @@ def boot_ci(
     t0: float | None = None,
     t: Any = None,
     L: Any = None,
-    h: Transform | None = None,
-    hdot: Transform | None = None,
-    hinv: Transform | None = None,
+    h: ScaleFunction | None = None,
+    hdot: ScaleFunction | None = None,
+    hinv: ScaleFunction | None = None,
     **kwargs: Any,
 ) -> BootIntervals:
     """Bootstrap confidence intervals for one statistic. R: ``boot::boot.ci``.
@@ -242,7 +247,7 @@ def _warn_if_r_drops_replicates(result: BootResult, chosen: ChosenStatistic, ind
         )
 
 
-def _scale_line(h: Transform | None, hinv: Transform | None) -> str:
+def _scale_line(h: ScaleFunction | None, hinv: ScaleFunction | None) -> str:
     """With hinv alone, the statistic is itself taken to be on the transformed scale."""
     if hinv is not None:
         return "Calculations on Transformed Scale;  Intervals on Original Scale"

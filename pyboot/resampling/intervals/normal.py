@@ -15,7 +15,7 @@ from pyboot.core.types import FloatArray
 from pyboot.resampling.influence.linear import var_linear
 from pyboot.resampling.intervals.arguments import (
     Scale,
-    Transform,
+    ScaleFunction,
     as_interval_source,
     as_levels,
     as_variance,
@@ -33,9 +33,9 @@ def norm_ci(
     t0: float | None = None,
     t: Any = None,
     L: Any = None,
-    h: Transform | None = None,
-    hdot: Transform | None = None,
-    hinv: Transform | None = None,
+    h: ScaleFunction | None = None,
+    hdot: ScaleFunction | None = None,
+    hinv: ScaleFunction | None = None,
 ) -> FloatArray:
     """The normal-approximation interval, corrected for bias. R: ``boot::norm.ci``.
 

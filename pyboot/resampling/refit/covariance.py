@@ -145,7 +145,12 @@ def vcovBS(
 
 def _as_type(value: Any, model: Refittable) -> tuple[type[ClusterReplicates], Any]:
     """The kind of bootstrap and, if it is a wild one, the function that draws its multipliers."""
-    kinds = {"xy": Pairs, "jackknife": LeaveOneOut, "fractional": Fractional, "residual": Swapped}
+    kinds = {
+        "xy": DrawnClusters,
+        "jackknife": LeaveOneOut,
+        "fractional": Fractional,
+        "residual": Swapped,
+    }
     kind: Any = Wild
     multipliers = value
     if not callable(value):
@@ -226,7 +231,7 @@ class ClusterReplicates:
         return table
 
 
-class Pairs(ClusterReplicates):
+class DrawnClusters(ClusterReplicates):
     """Whole clusters are drawn with replacement."""
 
     def table(self, R: int) -> FloatArray:

@@ -100,7 +100,7 @@ class Sampling:
     def units(self) -> int:
         return sum(map(len, self.strata))
 
-    def draws(self, take: Take, record: Record, unlike_r: str | None = None) -> Draws:
+    def draws(self, take: Take, record: ResampleRecord, unlike_r: str | None = None) -> Draws:
         """Resamples that `take` hands out, and that `record` can give again."""
         runs = ((record, np.ones(self.count, bool)),)
         return Draws(take, self.units, False, Resamples(self.units, self.units, runs, unlike_r))
@@ -162,7 +162,7 @@ class Draws:
         return max(1, _BLOCK_CELLS // self.width)
 
 
-class Record(Protocol):
+class ResampleRecord(Protocol):
     def replay(self) -> Take:
         """Give the same resamples again, without moving the user's stream."""
 
@@ -231,7 +231,7 @@ class Resamples:
 
     units: int
     width: int
-    runs: tuple[tuple[Record, BoolArray], ...]
+    runs: tuple[tuple[ResampleRecord, BoolArray], ...]
     unlike_r: str | None = None
 
     def blocks(self) -> Iterator[IntArray]:

@@ -18,7 +18,7 @@ from pyboot.core.coerce import is_pandas
 from pyboot.core.errors import PybootValueError, warn
 from pyboot.core.result import Result
 from pyboot.core.types import FloatArray, IntArray
-from pyboot.resampling.data import Path, columns_of, part_at, take_rows, with_part
+from pyboot.resampling.data import PartPath, columns_of, part_at, take_rows, with_part
 from pyboot.resampling.groups import Clusters, labels_like, relabelled, stratum_codes
 from pyboot.resampling.statistic.reach import Reach
 from pyboot.resampling.statistic.trials import ROUNDING, SEARCH, agree, trial
@@ -36,8 +36,8 @@ _ROWS_OF_A_FIT = ("resid", "fitted", "predict", "hatvalues", "model_", "endog", 
 class Stacking:
     """The paths to the inputs of a statistic that have rows, and that hold cluster labels."""
 
-    with_rows: tuple[Path, ...] = ()  # among the extra arguments
-    with_labels: tuple[Path, ...] = ()
+    with_rows: tuple[PartPath, ...] = ()  # among the extra arguments
+    with_labels: tuple[PartPath, ...] = ()
 
     def take(self, data: Any, kwargs: dict[str, Any], rows: IntArray) -> dict[str, Any]:
         """These rows of the data and of the extra arguments that have rows, by name."""
@@ -52,7 +52,7 @@ class Stacking:
         self, clusters: Clusters, data: Any, kwargs: dict[str, Any]
     ) -> Callable[[IntArray], tuple[Any, dict[str, Any]]]:
         """A function from the drawn clusters to the stacked data and extra arguments."""
-        named: list[Path] = [] if clusters.column is None else [(_DATA, clusters.column)]
+        named: list[PartPath] = [] if clusters.column is None else [(_DATA, clusters.column)]
         paths = [*named, *self.with_labels]
         # A DataFrame is stacked twice as fast if its label columns start as blocks of their own.
         names = [path[1] for path in paths if path[0] == _DATA] if is_pandas(data) else []
@@ -120,7 +120,7 @@ class StackingTrials:
         """Whether two trials agree. They tell nothing if the statistic draws without a seed."""
         return agree(self._on_all, self._trial(self._everyone, self._everyone))
 
-    def _follows_rows(self, path: Path) -> bool:
+    def _follows_rows(self, path: PartPath) -> bool:
         """Whether `i` selects from this argument, unlike `fitted` in ``fitted + d[i]``."""
         part = part_at(self._kwargs, path)
         if getattr(part, "shape", ())[:2] == (self._n, self._n):
@@ -178,7 +178,7 @@ class StackingTrials:
                 "stay in place, as fitted values do, select from the data alone: fitted + d[i]."
             )
 
-    def _columns_to_relabel(self) -> Iterator[Path]:
+    def _columns_to_relabel(self) -> Iterator[PartPath]:
         """The columns that tell the clusters apart, and that the statistic uses for nothing else.
 
         A size or a year also differs from cluster to cluster, and must keep its values.
@@ -200,14 +200,14 @@ class StackingTrials:
                 elif is_given and clusters.column is None and not self._is_only_key(path, column):
                     warn(_uses_values(path, "so two copies of a cluster keep one label there"))
 
-    def _is_unread(self, path: Path) -> bool:
+    def _is_unread(self, path: PartPath) -> bool:
         """Whether the statistic does without a column of a DataFrame, which is slow to relabel."""
         if path[0] != _DATA or not is_pandas(self._data):
             return False
         alter = functools.partial(with_part, path=path[:1], part=self._data.drop(columns=[path[1]]))
         return agree(self._on_all, self._trial(self._everyone, self._everyone, alter), 0.0)
 
-    def _is_only_label(self, path: Path, column: Any, is_given: bool) -> bool:
+    def _is_only_label(self, path: PartPath, column: Any, is_given: bool) -> bool:
         """Whether the statistic is the same under other labels in this column."""
         assert self._on_all is not None
         ranks = stratum_codes(column, self._n)
@@ -223,7 +223,7 @@ class StackingTrials:
                 return True
         return is_given and not self._is_repeatable
 
-    def _is_only_key(self, path: Path, column: Any) -> bool:
+    def _is_only_key(self, path: PartPath, column: Any) -> bool:
         """Whether the labels only look values up in tables, so that copies may share a label.
 
         Then giving pairs of clusters one label does the same as giving them equal entries.
@@ -256,7 +256,7 @@ def _has_rows(value: Any, n: int) -> bool:
     return isinstance(shape, tuple) and shape[:1] == (n,)
 
 
-def _parts_with_rows(value: Any, n: int, path: Path = ()) -> Iterator[Path]:
+def _parts_with_rows(value: Any, n: int, path: PartPath = ()) -> Iterator[PartPath]:
     if _has_rows(value, n):
         yield path
     elif type(value) in (dict, list, tuple):
@@ -264,7 +264,7 @@ def _parts_with_rows(value: Any, n: int, path: Path = ()) -> Iterator[Path]:
             yield from _parts_with_rows(value[key], n, (*path, key))
 
 
-def _uses_values(path: Path, consequence: str) -> str:
+def _uses_values(path: PartPath, consequence: str) -> str:
     return (
         f"The statistic depends on the values of the cluster labels in column {path[-1]!r}, "
         f"{consequence}. Keep the two uses apart: copy the column under another name, give that "

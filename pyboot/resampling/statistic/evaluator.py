@@ -28,13 +28,7 @@ from pyboot.resampling.groups import (
     stratum_codes,
     stratum_sizes,
 )
-from pyboot.resampling.replicates import (
-    Layout,
-    Plan,
-    ReplicateTask,
-    only_row,
-    read_value,
-)
+from pyboot.resampling.replicates import Layout, Plan, ReplicateTask, only_row, read_value
 from pyboot.resampling.schemes.base import count_rows
 from pyboot.resampling.statistic.binding import UserCall, check_signature, copier_for
 from pyboot.resampling.statistic.clustered import Stacking, StackingTrials

@@ -27,16 +27,16 @@ FIELDS = (
 )
 _LIBRARY_FIELDS = ("params", "bse", "x", "fun", "statistic", "pvalue")
 
-Part = dict[str, Any]
+PartFields = dict[str, Any]
 
 
-def parts_of(value: Any) -> list[Part]:
+def parts_of(value: Any) -> list[PartFields]:
     """The fields of each `trace.Part` of a value."""
     with np.errstate(all="ignore"):
         return list(itertools.islice(_parts(value, "", 0), 2 * MOST_PARTS))
 
 
-def _parts(value: Any, path: str, depth: int) -> Iterator[Part]:
+def _parts(value: Any, path: str, depth: int) -> Iterator[PartFields]:
     pandas = sys.modules.get("pandas")
     if depth > 3 or isinstance(value, str | bytes | type):
         return
@@ -77,7 +77,7 @@ def _fields(value: Any) -> Iterator[tuple[str, Any]]:
         yield from ((f".{name}", item) for name, item in vars(value).items())
 
 
-def _frame_parts(frame: Any, path: str, depth: int) -> Iterator[Part]:
+def _frame_parts(frame: Any, path: str, depth: int) -> Iterator[PartFields]:
     is_matrix = all(dtype.kind in "biuf" for dtype in frame.dtypes) and 0 < frame.size <= 10**6
     if is_matrix:
         whole = frame.to_numpy(float, na_value=np.nan)
@@ -87,7 +87,7 @@ def _frame_parts(frame: Any, path: str, depth: int) -> Iterator[Part]:
         yield from _parts(column, f"{path}[{name!r}]", depth + 1)
 
 
-def _sequence_parts(items: Any, path: str, depth: int) -> Iterator[Part]:
+def _sequence_parts(items: Any, path: str, depth: int) -> Iterator[PartFields]:
     if not 0 < len(items) <= 10**7:
         return
     first = items[0]
@@ -107,7 +107,7 @@ def _sequence_parts(items: Any, path: str, depth: int) -> Iterator[Part]:
         yield from _parts(item, f"{path}[{k}]", depth + 1)
 
 
-def _array_parts(array: Any, path: str) -> Iterator[Part]:
+def _array_parts(array: Any, path: str) -> Iterator[PartFields]:
     if array.dtype.kind in "OUT" and array.size > 1:
         yield from _text_part(array.ravel("F").tolist(), path)
     if array.dtype.kind not in "biuf" or array.size == 0:
@@ -124,7 +124,7 @@ def _array_parts(array: Any, path: str) -> Iterator[Part]:
                 yield from (_part(line, path, view=view) for line in lines)
 
 
-def _text_part(items: list[Any], path: str) -> Iterator[Part]:
+def _text_part(items: list[Any], path: str) -> Iterator[PartFields]:
     """Labels that read as numbers are those numbers; any other is a digest of its letters."""
     texts = [item if isinstance(item, str) else None for item in items]
     labels = {text for text in texts if text is not None}
@@ -141,7 +141,7 @@ def _text_part(items: list[Any], path: str) -> Iterator[Part]:
     yield _part(np.array([codes.get(text, np.nan) for text in texts]), path, is_text=True)
 
 
-def _part(array: Any, path: str, **marks: Any) -> Part:
+def _part(array: Any, path: str, **marks: Any) -> PartFields:
     part = {"path": path, "shape": array.shape, **marks}
     by_column = array.T.flat
     if array.size <= KEPT:
