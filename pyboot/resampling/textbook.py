@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from pyboot.core.arguments import copier
 from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_count, as_function, as_number, require_memory
 from pyboot.core.errors import RDifferenceWarning, WarningsOnce, bad_value, warn
@@ -193,12 +194,20 @@ def _evaluate(
 ) -> tuple[FloatArray, tuple[str, ...] | None]:
     """The statistic on each selection of rows, as columns, and its names."""
     theta, samples = as_function("theta", theta), (take_rows(data, rows) for rows in selections)
+    extras = copier((args, kwargs))  # R passes them by value, so each call gets its own
+    assert extras is not None
+
+    def with_extras(sample: Any) -> Any:
+        positional, named = extras()
+        return theta(sample, *positional, **named)
+
+    call = with_extras if args or kwargs else theta
     with WarningsOnce():
-        first, names = read_value(theta(next(samples), *args, **kwargs))
+        first, names = read_value(call(next(samples)))
         layout, values = Layout.of(first, names), np.empty((count, len(first)))
         values[0] = first
         for k, sample in enumerate(samples, 1):
-            values[k] = layout.fit(theta(sample, *args, **kwargs))
+            values[k] = layout.fit(call(sample))
     if missing := np.isnan(values).any(axis=1).sum():
         warn(f"theta is missing (NaN) for {missing} of {count} samples. Has x missing values?")
     return values.T, layout.names

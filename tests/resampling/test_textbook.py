@@ -89,3 +89,16 @@ def test_a_summary_that_loses_digits_is_jackknifed_by_the_loop(summary, shape):
     x = shape(pb.rnorm(140))
     quick, looped = pb.jackknife(x, summary), pb.jackknife(x, lambda x: summary(x))
     np.testing.assert_array_equal(quick.jack_values, looped.jack_values)
+
+
+def test_assignments_into_extra_arguments_last_for_one_call():
+    def theta(x, shift, scale, log):
+        shift += 1
+        scale["by"] *= 2
+        log.append(len(x))
+        return pb.mean(x) + shift[0] + scale["by"]
+
+    shift, log = np.zeros(1), []
+    found = pb.jackknife(X, theta, shift, scale={"by": 1}, log=log).jack_values
+    np.testing.assert_allclose(found, pb.jackknife(X, pb.mean).jack_values + 3)
+    assert (shift[0], len(log)) == (0, len(X) + 1)
