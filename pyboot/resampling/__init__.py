@@ -1,5 +1,7 @@
 """The bootstrap. `bootstrap.py` shows a whole run; imports point only downwards in this list.
 
+- `cluster_robust`, `censored`: `vcovCL` and `boottest`; `censboot`.
+- `textbook`: Efron and Tibshirani's `jackknife` and `bootstrap`.
 - `generics`, `refit`, `importance`, `intervals`: what is built on results.
 - `time_series`, `bootstrap`: `tsboot`, and `boot` with the driver that both use.
 - `influence`; `arrays`, `concat`, `rebuild`: a result's resamples, joined runs, and R's results.

@@ -49,7 +49,12 @@ def run_bootstrap(
     plan: Plan,
     orig_t: bool = True,
 ) -> BootResult:
-    """Complete a result that so far holds only its arguments. The steps are in R's order."""
+    """Draw the replicates, evaluate the statistic on each, and collect the values, in R's order.
+
+    `blank` is the result with only the user's arguments filled in, its scheme among them. The
+    scheme draws what `sampling` asks for, `task` calls the statistic, and `plan` says where: in
+    this process or on workers.
+    """
     scheme, table = blank.scheme, ReplicateTable(sampling.count)
 
     # Draw, and estimate. R draws indices before the statistic first runs, and simulates after that.
@@ -230,6 +235,7 @@ def boot(
     >>> b.t.shape, b.t0.round(4), b.se.round(4)
     ((999, 1), array([1.5203]), array([0.2158]))
     """
+    # Check the arguments, and drop with a warning those that the scheme has no use for.
     shown = {"sim": sim, "stype": stype, "strata": strata, "weights": weights, "cluster": cluster}
     call = capture_call("boot", data=data, statistic=statistic, R=R, **shown)
     scheme, counts, predictions = as_scheme(sim), as_counts("R", R), as_counts("m", m)
@@ -257,19 +263,20 @@ def boot(
     require_same_order("L", L, index_of(data))
     plan, seed = make_plan(parallel, ncpus, cl, progress), STREAM.state()
     R = counts[0] if len(counts) == 1 else np.array(counts)
-    blank = functools.partial(
+    new_result = functools.partial(
         BootResult, R=R, seed=seed, statistic=statistic, scheme=scheme, call=call
     )
 
     with WarningsOnce():
-        if not scheme.gives_indices:
+        if not scheme.gives_indices:  # simulate whole data sets
             takes_blocks = as_flag("vectorized", vectorized) and not summary_name(statistic)
             task = DataSetTask.of(statistic, own("data", data), kwargs, data, takes_blocks)
             simulate = None if ran_gen is None else simulator(ran_gen, data, "data", {"mle": mle})
-            result = blank(data=own("data", data), ran_gen=ran_gen, mle=snapshot(mle))
+            blank = new_result(data=own("data", data), ran_gen=ran_gen, mle=snapshot(mle))
             sampling = Sampling(task.data, counts, seed, simulate=simulate)
-            return run_bootstrap(result, sampling, task, plan)
+            return run_bootstrap(blank, sampling, task, plan)
 
+        # Resample rows, or whole clusters, within each stratum.
         predictions = predictions if "m" in used else [0]
         evaluator = make_evaluator(
             data, statistic, stype, strata, cluster, kwargs, vectorized, sum(predictions)
@@ -287,11 +294,12 @@ def boot(
             clustered="cluster" in used,
         )
         _warn_where_r_errs(scheme, evaluator, groups)
-        result = _described(blank, scheme, sampling, evaluator, strata)
-        return run_bootstrap(result, sampling, evaluator, plan)
+        blank = _blank_result(new_result, scheme, sampling, evaluator, strata)
+        return run_bootstrap(blank, sampling, evaluator, plan)
 
 
 def _influence(evaluator: Evaluator, L: Any) -> FloatArray:
+    """The influence values by which antithetic resampling ranks the rows."""
     if L is None:
         from pyboot.resampling.influence.values import default_influence
 
@@ -311,9 +319,13 @@ def _warn_where_r_errs(scheme: Scheme, evaluator: Evaluator, groups: list[Any]) 
         warn(scheme.strata_unlike_r, RDifferenceWarning)
 
 
-def _described(
-    blank: Any, scheme: Scheme, sampling: Sampling, evaluator: Evaluator, strata: Any
-) -> Any:
+def _blank_result(
+    new_result: Callable[..., BootResult],
+    scheme: Scheme,
+    sampling: Sampling,
+    evaluator: Evaluator,
+    strata: Any,
+) -> BootResult:
     """A blank result with the arguments of a run that resamples, as R reports them."""
     data, clusters, weights = evaluator.data, evaluator.clusters, sampling.weights
     n = count_rows_of(data)
@@ -321,7 +333,7 @@ def _described(
         codes = evaluator.strata if clusters is None else evaluator.strata[clusters.codes]
         weights = 1 / stratum_sizes(codes)
     labels = column_or_vector("strata", strata, data)
-    return blank(
+    return new_result(
         data=data if isinstance(data, np.ndarray) else snapshot(data),
         stype=evaluator.stype,
         strata=np.ones(n) if strata is None else as_labels("strata", labels, n),
@@ -372,13 +384,13 @@ def as_scheme(sim: Any) -> Scheme:
 def arguments_used(scheme: Scheme, **is_given: bool) -> set[str]:
     """The given arguments that the scheme uses. R ignores the others; we say so."""
     given = {name for name in is_given if is_given[name]}
-    if "cluster" in given:
-        is_refused = "cluster" not in scheme.takes
-        for clash in [f"sim={scheme.name!r}"] if is_refused else sorted({"m", "weights"} & given):
-            raise PybootValueError(
-                f"cluster cannot be combined with {clash}: whole clusters are drawn with equal "
-                'probability, under sim="ordinary".'
-            )
+    is_taken = "cluster" in scheme.takes
+    clashes = sorted({"m", "weights"} & given) if is_taken else [f"sim={scheme.name!r}"]
+    if "cluster" in given and clashes:
+        raise PybootValueError(
+            f"cluster cannot be combined with {clashes[0]}: whole clusters are drawn with equal "
+            'probability, under sim="ordinary".'
+        )
     for name in sorted(given - scheme.takes):
         users = " or ".join(f'sim="{sim}"' for sim, each in SCHEMES.items() if name in each.takes)
         warn(f'{name} has no effect with sim="{scheme.name}". It is for {users}.')

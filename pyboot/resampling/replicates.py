@@ -311,7 +311,7 @@ def _equal_but_for_rounding(t: FloatArray, data: Any) -> bool:
 
 
 def _is_noise(values: FloatArray, data: Any) -> bool:
-    """Whether these are what is left when a vector's sum cancels: values next to 0, with ties."""
+    """Whether these are only the rounding errors of a sum of `data` that should be 0."""
     noise = 8 * np.finfo(float).eps * _size_of(data)
     return bool(np.abs(values).max() < noise) and len(np.unique(values)) < len(values)
 

@@ -31,7 +31,7 @@ __all__ = ["bootstrap", "jackknife"]
 
 
 class _ThetaResult(Listing):
-    """`names` label the values of a `theta` that returns several."""
+    """The base of both results. If `theta` returns several values, `names` labels them."""
 
     call: Call
     names: tuple[str, ...] | None

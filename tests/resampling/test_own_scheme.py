@@ -10,6 +10,7 @@ import pyboot as pb
 from pyboot.resampling.schemes import Scheme
 from tests.helpers import seeded
 from tests.resampling.helpers import GROUPS, X, mean_at
+from tests.resampling.refit.test_protocol import CARS, Line
 
 
 class DoubledHalves(Scheme):
@@ -46,6 +47,16 @@ def test_a_bootstrap_of_a_model():
     refits = [pb.coef(pb.lm("dist ~ speed", cars.iloc[i])) for i in pb.boot_array(b, indices=True)]
     assert_allclose(b.t, refits)
     assert_array_equal(np.unique(pb.boot_array(b)), [0, 2])
+
+
+def test_a_new_scheme_serves_a_new_model():
+    def figures(fit):
+        b = seeded(pb.Boot, fit, R=99, sim=DoubledHalves())
+        limits = pb.boot_ci(b, 0.6, "bca", index=1).bca.matrix
+        table = pb.tidy(b, conf_int=True, conf_level=0.6).set_index("term")
+        return np.concatenate([np.ravel(x) for x in (limits, pb.confint(b, level=0.6), table)])
+
+    assert_allclose(figures(Line(CARS)), figures(pb.lm("mpg ~ wt", CARS)), rtol=1e-9)
 
 
 def test_what_it_does_not_support_is_said():

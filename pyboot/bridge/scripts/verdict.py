@@ -55,6 +55,8 @@ def _could_pair(r: Part, port: Part) -> bool:
 
 
 class Verdict:
+    """The `differences` between two traces, and apart from them the `documented` ones."""
+
     def __init__(self, r: Trace, port: Trace) -> None:
         self.r, self.port = r, port
         timings = (x for x in r.steps if _UNREPEATABLE.search(x.code) and not x.moves)
@@ -160,6 +162,7 @@ class Verdict:
                 yield finding
 
     def _is_conflict(self, finding: Finding, r: Part, port: Part, is_plain: bool) -> bool:
+        """Whether to report two unequal parts. `is_plain`: they are surely meant as one result."""
         if is_plain and self.uses.show_another_selection(r, port):
             return True
         if is_plain and r.size == port.size + 1 and self._cause(finding) == END_LEFT_OUT:

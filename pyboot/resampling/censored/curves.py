@@ -60,7 +60,7 @@ def failure_curves(
 def censoring_curves(
     times: FloatArray, failed: BoolArray, strata: Sequence[IntArray]
 ) -> list[SurvivalCurve]:
-    """Those of the time to censoring. A failure comes just before a censoring at the same time."""
+    """The estimate of the time to censoring in each stratum. At a tie, the failure comes first."""
     return failure_curves(np.where(failed, np.nextafter(times, -np.inf), times), ~failed, strata)
 
 

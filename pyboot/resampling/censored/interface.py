@@ -171,7 +171,7 @@ class OnRows:
 
 
 class _WithStrata(DataSetTask):
-    """Each of its data sets is a table and the strata of its rows."""
+    """Calls ``statistic(table, strata)``, as the weird bootstrap does when there are strata."""
 
     def call(self, item: Any) -> Any:
         return self.user_call.bound(*item)
@@ -180,7 +180,7 @@ class _WithStrata(DataSetTask):
 def _weird_run(
     blank: BootResult, sampling: CurveSampling, kwargs: dict[str, Any]
 ) -> tuple[BootResult, CurveSampling, DataSetTask]:
-    """The arguments of a weird run. Its data sets have new rows, so only times and indicators."""
+    """Set up a weird run. Its rows are new, so only the times and indicators can be kept."""
     table, keys = sampling.data, sampling.lifetimes.keys
     if len(column_keys(table)) > 2:
         warn(f'With sim="weird", the statistic gets only the columns {keys[0]!r} and {keys[1]!r}.')
@@ -205,7 +205,7 @@ def _weird_run(
 
 
 class _Strata:
-    """Each row's label; and in the order of the draws, the distinct labels and their rows."""
+    """`labels` has each row's stratum; `levels` and `rows` list the strata in the order drawn."""
 
     def __init__(self, way: Any, n: int) -> None:
         self.labels = np.ones(n) if way is None else as_labels("strata", way, n)

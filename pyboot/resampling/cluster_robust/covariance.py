@@ -87,7 +87,7 @@ def vcovCL(
         raise PybootValueError("vcovCL needs a coefficient, and more rows than coefficients.")
 
     def covariance(as_in_r: bool) -> FloatArray:
-        """From the covariance of Q'y, which is the middle of the sandwich."""
+        """With X = QR, the sandwich is R⁻¹ M R⁻ᵀ, where M is the covariance of Q'y."""
         basis, meat = problem.qr.q(), np.zeros((problem.qr.rank,) * 2)
         for sign, ways in terms:
             clusters, residuals = _intersection(ways), problem.residuals
@@ -164,6 +164,7 @@ def _inflated(
 
 
 def _unless_material(in_r: FloatArray, right: FloatArray, kind: str) -> FloatArray:
+    """R's covariance if its standard errors are near the right ones; else those, with a warning."""
     errors_in_r, errors = (np.sqrt(np.abs(each.diagonal())) for each in (in_r, right))
     if (np.abs(errors_in_r - errors) <= STANDARD_ERROR_GAP * errors).all():
         return in_r

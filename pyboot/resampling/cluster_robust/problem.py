@@ -27,7 +27,10 @@ from pyboot.resampling.refit.clusterings import cluster_variables
 
 
 class LinearForm(NamedTuple):
-    """A fit's `cases` of positive weight, in `qr` and `residuals` times the roots of `weights`."""
+    """A fit as a least-squares problem on its `cases`, the rows of positive weight.
+
+    The matrix in `qr`, and the `residuals`, are already multiplied by the roots of `weights`.
+    """
 
     names: list[str]  # of the coefficients that are not aliased
     qr: QR
@@ -38,7 +41,7 @@ class LinearForm(NamedTuple):
     response: FloatArray  # before any weights or effects
     default_type: str = "HC1"
     is_least_squares: bool = True
-    dispersion: float = 1.0  # which sandwich divides the scores by
+    dispersion: float = 1.0  # R's sandwich package divides a glm's scores by this
     absorbed: tuple[IntArray, ...] = ()  # each case's level of each fixed effect
     default_clusters: IntArray | None = None
 
@@ -171,7 +174,7 @@ def ways_to_cluster(fit: Any, problem: LinearForm, name: str, cluster: Any) -> l
 
 
 def _as_clusters(variable: Variable, problem: LinearForm) -> Clustering:
-    """R's G includes a factor's unused levels. We follow it unless that matters."""
+    """R counts a factor's unused levels as clusters. So do we, if the errors hardly change."""
     clusters = Clustering.of_codes(as_factor(variable).codes)
     if not isinstance(variable, Factor) or variable.kind not in ("factor", "ordered"):
         return clusters

@@ -76,7 +76,7 @@ def _sums(values: FloatArray, summary: Any, options: dict[str, Any]) -> Any:
 
 
 def _means(values: FloatArray, summary: Any, options: dict[str, Any]) -> Any:
-    """Leaving out a value that is trimmed anyway has the effect of leaving out the last kept."""
+    """Trimmed means too: deleting a trimmed value acts as deleting the nearest one that is kept."""
     n, trim = len(values), max(float(options.get("trim", 0)), 0)
     if trim >= 0.5:
         return _quantiles(values, summary, options)
@@ -98,7 +98,7 @@ def _variances(values: FloatArray, summary: Any, options: dict[str, Any]) -> Flo
 
 
 def _rank_classes(values: FloatArray, probs: Any) -> list[IntArray]:
-    """The positions of the values, in classes. Each of the few next to a quantile is a class."""
+    """Group the positions by rank: each one near a quantile alone, and each run between those."""
     n = len(values)
     near = np.add.outer(np.nan_to_num(as_floats("probs", probs)) * n, np.arange(-3, 4))
     return np.split(np.argsort(values), np.unique(near.clip(1, n - 1).astype(np.int64)))

@@ -283,7 +283,7 @@ class Fractional(ClusterReplicates):
         return self._completed(known, len(weights), lambda k: refitted(weights[k, self.codes]))
 
     def _as_in_r(self, weights: FloatArray, refitted: FloatArray) -> LinearShortcut | None:
-        """R keeps a within fit's unweighted means. We follow it if that is near to `refitted`."""
+        """R reweights a within fit without demeaning anew. Do so too, if that changes little."""
         if (fixed := with_fixed_rows(self.model, self.codes)) is None:
             return None
         # With the estimate among them, even a block of one replicate has a spread.

@@ -145,9 +145,10 @@ def count_rows(indices: Indices, units: int) -> IntArray:
 
 @dataclass(frozen=True)
 class Draws:
-    """`take` gives the next so many replicates as a block. Each has about `width` cells.
+    """What a scheme hands the driver: ``take(k)`` gives the next k resamples or data sets.
 
-    One that `draws_as_it_goes` shares the stream with the statistic, so the two must take turns.
+    Each has about `width` cells. If `take` `draws_as_it_goes`, it shares the random stream with the
+    statistic, so the two must take turns to give R's numbers.
     """
 
     take: Callable[[int], Any]
@@ -259,7 +260,7 @@ def cells(data: Any) -> int:
 
 
 class Simulation(Scheme):
-    """Draws after the estimate, in turn with the statistic. A subclass may replace `simulator`."""
+    """A scheme that simulates each data set just before its use, by its `simulator`."""
 
     gives_indices = False
     advice_if_constant = (

@@ -45,7 +45,7 @@ _ROWS_OF_A_BLOCK = (
 
 @dataclass(frozen=True, eq=False)
 class UserCall:
-    """`bound` calls the function with private copies of its extra arguments."""
+    """A user's function and its extra arguments. Call `bound`, which copies them each time."""
 
     role: str  # what messages call the function
     function: Callable[..., Any]

@@ -205,7 +205,7 @@ class Evaluator(ReplicateTask):
     def _on_rows(
         self, statistic: Any, data: Any, kwargs: dict[str, Any], order: IntArray, rows: IntArray
     ) -> FloatArray:
-        """Evaluate `statistic` on the resample `rows` of `data`, whose rows are ours in `order`."""
+        """For trials: `statistic` on the resample `rows` of `data`, our data put in `order`."""
         call = dataclasses.replace(self.user_call, function=statistic, kwargs=kwargs)
         other = dataclasses.replace(self, user_call=call, data=data, strata=self.strata[order])
         return other._read(other._in_stype(rows))[0]

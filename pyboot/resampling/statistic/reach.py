@@ -40,8 +40,9 @@ class Reach:
     """Follows references from a function and its extra arguments, nearest first.
 
     `values` has each object that was reached, by name. Objects of libraries are looked into only
-    if `into_libraries`. Of the user's own code, `names` has the globals and attributes that it
-    names, `words` those and its strings, and `attributes` those not taken from ``np`` or ``pd``.
+    if `into_libraries`. Three sets describe the user's own code. `names` has the globals and
+    attributes that it mentions, and `words` adds its strings. `attributes` has only the attributes,
+    and leaves out those of ``np`` and ``pd``.
     """
 
     def __init__(
@@ -175,7 +176,7 @@ def only_selects(function: Any, extras: Any) -> bool:
 
 
 def _step_word(step: dis.Instruction, name: str) -> str:
-    """What one instruction does, as far as `only_selects` cares."""
+    """One instruction as a word, so that ``d.iloc[i]`` reads "table indexer key select"."""
     kind, operand = step.opname, step.argval
     if "FAST" in kind:  # from Python 3.13 on, one instruction may load two variables
         variables = operand if isinstance(operand, tuple) else (operand,)

@@ -102,6 +102,7 @@ class DrawLog:
         return self._on_line
 
     def _spend(self) -> None:
+        """Count one event, and stop following lines once the statement has reached a limit."""
         self.events_left -= 1
         if self.events_left <= 0 or len(self.moves) >= self.last_move:
             sys.settrace(None)

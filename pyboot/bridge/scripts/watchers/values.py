@@ -14,7 +14,7 @@ import numpy as np
 
 from pyboot.core.types import FloatArray
 
-KEPT = 400  # values of one array; of a longer one, evenly spaced ones and `_sums`
+KEPT = 400  # values of one array. Of a longer one we keep so many, evenly spaced, and `_sums`.
 PERIOD = 1009  # of the weights in the sum that depends on order
 WIDEST = 12  # a matrix with no more columns, or rows, is also offered as each of them
 MOST_PARTS = 80
