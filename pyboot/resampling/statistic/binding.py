@@ -116,6 +116,7 @@ def _after_probation(table: Any, share: Callable[[Any], Any]) -> Callable[[], An
     Some library routines, such as ``np.add.at``, write even into a read-only view of a column.
     """
     lent: list[Any] = []
+    make: Callable[[], Any]
 
     def on_probation() -> Any:
         nonlocal make
@@ -126,7 +127,7 @@ def _after_probation(table: Any, share: Callable[[Any], Any]) -> Callable[[], An
         lent.clear()
         return make()
 
-    make: Callable[[], Any] = on_probation
+    make = on_probation
     return lambda: make()
 
 
