@@ -17,7 +17,14 @@ import numpy as np
 
 from pyboot.core.alignment import require_same_order
 from pyboot.core.arguments import snapshot
-from pyboot.core.coerce import as_floats, is_categorical, is_instance, is_pandas, is_polars
+from pyboot.core.coerce import (
+    as_floats,
+    is_categorical,
+    is_frame,
+    is_instance,
+    is_pandas,
+    is_polars,
+)
 from pyboot.core.errors import PybootValueError, bad_type, bad_value
 from pyboot.core.labels import remember_index
 from pyboot.core.lazy import pd
@@ -169,7 +176,7 @@ def take_rows(data: Any, rows: IntArray) -> Any:
 
 def columns_of(value: Any, path: PartPath = ()) -> Iterator[tuple[PartPath, Any]]:
     """Each uniquely named column of a table, a dict or a matrix. A vector is its own column."""
-    keys = column_keys(value)
+    keys = column_keys(value) if isinstance(value, dict | np.ndarray) or is_frame(value) else []
     if not keys and (isinstance(value, list | tuple) or len(getattr(value, "shape", ())) == 1):
         yield path, value
     for key in (key for key, count in Counter(keys).items() if count == 1):

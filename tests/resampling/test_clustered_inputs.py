@@ -242,3 +242,14 @@ def test_labels_that_only_look_values_up(table):
     assert_allclose(b.t[:, 0], [(s["inv"] / s["firm"]).mean() for s in by_hand(pd.concat)])
     with pytest.warns(pb.PybootWarning, match="two copies of a cluster keep one label"):
         pb.boot(NAMED, lambda d, i: scaled(d).groupby(d["firm"]).sum().std(), R, cluster=names)
+
+
+def test_a_series_with_the_label_columns_is_no_table():
+    values, groups = np.arange(6.0), [0, 0, 1, 1, 2, 2]
+    words = pd.Series(values**2, ["columns", "rows", "cells", "keys", "sums", "ranks"])
+
+    def run(extra):
+        pb.set_seed(1)
+        return pb.boot(values, lambda d, i, w: d[i] @ np.asarray(w)[i], 9, cluster=groups, w=extra)
+
+    np.testing.assert_array_equal(run(words).t, run(words.to_numpy()).t)
