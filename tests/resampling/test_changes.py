@@ -1,5 +1,6 @@
 """A statistic that assigns into its inputs, or whose variables change after the run."""
 
+import contextlib
 import pickle
 
 import numpy as np
@@ -160,3 +161,17 @@ def test_a_permuted_statistic_that_varies_only_by_rounding(data):
 def test_small_or_far_off_statistics_are_not_called_constant():
     seeded(pb.boot, X * 1e-20, pb.var, 99)
     seeded(pb.boot, 1.7e9 + X / 100, pb.mean, 99)
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_writes_into_the_cells_of_a_large_extra_table_last_for_one_call(is_nested):
+    def statistic(d, i, extra, log):
+        column = (extra["table"] if is_nested else extra)["x"]
+        log.append(column.sum())
+        with contextlib.suppress(ValueError):  # some versions of NumPy refuse the read-only view
+            np.add.at(column.to_numpy(), i, 1)
+        return d[i].mean()
+
+    table, log = pd.DataFrame({"x": np.zeros(10_000)}), []
+    seeded(pb.boot, X, statistic, 8, extra={"table": table} if is_nested else table, log=log)
+    assert log == [0] * 9

@@ -77,7 +77,7 @@ class UserCall:
     @functools.cached_property
     def bound(self) -> Callable[..., Any]:
         may_share = functools.partial(_may_share_cells, self.function, self.kwargs)
-        function = with_arguments(self.function, self.arguments, self.logs, may_share)
+        function = _bind_on_probation(self.function, self.arguments, self.logs, may_share)
         if not self.keeps_labels:
             return function
 
@@ -129,6 +129,39 @@ def _after_probation(table: Any, share: Callable[[Any], Any]) -> Callable[[], An
 
     make = on_probation
     return lambda: make()
+
+
+def _bind_on_probation(
+    function: Any, extras: dict[str, Any], logs: frozenset[str], may_share: Callable[[Any], bool]
+) -> Callable[..., Any]:
+    """Bind the extra arguments. Their tables share cells once the first calls leave them alone."""
+
+    def bind(values: dict[str, Any]) -> tuple[Callable[..., Any], list[Any]]:
+        shared = []
+
+        def note_if_shared(table: Any) -> bool:
+            if is_shared := may_share(table):
+                shared.append(table)
+            return is_shared
+
+        return with_arguments(function, values, logs, note_if_shared), shared
+
+    sharing, tables = bind(extras)
+    if not tables:
+        return sharing
+    copying, unchanged = with_arguments(function, extras, logs), list[bool]()
+
+    def bound(*args: Any, **replaced: Any) -> Any:
+        if len(unchanged) >= _CALLS_ON_PROBATION:
+            return (sharing if all(unchanged) else copying)(*args, **replaced)
+        on_copies, lent = bind(
+            {key: x if key in logs else snapshot(x) for key, x in extras.items()}
+        )
+        value = on_copies(*args, **replaced)
+        unchanged.append(all(ours.equals(copy) for ours, copy in zip(tables, lent, strict=False)))
+        return value
+
+    return bound
 
 
 def _may_share_cells(function: Any, kwargs: Mapping[str, Any], table: Any) -> bool:
