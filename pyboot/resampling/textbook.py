@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from pyboot.core.arguments import copier
+from pyboot.core.arguments import copier, names_first, open_parameters
 from pyboot.core.call import Call, capture_call
 from pyboot.core.checks import as_count, as_function, as_number, require_memory
 from pyboot.core.errors import RDifferenceWarning, WarningsOnce, bad_value, warn
@@ -196,6 +196,8 @@ def _evaluate(
     theta, samples = as_function("theta", theta), (take_rows(data, rows) for rows in selections)
     extras = copier((args, kwargs))  # R passes them by value, so each call gets its own
     assert extras is not None
+    if len(open_parameters(theta, kwargs, 1 + len(args))) > len(args):  # none would be dropped
+        theta = names_first(theta, kwargs, 1 + len(args))
 
     def with_extras(sample: Any) -> Any:
         positional, named = extras()

@@ -102,3 +102,14 @@ def test_assignments_into_extra_arguments_last_for_one_call():
     found = pb.jackknife(X, theta, shift, scale={"by": 1}, log=log).jack_values
     np.testing.assert_allclose(found, pb.jackknife(X, pb.mean).jack_values + 3)
     assert (shift[0], len(log)) == (0, len(X) + 1)
+
+
+def test_extra_arguments_are_matched_by_name_first():
+    def theta(scale, values, shift=0):
+        return scale * pb.mean(values) + shift
+
+    expected = 2 * pb.jackknife(X, pb.mean).jack_values + 1
+    np.testing.assert_allclose(pb.jackknife(X, theta, 1, scale=2).jack_values, expected)
+    assert pb.bootstrap(np.ones(4), 3, theta, scale=2).thetastar.tolist() == [2, 2, 2]
+    with pytest.raises(TypeError):
+        pb.jackknife(X, theta, 1, 5, scale=2)
