@@ -117,10 +117,9 @@ def _weighted(fit: Any, weights: FloatArray, prior_weights: FloatArray) -> Linea
 
 @problem_of.register(PanelFit)
 def _of_panel(fit: PanelFit, /) -> LinearForm:
-    model, effect = fit.args.model, fit.args.effect
-    if model not in ("within", "pooling"):
+    if not fit.transform.is_ordinary:
         fix = "For clustered errors use vcovHC, or Boot with cluster=."
-        raise bad_value("A panel's model", 'be "within" or "pooling"', model, fix)
+        raise bad_value("A panel's model", 'be "within" or "pooling"', fit.args.model, fix)
     return LinearForm(
         fit.names,
         decompose(fit.estimate.x, tol=0),
@@ -130,7 +129,7 @@ def _of_panel(fit: PanelFit, /) -> LinearForm:
         fit.df_residual,
         fit.y,
         is_least_squares=fit.args.instruments is None,
-        absorbed=_absorbed(fit.index, effect if model == "within" else None),
+        absorbed=tuple(groups.codes for groups in fit.transform.absorbed),
         default_clusters=fit.index.individuals.codes,
     )
 
