@@ -66,7 +66,8 @@ def set_values(column):
     "body",
     [
         "np.add.at(d['x'].to_numpy(), i, 1)",
-        "np.add.at(d.x.to_numpy(), i, 1)",
+        "np.add.at(d.x.to_numpy(), i, late)",
+        "library_function(d.x.to_numpy(), i, 1)",
         "key = lambda t: t.update(-t[['x']]) or 'x'; d[key]",
         "x = np.asarray(d['x'].array); np.negative(x, x)",
         "x = d['x'].to_numpy(); x.flags.writeable = True; x -= late",
@@ -77,7 +78,7 @@ def set_values(column):
 def test_writes_that_bypass_copy_on_write_last_for_one_call(body, n):
     frame = pd.DataFrame({"x": np.arange(n) + 1.0, "g": pd.Categorical(["a", "b"] * (n // 2))})
     frame = frame if "'g'" in body else frame[["x"]].assign(g=0.0)
-    space = {"np": np, "calls": iter(range(9))}
+    space = {"np": np, "library_function": np.add.at, "calls": iter(range(9))}
     exec(
         "def statistic(d, i, helper):\n"
         "    seen, late = (d['x'].sum(), (d['g'].iloc[::2] == 'b').sum()), next(calls) > 3\n"
@@ -165,11 +166,11 @@ def test_small_or_far_off_statistics_are_not_called_constant():
 
 @pytest.mark.parametrize("is_nested", [False, True])
 def test_writes_into_the_cells_of_a_large_extra_table_last_for_one_call(is_nested):
-    def statistic(d, i, extra, log):
+    def statistic(d, i, extra, log, library_function=np.add.at):
         column = (extra["table"] if is_nested else extra)["x"]
         log.append(column.sum())
         with contextlib.suppress(ValueError):  # some versions of NumPy refuse the read-only view
-            np.add.at(column.to_numpy(), i, 1)
+            library_function(column.to_numpy(), i, 1)
         return d[i].mean()
 
     table, log = pd.DataFrame({"x": np.zeros(10_000)}), []

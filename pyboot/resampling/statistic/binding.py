@@ -113,7 +113,7 @@ def copier_for(data: Any, function: Any, kwargs: Mapping[str, Any]) -> Callable[
 def _after_probation(table: Any, share: Callable[[Any], Any]) -> Callable[[], Any]:
     """Apply `share` to full copies at first, and to `table` only if those come back unchanged.
 
-    Some library routines, such as ``np.add.at``, write even into a read-only view of a column.
+    A library's function, whose code we do not read, may write into a read-only view of a column.
     """
     lent: list[Any] = []
     make: Callable[[], Any]
@@ -178,6 +178,8 @@ def _copies_on_write(function: Any, kwargs: Mapping[str, Any], table: Any) -> bo
     if int(pd.__version__.partition(".")[0]) < 3 and pd.options.mode.copy_on_write is not True:
         return False
     reach = Reach(function, kwargs)
+    if any(word == "at" or word.startswith("overwrite_") for word in reach.words):
+        return False  # ``np.add.at`` and LAPACK write even into a read-only view
     is_covered = all(
         isinstance(dtype, np.dtype) or getattr(dtype, "storage", None) == "pyarrow"
         for dtype in (table.dtypes if table.ndim == 2 else [table.dtype])
