@@ -18,6 +18,8 @@ import numpy as np
 
 from pyboot.core.coerce import is_pandas, is_polars
 
+_CALLS_ON_PROBATION = 2  # in a bootstrap, the estimate and one replicate
+
 
 def is_log(value: Any) -> bool:
     return type(value) in (list, dict) and not value
@@ -33,7 +35,9 @@ def copier(value: Any, may_share: Callable[[Any], bool] | None = None) -> Callab
     if isinstance(value, numbers.Number | str):
         return None
     if is_pandas(value):
-        return functools.partial(value.copy, not (may_share and may_share(value)))
+        if may_share and may_share(value):
+            return after_probation(value, lambda table: table.copy(deep=False))
+        return functools.partial(value.copy, deep=True)
     if is_polars(value):
         return lambda: value.clone()
     if type(value) not in (list, tuple, dict) or not value:
@@ -49,6 +53,27 @@ def copier(value: Any, may_share: Callable[[Any], bool] | None = None) -> Callab
         return tuple(container) if type(value) is tuple else container
 
     return copy_container
+
+
+def after_probation(table: Any, share: Callable[[Any], Any]) -> Callable[[], Any]:
+    """Apply `share` to full copies at first, and to `table` only if those come back unchanged.
+
+    A library's function, whose code we do not read, may write into a read-only view of a column.
+    """
+    lent: list[Any] = []
+    make: Callable[[], Any]
+
+    def on_probation() -> Any:
+        nonlocal make
+        if len(lent) < _CALLS_ON_PROBATION:
+            lent.append(table.copy())
+            return share(lent[-1])
+        make = functools.partial(share, table) if all(map(table.equals, lent)) else table.copy
+        lent.clear()
+        return make()
+
+    make = on_probation
+    return lambda: make()
 
 
 def snapshot(value: Any) -> Any:

@@ -176,3 +176,15 @@ def test_writes_into_the_cells_of_a_large_extra_table_last_for_one_call(is_neste
     table, log = pd.DataFrame({"x": np.zeros(10_000)}), []
     seeded(pb.boot, X, statistic, 8, extra={"table": table} if is_nested else table, log=log)
     assert log == [0] * 9
+
+
+def test_writes_of_ran_gen_into_a_large_series_in_a_dict_last_for_one_call():
+    def ran_gen(d, mle, library_function=np.add.at):
+        seen = d["x"].sum()
+        with contextlib.suppress(ValueError):
+            library_function(d["x"].to_numpy(), 0, 1)
+        return {"x": pd.Series(seen + pb.runif(1))}
+
+    data = {"x": pd.Series(np.zeros(10_000))}
+    b = seeded(pb.boot, data, lambda d: d["x"].sum(), 8, sim="parametric", ran_gen=ran_gen)
+    assert (b.t < 1).all()

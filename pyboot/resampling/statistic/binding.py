@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from pyboot.core.arguments import (
+    after_probation,
     copier,
     is_log,
     open_parameters,
@@ -28,7 +29,6 @@ from pyboot.resampling.data import is_fresh, renumbered, require_order_within
 from pyboot.resampling.statistic.reach import Reach, only_selects
 
 _FEW_CELLS = 2**13  # copying this many cells costs little more than making the DataFrame
-_CALLS_ON_PROBATION = 2  # the estimate, and one replicate
 _LIBRARIES = ("builtins.", "math.", "numpy.", "pyboot.", "scipy.", "statistics.")
 _RESAMPLE_PARAMETERS = {"b", "f", "i", "indices", "w", "weights"}
 _OUR_KEYWORDS = "cluster mle ncpus parallel progress ran_gen sim strata stype vectorized weights"
@@ -77,7 +77,7 @@ class UserCall:
     @functools.cached_property
     def bound(self) -> Callable[..., Any]:
         may_share = functools.partial(_may_share_cells, self.function, self.kwargs)
-        function = _bind_on_probation(self.function, self.arguments, self.logs, may_share)
+        function = with_arguments(self.function, self.arguments, self.logs, may_share)
         if not self.keeps_labels:
             return function
 
@@ -101,67 +101,11 @@ class UserCall:
 
 def copier_for(data: Any, function: Any, kwargs: Mapping[str, Any]) -> Callable[[], Any]:
     """The cheapest way to a copy of `data` through which `function` cannot change them."""
-    if is_pandas(data) and only_selects(function, kwargs):
+    is_only_read = is_pandas(data) and only_selects(function, kwargs)
+    if is_only_read and _copies_on_write(function, kwargs, data):
         # Even a copy without the cells takes a fifth of the time of a small statistic.
-        if _copies_on_write(function, kwargs, data):
-            return _after_probation(data, lambda table: table)
-    elif is_pandas(data) and _may_share_cells(function, kwargs, data):
-        return _after_probation(data, lambda table: table.copy(deep=False))
+        return after_probation(data, lambda table: table)
     return copier(data, functools.partial(_may_share_cells, function, kwargs)) or (lambda: data)
-
-
-def _after_probation(table: Any, share: Callable[[Any], Any]) -> Callable[[], Any]:
-    """Apply `share` to full copies at first, and to `table` only if those come back unchanged.
-
-    A library's function, whose code we do not read, may write into a read-only view of a column.
-    """
-    lent: list[Any] = []
-    make: Callable[[], Any]
-
-    def on_probation() -> Any:
-        nonlocal make
-        if len(lent) < _CALLS_ON_PROBATION:
-            lent.append(table.copy())
-            return share(lent[-1])
-        make = functools.partial(share, table) if all(map(table.equals, lent)) else table.copy
-        lent.clear()
-        return make()
-
-    make = on_probation
-    return lambda: make()
-
-
-def _bind_on_probation(
-    function: Any, extras: dict[str, Any], logs: frozenset[str], may_share: Callable[[Any], bool]
-) -> Callable[..., Any]:
-    """Bind the extra arguments. Their tables share cells once the first calls leave them alone."""
-
-    def bind(values: dict[str, Any]) -> tuple[Callable[..., Any], list[Any]]:
-        shared = []
-
-        def note_if_shared(table: Any) -> bool:
-            if is_shared := may_share(table):
-                shared.append(table)
-            return is_shared
-
-        return with_arguments(function, values, logs, note_if_shared), shared
-
-    sharing, tables = bind(extras)
-    if not tables:
-        return sharing
-    copying, unchanged = with_arguments(function, extras, logs), list[bool]()
-
-    def bound(*args: Any, **replaced: Any) -> Any:
-        if len(unchanged) >= _CALLS_ON_PROBATION:
-            return (sharing if all(unchanged) else copying)(*args, **replaced)
-        on_copies, lent = bind(
-            {key: x if key in logs else snapshot(x) for key, x in extras.items()}
-        )
-        value = on_copies(*args, **replaced)
-        unchanged.append(all(ours.equals(copy) for ours, copy in zip(tables, lent, strict=False)))
-        return value
-
-    return bound
 
 
 def _may_share_cells(function: Any, kwargs: Mapping[str, Any], table: Any) -> bool:
